@@ -1,0 +1,40 @@
+version: "2"
+run:
+  timeout: 20m
+  allow-serial-runners: true
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    depguard:
+      rules:
+        pure:
+          # Imports point inward: these packages know no adapter, store or command.
+          list-mode: strict
+          files: ["**/lib/triage/*.go", "**/lib/rubric/*.go", "**/lib/question/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/tidwall/gjson
+            - github.com/judge/judge/lib/model$
+            - github.com/judge/judge/lib/internal/clock$
+            - github.com/judge/judge/lib/internal/jsonl$
+            - github.com/judge/judge/lib/internal/suggest$
+          deny:
+            - {pkg: net/http, desc: a pure package reaches nothing}
+            - {pkg: os/exec, desc: a pure package reaches nothing}
+        bbolt:
+          files: ["$all", "!**/lib/internal/store/*.go"]
+          deny:
+            - {pkg: go.etcd.io/bbolt, desc: only the store opens the state file}
+        commands:
+          files: ["**/lib/**", "!**/lib/command/**", "!$test"]
+          deny:
+            - {pkg: github.com/urfave/cli, desc: flags belong to lib/command}
+            - {pkg: github.com/judge/judge/lib/command, desc: the library does not import its commands}
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

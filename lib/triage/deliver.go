@@ -1,0 +1,58 @@
+package triage
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// A Notification is what a person is told. Title and Body are plain text that
+// holds other people's words, so a Notifier must not let them become markup.
+type Notification struct {
+	// Key is the same each time that this notification is tried.
+	Key   string
+	Title string
+	Body  string
+	// Urgent is set for the categories that pass through quiet hours.
+	Urgent bool
+	// MaybeRepeat says that an earlier try may have arrived.
+	MaybeRepeat bool
+	// Record is the JSON record with its verdict and route. For a digest it is
+	// an object with the one field "digest".
+	Record json.RawMessage
+}
+
+// A Notifier makes one attempt to send a notification, and returns the
+// service's id for it, if there is one. See DeliveryError for failures.
+type Notifier interface {
+	Notify(context.Context, Notification) (deliveryID string, err error)
+}
+
+// NotifierFunc makes a function a Notifier.
+type NotifierFunc func(context.Context, Notification) (string, error)
+
+// Notify calls f.
+func (f NotifierFunc) Notify(ctx context.Context, n Notification) (string, error) {
+	return f(ctx, n)
+}
+
+// An Event is a calendar entry.
+type Event struct {
+	// Key is the idempotency key: the JSON array [source, item_id].
+	Key   string    `json:"key"`
+	Title string    `json:"title"`
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+}
+
+// A Calendar makes one attempt to create an event, and returns its id. See
+// DeliveryError for failures.
+type Calendar interface {
+	Create(context.Context, Event) (eventID string, err error)
+}
+
+// CalendarFunc makes a function a Calendar.
+type CalendarFunc func(context.Context, Event) (string, error)
+
+// Create calls f.
+func (f CalendarFunc) Create(ctx context.Context, e Event) (string, error) { return f(ctx, e) }

@@ -1,0 +1,60 @@
+package triage
+
+import (
+	"context"
+	"time"
+)
+
+// MaxReason is the most characters that a verdict's reason has.
+const MaxReason = 300
+
+// A Verdict is a classifier's answer about one message.
+type Verdict struct {
+	Category string `json:"category"`
+	// Action is the category's flag in the preset.
+	Action bool `json:"action"`
+	// PAction is the chance that the message needs action.
+	PAction float64 `json:"p_action"`
+	Unsure  bool    `json:"unsure"`
+	Reason  string  `json:"reason"`
+	// Event is set when the message names a date.
+	Event *Occasion `json:"event,omitempty"`
+	// Backend names what decided: a model backend, "local", "rule", "me" or
+	// "correction".
+	Backend string `json:"backend"`
+	// Fallback is why the embedded classifier stood in for a model.
+	Fallback string `json:"fallback,omitempty"`
+}
+
+// An Occasion is the date, and perhaps the time, that a message speaks of.
+type Occasion struct {
+	Title string    `json:"title,omitempty"`
+	Date  string    `json:"date,omitempty"` // 2006-01-02
+	Time  string    `json:"time,omitempty"` // 15:04
+	Start time.Time `json:"start,omitzero"` // set when Date and Time are
+	End   time.Time `json:"end,omitzero"`
+	// Clear means confirmed, with exactly one date and one time, later than the
+	// message itself.
+	Clear bool `json:"clear"`
+}
+
+// A Classifier judges one message. It may be called concurrently. Doubt is
+// Verdict.Unsure; an error means that there is no verdict at all.
+type Classifier interface {
+	Classify(context.Context, Message) (Verdict, error)
+}
+
+// ClassifierFunc makes a function a Classifier.
+type ClassifierFunc func(context.Context, Message) (Verdict, error)
+
+// Classify calls f.
+func (f ClassifierFunc) Classify(ctx context.Context, m Message) (Verdict, error) {
+	return f(ctx, m)
+}
+
+// A Record is a message with what the stages have added to it.
+type Record struct {
+	Message
+	Verdict Verdict
+	Route   Route // zero until the record is routed
+}
