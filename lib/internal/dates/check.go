@@ -1,0 +1,142 @@
+package dates
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// A Claim is what a language model says about a message's occasion.
+type Claim struct {
+	Title   string
+	Date    string // 2006-01-02
+	Time    string // 15:04, as the message gives it
+	EndTime string
+	Zone    string // an IANA name, an abbreviation or an offset
+	// Confirmed is the model's opinion that the plan is settled.
+	Confirmed bool
+}
+
+// Check turns a claim into an occasion, or into nil when it has no valid date.
+// The occasion is clear only when the claim is confirmed and the text neither
+// contradicts it nor leaves room for another reading.
+func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
+	if m.Invitation != nil && !m.Invitation.Start.IsZero() {
+		return invited(m, m.Text, zone)
+	}
+	claimed, err := time.Parse(time.DateOnly, strings.TrimSpace(c.Date))
+	if err != nil || claimed.Year() < 1900 || claimed.Year() > 2199 {
+		return nil
+	}
+	d := dateOf(claimed)
+	r := read(m, newText(m.Text), zone)
+	p := r.choose()
+	o := &triage.Occasion{Date: d.String()}
+	if minute, ok := parseClock(c.Time); ok {
+		place := r.claimedZone(p, c.Zone, d)
+		start, unique := d.at(minute, place.place)
+		o = timed(start, claimedEnd(c.EndTime, d, start))
+		o.Clear = c.Confirmed && unique && place.holds(start) && start.After(r.now) && r.supports(p, start) && r.settled(p)
+	}
+	o.Title = shorten(cmp.Or(strings.TrimSpace(c.Title), cleanSubject(m.Subject), r.body))
+	return o
+}
+
+// newText drops the quoted history at the end of a reply.
+func newText(text string) string {
+	at := 0
+	for line := range strings.Lines(text) {
+		trimmed := strings.TrimSpace(line)
+		if at > 0 && (hasAnyPrefix(trimmed, ">", "-----Original Message") || hasAnySuffix(trimmed, " wrote:", "작성:") || trimmed == "--") {
+			return text[:at]
+		}
+		at += len(line)
+	}
+	return text
+}
+
+func parseClock(s string) (minute int, ok bool) {
+	s = strings.ToUpper(strings.ReplaceAll(s, " ", ""))
+	for _, layout := range []string{clockLayout, time.TimeOnly, time.Kitchen, "3PM"} {
+		if t, err := time.Parse(layout, s); err == nil {
+			return minuteOf(t), true
+		}
+	}
+	return 0, false
+}
+
+func claimedEnd(s string, d date, start time.Time) time.Time {
+	minute, ok := parseClock(s)
+	if !ok {
+		return time.Time{}
+	}
+	if minute < minuteOf(start) {
+		minute += minutesPerDay
+	}
+	// An end a little before the start is a slip, not a night's work.
+	if end, _ := d.at(minute, start.Location()); end.After(start) && (minute < minutesPerDay || end.Sub(start) <= 12*time.Hour) {
+		return end
+	}
+	return time.Time{}
+}
+
+// claimedZone prefers the text's word to the model's. Models write UTC for
+// want of a zone, so that is ignored; another zone that the text does not show
+// is kept, in doubt.
+func (r *reading) claimedZone(p plan, name string, d date) namedZone {
+	zone := r.zoneOf(p.clock)
+	name = strings.TrimSpace(name)
+	if name == "" || strings.EqualFold(name, "local") || len(r.namedZones()) > 0 {
+		return zone
+	}
+	zones := parser{now: r.now, user: r.now.Location()}
+	zones.load(plain(name[:min(len(name), 64)]))
+	var claimed namedZone
+	if !zones.offset(&claimed) {
+		zones.zoneAfterClock(&claimed)
+	}
+	if claimed.place == nil {
+		zone.doubt = !strings.EqualFold(name, "z")
+		return zone
+	}
+	noon, _ := d.at(minutesPerDay/2, zone.place)
+	if offset := offsetOf(noon.In(claimed.place)); offset == 0 && claimed.place.String() != "Europe/London" || offset == offsetOf(noon) {
+		return zone
+	}
+	claimed.doubt = true
+	return claimed
+}
+
+// supports reports whether the text bears start out. Where the grammar read
+// nothing, as in another language, the numbers must at least be there.
+func (r *reading) supports(p plan, start time.Time) bool {
+	d := dateOf(start)
+	switch {
+	case p.day != nil && (p.doubt || p.date != d):
+		return false
+	case p.day == nil && (r.partial || !r.timeKnown && !r.hasNumber(start.Year())):
+		return false
+	case p.clock == nil:
+		return r.hasNumber(start.Hour()) || r.hasNumber((start.Hour()+11)%12+1)
+	case slices.ContainsFunc(p.main, func(m *mention) bool { return m.doubt }):
+		return false
+	}
+	p.date = d
+	written, _, sure := r.instants(p.clock, d)
+	return sure && minuteOf(written) == minuteOf(start) && r.timesAgree(p, written)
+}
+
+func (r *reading) hasNumber(n int) bool {
+	for _, text := range []string{r.subject, r.body} {
+		for digits := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }) {
+			if found, err := strconv.Atoi(digits); err == nil && found == n {
+				return true
+			}
+		}
+	}
+	return false
+}

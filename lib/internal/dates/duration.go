@@ -1,0 +1,86 @@
+package dates
+
+import "time"
+
+// A length is an amount of time.
+type length struct{ months, days, minutes int }
+
+// length reads "two weeks", "1 hour 30 minutes", "half an hour" or "이틀".
+func (p *parser) length() (l length, ok bool) {
+	for p.try(func() bool { return p.lengthPiece(&l) }) {
+		ok = true
+	}
+	return l, ok
+}
+
+func (p *parser) lengthPiece(l *length) bool {
+	t := p.next()
+	n := t.n
+	switch {
+	case t.is("half") && p.eat("an") && p.eat("hour"):
+		l.minutes += 30
+		return true
+	case t.is("하루 이틀 사흘 나흘 열흘 일주일 보름"):
+		l.days += map[string]int{"하루": 1, "이틀": 2, "사흘": 3, "나흘": 4, "일주일": 7, "열흘": 10, "보름": 15}[t.text]
+		return true
+	case t.is("a an"):
+		n = 1
+	case !t.isNumber() || n > 999:
+		return false
+	}
+	u := p.next()
+	if u.kind != unit {
+		return false
+	}
+	switch u.n {
+	case minutes:
+		l.minutes += n
+	case hours:
+		l.minutes += 60 * n
+		if p.eat("반") || p.try(func() bool { return p.eat("and") && p.eat("a") && p.eat("half") }) {
+			l.minutes += 30
+		}
+	case days:
+		l.days += n
+	case weeks:
+		l.days += 7 * n
+	case fortnights:
+		l.days += 14 * n
+	case months:
+		l.months += n
+	case years:
+		l.months += 12 * n
+	}
+	return l.months < 1200 && l.days < 36500
+}
+
+// duration reads a day given by its distance: "in 3 days", "a week from
+// Friday", "2시간 후". A distance in hours gives the time too.
+func (p *parser) duration(out *spec, c *clock) bool {
+	in := p.peek(-1).is("in")
+	l, ok := p.length()
+	if !ok {
+		return false
+	}
+	from := day{date: p.today}
+	var base spec
+	switch {
+	case p.eat("ago"):
+		l = length{-l.months, -l.days, -l.minutes}
+	case l.minutes == 0 && p.try(func() bool { return p.eat("from after on") && p.day(&base) }):
+		from = base.resolve(p.today, future)
+	case p.try(func() bool { return p.eat("from") && p.eat("now") }), p.eat("later 후 뒤"):
+	case !in:
+		return false
+	}
+	s := spec{counted: from.date.addMonths(l.months) + date(l.days), doubt: from.doubt || from.other != 0}
+	if l.minutes != 0 {
+		then := p.now.AddDate(0, l.months, l.days).Add(time.Duration(l.minutes) * time.Minute)
+		s.counted = dateOf(then)
+		*c = clock{set: true, vague: true, from: timeOfDay{hour: then.Hour(), minute: then.Minute(), period: fullDay}}
+	} else if p.try(func() bool { p.skip("' s time , on 에", 4); return p.peek(0).kind == weekdayName }) {
+		s.counted = s.counted.inWeek(p.next().n)
+	}
+	*out = s
+	return true
+}

@@ -1,0 +1,85 @@
+package dates
+
+import (
+	"strings"
+	"sync"
+)
+
+// A kind is the part that a token can play.
+type kind uint8
+
+const (
+	none        kind = iota // past either end of the sentence
+	word                    // any other word
+	mark                    // punctuation or a symbol
+	numeral                 // digits
+	spelled                 // "seven", "일곱"
+	ordinal                 // "3rd", "third", "셋째"
+	monthName               // n is 1 to 12
+	weekdayName             // n is 1 for Monday to 7
+	dayName                 // "tomorrow"; n is days from today
+	dayPart                 // "evening"; n is a period
+	unit                    // "weeks"; n is a span
+	pointer                 // "next", "지난"; n is -1, 0, 1 or 2
+	opener                  // another word that can start a day or a time
+	suffix                  // a Korean particle or counter
+)
+
+// A span is a unit of time.
+const (
+	minutes = iota
+	hours
+	days
+	weeks
+	fortnights
+	months
+	years
+)
+
+type entry struct {
+	kind kind
+	n    int
+	// common marks a name that is an everyday word too.
+	common bool
+}
+
+// longestKorean is the most bytes that a Korean entry has.
+const longestKorean = len("내일모레")
+
+var lexicon = sync.OnceValue(func() map[string]entry {
+	entries := make(map[string]entry, 512)
+	// Commas part the values, which count up from first; spaces part synonyms.
+	add := func(k kind, first int, list string) {
+		for i, synonyms := range strings.Split(list, ",") {
+			for name := range strings.FieldsSeq(synonyms) {
+				name, common := strings.CutSuffix(name, "*")
+				entries[name] = entry{k, first + i, common}
+			}
+		}
+	}
+	add(monthName, 1, "january jan*, february feb, march* mar*, april apr, may*, june jun*, july jul, august aug,"+
+		"september sep sept, october oct, november nov, december dec")
+	add(weekdayName, 1, "monday mondays mon*, tuesday tuesdays tue tues, wednesday wednesdays wed* weds,"+
+		"thursday thursdays thu thur thurs, friday fridays fri, saturday saturdays sat*, sunday sundays sun*")
+	add(weekdayName, 1, "월요일 월욜, 화요일 화욜, 수요일 수욜, 목요일 목욜, 금요일 금욜, 토요일 토욜, 일요일 일욜")
+	add(dayName, -2, "그제 그저께, yesterday 어제 어젯, today tonight tonite eod 오늘 금일 이따 이따가,"+
+		"tomorrow tmrw tmr tmw tomoz tomorow tommorow tommorrow 내일 낼* 명일, 모레 내일모레 낼모레 내일모래 낼모래, 글피")
+	add(dayPart, int(morning), "morning 오전 아침 새벽, lunchtime 점심 낮, afternoon 오후, evening 저녁, night 밤")
+	add(unit, minutes, "minute minutes min mins 분, hour hours hr hrs 시간, day days 일, week weeks 주 주일,"+
+		"fortnight fortnights, month months 달 개월, year years 년")
+	add(pointer, -1, "last 지난 저번, this coming upcoming 이번 오는 다가오는 돌아오는, next following 다음 담, 다다음")
+	add(spelled, 1, "one 한, two 두, three 세, four 네, five 다섯, six 여섯, seven 일곱, eight 여덟, nine 아홉, ten 열,"+
+		"eleven 열한, twelve 열두, thirteen, fourteen, fifteen, sixteen, seventeen, eighteen, nineteen, twenty")
+	add(ordinal, 1, "first 첫 첫째, second 둘째, third 셋째, fourth 넷째, fifth 다섯째, sixth, seventh, eighth, ninth, tenth,"+
+		"eleventh, twelfth, thirteenth, fourteenth, fifteenth, sixteenth, seventeenth, eighteenth, nineteenth, twentieth")
+	add(spelled, 30, "thirty")
+	add(spelled, 40, "forty")
+	add(spelled, 50, "fifty")
+	add(ordinal, 30, "thirtieth")
+	add(opener, 0, "a an half quarter noon midday midnight 정오 자정 차주 금주 내주 내달 이달 내년 올해 작년 하루 이틀 사흘 나흘 열흘 일주일 보름")
+	add(suffix, 0, "시 월 반 전 후 뒤 에 의 은 는 이 가 도 로 으로 날 부터 에서 까지 쯤 경 께 나 이나 간 동안 이내 내 째 차 치 마다 번째 정각 요 입 "+
+		"정도 이상 이후 이전 기준 한국 서울 현지 미국 동부 서부 일본 영국 중국 시각")
+	// These start like a date and are none.
+	add(word, 0, "오늘의 오늘날 내일배움 시작 시즌 시험 시리즈 시스템 반드시 반갑 반가 반영 전화 전체 전원 전달 일정 일반 일대일 분기 분들 주차 주년 주문")
+	return entries
+})

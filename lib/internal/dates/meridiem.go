@@ -1,0 +1,105 @@
+package dates
+
+import "strings"
+
+// minutes returns the minute of the day, and whether it is certain. The period
+// must be stated. Midnight is 24:00, and never certain: people differ over
+// which day it belongs to.
+func (t timeOfDay) minutes() (minute int, sure bool) {
+	hour, sure := t.hour, true
+	switch {
+	case t.period == fullDay, hour > 12, hour == 0:
+		sure = t.period != morning || hour < 12
+	case t.period == morning:
+		hour, sure = hour%12, hour != 12
+	case t.period == midday && hour >= 10:
+	case t.period >= evening && (hour == 12 || hour < 4):
+		hour, sure = hour%12+24, false
+	default:
+		hour = hour%12 + 12
+	}
+	minute = max(hour*60+t.minute, 0)
+	return minute, sure && minute < minutesPerDay
+}
+
+// Words that tell the half of the day.
+const (
+	morningWords = "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|drop-off|drop off|조식|조찬|아침|출근|등교|조회"
+	eveningWords = "dinner|supper|drinks|drink|pint|pub|bar|beer|beers|party|concert|gig|movie|film|cinema|show|night|tonight|in the evening|" +
+		"after work|table|restaurant|bowling|karaoke|quiz|저녁|회식|술|한잔|한 잔|퇴근|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화"
+	officeWords = "meeting|appointment|appt|interview|review|dentist|dental|doctor|dr|clinic|check-up|checkup|office|exam|lecture|class|" +
+		"hearing|court|inspection|workshop|training|sync|1:1|kickoff|coffee|engineer|technician|visit|surgery|" +
+		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석"
+	anyHourWords = "flight|flights|train|bus|ferry|taxi|cab|airport|depart*|lands|landing|shift|boarding|maintenance|fishing|" +
+		"비행기|항공|공항|기차|열차|ktx|버스|출발|근무|낚시"
+)
+
+// A setting is what the words around a time say about its hour.
+type setting struct{ morning, evening, office, anyHour bool }
+
+func settingOf(text string) setting {
+	text = strings.ToLower(text)
+	return setting{says(text, morningWords), says(text, eveningWords), says(text, officeWords), says(text, anyHourWords)}
+}
+
+// guess chooses a period for a time that states none. near is the setting of
+// its sentence, and wide that of the message.
+func (t timeOfDay) guess(near, wide setting) (p period, sure bool) {
+	s := near
+	if s == (setting{}) {
+		s = wide
+	}
+	switch h := t.hour; {
+	case h == 12:
+		return afternoon, true
+	case s.morning && h >= 5:
+		return morning, !s.evening
+	case h <= 5:
+		return afternoon, !s.anyHour || s.evening
+	case s.evening && h <= 9:
+		return evening, !s.anyHour && (h <= 7 || near.evening && !s.office)
+	case h == 6:
+		return evening, !s.anyHour && (s.office || t.minute != 0)
+	case h == 7:
+		return evening, false
+	case h == 8:
+		return morning, s.office && !s.anyHour
+	case h == 9:
+		return morning, (s.office || t.digital) && !s.anyHour
+	}
+	return morning, !s.evening
+}
+
+// span returns the minutes of the day at which c starts and ends; end is zero
+// when the text gives none. guess supplies a period where the text does not.
+func (c clock) span(guess func(timeOfDay) (period, bool)) (start, end int, sure bool) {
+	from, guessed := c.from, true
+	switch {
+	case from.period != unstated:
+	case c.ranged && c.to.period != unstated:
+		// "11-1pm": the latest start that is before the end.
+		last, _ := c.to.minutes()
+		from.period = afternoon
+		if first, _ := from.minutes(); first >= last && from.hour != 12 {
+			from.period = morning
+		}
+	case c.ranged && from.hour >= 7 && from.hour < 12 && c.to.hour < from.hour && c.to.hour > 2:
+		from.period = morning // "9 to 5"
+	default:
+		from.period, guessed = guess(from)
+	}
+	start, sure = from.minutes()
+	if c.length > 0 {
+		end = start + c.length
+	}
+	if c.ranged {
+		step := minutesPerDay
+		if end, _ = c.to.minutes(); c.to.period == unstated {
+			end, step = c.to.hour%12*60+c.to.minute, minutesPerDay/2
+		}
+		for end <= start {
+			end += step
+		}
+	}
+	return start, end, sure && guessed && !c.vague
+}

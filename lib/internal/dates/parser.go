@@ -1,0 +1,238 @@
+package dates
+
+import (
+	"strings"
+	"time"
+)
+
+// A mention is a day, a clock time, or both when they stand together.
+type mention struct {
+	day   day   // zero when there is none
+	clock clock // likewise
+	// sentence holds the mention at [start:end].
+	sentence   string
+	start, end int
+	// aside marks what is not the occasion if anything else is: a reply-by
+	// date, an arrival time, opening hours, something past.
+	aside bool
+	// target marks the new time in "moved to Friday".
+	target bool
+	// doubt marks one of several choices, or a bound such as "after 3pm".
+	doubt bool
+}
+
+// A parser reads the mentions of one sentence at a time. Each rule either
+// consumes what it reads or leaves the position alone.
+type parser struct {
+	now  time.Time // in the zone where the message was written
+	user *time.Location
+	// offsetKnown says that now's offset is the sender's own.
+	offsetKnown bool
+	today       date
+
+	sentence string
+	korean   bool
+	tokens   []token
+	pos      int
+}
+
+func (p *parser) load(sentence string) {
+	p.sentence = sentence
+	p.korean = strings.ContainsFunc(sentence, isHangul)
+	p.tokens, p.pos = tokenize(p.tokens[:0], sentence), 0
+}
+
+// peek returns the token n places from the position, before or after it.
+func (p *parser) peek(n int) token {
+	if i := p.pos + n; 0 <= i && i < len(p.tokens) {
+		return p.tokens[i]
+	}
+	return token{}
+}
+
+func (p *parser) next() token {
+	p.pos++
+	return p.peek(-1)
+}
+
+// eat consumes the next token if it is one of words.
+func (p *parser) eat(words string) bool {
+	ok := p.peek(0).is(words)
+	if ok {
+		p.pos++
+	}
+	return ok
+}
+
+// skip consumes up to limit tokens that are among words.
+func (p *parser) skip(words string, limit int) {
+	for limit > 0 && p.eat(words) {
+		limit--
+	}
+}
+
+// try runs a rule, and goes back if it fails.
+func (p *parser) try(rule func() bool) bool {
+	start := p.pos
+	if rule() {
+		return true
+	}
+	p.pos = start
+	return false
+}
+
+// sees reports whether a rule would succeed, and consumes nothing.
+func (p *parser) sees(rule func() bool) bool {
+	start := p.pos
+	ok := rule()
+	p.pos = start
+	return ok
+}
+
+// raw returns a token as it was written.
+func (p *parser) raw(t token) string { return p.sentence[t.start:t.end] }
+
+func (p *parser) capitalized(t token) bool {
+	return t.kind != none && 'A' <= p.sentence[t.start] && p.sentence[t.start] <= 'Z'
+}
+
+// glue is what may stand between a day and its time.
+const glue = ", - @ ( ) . | · / ' s t at on from for by the of around about starting starts start beginning time : 에 의 은 는 날"
+
+// mention reads a day and a time in either order, or one of them.
+func (p *parser) mention() (m mention, ok bool) {
+	if k := p.peek(0).kind; k == word || k == mark || k == suffix || p.insideCode() {
+		return m, false
+	}
+	start := p.pos
+	var s spec
+	switch {
+	case p.try(func() bool { return p.duration(&s, &m.clock) }):
+		if !m.clock.set {
+			p.clockAfter(&s, &m.clock)
+		}
+	case p.try(func() bool { return p.day(&s) }):
+		p.clockAfter(&s, &m.clock)
+	case p.try(func() bool { return p.clockRange(&m.clock, false) }):
+		p.try(func() bool { p.skip(glue, 3); return p.day(&s) })
+	default:
+		return m, false
+	}
+	if s.faint && !m.clock.set {
+		p.pos = start
+		return m, false
+	}
+	if m.clock.set {
+		p.trimmings(&m.clock, s.part)
+	}
+	m.sentence, m.start, m.end = p.sentence, p.tokens[start].start, p.peek(-1).end
+	p.place(&m, s, start)
+	return m, true
+}
+
+func (p *parser) clockAfter(s *spec, c *clock) {
+	p.try(func() bool {
+		p.skip(glue, 4)
+		p.eat("between")
+		return p.clockRange(c, true) || p.looseHour(c, s)
+	})
+}
+
+// trimmings reads what may follow a whole mention: a zone and a length.
+func (p *parser) trimmings(c *clock, part period) {
+	if c.from.period == unstated {
+		c.from.period = part
+	}
+	if c.zone.place == nil {
+		p.zoneAfterClock(&c.zone)
+	}
+	p.try(func() bool {
+		if !p.eat("for (") {
+			return false
+		}
+		length, ok := p.length()
+		if ok = ok && length.days == 0 && length.months == 0 && !p.peek(0).is("before early prior earlier late 전"); ok {
+			c.length = length.minutes
+		}
+		return ok
+	})
+}
+
+// insideCode reports whether the next token continues a price, a version, a
+// telephone number or an address.
+func (p *parser) insideCode() bool {
+	t, before := p.peek(0), p.peek(-1)
+	if t.kind != numeral {
+		return t.glued && before.is("@ _ # =")
+	}
+	if before.is("$ £ € ¥ ₩ # room rm suite gate platform flight version v ver no ext order unit apt floor level section chapter page") {
+		return true
+	}
+	if !t.glued {
+		return false
+	}
+	if before.is(". - / : , _ + =") {
+		return p.peek(-2).kind == numeral && before.glued && !before.is(",") || before.is("_ + =") ||
+			before.is("- /") && before.glued && p.peek(-2).kind == word && !p.peek(-2).isKorean()
+	}
+	return before.kind == word && !before.isKorean() && !before.is("at on")
+}
+
+// place works out the day and the mention's role from the words around it.
+// start is the index of its first token.
+func (p *parser) place(m *mention, s spec, start int) {
+	lead, tail := p.clause(start)
+	when := tenseOf(lead, tail, p.korean)
+	if s.possessive && when == present {
+		when = past
+	}
+	if s.named() {
+		m.day = s.resolve(p.today, when)
+	}
+	before := p.wordBefore(start)
+	gone := when == past || m.day.date != 0 && m.day.date < p.today
+	m.aside = gone || s.weekdayRange || before.is("by before until till til within since") ||
+		p.peek(0).is("까지 이전") || p.peek(-1).is("까지") && !m.clock.ranged || isAside(lead, tail)
+	m.target = before.is("to now") || p.peek(0).is("로 으로")
+	m.doubt = when == past || before.is("or either after every each not except") || p.offersAnother()
+}
+
+// wordBefore returns the token before index i, passing over articles and "on".
+func (p *parser) wordBefore(i int) token {
+	for i--; i >= 0; i-- {
+		if !p.tokens[i].is("the on at") {
+			return p.tokens[i]
+		}
+	}
+	return token{}
+}
+
+// offersAnother reports whether the mention goes on as in "3 or 4" or "3시나".
+func (p *parser) offersAnother() bool {
+	return p.sees(func() bool {
+		p.skip(", (", 1)
+		switch {
+		case p.eat("or"):
+			return !p.peek(0).is("call reply text phone email contact visit press click")
+		case p.eat("and & /"):
+			p.eat("the")
+			return p.peek(0).kind == ordinal || p.peek(0).small(1, 31) && p.peek(1).kind != word
+		}
+		return p.peek(0).is("나 이나") && p.peek(0).glued && !p.peek(1).glued || p.peek(0).is("또는 혹은 아니면 이후 마다 말고")
+	})
+}
+
+// clause returns the words of the clause before and after the mention that
+// runs from token start to the position, in lower case.
+func (p *parser) clause(start int) (lead, tail string) {
+	const breaks = ", ; but and so then"
+	from, to := start, p.pos
+	for from > 0 && !p.tokens[from-1].is(breaks) {
+		from--
+	}
+	for to < len(p.tokens) && !p.tokens[to].is(breaks) {
+		to++
+	}
+	return strings.ToLower(p.sentence[p.tokens[from].start:p.tokens[start].start]),
+		strings.ToLower(p.sentence[p.peek(-1).end:p.tokens[to-1].end])
+}

@@ -1,0 +1,150 @@
+package dates
+
+import "time"
+
+// A spec is a day as it was written, before the calendar is consulted.
+type spec struct {
+	counted          date // known outright, as "tomorrow" is
+	year, month, dom int  // zero where not given
+	swappable        bool // 03/04
+	weekday          int
+	// pointed says that a word such as "next" came with the weekday: toward is
+	// its value, and byWeek says that it was "next week".
+	pointed, byWeek bool
+	toward          int
+
+	part         period // "Friday evening"
+	possessive   bool   // "Monday's"
+	weekdayRange bool   // "Mon-Fri"
+	faint        bool   // a day only if a time stands beside it
+	relative     bool   // "the 5th of next month"
+	doubt        bool
+}
+
+func (s spec) named() bool { return s.counted != 0 || s.dom != 0 || s.weekday != 0 }
+
+// A day is a spec placed on the calendar.
+type day struct {
+	date date
+	// other is the second reading of 03/04.
+	other date
+	// loose marks a weekday alone, which agrees with any date that falls on it.
+	loose bool
+	// relative marks a day that depends on when the message was written.
+	relative bool
+	doubt    bool
+}
+
+const (
+	// recentDays is how long a date without a year is taken as just gone.
+	recentDays = 90
+	// nearDays is how far ahead a date stays ahead in a sentence about the past.
+	nearDays = 60
+)
+
+func (s spec) resolve(today date, when tense) day {
+	var d day
+	switch {
+	case s.month != 0:
+		d = s.resolveDate(today, when)
+	case s.counted != 0:
+		d = day{date: s.counted, relative: true}
+	case s.dom != 0:
+		d = day{date: s.resolveDayOfMonth(today, when), relative: true}
+	default:
+		d = s.resolveWeekday(today, when)
+	}
+	contradicts := s.weekday != 0 && d.date.weekday() != s.weekday || s.counted != 0 && d.date != s.counted
+	d.doubt = d.doubt || s.doubt || contradicts
+	d.relative = d.relative || s.relative
+	return d
+}
+
+func (s spec) resolveDate(today date, when tense) day {
+	d := s.inSomeYear(today, when)
+	if !s.swappable {
+		return d
+	}
+	s.month, s.dom = s.dom, s.month
+	swapped := s.inSomeYear(today, when)
+	fits := func(d day) bool { return d.date == s.counted || d.date.weekday() == s.weekday && !d.doubt }
+	switch {
+	case fits(d) && !fits(swapped):
+		return d
+	case fits(swapped) && !fits(d):
+		return swapped
+	}
+	d.other = swapped.date
+	return d
+}
+
+// inSomeYear supplies a missing year.
+func (s spec) inSomeYear(today date, when tense) day {
+	if s.year != 0 {
+		return day{date: exactDate(s.year, time.Month(s.month), s.dom)}
+	}
+	thisYear, _, _ := today.parts()
+	var behind, ahead date
+	for year := thisYear - 1; ahead == 0 && year <= thisYear+8; year++ { // 29 February can be 8 years off
+		if d := exactDate(year, time.Month(s.month), s.dom); d >= today {
+			ahead = d
+		} else if d != 0 {
+			behind = d
+		}
+	}
+	switch {
+	case behind == 0 || ahead == 0:
+	case ahead.weekday() == s.weekday && when != past:
+		return day{date: ahead, doubt: today-behind <= recentDays}
+	case when == past && ahead-today > nearDays,
+		when != future && today-behind <= recentDays,
+		behind.weekday() == s.weekday && ahead-today > today-behind:
+		return day{date: behind}
+	}
+	return day{date: ahead, doubt: ahead-today > 365-recentDays}
+}
+
+func (s spec) resolveDayOfMonth(today date, when tense) date {
+	year, month, _ := today.parts()
+	step := time.Month(1)
+	if when == past {
+		step = -1
+	}
+	var first date
+	for i := range time.Month(3) {
+		y, m, _ := rolledDate(year, month+i*step, 1).parts()
+		d := exactDate(y, m, s.dom)
+		if d == 0 || d != today && (d < today) != (when == past) {
+			continue
+		}
+		if first == 0 {
+			first = d
+		}
+		if s.weekday == 0 || d.weekday() == s.weekday && i < 2 {
+			return d
+		}
+	}
+	return first
+}
+
+func (s spec) resolveWeekday(today date, when tense) day {
+	d := day{date: today.coming(s.weekday), relative: true, loose: !s.byWeek && s.toward == 0}
+	switch {
+	case s.byWeek:
+		// On a Sunday people differ over which week this is.
+		d.date, d.doubt = today.inWeek(s.weekday)+date(7*s.toward), today.weekday() == sunday
+		if d.doubt && s.toward == 0 && when != past {
+			d.date = today.coming(s.weekday)
+		}
+	case s.toward < 0, when == past && s.toward == 0:
+		d.date -= 7
+	case s.toward > 0:
+		// "Next Friday" is the coming one to some and next week's to others.
+		coming := (today + 1).coming(s.weekday)
+		d.date = today.inWeek(s.weekday) + date(7*s.toward)
+		d.loose, d.doubt = true, d.date != coming || coming-today < 3
+	case d.date == today && !s.pointed:
+		d.doubt = true // today, or a week from today
+	}
+	return d
+}
