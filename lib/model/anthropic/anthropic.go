@@ -1,0 +1,122 @@
+// Package anthropic reaches Claude through the Messages API.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"strings"
+	"time"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+
+	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/internal/size"
+	"github.com/judge/judge/lib/model/internal/web"
+)
+
+// DefaultModel is fast and cheap, which suits short judgments.
+const DefaultModel = "claude-haiku-5-5"
+
+// Options say which account and model to use. Nothing is read from the
+// environment.
+type Options struct {
+	APIKey string
+	// Model defaults to DefaultModel.
+	Model string
+	// BaseURL defaults to Anthropic's own.
+	BaseURL string
+}
+
+// New returns a model on the Messages API.
+func New(o Options) model.Model {
+	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.BaseURL, "https://api.anthropic.com"), "/"), "/v1")
+	// The service alone, not sdk.NewClient, which would link every other API.
+	return &client{model: cmp.Or(o.Model, DefaultModel), messages: sdk.NewMessageService(
+		option.WithBaseURL(base),
+		option.WithAPIKey(o.APIKey),
+		option.WithHTTPClient(web.Client()),
+		option.WithMaxRetries(0),
+		option.WithoutOpenTelemetry(),
+		// Without a timeout the SDK refuses a high token limit. The caller's
+		// context sets the real one.
+		option.WithRequestTimeout(time.Hour),
+	)}
+}
+
+type client struct {
+	model    string
+	messages sdk.MessageService
+}
+
+func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
+	res, err := c.messages.New(ctx, c.params(r))
+	if err != nil || res == nil {
+		return model.Reply{}, explain(ctx, err)
+	}
+	reply := model.Reply{Model: cmp.Or(string(res.Model), c.model), Usage: usage(res.Usage)}
+	switch res.StopReason {
+	case sdk.StopReasonEndTurn:
+		reply.JSON, err = r.Accept(text(res))
+	case sdk.StopReasonRefusal:
+		err = model.Errorf(model.Refused, "the model refused to answer")
+	default:
+		err = model.Errorf(model.CutOff, "the model's reply was cut off")
+	}
+	return reply, err
+}
+
+func (c *client) params(r model.Request) sdk.MessageNewParams {
+	// The SDK's own type holds the schema in a map, which would lose the order
+	// of its fields.
+	type format struct {
+		Type   string       `json:"type"`
+		Schema model.Schema `json:"schema"`
+	}
+	p := sdk.MessageNewParams{
+		Model:        sdk.Model(c.model),
+		MaxTokens:    int64(size.MaxTokens(r.Schema)),
+		System:       []sdk.TextBlockParam{{Text: r.Instructions}},
+		Messages:     []sdk.MessageParam{sdk.NewUserMessage(sdk.NewTextBlock(r.Input))},
+		OutputConfig: sdk.OutputConfigParam{Format: param.Override[sdk.JSONOutputFormatParam](format{"json_schema", r.Schema})},
+	}
+	if c.model == DefaultModel {
+		p.OutputConfig.Effort = sdk.OutputConfigEffortLow // older models refuse this field
+	}
+	return p
+}
+
+// text joins the text blocks; a thinking block may come first.
+func text(res *sdk.Message) string {
+	var b strings.Builder
+	for _, block := range res.Content {
+		if block.Type == "text" {
+			b.WriteString(block.Text)
+		}
+	}
+	return b.String()
+}
+
+func usage(u sdk.Usage) *model.Usage {
+	if !u.JSON.InputTokens.Valid() || !u.JSON.OutputTokens.Valid() {
+		return nil
+	}
+	return &model.Usage{
+		InputTokens:  u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens,
+		OutputTokens: u.OutputTokens,
+	}
+}
+
+// explain replaces the SDK's errors, which quote the response.
+func explain(ctx context.Context, err error) error {
+	if e, ok := errors.AsType[*sdk.Error](err); ok && e.Response != nil {
+		return web.Failure(e.StatusCode, e.Response.Header, []byte(e.RawJSON()))
+	}
+	if _, ok := errors.AsType[net.Error](err); ok || ctx.Err() != nil {
+		return web.Unreachable(ctx, err)
+	}
+	return model.Errorf(model.Unavailable, "the server's response is not a message; check --base-url")
+}

@@ -1,0 +1,91 @@
+package claudecli
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/model"
+)
+
+// A result is what `claude -p --output-format json` prints.
+type result struct {
+	Type       string                     `json:"type"`
+	Subtype    string                     `json:"subtype"`
+	IsError    bool                       `json:"is_error"`
+	Text       string                     `json:"result"`
+	Structured json.RawMessage            `json:"structured_output"`
+	StopReason string                     `json:"stop_reason"`
+	Status     int                        `json:"api_error_status"`
+	Models     map[string]json.RawMessage `json:"modelUsage"`
+	Usage      struct {
+		Input      *int64 `json:"input_tokens"`
+		Output     *int64 `json:"output_tokens"`
+		CacheRead  int64  `json:"cache_read_input_tokens"`
+		CacheWrite int64  `json:"cache_creation_input_tokens"`
+	} `json:"usage"`
+}
+
+// parse finds the result, which some set-ups print inside an array of events.
+func parse(stdout []byte) (result, bool) {
+	found := gjson.ParseBytes(stdout)
+	if found.IsArray() {
+		found = found.Get(`#(type=="result")`)
+	}
+	var res result
+	err := json.Unmarshal([]byte(found.Raw), &res)
+	return res, err == nil && res.Type == "result"
+}
+
+func (res result) reply(r model.Request, asked string, exitedWell bool) (model.Reply, error) {
+	reply := model.Reply{Model: asked}
+	if len(res.Models) == 1 {
+		reply.Model = slices.Collect(maps.Keys(res.Models))[0]
+	}
+	if u := res.Usage; u.Input != nil && u.Output != nil {
+		reply.Usage = &model.Usage{InputTokens: *u.Input + u.CacheRead + u.CacheWrite, OutputTokens: *u.Output}
+	}
+	var err error
+	switch {
+	case res.StopReason == "refusal":
+		err = model.Errorf(model.Refused, "the model refused to answer")
+	case res.StopReason == "max_tokens":
+		err = model.Errorf(model.CutOff, "the model's reply was cut off")
+	case res.IsError || res.Subtype != "success" || !exitedWell:
+		err = res.failure()
+	case gjson.ParseBytes(res.Structured).IsObject():
+		reply.JSON, err = r.Accept(string(res.Structured))
+	default: // the model sometimes writes its answer as plain text
+		reply.JSON, err = r.Accept(res.Text)
+	}
+	return reply, err
+}
+
+// failure names the cause in our own words: the program's may quote the input.
+func (res result) failure() error {
+	text := strings.ToLower(res.Text)
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, p) })
+	}
+	switch {
+	case res.Subtype == "error_max_structured_output_retries" || res.Subtype == "error_max_turns":
+		return model.Errorf(model.Malformed, "claude gave no answer that fits the schema")
+	case res.Status == http.StatusUnauthorized || res.Status == http.StatusForbidden || says("/login", "not logged in"):
+		return model.Errorf(model.Denied, "claude is not logged in; run `claude` and log in")
+	case res.Subtype == "error_max_budget_usd" || says("usage limit", "hit your", "credit balance"):
+		return model.Errorf(model.Denied, "claude's usage limit is reached; wait for it to reset")
+	case res.Status == http.StatusNotFound:
+		return model.Errorf(model.Denied, "claude knows no such model; check --model")
+	case res.Status == http.StatusRequestEntityTooLarge || says("prompt is too long"):
+		return model.Errorf(model.TooLarge, "the input is too long for this model; shorten it")
+	case res.Status == http.StatusBadRequest:
+		return model.Errorf(model.Rejected, "claude's service rejects the request (400)")
+	case res.Status != 0:
+		return model.Errorf(model.Unavailable, "claude's service answered %d; try again later", res.Status)
+	}
+	return model.Errorf(model.Unavailable, "claude failed; try `claude -p hello` to see why")
+}

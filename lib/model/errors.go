@@ -1,0 +1,58 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A Code says how a call failed, and so what is worth doing next.
+type Code string
+
+// The ways in which a call fails.
+const (
+	// CutOff, Refused and Malformed are replies that hold no usable answer.
+	// Asking once more may help.
+	CutOff    Code = "cut_off"
+	Refused   Code = "refused"
+	Malformed Code = "malformed_reply"
+	// Unavailable and Timeout may pass with time.
+	Unavailable Code = "unavailable"
+	Timeout     Code = "timeout"
+	// Rejected and TooLarge concern this request alone.
+	Rejected Code = "rejected"
+	TooLarge Code = "too_large"
+	// Denied holds for every request until somebody mends something: a bad key,
+	// a spent quota, an unknown model.
+	Denied Code = "denied"
+	// Pending means that an earlier task's outcome is still unknown.
+	Pending Code = "pending_task"
+	// OverBudget means that the call was not made, because of a spending cap.
+	OverBudget Code = "budget_spent"
+)
+
+// An Error is a failed call. Its text never holds a secret, the input or the
+// reply, so it is safe to log.
+type Error struct {
+	Code Code
+	Err  error
+	// RetryAfter is how long the service asked us to wait.
+	RetryAfter time.Duration
+}
+
+// Errorf returns an *Error with a cause formatted as by fmt.Errorf.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Err: fmt.Errorf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// CodeOf returns the Code of the *Error in err's chain, or "" if there is none.
+func CodeOf(err error) Code {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return ""
+}

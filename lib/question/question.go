@@ -1,0 +1,85 @@
+// Package question turns typed questions about a piece of JSON into a prompt,
+// and a model's probabilities into typed answers. Requests, answers and their
+// arithmetic are those of TypeSafe's System One API.
+//
+// It does no I/O of its own: the model is the caller's.
+package question
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/judge/judge/lib/model"
+)
+
+// A Type is a kind of question.
+type Type string
+
+// The kinds of question.
+const (
+	Choice Type = "choice" // one of several labels
+	Score  Type = "score"  // a level on an ordered scale
+	Noul   Type = "noul"   // the chance of yes
+)
+
+// A Request is a batch of questions about one state.
+type Request struct {
+	State     json.RawMessage
+	Questions *Set
+	// Model is the name that the request gives, or "".
+	Model string
+}
+
+// A Set is a valid batch of questions, in order. It is made by ParseSet or
+// ParseRequest, and is safe for concurrent use.
+type Set struct {
+	questions    []question
+	instructions string
+	schema       model.Schema
+}
+
+type question struct {
+	id           string
+	kind         Type
+	instructions json.RawMessage // nil if there are none
+	criteria     []criterion     // labels, levels, or "true" and "false"
+}
+
+type criterion struct {
+	label   string
+	meaning json.RawMessage // may be null
+}
+
+// Ask puts the questions about state, which is any JSON value, to m in one
+// call. It returns an answer to each, or none at all.
+func (s *Set) Ask(ctx context.Context, m model.Model, state json.RawMessage) (Answers, error) {
+	prompt, err := s.Prompt(state)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := m.Complete(ctx, prompt)
+	if err != nil {
+		return nil, err
+	}
+	return s.Read(reply.JSON)
+}
+
+// A Code is the stable name of what is wrong with a request.
+type Code string
+
+// What can be wrong with a request.
+const (
+	InvalidJSON    Code = "invalid_json"
+	InvalidRequest Code = "invalid_request"
+	TooLarge       Code = "request_too_large"
+)
+
+// An Error lists a request's faults, each led by its path. It never quotes the
+// state.
+type Error struct {
+	Code   Code
+	Faults []string
+}
+
+func (e *Error) Error() string { return strings.Join(e.Faults, "; ") }
