@@ -1,0 +1,134 @@
+package rubric
+
+// This file is the one source of the rubric's words. The command, the MCP
+// server, the schema and docs/score.md all take them from here.
+
+const purpose = "Decide whether a product-adoption message is worth its recipient's attention. " +
+	"Not for operational, billing, legal or security notices, which must go out whatever they score."
+
+var instructions = [...]string{
+	"Assess the exact draft, for one recipient, as if it arrived at evaluated_at.",
+	"List the evidence first. Each item is one fact with its source, when it was seen (not after evaluated_at), its kind, and its scope: individual, account, segment, or product for what holds for everyone.",
+	"Every pass, fail and rating cites evidence ids. A pass or a fail needs at least one item that is not an inference; with none, the check is unknown.",
+	"Give the highest rating whose anchor is true in full. In doubt between two, give the lower. With no evidence at all, the rating is null.",
+	"To improve a result, change the message, the moment or the recipient, or find more evidence. Never change only the rating.",
+}
+
+var essentialContext = [...]Term{
+	{"evaluated_at", "When the assessment was made, in RFC 3339."},
+	{"recipient_context", "Who they are, what they are trying to get done, and how they do it today."},
+	{"product_context", "What the feature does, what it takes to start, and whether they have it or have used it."},
+	{"delivery_context", "The channel, the local time, their consent, the contact limit and the last contact."},
+	{"recipient_benefit", "What they gain, with facts kept apart from assumptions."},
+	{"business_outcome", "What the sender gains if they act."},
+}
+
+const inference = 3 // its index in evidenceKinds
+
+var evidenceKinds = [...]Term{
+	{"observed", "A system recorded it: an event, a log, a setting, a test that was run."},
+	{"reported", "A person said it: a ticket, a call, a survey."},
+	{"documented", "A document states it: product docs, a contract, a policy."},
+	{"inference", "Somebody concluded, estimated or predicted it."},
+}
+
+var checks = [checkCount]Check{
+	{
+		ID:        "claims_supported",
+		Question:  "Is every factual statement in the draft backed by evidence?",
+		SettledBy: "A record or document for each number, each statement about the recipient and each promise about the product.",
+		Pass:      "Each claim matches an item, and any estimate is worded as one.",
+		Fail:      "An item contradicts a claim, or the draft states as fact more than the item shows.",
+	},
+	{
+		ID:        "recipient_eligible",
+		Question:  "Can this person do what the draft asks?",
+		SettledBy: "Their current plan, role, region and platform, against what the feature requires.",
+		Pass:      "They meet every requirement, or the draft says what they lack and they can get it themselves.",
+		Fail:      "They lack a requirement that the draft hides or that they cannot get.",
+	},
+	{
+		ID:        "action_still_needed",
+		Question:  "Is the thing still undone and still wanted?",
+		SettledBy: "Their usage or task state, read recently enough that it is unlikely to have changed.",
+		Pass:      "They have not done it, declined it or solved the problem another way.",
+		Fail:      "They have done it, declined it, or no longer have the problem.",
+	},
+	{
+		ID:        "delivery_allowed",
+		Question:  "May this kind of message go to them on this channel?",
+		SettledBy: "Their consent and preference settings, and any suppression list.",
+		Pass:      "The settings allow this kind on this channel, and nothing suppresses it.",
+		Fail:      "They opted out, never gave a consent that is required, or are suppressed.",
+	},
+	{
+		ID:        "contact_window_clear",
+		Question:  "Would sending now respect the contact limits?",
+		SettledBy: "The contact log, against the sender's frequency limit and quiet hours.",
+		Pass:      "One more message stays within the limit, and it is outside their quiet hours.",
+		Fail:      "It would break the limit or arrive in quiet hours.",
+	},
+}
+
+var dimensions = [dimensionCount]Dimension{
+	{
+		ID:           "recipient_value",
+		Question:     "How much better off are they if they act?",
+		BelowMinimum: Hold,
+		Anchors: [...]string{
+			"Only the sender gains, or acting costs them more than it returns.",
+			"The gain is generic: no task of theirs is named.",
+			"It helps a named task, but the gain is slight or rests on inference alone.",
+			"It removes a cost or serves a goal that evidence shows, but the size is not known.",
+			"It removes a cost or serves a goal whose size is on record, and that recurs or is a stated priority.",
+		},
+	},
+	{
+		ID:           "relevance",
+		Question:     "How sure is it that this person has the need?",
+		BelowMinimum: Hold,
+		Anchors: [...]string{
+			"Evidence shows that they do not have the need.",
+			"Nothing links them to the need beyond being a user.",
+			"Their segment or account has the need, or it is inferred; nothing they did or said shows it.",
+			"One thing that they themselves did or said shows the need.",
+			"They showed the need repeatedly, or both did and said so, and the draft refers to it.",
+		},
+	},
+	{
+		ID:           "timing",
+		Question:     "Why now?",
+		BelowMinimum: Hold,
+		Anchors: [...]string{
+			"The chance has passed, or it would interrupt something urgent.",
+			"The need is dormant, or a clearly better moment is coming.",
+			"The need is current, but this moment is no better than another.",
+			"A recent event or a coming occasion makes this a good moment.",
+			"They are at the task now, or about to start it, and can use the help at once.",
+		},
+	},
+	{
+		ID:           "actionability",
+		Question:     "How easily can they take the next step from the draft alone?",
+		BelowMinimum: Revise,
+		Anchors: [...]string{
+			"There is no next step, or it does not work.",
+			"The step is vague, or several compete.",
+			"There is one clear step, but they must find the way or meet setup that the draft omits.",
+			"There is one clear step with a link or exact directions, and any setup is stated.",
+			"There is one step, its link opens at the task with no setup, and it is known to work for them.",
+		},
+	},
+	{
+		ID:           "business_fit",
+		Question:     "Does their success serve a goal of the sender?",
+		BelowMinimum: Hold,
+		Anchors: [...]string{
+			"It works against the sender's goals, or pays only if the recipient loses.",
+			"The only outcome is attention: opens, clicks or visits.",
+			"It leads to real use of the product, with no stated link to a business goal.",
+			"That use is linked to a named goal, such as renewal, by reasoning alone.",
+			"That use is linked to a named goal by measured results.",
+		},
+	},
+}

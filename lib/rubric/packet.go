@@ -1,0 +1,131 @@
+package rubric
+
+import (
+	"encoding/json"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/clock"
+	"github.com/judge/judge/lib/internal/jsonl"
+)
+
+// A Packet is a valid packet, as [Parse] returns it.
+type Packet struct {
+	// ID and Meta are the caller's own, echoed in the result; nil if absent.
+	ID, Meta json.RawMessage
+	Delivery Delivery
+
+	missing    []string // essential context
+	assessment assessment
+}
+
+// Delivery says where a message would go. Any field may be empty.
+type Delivery struct {
+	Recipient, Channel, Topic string
+	Zone                      *time.Location // the recipient's
+}
+
+var (
+	packetKeys = []string{
+		"rubric_version", "message", "evaluated_at", "recipient_context", "product_context", "delivery_context",
+		"recipient_benefit", "business_outcome", "evidence", "assessment", "id", "meta", "delivery",
+		"result", // ignored, so that an annotated packet can be scored again
+	}
+	deliveryKeys = []string{"recipient", "channel", "topic", "timezone"}
+)
+
+// Parse validates a packet; [PacketSchema] describes the format. Evidence may
+// not be later than the packet's evaluated_at or, if it has none, than now.
+// The error is always an [*InvalidError].
+func Parse(data []byte, now time.Time) (*Packet, error) {
+	text := string(data)
+	if !validJSON(data) {
+		return nil, &InvalidError{Issues: []Issue{{"$", jsonl.SyntaxError(data, 1).Error()}}}
+	}
+	var issues []Issue
+	var root object
+	if !root.open(&issues, "", gjson.Parse(text), packetKeys) {
+		return nil, &InvalidError{Issues: issues}
+	}
+	p := &Packet{ID: echo(root.get("id")), Meta: echo(root.get("meta"))}
+	if version := root.get("rubric_version"); version.Str != Version {
+		root.fault("rubric_version", "must be the string %q", Version)
+	}
+	root.required("message")
+	if id := root.get("id"); id.Type == gjson.JSON || id.IsBool() {
+		root.mistyped("id", "a string or a number", *id)
+	}
+	p.missing = readContext(&root)
+	p.assessment.read(&root, readEvidence(&root, now))
+	p.Delivery = readDelivery(&root)
+	if len(issues) > 0 {
+		return nil, &InvalidError{ID: p.ID, Meta: p.Meta, Issues: issues}
+	}
+	return p, nil
+}
+
+// validJSON uses the faster check unless data is large enough to nest deeper
+// than a stack should go, to which only the slower one sets a limit.
+func validJSON(data []byte) bool {
+	if len(data) < 16<<10 {
+		return gjson.ValidBytes(data)
+	}
+	return json.Valid(data)
+}
+
+func echo(v *gjson.Result) json.RawMessage {
+	if v.Type == gjson.Null {
+		return nil
+	}
+	return jsonl.Compact([]byte(strings.ToValidUTF8(v.Raw, "\uFFFD")))
+}
+
+// readContext returns the essential context that is missing.
+func readContext(root *object) (missing []string) {
+	for _, field := range &essentialContext {
+		if root.blank(field.ID) {
+			missing = append(missing, field.ID)
+		} else if field.ID != "evaluated_at" { // which is read with the evidence
+			root.text(field.ID)
+		}
+	}
+	return missing
+}
+
+func readDelivery(root *object) (d Delivery) {
+	var o object
+	if !root.child(&o, "delivery", deliveryKeys) {
+		return d
+	}
+	name := func(key string) string {
+		if v := o.get(key); v.Type == gjson.Number { // such as a user id
+			return v.Raw
+		}
+		return strings.TrimSpace(o.text(key))
+	}
+	d = Delivery{Recipient: name("recipient"), Channel: name("channel"), Topic: name("topic")}
+	if zone := strings.TrimSpace(o.text("timezone")); zone != "" {
+		if d.Zone = loadZone(zone); d.Zone == nil {
+			o.fault("timezone", "unknown time zone; use an IANA name such as Europe/Paris")
+		}
+	}
+	return d
+}
+
+// zones remembers good names, since loading one costs more than a whole packet.
+var zones sync.Map
+
+func loadZone(name string) *time.Location {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location)
+	}
+	zone, err := clock.Zone(name)
+	if err != nil || zone == time.Local { // "Local" is our zone, not the recipient's
+		return nil
+	}
+	zones.Store(strings.Clone(name), zone)
+	return zone
+}

@@ -1,0 +1,181 @@
+package rubric
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Scorer applies one policy. It may be used concurrently.
+type Scorer struct {
+	weights, minimums vector
+	thresholds        Thresholds
+	id                PolicyID
+}
+
+// NewScorer validates a policy. Its error has a line for each fault.
+func NewScorer(p Policy) (*Scorer, error) {
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	return &Scorer{weights: p.Weights.vector(), minimums: p.Minimums.vector(), thresholds: p.Thresholds, id: p.id()}, nil
+}
+
+// An Objection is what a record of real sends has against contact now. It
+// overrules the packet's contact_window_clear, and can only tighten a decision.
+type Objection struct {
+	Code   string // joins the reason codes
+	Reason string // a sentence
+	// Missing names a field, such as delivery.recipient, without which the
+	// check is unknown. If it is empty, the check fails.
+	Missing string
+	Until   time.Time // when contact is allowed, if that is known
+}
+
+// Score decides on a packet.
+func (s *Scorer) Score(p *Packet, objections ...Objection) *Result {
+	a := &p.assessment
+	r := &Result{
+		ID: p.ID, Meta: p.Meta, Decision: Send, Policy: s.id,
+		WeakestAssumption: a.weakestAssumption, SuccessMeasure: a.successMeasure,
+	}
+	for _, field := range p.missing {
+		r.lack(field, "missing_context:"+field, "Essential context is missing: "+field+".")
+	}
+	r.applyChecks(a, objections)
+	s.applyRatings(r, a)
+	if r.PathToSend == nil { // nothing is unresolved
+		s.applyThresholds(r, a.ratings)
+	}
+	if r.Decision != Send {
+		s.advise(r, a.ratings)
+	}
+	r.Summary = r.summary()
+	return r
+}
+
+// tighten records a rule that failed, and the decision that it allows at best.
+func (r *Result) tighten(to Decision, code, reason string) {
+	if r.Decision != Hold {
+		r.Decision = to
+	}
+	r.ReasonCodes, r.Reasons = append(r.ReasonCodes, code), append(r.Reasons, reason)
+}
+
+// resolve records something that must be settled before there can be a score.
+func (r *Result) resolve(what, change string) {
+	if r.PathToSend == nil {
+		r.PathToSend = &Path{}
+	}
+	r.PathToSend.Resolve = append(r.PathToSend.Resolve, what)
+	r.RequiredChanges = append(r.RequiredChanges, change)
+}
+
+func (r *Result) lack(field, code, reason string) {
+	r.tighten(Hold, code, reason)
+	r.MissingContext = append(r.MissingContext, field)
+	r.resolve(field, "Supply "+field+".")
+}
+
+func (r *Result) applyChecks(a *assessment, objections []Objection) {
+	r.Checks = make([]CheckResult, checkCount)
+	for i := range r.Checks {
+		c := &r.Checks[i]
+		*c = CheckResult{ID: checks[i].ID, Status: a.statuses[i], Reason: a.checks[i].reason, EvidenceIDs: a.checks[i].evidenceIDs}
+		if c.Status == "" {
+			c.Status, c.Reason = Unknown, "Not assessed."
+		}
+		if i == contactCheck {
+			r.overrule(c, objections)
+		}
+		switch c.Status {
+		case Fail:
+			r.tighten(Hold, "check_failed:"+c.ID, strings.TrimSpace("Check "+c.ID+" failed. "+c.Reason))
+			r.resolve(c.ID, r.remedy(i))
+		case Unknown:
+			r.tighten(Hold, "check_unknown:"+c.ID, strings.TrimSpace("Check "+c.ID+" is unknown. "+c.Reason))
+			r.resolve(c.ID, "Settle "+c.ID+". "+checks[i].Question)
+		}
+	}
+}
+
+func (r *Result) remedy(check int) string {
+	if check == contactCheck && !r.NextAllowedAt.IsZero() {
+		return "Wait until " + r.NextAllowedAt.UTC().Format(time.RFC3339) + ", then assess again."
+	}
+	return "Make " + checks[check].ID + " pass. " + checks[check].Pass
+}
+
+// overrule applies objections to the contact check. A fail, whether the
+// assessor's or an objection's, outranks an unknown.
+func (r *Result) overrule(c *CheckResult, objections []Objection) {
+	for _, o := range objections {
+		status := Fail
+		if o.Missing != "" {
+			status = Unknown
+			r.lack(o.Missing, o.Code, o.Reason)
+		} else {
+			r.tighten(Hold, o.Code, o.Reason)
+		}
+		if c.Status != Fail {
+			*c = CheckResult{ID: c.ID, Status: status, Reason: o.Reason}
+		}
+		if o.Until.After(r.NextAllowedAt) {
+			r.NextAllowedAt = o.Until
+		}
+	}
+}
+
+func (s *Scorer) applyRatings(r *Result, a *assessment) {
+	r.Breakdown = make([]Rating, dimensionCount)
+	for i, rating := range a.ratings {
+		d, row := &dimensions[i], &r.Breakdown[i]
+		*row = Rating{Dimension: d.ID, Weight: s.weights[i], Minimum: s.minimums[i], Reason: a.rated[i].reason, EvidenceIDs: a.rated[i].evidenceIDs}
+		if rating == unrated {
+			r.tighten(Hold, "rating_missing:"+d.ID, "Dimension "+d.ID+" is not rated.")
+			r.resolve(d.ID, "Rate "+d.ID+". "+d.Question)
+			continue
+		}
+		row.Rated, row.Rating, row.Points = true, rating, float64(row.Weight*rating)/topRating
+		if rating < row.Minimum {
+			r.tighten(d.BelowMinimum, "below_minimum:"+d.ID, fmt.Sprintf("Dimension %s is rated %d, under its minimum of %d.", d.ID, rating, row.Minimum))
+		}
+	}
+}
+
+func (s *Scorer) applyThresholds(r *Result, ratings vector) {
+	score := s.total(ratings)
+	r.Score = &score
+	if score < s.thresholds.Revise {
+		r.tighten(Hold, "score_below_revise", "The score is under "+number(s.thresholds.Revise)+", too low to revise.")
+	}
+	if score < s.thresholds.Send {
+		r.tighten(Revise, "score_below_send", "The score is under the "+number(s.thresholds.Send)+" needed to send.")
+	}
+}
+
+// total is exact, since quarters of whole numbers are exact in binary.
+func (s *Scorer) total(ratings vector) float64 {
+	quarters := 0
+	for i, rating := range ratings {
+		quarters += s.weights[i] * rating
+	}
+	return float64(quarters) / topRating
+}
+
+func (r *Result) summary() string {
+	if r.Decision == Send {
+		return "Worth sending: it scores " + number(*r.Score) + ", passes every check and meets every minimum."
+	}
+	lead := "Hold. "
+	if r.Decision == Revise {
+		lead = "Revise. "
+	}
+	if len(r.MissingContext) > 0 {
+		return lead + "The packet lacks " + strings.Join(r.MissingContext, ", ") + "."
+	}
+	return lead + r.Reasons[0]
+}
+
+func number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
