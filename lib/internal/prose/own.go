@@ -1,0 +1,120 @@
+// Package prose finds the words of a message that count: what the sender wrote
+// or forwarded, without quoted history, signature or footer. It knows the
+// conventions of English and Korean mail, and takes time in proportion to the
+// text.
+package prose
+
+import "strings"
+
+// Own returns the words that count. It keeps forwarded text and replies
+// written between quoted lines. It removes characters that cannot be seen, and
+// ends lines with "\n". A message that is nothing but a quotation is taken to
+// be passed on, and is kept.
+func Own(text string) string {
+	text = strings.TrimSpace(Visible(text))
+	if strings.IndexByte(text, '\n') < 0 {
+		return text
+	}
+	if own := sift(text, false); own != "" {
+		return own
+	}
+	return sift(text, true)
+}
+
+// A sieve decides line by line what to keep.
+type sieve struct {
+	kept      strings.Builder
+	paragraph []string // kept lines since the last blank one
+	forwarded bool     // quotation marks belong to a forwarded message
+	headers   bool     // within the header block of a forwarded message
+	skipping  bool     // within a signature or unmarked history
+	history   bool     // unmarked history has begun
+	passedOn  bool     // history is to be read as forwarded
+}
+
+func sift(text string, passedOn bool) string {
+	s := sieve{passedOn: passedOn, forwarded: passedOn}
+	for text != "" {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		s.take(strings.TrimSpace(line), text)
+	}
+	s.endParagraph()
+	return strings.TrimSpace(s.kept.String())
+}
+
+// take judges one line, given the text that follows it.
+func (s *sieve) take(line, rest string) {
+	quoted := isQuoted(line)
+	if quoted && s.forwarded {
+		line, quoted = strings.TrimLeft(line, ">| \t"), false
+	}
+	switch {
+	case line == "" || quoted:
+		s.endParagraph()
+	case startsForward(line):
+		s.startForward()
+	case s.headers && isHeader(line):
+		s.keepSubject(line)
+	case startsHistory(line, rest):
+		s.startHistory()
+	case isAttribution(line, rest):
+		s.endParagraph()
+		// With marked quotes after it, the sender may answer between them.
+		if !s.passedOn && !quoteFollows(rest) {
+			s.skipping, s.history = true, true
+		}
+	case startsSignature(line):
+		s.endParagraph()
+		s.skipping = s.skipping || s.kept.Len() > 0
+	case isDeviceNote(line):
+	case !s.skipping || !s.history && isPostscript(line):
+		s.headers, s.skipping = false, false
+		s.paragraph = append(s.paragraph, line)
+	}
+}
+
+func (s *sieve) startForward() {
+	s.endParagraph()
+	if s.history {
+		return // forwarded by an earlier message of the thread
+	}
+	s.forwarded, s.headers, s.skipping = true, true, false
+}
+
+// startHistory handles a header block, which some mail programs put above both
+// the message that is answered and the message that is forwarded.
+func (s *sieve) startHistory() {
+	s.endParagraph()
+	if s.passedOn && s.kept.Len() == 0 || !s.history && pointsBelow(s.kept.String()) {
+		s.forwarded, s.headers, s.skipping = true, true, false
+		return
+	}
+	s.skipping, s.history, s.headers = true, true, false
+}
+
+func (s *sieve) keepSubject(line string) {
+	if subject, ok := cutSubject(line); ok && subject != "" {
+		s.paragraph = append(s.paragraph, subject)
+		s.endParagraph()
+	}
+}
+
+// endParagraph keeps the lines so far, up to any that begin a legal notice.
+func (s *sieve) endParagraph() {
+	lines := s.paragraph
+	s.paragraph = s.paragraph[:0]
+	for i, line := range lines {
+		if (i > 0 || s.kept.Len() > 0) && startsDisclaimer(line) {
+			lines = lines[:i]
+			break
+		}
+	}
+	for _, line := range lines {
+		s.kept.WriteString(line)
+		s.kept.WriteByte('\n')
+	}
+	if len(lines) > 0 {
+		s.kept.WriteByte('\n')
+	}
+}

@@ -1,0 +1,109 @@
+package prose
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// LongestSentence is the most bytes that Cut returns as one sentence.
+const LongestSentence = 1000
+
+// wrapWidth is the least length of a line that a mail program broke.
+const wrapWidth = 55
+
+// Cut splits off the first sentence of a text that Own returned. The sentence
+// is empty only when the text is blank, and may span wrapped lines.
+func Cut(text string) (sentence, rest string) {
+	for text != "" && (text[0] == ' ' || text[0] == '\n') {
+		text = text[1:]
+	}
+	end := sentenceEnd(text)
+	return strings.TrimRight(text[:end], " \n"), text[end:]
+}
+
+// mayEnd marks the bytes at which a sentence can end.
+var mayEnd = [256]bool{'.': true, '?': true, '!': true, '~': true, '\n': true}
+
+func sentenceEnd(text string) int {
+	lineStart := 0
+	for i := range min(len(text), LongestSentence) {
+		switch c := text[i]; {
+		case !mayEnd[c]:
+		case c == '\n':
+			if !isWrapped(text[lineStart:i], text[i+1:]) {
+				return i
+			}
+			lineStart = i + 1
+		case i+1 < len(text) && (text[i+1] == ' ' || text[i+1] == '\n') && stops(text[:i+1], text[i+2:]):
+			return i + 1
+		}
+	}
+	if len(text) <= LongestSentence {
+		return len(text)
+	}
+	if space := strings.LastIndexByte(text[:LongestSentence], ' '); space > 0 {
+		return space
+	}
+	end := LongestSentence
+	for end > LongestSentence-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return end
+}
+
+// isWrapped reports whether the sentence runs on from line into next.
+func isWrapped(line, next string) bool {
+	if len(line) < wrapWidth || next == "" {
+		return false
+	}
+	last := line[len(line)-1]
+	return isLower(next[0]) && !strings.HasPrefix(next, "http") && last < utf8.RuneSelf ||
+		len(line) <= 80 && (isLower(last) || last == ',') && (isUpper(next[0]) || isDigit(next[0]))
+}
+
+// stops reports whether the mark that ends before also ends a sentence.
+func stops(before, after string) bool {
+	switch before[len(before)-1] {
+	case '~':
+		return len(before) > 1 && before[len(before)-2] >= utf8.RuneSelf
+	case '.':
+		word := before[strings.LastIndexAny(before, " \n(")+1 : len(before)-1]
+		return !isAbbreviation(word, after)
+	}
+	return true
+}
+
+func isAbbreviation(word, after string) bool {
+	switch word {
+	case "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "vs", "e.g", "i.e", "approx", "cf", "P.S", "U.S":
+		return true
+	case "a.m", "p.m", "etc", "Inc", "Corp", "Ltd", "Co", "No", "no", "ext", "appt", "Mon", "Tue", "Tues", "Wed", "Thu", "Thurs", "Fri", "Sat", "Sun",
+		"Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec":
+		return after != "" && !isUpper(after[0])
+	}
+	// An initial.
+	return len(word) == 1 && isUpper(word[0]) && word != "I"
+}
+
+// Subject splits off a "Subject:" line at the start of a text, as in mail that
+// was saved or pasted with it.
+func Subject(text string) (subject, body string) {
+	if !hasPrefix(text, "subject:", "제목:") {
+		return "", text
+	}
+	line, body, _ := strings.Cut(text, "\n")
+	subject, _ = cutSubject(line)
+	return subject, body
+}
+
+// Topic removes the "Re:" and "Fwd:" from a subject. It reports whether the
+// message is a reply, in which case somebody else may have written the subject.
+func Topic(subject string) (topic string, reply bool) {
+	subject = strings.TrimSpace(subject)
+	reply = hasPrefix(subject, "re:", "회신:", "답장:")
+	for hasPrefix(subject, "re:", "fw:", "fwd:", "회신:", "답장:", "전달:") {
+		_, subject, _ = strings.Cut(subject, ":")
+		subject = strings.TrimSpace(subject)
+	}
+	return subject, reply
+}

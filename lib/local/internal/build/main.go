@@ -1,0 +1,40 @@
+// Build trains the shipped weights. Run it from the top of the repository:
+//
+//	go run ./lib/local/internal/build -data DIR
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/judge/judge/lib/local/internal/corpus"
+)
+
+func main() {
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/classifier.md says")
+	out := flag.String("out", "lib/local/weights", "the `directory` to write en.bin and ko.bin to")
+	flag.Parse()
+	if err := build(*data, *out); err != nil {
+		fmt.Fprintln(os.Stderr, "build:", err)
+		os.Exit(1)
+	}
+}
+
+func build(data, out string) error {
+	rows, err := corpus.Training("testdata/training", data)
+	if err != nil {
+		return err
+	}
+	for _, part := range corpus.Train(rows) {
+		name := "en.bin"
+		if part.Korean {
+			name = "ko.bin"
+		}
+		if err := os.WriteFile(filepath.Join(out, name), part.Append(nil), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

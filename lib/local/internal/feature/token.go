@@ -1,0 +1,289 @@
+package feature
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A token is a word, a number or a mark.
+type token struct {
+	word   uint64 // itself, in lower case
+	stem   uint64 // without its ending
+	part   uint64 // its part of speech, or failing that its shape
+	topics uint64
+	pause  bool // a clause may start after it
+}
+
+const (
+	golden = 0x9E3779B97F4A7C15
+	prime  = 0x100000001B3
+	seed   = 0xCBF29CE484222325
+)
+
+// The shapes of tokens that have no part of speech.
+const (
+	shapeWord uint64 = iota + 1
+	shapePlural
+	shapePast
+	shapeIng
+	shapeLy
+	shapeName
+	shapeNumber
+	shapeLongNumber
+	shapeClock
+	shapeOrdinal
+	shapeDate
+	shapeMoney
+	shapePercent
+	shapeCode
+	shapeLink
+	shapeAddress
+	shapeMention
+	shapeSymbol
+	shapeEdge // before the first token and after the last
+)
+
+// The topics that come from shapes. The lexicon's count up from the lowest bit.
+const (
+	topicClock uint64 = 1 << (63 - iota)
+	topicDate
+	topicMoney
+	topicQuestion
+	topicPast
+)
+
+func hashString(s string) uint64 {
+	h := uint64(seed)
+	for i := range len(s) {
+		c := s[i]
+		if c-'A' < 26 {
+			c += 'a' - 'A'
+		}
+		h = (h ^ uint64(c)) * prime
+	}
+	return h
+}
+
+// join hashes two hashes in order.
+func join(a, b uint64) uint64 {
+	h := (a ^ a>>29 + b*prime) * golden
+	return h ^ h>>32
+}
+
+// stemOf hashes a word without its English ending, and says which that was.
+func stemOf(word string) (stem, shape uint64) {
+	n, shape := len(word), shapeWord
+	at := func(back int) byte { return word[n-back] | 0x20 }
+	switch {
+	case n > 3 && at(1) == 's' && at(2) == '\'':
+		n -= 2
+	case n > 3 && at(1) == 's' && at(2) != 's' && at(2) != 'u':
+		n, shape = n-1, shapePlural
+	case n > 4 && at(1) == 'y' && at(2) == 'l' && at(3) != 'p':
+		n, shape = n-2, shapeLy
+	case n > 3 && at(1) == 'd' && at(2) == 'e' && at(3) != 'e':
+		n, shape = n-2, shapePast
+	}
+	if n > 5 && at(1) == 'g' && at(2) == 'n' && at(3) == 'i' {
+		n, shape = n-3, shapeIng
+	}
+	for n > 3 && (at(1) == 'e' || at(1) == 'i' || at(1) == 'y' || at(1) == at(2)) {
+		n--
+	}
+	return join(hashString(word[:n]), 0), shape
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isDigit(c byte) bool  { return c-'0' < 10 }
+
+// isSyllable reports whether r is written without spaces between its words'
+// parts: Hangul, kana and ideographs.
+func isSyllable(r rune) bool { return isHangul(r) || 0x3040 <= r && r < 0xA000 }
+
+func isHangul(r rune) bool { return 0xAC00 <= r && r <= 0xD7A3 || 0x3131 <= r && r <= 0x3163 }
+
+// isAlphabetic reports whether r is a letter beyond ASCII, of an alphabet.
+func isAlphabetic(r rune) bool { return 0xC0 <= r && r < 0x2000 && r != '×' && r != '÷' }
+
+// scan reads the token at the start of s, and returns its length.
+func (r *Reader) scan(s string) int {
+	c := s[0]
+	switch {
+	case isLetter(c):
+		return r.scanWord(s)
+	case isDigit(c):
+		return r.scanNumber(s)
+	case c < utf8.RuneSelf:
+		return r.scanMark(s)
+	}
+	first, size := utf8.DecodeRuneInString(s)
+	switch {
+	case isSyllable(first):
+		return r.scanSyllables(s)
+	case isAlphabetic(first):
+		return r.scanWord(s)
+	case first == '£' || first == '€' || first == '₩' || first == '₹' || first == '¥':
+		r.push(token{word: shapeMoney, part: shapeMoney, topics: topicMoney})
+	case first == '–' || first == '—' || first == '…':
+		r.push(token{word: '-' << 8, part: '-' << 8, pause: true})
+	case first < 0x2018 || first > 0x201F && first != 0xFE0F: // not a quotation mark
+		r.push(token{word: uint64(first) << 8, part: shapeSymbol, pause: true})
+	}
+	return size
+}
+
+func (r *Reader) scanWord(s string) int {
+	n, ascii := wordEnd(s)
+	if n+1 < len(s) && s[n+1] != ' ' {
+		if size := r.scanLink(s, n); size > 0 {
+			return size
+		}
+	}
+	word := s[:n]
+	if !ascii {
+		word = strings.ReplaceAll(word, "’", "'")
+	}
+	t := token{word: hashString(word)}
+	stem, shape := stemOf(word)
+	exact, root := r.lexicon.slot(t.word), r.lexicon.slot(stem)
+	t.stem, t.topics = stem, exact.topics|root.topics
+	switch {
+	case exact.part != 0:
+		t.part = exact.part
+	case root.part != 0:
+		t.part = root.part + shape
+	case s[0] < 'a' && t.topics == 0:
+		t.part = shapeName
+	default:
+		t.part = shape
+	}
+	if shape == shapePast || t.part == r.pastPart {
+		t.topics |= topicPast
+	}
+	t.pause = t.part == r.andPart || t.part == r.butPart || t.part == r.soPart
+	r.countWord(t, word, exact.key|root.key != 0)
+	r.push(t)
+	return n
+}
+
+// wordEnd finds the end of a word, which may hold apostrophes.
+func wordEnd(s string) (n int, ascii bool) {
+	ascii = true
+	for n < len(s) {
+		c := s[n]
+		if isLetter(c) || c == '\'' && n+1 < len(s) && isLetter(s[n+1]) {
+			n++
+			continue
+		}
+		if c < utf8.RuneSelf {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(s[n:])
+		if !isAlphabetic(r) && (r != '’' || n+size == len(s) || !isLetter(s[n+size])) {
+			break
+		}
+		n, ascii = n+size, false
+	}
+	return n, ascii
+}
+
+// scanLink reads a link or mail address whose first word ends at n, if that is
+// what s starts with.
+func (r *Reader) scanLink(s string, n int) int {
+	var shape uint64
+	switch {
+	case strings.HasPrefix(s[n:], "://"), s[n] == '.' && s[:n] == "www":
+		shape = shapeLink
+	case s[n] == '@' && !r.sender:
+		shape = shapeAddress
+	default:
+		return 0
+	}
+	r.push(token{word: shape, part: shape})
+	r.Links++
+	for n < len(s) && s[n] > ' ' {
+		n++
+	}
+	return n
+}
+
+func (r *Reader) scanNumber(s string) int {
+	n, marks := 0, byte(0)
+	for ; n < len(s); n++ {
+		if c := s[n]; !isDigit(c) {
+			if c != ':' && c != '/' && c != '.' && c != ',' && c != '-' || n+1 == len(s) || !isDigit(s[n+1]) {
+				break
+			}
+			marks = c
+		}
+	}
+	digits := n
+	for n < len(s) && (isLetter(s[n]) || isDigit(s[n]) || s[n] == '%') {
+		n++
+	}
+	shape, topics := numberShape(digits, marks, s[digits:n], s[n:])
+	r.push(token{word: shape, part: shape, topics: topics})
+	return n
+}
+
+// numberShape tells times, dates and amounts apart, by the length of the
+// number, the last mark in it, the letters joined to it and what follows.
+func numberShape(length int, mark byte, unit, rest string) (shape, topics uint64) {
+	is := func(units ...string) bool {
+		for _, u := range units {
+			if strings.EqualFold(unit, u) {
+				return true
+			}
+		}
+		return false
+	}
+	rest = strings.TrimPrefix(rest, " ")
+	switch {
+	case mark == ':', is("am", "pm", "ish"), strings.HasPrefix(rest, "시") && !strings.HasPrefix(rest, "시간"),
+		len(rest) > 1 && (rest[0]|0x20 == 'a' || rest[0]|0x20 == 'p') && (strings.HasPrefix(rest[1:], ".m") || rest[1]|0x20 == 'm' && (len(rest) == 2 || !isLetter(rest[2]))):
+		return shapeClock, topicClock
+	case is("st", "nd", "rd", "th"):
+		return shapeOrdinal, topicDate
+	case mark == '/', mark == '-' && length == len("2006-01-02"), strings.HasPrefix(rest, "일"), strings.HasPrefix(rest, "월"):
+		return shapeDate, topicDate
+	case unit == "%":
+		return shapePercent, 0
+	case unit != "":
+		return shapeCode, 0
+	case strings.HasPrefix(rest, "원"), strings.HasPrefix(rest, "만원"):
+		return shapeMoney, topicMoney
+	case length > 2:
+		return shapeLongNumber, 0
+	}
+	return shapeNumber, 0
+}
+
+func (r *Reader) scanMark(s string) int {
+	c, n := s[0], 1
+	for n < len(s) && s[n] == c {
+		n++
+	}
+	t := token{word: uint64(c) << 8, part: uint64(c) << 8}
+	switch c {
+	case '"', '\'':
+		return n
+	case '$':
+		t = token{word: shapeMoney, part: shapeMoney, topics: topicMoney}
+	case '?':
+		t.topics, t.pause = topicQuestion, true
+	case '@':
+		if n < len(s) && isLetter(s[n]) && !r.sender {
+			size, _ := wordEnd(s[n:])
+			n, t = n+size, token{word: shapeMention, part: shapeMention, pause: true}
+		}
+	case '-':
+		if n == 1 && len(s) > 1 && isLetter(s[1]) && len(r.tokens) > 0 {
+			return n // a hyphen
+		}
+		t.pause = true
+	case ',', ';', ':', '(', ')', '.', '!', '*', ']', '|':
+		t.pause = true
+	}
+	r.push(t)
+	return n
+}

@@ -1,0 +1,168 @@
+// Package learn holds the model of one language, and trains it.
+//
+// A model has two stages. Linear heads, each trained to answer one yes-or-no
+// question, score every sentence and the message as a whole. A small network,
+// the mixer, then turns those scores into calibrated chances.
+package learn
+
+import (
+	"math"
+
+	"github.com/judge/judge/lib/local/internal/feature"
+)
+
+// The heads. Examples that have a category are "labelled"; the others, which
+// say only whether action is needed, are "bare".
+const (
+	headAny      = iota // action, on all examples, by the best sentence
+	headWhole           // action, on labelled examples, by the whole message
+	headBest            // action, on labelled examples, by the best sentence
+	headBare            // action, on bare examples
+	headSecond          // action, by the second opinion on bare examples
+	headLabelled        // is this written like the labelled examples?
+	headCategory        // the first of one for each category
+)
+
+// A Model judges texts in one language. It is safe for concurrent use.
+type Model struct {
+	categories int
+	tables     []table // each holds the weights of rowWidth heads
+	scale      []float32
+	bias       []float32
+	mixer      mixer
+}
+
+func (m *Model) heads() int { return headCategory + m.categories }
+
+// A Judge applies a model to one text at a time, without allocating.
+type Judge struct {
+	*feature.Reader
+	model     *Model
+	sums      []int32
+	scores    scores
+	sentences []string // the best for each head
+	activity
+}
+
+// NewJudge returns a Judge for this model.
+func (m *Model) NewJudge() *Judge {
+	return &Judge{
+		Reader:    feature.NewReader(),
+		model:     m,
+		sums:      make([]int32, len(m.tables)*rowWidth),
+		scores:    newScores(m.heads()),
+		sentences: make([]string, m.heads()),
+		activity:  m.mixer.newActivity(),
+	}
+}
+
+// Read judges a text. It returns the log-odds that action is needed, and a
+// score for each category that is good until the next call. Scores compare only
+// among the categories that need action, or among those that do not.
+func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
+	m, s := j.model, &j.scores
+	j.Reset(t)
+	s.reset()
+	for {
+		sentence, ids := j.Next()
+		if sentence == "" {
+			break
+		}
+		j.sum(ids)
+		norm := sentenceNorm(len(ids))
+		for h, scale := range m.scale {
+			if s.addSentence(h, float32(float32(j.sums[h])*scale), norm) {
+				j.sentences[h] = sentence
+			}
+		}
+		s.features += len(ids)
+		s.sentences++
+	}
+	ids := j.Envelope()
+	j.sum(ids)
+	for h, scale := range m.scale {
+		s.envelope[h] = float32(j.sums[h]) * scale
+	}
+	s.links = j.Links
+	s.inputs(j.in, m.bias)
+	m.mixer.forward(&j.activity)
+	return j.out[0], j.out[1:]
+}
+
+func (j *Judge) sum(ids []feature.ID) {
+	for i, t := range j.model.tables {
+		t.sum(ids, (*[rowWidth]int32)(j.sums[i*rowWidth:]))
+	}
+}
+
+// Asking returns the sentence of the last text that most calls for action.
+func (j *Judge) Asking() string { return j.sentences[headAny] }
+
+// Typical returns the sentence of the last text that is most like a category.
+func (j *Judge) Typical(category int) string { return j.sentences[headCategory+category] }
+
+// scores gathers what each head makes of a message.
+type scores struct {
+	best     []float32 // the highest score of a sentence
+	total    []float32 // the sum of the weights in all sentences
+	envelope []float32 // the sum of the other weights
+
+	features, sentences, links int
+}
+
+func newScores(heads int) scores {
+	return scores{best: make([]float32, heads), total: make([]float32, heads), envelope: make([]float32, heads)}
+}
+
+func (s *scores) reset() {
+	clear(s.best)
+	clear(s.total)
+	s.features, s.sentences = 0, 0
+}
+
+// addSentence reports whether the sentence is the best so far.
+func (s *scores) addSentence(head int, sum, norm float32) bool {
+	s.total[head] += sum
+	score := float32(sum * norm)
+	if s.sentences > 0 && score <= s.best[head] {
+		return false
+	}
+	s.best[head] = score
+	return true
+}
+
+// sentenceNorm keeps a long text from outweighing a short one.
+func sentenceNorm(features int) float32 {
+	return float32(1 / math.Sqrt(float64(features+T.Pad)))
+}
+
+// envelopeNorm is fixed, so that a sender counts the same in any message.
+var envelopeNorm = float32(0.08)
+
+const shapeInputs = 4
+
+func inputCount(heads int) int { return 2*heads + shapeInputs }
+
+// inputs writes what the mixer sees: for each head its score for the whole
+// message and for the best sentence, and then the message's size.
+func (s *scores) inputs(in, bias []float32) {
+	norm := sentenceNorm(s.features)
+	for h, b := range bias {
+		b += float32(s.envelope[h] * envelopeNorm)
+		in[2*h] = squash(b + float32(s.total[h]*norm))
+		in[2*h+1] = squash(b + s.best[h])
+	}
+	in = in[2*len(bias):]
+	in[0] = saturate(s.sentences-1, 1)
+	in[1] = saturate(s.sentences-1, 10)
+	in[2] = saturate(s.features, 200)
+	in[3] = saturate(s.links, 3)
+}
+
+// inputScale brings log-odds to about the range that the mixer learns best in.
+const inputScale = 4
+
+func squash(logOdds float32) float32 { return max(-3, min(3, logOdds/inputScale)) }
+
+// saturate maps a count to 0..2, reaching 1 at half.
+func saturate(n, half int) float32 { return float32(2*max(n, 0)) / float32(max(n, 0)+half) }

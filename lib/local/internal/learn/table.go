@@ -1,0 +1,84 @@
+package learn
+
+import "github.com/judge/judge/lib/local/internal/feature"
+
+// A table holds the weights of the features that were worth keeping, and is
+// read in place. It is a series of buckets of two rows. A row is a 16-bit check
+// of its feature's hash, then a signed byte for each of 14 heads, so that one
+// feature costs one read of memory.
+type table string
+
+const (
+	rowWidth   = 14
+	rowSize    = 2 + rowWidth
+	bucketSize = 2 * rowSize
+)
+
+// locate returns the offset of a feature's bucket in a table of this size, and
+// its check, which is never that of an empty row.
+func locate(id feature.ID, size int) (offset int, check uint16) {
+	return int((uint64(id)>>32)*uint64(size/bucketSize)>>32) * bucketSize, uint16(id>>16) | 1
+}
+
+// sum adds up the rows of these features. It adds four weights at a time, as
+// 16-bit lanes of one word, each raised by 128 to keep it positive.
+func (t table) sum(ids []feature.ID, sums *[rowWidth]int32) {
+	const (
+		signs = 0x8080808080808080
+		lanes = 0x00FF00FF00FF00FF
+		batch = 256 // as many bytes as a lane can take
+	)
+	*sums = [rowWidth]int32{}
+	for len(ids) > 0 {
+		n := min(len(ids), batch)
+		var evenLow, oddLow, evenHigh, oddHigh uint64
+		for _, id := range ids[:n] {
+			offset, check := locate(id, len(t))
+			bucket := t[offset : offset+bucketSize]
+			first, second := bucket[:rowSize].matches(check), bucket[rowSize:].matches(check)
+			low := (bucket.word(0)&first | bucket.word(16)&second) ^ signs
+			high := (bucket.word(8)&first | bucket.word(24)&second) ^ signs
+			evenLow, oddLow = evenLow+low&lanes, oddLow+low>>8&lanes
+			evenHigh, oddHigh = evenHigh+high&lanes, oddHigh+high>>8&lanes
+		}
+		lane := func(word uint64, i int) int32 { return int32(uint16(word>>(16*i))) - int32(128*n) }
+		for i := range 4 {
+			if i > 0 { // lane 0 is the check
+				sums[2*i-2] += lane(evenLow, i)
+				sums[2*i-1] += lane(oddLow, i)
+			}
+			sums[2*i+6] += lane(evenHigh, i)
+			sums[2*i+7] += lane(oddHigh, i)
+		}
+		ids = ids[n:]
+	}
+}
+
+// matches returns all ones if the row has this check, and else zero. It does
+// not branch, so that the reads of many rows overlap.
+func (t table) matches(check uint16) uint64 {
+	return uint64((int64((uint16(t[0])|uint16(t[1])<<8)^check) - 1) >> 63)
+}
+
+func (t table) word(i int) uint64 {
+	t = t[i : i+8]
+	return uint64(t[0]) | uint64(t[1])<<8 | uint64(t[2])<<16 | uint64(t[3])<<24 |
+		uint64(t[4])<<32 | uint64(t[5])<<40 | uint64(t[6])<<48 | uint64(t[7])<<56
+}
+
+// place puts a row in a table that is being built, if its bucket has room.
+func place(t []byte, id feature.ID, weights [rowWidth]int8) {
+	offset, check := locate(id, len(t))
+	for ; offset%bucketSize != rowSize || t[offset] == 0; offset += rowSize {
+		if t[offset] == 0 {
+			t[offset], t[offset+1] = byte(check), byte(check>>8)
+			for i, w := range weights {
+				t[offset+2+i] = byte(w)
+			}
+			return
+		}
+		if table(t[offset:offset+2]).matches(check) != 0 {
+			return
+		}
+	}
+}
