@@ -1,0 +1,157 @@
+// Package shell is what the five programs have in common: flags, config, input,
+// output, errors and exit codes.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+// A Command is a program or one of its subcommands.
+type Command struct {
+	Name    string
+	Summary string // one line
+	Args    string // such as "[FILE…]"; empty if it takes none
+	// Help follows the summary in --help: what to know, then examples.
+	Help  string
+	Flags []cli.Flag // besides those that every command has
+	Run   func(*Session) error
+}
+
+// A Program is a Command, which runs when no subcommand is named, and its
+// subcommands.
+type Program struct {
+	Command
+	Commands []Command
+	// ExitCodes describes any codes beyond 0, 1 and 2.
+	ExitCodes string
+}
+
+// Stdio is a program's three streams.
+type Stdio struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Main runs the program as this process, and returns its exit code. The first
+// SIGINT or SIGTERM ends the session's context; a second one kills.
+func (p Program) Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // so that a closed pipe is an error to handle
+	return p.Execute(ctx, Stdio{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:])
+}
+
+// Execute runs the program on these streams and arguments.
+func (p Program) Execute(ctx context.Context, std Stdio, args []string) int {
+	app := p.app(std)
+	args, err := normalize(app, args)
+	if err == nil {
+		err = app.RunContext(ctx, append([]string{p.Name}, args...))
+	}
+	var code Exit
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	}
+	fmt.Fprintf(std.Err, "%s: %s\n", p.Name, harmless(err.Error(), true))
+	if errors.As(err, new(usageError)) {
+		return 2
+	}
+	return 1
+}
+
+// Exit is an error that sets the exit code and prints nothing.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usage marks an error as wrong usage or config, which is exit 2. Use it only
+// while nothing has been processed. Usage(nil) is nil.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// Usagef is Usage of a formatted error.
+func Usagef(format string, args ...any) error { return Usage(fmt.Errorf(format, args...)) }
+
+func (p Program) app(std Stdio) *cli.App {
+	root := p.command(p.Command, std)
+	app := &cli.App{
+		Name: p.Name, HelpName: p.Name, Usage: p.Summary, UsageText: root.UsageText, Description: root.Description,
+		Version: Version(), Flags: root.Flags, Action: root.Action, OnUsageError: root.OnUsageError,
+		Reader: std.In, Writer: std.Out, ErrWriter: std.Err,
+		HideHelpCommand: true, DisableSliceFlagSeparator: true,
+		ExitErrHandler: func(*cli.Context, error) {}, // Execute assigns the exit code
+	}
+	for _, c := range p.Commands {
+		app.Commands = append(app.Commands, p.command(c, std))
+	}
+	app.Commands = append(app.Commands, completionCommand(app), manCommand(app))
+	return app
+}
+
+func (p Program) command(c Command, std Stdio) *cli.Command {
+	name := p.Name
+	if c.Name != p.Name {
+		name += " " + c.Name
+	}
+	usage := name + " [options] " + c.Args
+	if c.Name == p.Name && len(p.Commands) > 0 {
+		usage += "\n" + name + " COMMAND [options] …"
+	}
+	return &cli.Command{
+		Name: c.Name, Usage: c.Summary, UsageText: usage, HideHelpCommand: true,
+		Description: c.Help + "\n\nExit codes:\n  0  all done\n  1  some record or step failed\n" +
+			"  2  wrong usage or config; nothing was processed" + p.ExitCodes,
+		Flags: slices.Concat(c.Flags, commonFlags()),
+		OnUsageError: func(_ *cli.Context, err error, _ bool) error {
+			return Usagef("%w; see %s --help", err, name)
+		},
+		Action: func(flags *cli.Context) error {
+			if c.Args == "" && flags.NArg() > 0 {
+				return Usagef("unexpected argument %q; see %s --help", flags.Args().First(), name)
+			}
+			s, err := newSession(p.Name, usage, flags, std)
+			if err != nil {
+				return Usage(err)
+			}
+			return s.finish(c.Run(s))
+		},
+	}
+}
+
+func commonFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "config", Usage: "read settings from `FILE` (default: $JUDGE_CONFIG, else judge/config.json in your config directory)", TakesFile: true},
+		&cli.StringFlag{Name: "db", Usage: "keep state in `FILE` (default: $JUDGE_DB, else ~/.local/state/judge/judge.db)", TakesFile: true},
+		&cli.StringFlag{Name: "format", Usage: "write `jsonl` or text (default: text on a terminal)"},
+		&cli.StringFlag{Name: "rejects", Usage: "append bad records to `FILE`", TakesFile: true},
+		&cli.StringFlag{Name: "tz", Usage: "use this IANA time `ZONE` (default: the machine's)"},
+		&cli.StringFlag{Name: "now", Usage: "fix the clock at `TIME` (RFC 3339), for replays"},
+		Switch("stats", "print a summary on stderr as JSON"),
+	}
+}
+
+// Switch is a flag that takes no value.
+func Switch(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}

@@ -1,0 +1,123 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/triage"
+)
+
+// Fail reports a record or step that failed. The run goes on, and exits 1. The
+// raw input of a *triage.InputError goes to the --rejects file. Like Warn,
+// Progress and Summary, it may be called concurrently.
+func (s *Session) Fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failures++
+	if !errors.Is(err, jsonl.ErrSameAgain) {
+		s.say(err.Error())
+	}
+	if bad, ok := errors.AsType[*triage.InputError](err); ok && len(bad.Raw) > 0 {
+		if err := s.keep(bad.Raw); err != nil {
+			s.say("--rejects: " + err.Error())
+		}
+	}
+}
+
+// Failures counts the calls of Fail.
+func (s *Session) Failures() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failures
+}
+
+// Warn says something that the user must hear, though nothing failed.
+func (s *Session) Warn(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.say(text)
+}
+
+func (s *Session) say(text string) {
+	s.clearProgress()
+	fmt.Fprintf(s.Stdio.Err, "%s: %s\n", s.program, harmless(text, true))
+}
+
+// Summary ends a run with stats as JSON under --stats, and otherwise with line
+// if a person is watching.
+func Summary[T any](s *Session, line string, stats T) {
+	_ = s.Out.Flush() // for the order on a terminal; finish reports the error
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Flags.Bool("stats") {
+		s.clearProgress()
+		data, _ := jsonl.Marshal(stats) // plain counters
+		fmt.Fprintf(s.Stdio.Err, "%s\n", data)
+	} else if s.progress.on && line != "" {
+		s.say(line)
+	}
+}
+
+// checkRejects fails early if bad records could not be kept. The file itself is
+// made only when there is one.
+func (s *Session) checkRejects() error {
+	path := s.Flags.String("rejects")
+	if path == "" {
+		return nil
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("--rejects: %w", err)
+	}
+	rejects, err := os.Stat(path)
+	for _, arg := range s.Args {
+		if input, argErr := os.Stat(arg); err == nil && argErr == nil && os.SameFile(rejects, input) {
+			return fmt.Errorf("--rejects %s is also an input; name another file", path)
+		}
+	}
+	return nil
+}
+
+func (s *Session) keep(raw []byte) (err error) {
+	path := s.Flags.String("rejects")
+	if path == "" {
+		return nil
+	}
+	if s.rejects == nil {
+		if s.rejects, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+			return err
+		}
+	}
+	_, err = s.rejects.Write(append(raw[:len(raw):len(raw)], '\n'))
+	return err
+}
+
+type progress struct {
+	on, shown bool
+	last      time.Time
+}
+
+// Progress shows a running count on a terminal, once work has taken a second.
+// Output on the same terminal is progress enough.
+func (s *Session) Progress(done int) {
+	if !s.progress.on || s.Style.terminal {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.progress.last) >= time.Second {
+		// The cursor goes back to the margin, so the next stage's output overwrites this.
+		fmt.Fprintf(s.Stdio.Err, "\x1b[K%s: %d records…\r", s.program, done)
+		s.progress.shown, s.progress.last = true, time.Now()
+	}
+}
+
+func (s *Session) clearProgress() {
+	if s.progress.shown {
+		fmt.Fprint(s.Stdio.Err, "\x1b[K")
+		s.progress.shown = false
+	}
+}

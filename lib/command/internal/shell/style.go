@@ -1,0 +1,126 @@
+package shell
+
+import (
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+	"golang.org/x/text/width"
+)
+
+// A Style is what a terminal can show.
+type Style struct {
+	Width    int // columns
+	colour   bool
+	terminal bool
+}
+
+func styleOf(out io.Writer) Style {
+	style := Style{Width: 100, terminal: IsTerminal(out)}
+	if f, ok := out.(*os.File); ok && style.terminal {
+		style.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns >= 40 {
+			style.Width = columns
+		}
+	}
+	return style
+}
+
+// A Colour is an ANSI rendition.
+type Colour string
+
+// The colours.
+const (
+	Plain  Colour = ""
+	Bold   Colour = "1"
+	Dim    Colour = "2"
+	Red    Colour = "31"
+	Green  Colour = "32"
+	Yellow Colour = "33"
+	Cyan   Colour = "36"
+)
+
+// Paint colours text, if the terminal wants colour.
+func (s Style) Paint(c Colour, text string) string {
+	if !s.colour || c == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+// Safe returns a user's text on one line, with nothing in it that could steer a
+// terminal.
+func Safe(text string) string { return strings.Join(strings.Fields(harmless(text, false)), " ") }
+
+func harmless(text string, keepLines bool) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' && keepLines:
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r):
+			return unicode.ReplacementChar
+		case unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// Columns is how wide text is on a terminal.
+func Columns(text string) (n int) {
+	for _, r := range text {
+		n += columns(r)
+	}
+	return n
+}
+
+func columns(r rune) int {
+	switch kind := width.LookupRune(r).Kind(); {
+	case unicode.In(r, unicode.Mn, unicode.Cf):
+		return 0
+	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		return 2
+	}
+	return 1
+}
+
+// prefix returns as much of text as fits in n columns.
+func prefix(text string, n int) string {
+	for i, r := range text {
+		if n -= columns(r); n < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// Cut makes a user's text Safe and at most n columns wide.
+func Cut(text string, n int) string {
+	text = Safe(text)
+	if len(prefix(text, n)) < len(text) {
+		return prefix(text, n-1) + "…"
+	}
+	return text
+}
+
+// Fit is Cut, padded to exactly n columns.
+func Fit(text string, n int) string {
+	text = Cut(text, n)
+	return text + strings.Repeat(" ", max(n-Columns(text), 0))
+}
+
+// Wrap makes a user's text Safe and breaks it into lines of at most n columns.
+func Wrap(text string, n int) (lines []string) {
+	for text = Safe(text); text != ""; text = strings.TrimLeft(text, " ") {
+		line := prefix(text, max(n, 2))
+		if space := strings.LastIndexByte(line, ' '); space > 0 && len(line) < len(text) && text[len(line)] != ' ' {
+			line = line[:space]
+		}
+		lines, text = append(lines, line), text[len(line):]
+	}
+	return lines
+}

@@ -1,0 +1,166 @@
+// Package clock reads the spans, instants and daily windows that people write
+// in flags, config files and records.
+package clock
+
+import (
+	"errors"
+	"fmt"
+	"net/mail"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // a host may have no zone database
+)
+
+// Day is 24 hours.
+const Day = 24 * time.Hour
+
+// ParseSpan reads a length of time such as 90s, 10m, 12h, 7d, 2w or "7 days".
+func ParseSpan(s string) (time.Duration, error) {
+	text := strings.ToLower(strings.ReplaceAll(s, " ", ""))
+	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+		return d, nil
+	}
+	number := strings.TrimRight(text, "abcdefghijklmnopqrstuvwxyz")
+	var unit time.Duration
+	switch strings.TrimSuffix(text[len(number):], "s") {
+	case "min", "minute":
+		unit = time.Minute
+	case "hr", "hour":
+		unit = time.Hour
+	case "d", "day":
+		unit = Day
+	case "w", "week":
+		unit = 7 * Day
+	}
+	n, err := strconv.ParseFloat(number, 64)
+	if span := n * float64(unit); err == nil && unit != 0 && span >= 0 && span < 1<<63 {
+		return time.Duration(span), nil
+	}
+	return 0, fmt.Errorf("%q is not a length of time; write it like 30m, 12h, 7d or 2w", s)
+}
+
+// A Span is a length of time that is written as ParseSpan reads it.
+type Span time.Duration
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Span) UnmarshalText(text []byte) error {
+	d, err := ParseSpan(string(text))
+	*s = Span(d)
+	return err
+}
+
+// Brief writes a length of time in its largest whole unit.
+func Brief(d time.Duration) string {
+	switch {
+	case d >= 2*Day:
+		return fmt.Sprintf("%dd", d/Day)
+	case d >= 2*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d >= 2*time.Minute:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	}
+	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+}
+
+// Zone loads an IANA time zone; "" is the machine's.
+func Zone(name string) (*time.Location, error) {
+	if name == "" {
+		return time.Local, nil
+	}
+	zone, err := time.LoadLocation(strings.ReplaceAll(strings.TrimSpace(name), " ", "_"))
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a time zone; use an IANA name such as Europe/Paris or Asia/Seoul", name)
+	}
+	return zone, nil
+}
+
+// ErrInstant is the error of ParseInstant.
+var ErrInstant = errors.New("not a time that can be read; use RFC 3339 (2027-01-14T15:30:00+09:00), a mail date or Unix time")
+
+// ParseInstant reads RFC 3339 and its looser spellings, a mail date, or Unix
+// time in seconds or a fraction of them. A time with no offset is in zone.
+// Forms such as 03/04/2027 are refused, since they have two readings.
+func ParseInstant(s string, zone *time.Location) (time.Time, error) {
+	t, ok := parseInstant(strings.TrimSpace(s), zone)
+	if _, offset := t.Zone(); !ok || t.Year() < 1 || t.Year() > 9999 || max(offset, -offset) >= 24*3600 {
+		return time.Time{}, ErrInstant
+	}
+	return t, nil
+}
+
+func parseInstant(s string, zone *time.Location) (time.Time, bool) {
+	if t, err := time.Parse(time.RFC3339, s); err == nil {
+		return t, true
+	}
+	if t, ok := parseUnix(s); ok {
+		return t, true
+	}
+	if t, ok := parseYearFirst(s, zone); ok {
+		return t, true
+	}
+	return parseMailDate(s)
+}
+
+func parseUnix(s string) (time.Time, bool) {
+	if strings.ContainsAny(s, "eE") { // as JSON writers spell a large float
+		f, err := strconv.ParseFloat(s, 64)
+		if err != nil {
+			return time.Time{}, false
+		}
+		s = strconv.FormatFloat(f, 'f', -1, 64)
+	}
+	whole, fraction, _ := strings.Cut(s, ".")
+	n, err := strconv.ParseInt(whole, 10, 64)
+	nanos, fractionErr := strconv.ParseUint((fraction + "000000000")[:9], 10, 32)
+	switch {
+	case err != nil || fractionErr != nil || n < 0:
+		return time.Time{}, false
+	case n == 0 || len(whole) == 9 || len(whole) == 10:
+		return time.Unix(n, int64(nanos)).UTC(), true
+	case len(whole) == 12 || len(whole) == 13:
+		return time.UnixMilli(n).UTC(), true
+	case len(whole) == 16:
+		return time.UnixMicro(n).UTC(), true
+	case len(whole) == 19:
+		return time.Unix(0, n).UTC(), true
+	}
+	return time.Time{}, false
+}
+
+func parseYearFirst(s string, zone *time.Location) (time.Time, bool) {
+	if len(s) < 8 || s[0] < '0' || s[0] > '9' {
+		return time.Time{}, false
+	}
+	s = strings.ToUpper(s)
+	if s[4] == '/' || s[4] == '.' {
+		s = strings.Replace(s, s[4:5], "-", 2)
+	}
+	if bare, ok := strings.CutSuffix(s, " UTC"); ok {
+		s, zone = bare, time.UTC
+	}
+	for _, wall := range []string{
+		"2006-1-2T15:04:05", "2006-1-2 15:04:05", "2006-1-2T15:04", "2006-1-2 15:04",
+		"2006-1-2 3:04:05 PM", "2006-1-2 3:04 PM", "2006-1-2", "20060102T150405", "20060102150405", "20060102",
+	} {
+		for _, offset := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " -0700 MST"} {
+			if t, err := time.ParseInLocation(wall+offset, s, zone); err == nil {
+				return t, true
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+// parseMailDate reads RFC 5322. Go takes a zone name that the machine does not
+// use for UTC, so the names which that standard allows become offsets first.
+func parseMailDate(s string) (time.Time, bool) {
+	const names = "EDT-0400 EST-0500 CDT-0500 CST-0600 MDT-0600 MST-0700 PDT-0700 PST-0800 KST+0900 JST+0900 CET+0100"
+	for pair := range strings.FieldsSeq(names) {
+		if bare, ok := strings.CutSuffix(s, " "+pair[:3]); ok {
+			s = bare + " " + pair[3:]
+		}
+	}
+	t, err := mail.ParseDate(s)
+	return t, err == nil
+}

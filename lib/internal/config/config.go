@@ -1,0 +1,95 @@
+// Package config holds the settings file as plain structs, and reads JSON
+// documents that people write by hand.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/judge/judge/lib/internal/clock"
+)
+
+// Config is the whole settings file. Every key is optional.
+type Config struct {
+	// File is where the settings came from; empty when there is no file.
+	File string `json:"-"`
+
+	DBPath   Path   `json:"db_path"`
+	Timezone string `json:"timezone"`
+
+	// Preset is a built-in name or a file; see LoadPreset.
+	Preset    string  `json:"preset"`
+	Weights   Path    `json:"weights"`
+	Threshold float64 `json:"threshold"`
+	Sources   List    `json:"sources"`
+	Me        List    `json:"me"`
+	Rules     []Rule  `json:"rules"`
+	Backend           // for triage alone
+
+	ReviewLapse   clock.Span `json:"review_lapse"`
+	NotifiedLapse clock.Span `json:"notified_lapse"`
+	Channels      Channels   `json:"channels"`
+	IMAP          IMAP       `json:"imap"`
+
+	Policy Path    `json:"policy"`
+	Grok   Backend `json:"grok"`
+}
+
+// A Rule gives a category to the messages that match all of its patterns.
+type Rule struct {
+	Source   string `json:"source"`
+	From     string `json:"from"`
+	To       string `json:"to"`
+	Subject  string `json:"subject"`
+	Text     string `json:"text"`
+	Category string `json:"category"`
+}
+
+// IMAP holds the login for mailbox sources.
+type IMAP struct {
+	Password Secret `json:"password"`
+}
+
+// Load reads the file that flag names, else the one that the environment
+// names, else the one in the user's config directory, if it is there.
+func Load(flag string) (Config, error) {
+	named := cmp.Or(flag, os.Getenv("JUDGE_CONFIG"), os.Getenv("MCP_JUDGE_CONFIG"))
+	path := ExpandHome(named)
+	if named == "" {
+		dir, err := os.UserConfigDir()
+		if err != nil {
+			return Config{}, nil // no home, so no file
+		}
+		path = filepath.Join(dir, "judge", "config.json")
+	}
+	c := Config{File: path}
+	err := ReadFile(path, &c)
+	if named == "" && errors.Is(err, fs.ErrNotExist) {
+		return Config{}, nil
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("config: %w", err)
+	}
+	return c, nil
+}
+
+// StatePath returns the state file: flag, else JUDGE_DB, else db_path, else
+// the user's own.
+func (c Config) StatePath(flag string) (string, error) {
+	if path := cmp.Or(flag, os.Getenv("JUDGE_DB"), string(c.DBPath)); path != "" {
+		return ExpandHome(path), nil
+	}
+	dir := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(dir) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("no place for the state file (%w); pass --db or set JUDGE_DB", err)
+		}
+		dir = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(dir, "judge", "judge.db"), nil
+}

@@ -1,0 +1,216 @@
+// Package jsonl reads JSON objects in the shapes that people save them in, and
+// writes compact JSON Lines.
+package jsonl
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// The limits on one record.
+const (
+	MaxBytes = 16 << 20
+	MaxDepth = 200
+)
+
+var (
+	// ErrCutShort is the cause when the input ends inside a record or an array.
+	ErrCutShort = errors.New("the input ends in the middle of a JSON value; the file may be cut short or still being written")
+	// ErrSameAgain is the cause for the further lines of an input that was
+	// already reported as not JSON. They are worth keeping but not reporting.
+	ErrSameAgain = errors.New("still not JSON")
+
+	errTorn      = errors.New("the record stops before its closing brace; complete the line or remove it")
+	errNotObject = errors.New(`not a JSON object; each record must look like {"key": "value"}`)
+)
+
+// A Record is one valid, compact JSON object in UTF-8.
+type Record struct {
+	Raw  []byte // the caller's to keep
+	Name string // of the input
+	Line int    // on which it starts
+}
+
+// Bad makes the error for a record that is JSON but of no use.
+func (r Record) Bad(cause error) *triage.InputError {
+	return &triage.InputError{Name: r.Name, Line: r.Line, Raw: r.Raw, Err: cause}
+}
+
+// Options adjust a Reader.
+type Options struct {
+	// RecordsPath is the gjson path of the array of records in a document.
+	RecordsPath string
+	// MaxBytes replaces the default limit on a record.
+	MaxBytes int
+	// LinesBefore is the number of lines that precede the input in its file.
+	LinesBefore int
+	// TextHint is the remedy to offer for an input of plain text.
+	TextHint string
+}
+
+// A Reader splits JSON Lines, a JSON array or a row of pretty-printed objects
+// into records. It returns each one without waiting for more input.
+type Reader struct {
+	scanner
+	name    string
+	opts    Options
+	arrays  int  // open arrays of records
+	started bool // JSON has been seen
+	foreign bool // the input was reported as not JSON
+	finder  *finder
+}
+
+// NewReader reads from r, and calls it name in errors.
+func NewReader(r io.Reader, name string, opts Options) *Reader {
+	if opts.MaxBytes == 0 {
+		opts.MaxBytes = MaxBytes
+	}
+	return &Reader{
+		scanner: scanner{src: UTF8(r), limit: opts.MaxBytes, line: opts.LinesBefore + 1, blank: true},
+		name:    name,
+		opts:    opts,
+		finder:  newFinder(opts.RecordsPath),
+	}
+}
+
+// Position returns how many bytes of the input, as UTF-8 with no byte-order
+// mark, and how many line ends have been consumed.
+func (r *Reader) Position() (offset int64, lines int) {
+	return r.dropped + int64(r.pos), r.line - 1
+}
+
+// Next returns the next record, or io.EOF. A *triage.InputError is one bad
+// record, after which the Reader goes on; any other error is a failed read.
+func (r *Reader) Next() (Record, error) {
+	if r.finder != nil {
+		return r.finder.next(r)
+	}
+	return r.next(false)
+}
+
+// errArrayEnd tells a finder that the array which it found is over.
+var errArrayEnd = errors.New("end of the array")
+
+func (r *Reader) next(stopAtArrayEnd bool) (Record, error) {
+	for {
+		c, ok := r.skipSpace()
+		switch {
+		case !ok:
+			return Record{}, r.end()
+		case c == '{':
+			r.started = true
+			return r.object()
+		case c == '[' && r.opensRecords():
+			r.started = true
+			r.arrays++
+		case c == ']' && r.arrays > 0:
+			if r.arrays--; r.arrays == 0 && stopAtArrayEnd {
+				r.pos++
+				return Record{}, errArrayEnd
+			}
+		case c != ',' || !r.started:
+			return Record{}, r.stray()
+		}
+		r.pos++
+	}
+}
+
+func (r *Reader) end() error {
+	if !errors.Is(r.err, io.EOF) {
+		return fmt.Errorf("%s: %w", r.name, r.err)
+	}
+	if r.arrays > 0 {
+		r.arrays = 0
+		return Record{Name: r.name, Line: r.line}.Bad(ErrCutShort)
+	}
+	return io.EOF
+}
+
+// opensRecords tells an array of records from a line such as "[INFO] started".
+func (r *Reader) opensRecords() bool {
+	for n := 1; ; n++ {
+		c, ok := r.peek(n)
+		if !ok || c != ' ' && c != '\t' {
+			return !ok || c == '{' || c == ']' || c == '[' || c == '\n' || c == '\r'
+		}
+	}
+}
+
+func (r *Reader) object() (Record, error) {
+	rec := Record{Name: r.name, Line: r.line}
+	shape := r.scanObject()
+	text, whole := r.marked()
+	switch {
+	case shape.atEnd && !errors.Is(r.err, io.EOF):
+		return Record{}, r.end()
+	case !whole:
+		return Record{}, rec.Bad(fmt.Errorf("the record is over the limit of %d MiB; shorten or split it", r.limit>>20))
+	case shape.tooDeep:
+		return Record{}, rec.with(text).Bad(fmt.Errorf("the record is nested over the limit of %d levels; flatten it", MaxDepth))
+	case shape.atEnd:
+		r.arrays = 0
+		return Record{}, rec.with(text).Bad(ErrCutShort)
+	case shape.torn:
+		return Record{}, rec.with(text).Bad(errTorn)
+	case !gjson.ValidBytes(text):
+		return Record{}, rec.with(text).Bad(SyntaxError(text, rec.Line))
+	case shape.loose:
+		rec.Raw = Compact(Mend(text))
+	default:
+		rec.Raw = bytes.Clone(Mend(text))
+	}
+	return rec, nil
+}
+
+func (r Record) with(text []byte) Record {
+	r.Raw = bytes.Clone(bytes.TrimRight(text, " \t\r\n"))
+	return r
+}
+
+// stray consumes and reports something that is not an object.
+func (r *Reader) stray() error {
+	rec, cause := Record{Name: r.name, Line: r.line}, errNotObject
+	if r.foreign && !r.started {
+		cause = ErrSameAgain
+	} else if !r.started {
+		head := r.buf[r.pos:]
+		if kind := binaryKind(head); kind != "" {
+			r.pos, r.err = len(r.buf), io.EOF
+			return rec.Bad(errors.New(kind))
+		}
+		if r.foreign = !bytes.Contains(head, []byte("\n{\"")) || bytes.HasPrefix(head, []byte("From ")); r.foreign {
+			cause = errors.New(textKind(head, r.opts.TextHint))
+		}
+	}
+	r.scanStray(r.arrays > 0)
+	text, _ := r.marked()
+	return rec.with(text).Bad(cause)
+}
+
+// SyntaxError says what is wrong with invalid JSON that starts on firstLine.
+func SyntaxError(text []byte, firstLine int) error {
+	var syntax *json.SyntaxError
+	if err := json.Unmarshal(text, new(json.RawMessage)); !errors.As(err, &syntax) {
+		return errors.New("not valid JSON")
+	}
+	before := text[:syntax.Offset]
+	place := fmt.Sprintf("column %d", len(before)-bytes.LastIndexByte(before, '\n')-1)
+	if lines := bytes.Count(before, []byte("\n")); lines > 0 {
+		place = fmt.Sprintf("line %d, %s", firstLine+lines, place)
+	}
+	remedy := "mend the JSON there"
+	switch rest := text[max(len(before)-1, 0):]; {
+	case bytes.HasPrefix(rest, []byte("'")), bytes.HasPrefix(rest, []byte("“")), bytes.HasPrefix(rest, []byte("”")):
+		remedy = `JSON needs straight double quotes (")`
+	case bytes.Contains([]byte(syntax.Error()), []byte("escape")):
+		remedy = `write a backslash as \\`
+	}
+	return fmt.Errorf("not valid JSON at %s: %w; %s", place, syntax, remedy)
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// These are the only long leases.
+
+// Backup writes a consistent copy of the file to path, and returns its size.
+func (s *Store) Backup(path string) (size int64, err error) {
+	if path = resolve(path); path == s.path {
+		return 0, errors.New("that is the state file itself; name another file")
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(temp.Name())
+	err = s.View(func(tx *Tx) (err error) {
+		if tx.bolt == nil {
+			return fmt.Errorf("there is no state file at %s yet; check --db", s.path)
+		}
+		size, err = tx.bolt.WriteTo(temp)
+		return err
+	})
+	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+		return 0, err
+	}
+	return size, rename(temp.Name(), path)
+}
+
+// Compact rewrites the file without its free space, which also leaves no trace
+// of deleted text.
+func (s *Store) Compact() error {
+	const bytesPerCommit = 32 << 20
+	return s.lease(func() error {
+		return s.explain(replaceFile(s.path, func(dst *bolt.DB) error {
+			dst.AllocSize = 64 << 10
+			return s.open(false, func(src *bolt.DB) error { return bolt.Compact(dst, src, bytesPerCommit) })
+		}))
+	})
+}
+
+// Size returns the size of the file, or 0 if there is none.
+func (s *Store) Size() int64 {
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}

@@ -1,0 +1,45 @@
+package store
+
+const (
+	correctionsBucket  = "corrections" // identity → Correction
+	correctionsCounter = "corrections"
+)
+
+// A Correction is the user's label for a message. It holds the text, so that it
+// goes on teaching after the item is pruned.
+type Correction struct {
+	Source   string `json:"source"`
+	ItemID   string `json:"item_id"`
+	Revision string `json:"revision"`
+	From     string `json:"from,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+	Text     string `json:"text"`
+	Category string `json:"category"`
+}
+
+func correctionKey(source, id, revision string) []byte {
+	return appendHash(appendHash(appendHash(nil, id, 16), source, 8), revision, 8)
+}
+
+// Correct saves a correction, in place of any earlier one of that revision.
+func (tx *Tx) Correct(c Correction) {
+	putJSON(tx.bucket(correctionsBucket), correctionKey(c.Source, c.ItemID, c.Revision), c)
+	tx.add(correctionsCounter, 1)
+}
+
+// Correction returns the user's label for an item, if there is one.
+func (tx *Tx) Correction(it *Item) (Correction, bool) {
+	return getJSON[Correction](tx.bucket(correctionsBucket), correctionKey(it.Source, it.ItemID, it.Revision))
+}
+
+// CorrectionsVersion changes whenever Corrections does.
+func (tx *Tx) CorrectionsVersion() int64 { return tx.count(correctionsCounter) }
+
+// Corrections lists them all.
+func (tx *Tx) Corrections() (all []Correction) {
+	b := tx.bucket(correctionsBucket)
+	for _, value := range b.scan(nil, nil) {
+		all = append(all, decodeJSON[Correction](b, value))
+	}
+	return all
+}

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const feedsBucket = "feeds"
+
+// A Feed is an input that is resumed: a file, a Maildir or a mailbox.
+type Feed struct {
+	// Key is short, has no colon, and stays the same for one input.
+	Key string `json:"key"`
+	// Name is for people. It holds no secret.
+	Name string `json:"name"`
+	// Committed is where the next run starts.
+	Committed Position `json:"committed"`
+	// Reported is how far bad input has been reported.
+	Reported Position `json:"reported"`
+
+	LastSuccess  time.Time `json:"last_success,omitzero"`
+	FailingSince time.Time `json:"failing_since,omitzero"`
+	LastError    string    `json:"last_error,omitempty"`
+	// Announced is the FailingSince of an outage that the user has been told of.
+	Announced time.Time `json:"announced,omitzero"`
+}
+
+// A Position is a place in a feed. Positions are ordered by Epoch, which grows
+// when the feed starts again (rotation, a new UIDVALIDITY), and then by Offset.
+type Position struct {
+	Epoch  int64 `json:"epoch"`
+	Offset int64 `json:"offset"`
+	// Mark is whatever else the source needs to find its place.
+	Mark string `json:"mark,omitempty"`
+}
+
+// After reports whether p is further on than q.
+func (p Position) After(q Position) bool {
+	return cmp.Or(cmp.Compare(p.Epoch, q.Epoch), cmp.Compare(p.Offset, q.Offset)) > 0
+}
+
+// A Cursor is the position that a record carries from its source to the stage
+// that commits it.
+type Cursor struct {
+	FileID string
+	Feed   string // its Key
+	Position
+}
+
+const cursorPrefix = "j1:"
+
+func (c Cursor) String() string {
+	return cursorPrefix + c.FileID + ":" + c.Feed + ":" + strconv.FormatInt(c.Epoch, 10) + ":" +
+		strconv.FormatInt(c.Offset, 10) + ":" + c.Mark
+}
+
+// ParseCursor reads what Cursor.String wrote. It reports false for anything
+// else, since another producer may have a "cursor" field of its own.
+func ParseCursor(s string) (c Cursor, ok bool) {
+	if s, ok = strings.CutPrefix(s, cursorPrefix); !ok {
+		return c, false
+	}
+	parts := strings.SplitN(s, ":", 5)
+	if len(parts) < 5 || parts[1] == "" {
+		return c, false
+	}
+	epoch, epochErr := strconv.ParseInt(parts[2], 10, 64)
+	offset, offsetErr := strconv.ParseInt(parts[3], 10, 64)
+	return Cursor{parts[0], parts[1], Position{epoch, offset, parts[4]}}, epochErr == nil && offsetErr == nil
+}
+
+// ErrForeignCursor means that two stages of a pipeline use different state files.
+var ErrForeignCursor = errors.New("its cursor is from another state file")
+
+// CheckCursor says whether this file can save c.
+func (tx *Tx) CheckCursor(c Cursor) error {
+	if c.FileID != tx.FileID() {
+		return fmt.Errorf("%w than %s; give judge-classify and judge-route the same --db", ErrForeignCursor, tx.store.path)
+	}
+	return nil
+}
+
+// Advance saves a cursor, unless its feed is already further on.
+func (tx *Tx) Advance(c Cursor) {
+	if feed := tx.Feed(c.Feed); c.After(feed.Committed) {
+		feed.Committed = c.Position
+		tx.PutFeed(feed)
+	}
+}
+
+// Feed returns the feed with this key, which is blank if it is new.
+func (tx *Tx) Feed(key string) Feed {
+	feed, _ := getJSON[Feed](tx.bucket(feedsBucket), []byte(key))
+	feed.Key = key
+	return feed
+}
+
+// PutFeed saves a feed.
+func (tx *Tx) PutFeed(feed Feed) { putJSON(tx.bucket(feedsBucket), []byte(feed.Key), feed) }
+
+// Feeds lists every feed.
+func (tx *Tx) Feeds() (feeds []Feed) {
+	b := tx.bucket(feedsBucket)
+	for _, value := range b.scan(nil, nil) {
+		feeds = append(feeds, decodeJSON[Feed](b, value))
+	}
+	return feeds
+}
