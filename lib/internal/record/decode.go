@@ -6,7 +6,6 @@ package record
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -133,7 +132,7 @@ func scan(raw []byte) (f fields) {
 }
 
 // Message reads a message from a compact JSON object. What the record does not
-// give is left empty.
+// give is left empty, and so is the revision, which must follow from the text.
 func (l Layout) Message(raw []byte) (triage.Message, error) {
 	f := scan(raw)
 	return l.message(raw, &f)
@@ -150,9 +149,6 @@ func (l Layout) message(raw []byte, f *fields) (m triage.Message, err error) {
 		Source: scalar(f[source]), Subject: prose(f[subject]), Thread: scalar(f[thread]), Context: prose(f[context]),
 		From: people(at(l.From, f[from])), To: people(f[to]),
 		Truncated: f[truncated] == "true", Cursor: scalar(f[cursor]), Raw: raw,
-	}
-	if revision := scalar(f[revision]); isHash(revision) { // anything else is some other system's revision
-		m.Revision = revision
 	}
 	if m.Text, err = l.text(raw, f); err != nil {
 		return m, err
@@ -228,11 +224,6 @@ func firstGiven(values ...string) string {
 		}
 	}
 	return ""
-}
-
-func isHash(s string) bool {
-	_, err := strconv.ParseUint(s, 16, 64)
-	return len(s) == 16 && err == nil
 }
 
 func identifier(value string) (string, error) {

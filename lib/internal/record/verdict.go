@@ -24,6 +24,7 @@ func (l Layout) Judged(raw []byte, preset triage.Preset) (rec triage.Record, err
 	if rec.Message, err = l.message(raw, &f); err != nil {
 		return rec, err
 	}
+	rec.Revision = scalar(f[revision])
 	rec.Verdict, err = l.verdict(f[verdict], preset)
 	return rec, err
 }

@@ -1,5 +1,10 @@
 package store
 
+import (
+	"cmp"
+	"slices"
+)
+
 const (
 	correctionsBucket  = "corrections" // identity → Correction
 	correctionsCounter = "corrections"
@@ -15,6 +20,8 @@ type Correction struct {
 	Subject  string `json:"subject,omitempty"`
 	Text     string `json:"text"`
 	Category string `json:"category"`
+	// Order counts corrections as they are made.
+	Order int64 `json:"order"`
 }
 
 func correctionKey(source, id, revision string) []byte {
@@ -23,8 +30,9 @@ func correctionKey(source, id, revision string) []byte {
 
 // Correct saves a correction, in place of any earlier one of that revision.
 func (tx *Tx) Correct(c Correction) {
-	putJSON(tx.bucket(correctionsBucket), correctionKey(c.Source, c.ItemID, c.Revision), c)
 	tx.add(correctionsCounter, 1)
+	c.Order = tx.CorrectionsVersion()
+	putJSON(tx.bucket(correctionsBucket), correctionKey(c.Source, c.ItemID, c.Revision), c)
 }
 
 // Correction returns the user's label for an item, if there is one.
@@ -35,11 +43,12 @@ func (tx *Tx) Correction(it *Item) (Correction, bool) {
 // CorrectionsVersion changes whenever Corrections does.
 func (tx *Tx) CorrectionsVersion() int64 { return tx.count(correctionsCounter) }
 
-// Corrections lists them all.
+// Corrections lists them all, oldest first.
 func (tx *Tx) Corrections() (all []Correction) {
 	b := tx.bucket(correctionsBucket)
 	for _, value := range b.scan(nil, nil) {
 		all = append(all, decodeJSON[Correction](b, value))
 	}
+	slices.SortFunc(all, func(a, b Correction) int { return cmp.Compare(a.Order, b.Order) })
 	return all
 }
