@@ -18,8 +18,12 @@ import (
 	"github.com/judge/judge/lib/model/internal/web"
 )
 
-// DefaultModel is fast and cheap, which suits short judgments.
-const DefaultModel = "claude-haiku-5-5"
+const (
+	// DefaultModel is fast and cheap, which suits short judgments.
+	DefaultModel = "claude-haiku-5-5"
+	// DefaultURL is Anthropic's own address.
+	DefaultURL = "https://api.anthropic.com"
+)
 
 // Options say which account and model to use. Nothing is read from the
 // environment.
@@ -27,13 +31,13 @@ type Options struct {
 	APIKey string
 	// Model defaults to DefaultModel.
 	Model string
-	// BaseURL defaults to Anthropic's own.
+	// BaseURL defaults to DefaultURL.
 	BaseURL string
 }
 
 // New returns a model on the Messages API.
 func New(o Options) model.Model {
-	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.BaseURL, "https://api.anthropic.com"), "/"), "/v1")
+	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.BaseURL, DefaultURL), "/"), "/v1")
 	// The service alone, not sdk.NewClient, which would link every other API.
 	return &client{model: cmp.Or(o.Model, DefaultModel), messages: sdk.NewMessageService(
 		option.WithBaseURL(base),
