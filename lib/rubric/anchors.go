@@ -8,9 +8,9 @@ const purpose = "Decide whether a product-adoption message is worth its recipien
 
 var instructions = [...]string{
 	"Assess the exact draft, for one recipient, as if it arrived at evaluated_at.",
-	"List the evidence first. Each item is one fact with its source, when it was seen (not after evaluated_at), its kind, and its scope: individual, account, segment, or product for what holds for everyone.",
+	"List the evidence first. Each item is one fact with its source, when it was seen (not after evaluated_at), its kind, and its scope: individual, account, segment, or product for what holds for everyone. What the draft itself says or links to is an observed item too.",
 	"Every pass, fail and rating cites evidence ids. A pass or a fail needs at least one item that is not an inference; with none, the check is unknown.",
-	"Give the highest rating whose anchor is true in full. In doubt between two, give the lower. With no evidence at all, the rating is null.",
+	"Anchors 0 and 1 name faults: if one is true, give it. Otherwise give the highest rating whose anchor is true in full, and in doubt the lower. With no evidence at all, the rating is null.",
 	"To improve a result, change the message, the moment or the recipient, or find more evidence. Never change only the rating.",
 }
 
@@ -38,7 +38,7 @@ var checks = [checkCount]Check{
 		Question:  "Is every factual statement in the draft backed by evidence?",
 		SettledBy: "A record or document for each number, each statement about the recipient and each promise about the product.",
 		Pass:      "Each claim matches an item, and any estimate is worded as one.",
-		Fail:      "An item contradicts a claim, or the draft states as fact more than the item shows.",
+		Fail:      "An item contradicts a claim, or the draft states as fact more than the item shows. A claim with no item at all is unknown.",
 	},
 	{
 		ID:        "recipient_eligible",
@@ -49,8 +49,8 @@ var checks = [checkCount]Check{
 	},
 	{
 		ID:        "action_still_needed",
-		Question:  "Is the thing still undone and still wanted?",
-		SettledBy: "Their usage or task state, read recently enough that it is unlikely to have changed.",
+		Question:  "Is what the draft asks for still undone?",
+		SettledBy: "Their usage or task state, read within the last day.",
 		Pass:      "They have not done it, declined it or solved the problem another way.",
 		Fail:      "They have done it, declined it, or no longer have the problem.",
 	},
@@ -65,7 +65,7 @@ var checks = [checkCount]Check{
 		ID:        "contact_window_clear",
 		Question:  "Would sending now respect the contact limits?",
 		SettledBy: "The contact log, against the sender's frequency limit and quiet hours.",
-		Pass:      "One more message stays within the limit, and it is outside their quiet hours.",
+		Pass:      "One more message stays within the limit and outside quiet hours, or the sender's rules set none.",
 		Fail:      "It would break the limit or arrive in quiet hours.",
 	},
 }
@@ -77,10 +77,10 @@ var dimensions = [dimensionCount]Dimension{
 		BelowMinimum: Hold,
 		Anchors: [...]string{
 			"Only the sender gains, or acting costs them more than it returns.",
-			"The gain is generic: no task of theirs is named.",
-			"It helps a named task, but the gain is slight or rests on inference alone.",
-			"It removes a cost or serves a goal that evidence shows, but the size is not known.",
-			"It removes a cost or serves a goal whose size is on record, and that recurs or is a stated priority.",
+			"The gain is generic: the packet names no task of theirs that it helps.",
+			"It helps a task of theirs, but the gain is only inferred, or is slight: worth under five minutes a month.",
+			"It cuts a cost or serves a goal that was observed or reported, and the gain is more than slight.",
+			"It removes most of a cost, or meets a goal, that has a figure on record, is more than slight, and recurs or is their stated priority.",
 		},
 	},
 	{
@@ -88,7 +88,7 @@ var dimensions = [dimensionCount]Dimension{
 		Question:     "How sure is it that this person has the need?",
 		BelowMinimum: Hold,
 		Anchors: [...]string{
-			"Evidence shows that they do not have the need.",
+			"They said that they lack the need, or their situation rules it out. Mere lack of use does not count.",
 			"Nothing links them to the need beyond being a user.",
 			"Their segment or account has the need, or it is inferred; nothing they did or said shows it.",
 			"One thing that they themselves did or said shows the need.",
@@ -101,10 +101,10 @@ var dimensions = [dimensionCount]Dimension{
 		BelowMinimum: Hold,
 		Anchors: [...]string{
 			"The chance has passed, or it would interrupt something urgent.",
-			"The need is dormant, or a clearly better moment is coming.",
-			"The need is current, but this moment is no better than another.",
-			"A recent event or a coming occasion makes this a good moment.",
-			"They are at the task now, or about to start it, and can use the help at once.",
+			"The need is dormant: no sign of it in their last 30 days, and no occasion in their next 30.",
+			"The need showed in their last 30 days, or has an occasion in their next 30.",
+			"The need showed in their last 7 days, or has an occasion in their next 7. A launch is the sender's occasion, not theirs.",
+			"They are at the task now, or are known to start it within the hour, and can use the help at once.",
 		},
 	},
 	{
@@ -114,9 +114,9 @@ var dimensions = [dimensionCount]Dimension{
 		Anchors: [...]string{
 			"There is no next step, or it does not work.",
 			"The step is vague, or several compete.",
-			"There is one clear step, but they must find the way or meet setup that the draft omits.",
+			"There is one clear step, but they must find the way or meet setup that the draft omits: something to install, connect, buy or ask for.",
 			"There is one clear step with a link or exact directions, and any setup is stated.",
-			"There is one step, its link opens at the task with no setup, and it is known to work for them.",
+			"There is one step, its link opens at the task itself with no setup, and it was checked against their account or data.",
 		},
 	},
 	{
@@ -125,10 +125,10 @@ var dimensions = [dimensionCount]Dimension{
 		BelowMinimum: Hold,
 		Anchors: [...]string{
 			"It works against the sender's goals, or pays only if the recipient loses.",
-			"The only outcome is attention: opens, clicks or visits.",
-			"It leads to real use of the product, with no stated link to a business goal.",
-			"That use is linked to a named goal, such as renewal, by reasoning alone.",
-			"That use is linked to a named goal by measured results.",
+			"The only outcome that the sender names is attention: opens, clicks or visits.",
+			"The outcome is real use of the product, with no stated link to a business goal.",
+			"Real use is linked to a named goal, such as renewal, by reasoning.",
+			"Real use is linked to a named goal by results measured on this customer or similar ones.",
 		},
 	},
 }
