@@ -34,7 +34,7 @@ func (s *Scorer) advise(r *Result, ratings vector) {
 	for i, from := range ratings {
 		if d, to := &dimensions[i], goal[i]; from != unrated && to > from {
 			path.Raise = append(path.Raise, Step{Dimension: d.ID, From: from, To: to})
-			r.RequiredChanges = append(r.RequiredChanges, fmt.Sprintf("Raise %s from %d to %d. %s", d.ID, from, to, d.Anchors[to]))
+			r.RequiredChanges = append(r.RequiredChanges, fmt.Sprintf("Raise %s from %d to %d, so that this is true: %s", d.ID, from, to, d.Anchors[to]))
 		}
 	}
 	if !slices.Contains(ratings[:], unrated) {

@@ -104,7 +104,7 @@ func (r *Result) remedy(check int) string {
 	if check == contactCheck && !r.NextAllowedAt.IsZero() {
 		return "Wait until " + r.NextAllowedAt.UTC().Format(time.RFC3339) + ", then assess again."
 	}
-	return "Make " + checks[check].ID + " pass. " + checks[check].Pass
+	return "Make " + checks[check].ID + " pass, so that this is true: " + checks[check].Pass
 }
 
 // overrule applies objections to the contact check. A fail, whether the

@@ -80,12 +80,16 @@ func merge(recorded, assumed []store.Send) []store.Send {
 	if len(assumed) == 0 {
 		return recorded
 	}
-	latest := map[[2]string]time.Time{}
+	unmatched := map[[2]string][]time.Time{}
 	for _, s := range recorded {
-		latest[[2]string{s.Recipient, s.ID}] = s.At
+		key := [2]string{s.Recipient, s.ID}
+		unmatched[key] = append(unmatched[key], s.At)
 	}
 	for _, s := range assumed {
-		if at, known := latest[[2]string{s.Recipient, s.ID}]; s.ID == "" || !known || at.Before(s.At) {
+		key := [2]string{s.Recipient, s.ID}
+		if i := slices.IndexFunc(unmatched[key], func(at time.Time) bool { return !at.Before(s.At) }); i >= 0 && s.ID != "" {
+			unmatched[key] = unmatched[key][i+1:]
+		} else {
 			recorded = append(recorded, s)
 		}
 	}

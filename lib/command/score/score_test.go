@@ -1,0 +1,141 @@
+package score
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"judge-score": func() { os.Exit(Main()) }})
+}
+
+func TestScripts(t *testing.T) { testscript.Run(t, testenv.Scripts("score")) }
+
+func read(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// packetLine returns an example packet as one line.
+func packetLine(t testing.TB, name string) string {
+	t.Helper()
+	var line bytes.Buffer
+	if err := json.Compact(&line, read(t, testenv.Path("testdata", "packets", name+".json"))); err != nil {
+		t.Fatal(err)
+	}
+	return line.String() + "\n"
+}
+
+// execute runs the program in this process, and returns its output.
+func execute(t *testing.T, input string, wantCode int, args ...string) string {
+	t.Helper()
+	testenv.Isolate(t)
+	var out, errs strings.Builder
+	if code := program().Execute(t.Context(), shell.Stdio{In: strings.NewReader(input), Out: &out, Err: &errs}, args); code != wantCode {
+		t.Fatalf("exit %d, want %d: %s", code, wantCode, &errs)
+	}
+	return out.String()
+}
+
+func TestWorthSendingPacket(t *testing.T) {
+	out := execute(t, string(read(t, testenv.Data(t, "packet.json"))), 0)
+	if got := gjson.Get(out, "[decision,score]").Raw; got != `["send",93.75]` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestLongBatchStaysAligned(t *testing.T) {
+	round := packetLine(t, "send") + packetLine(t, "invalid") + `{"message":"torn` + "\n" + packetLine(t, "revise")
+	for policy, later := range map[string]string{"": "send", testenv.Path("testdata", "policies", "weekly.json"): "hold"} {
+		want := []string{"send", "invalid_packet", "invalid_packet", "revise"}
+		lines := strings.Split(strings.TrimSpace(execute(t, strings.Repeat(round, 100), 1, "--policy", policy)), "\n")
+		if len(lines) != 400 {
+			t.Fatalf("got %d results for 400 packets", len(lines))
+		}
+		for i, line := range lines {
+			if got := gjson.Get(line, "[decision,error].0").Str; got != want[i%4] {
+				t.Fatalf("result %d is %s, want %s", i, got, want[i%4])
+			}
+			want[0] = later
+		}
+	}
+}
+
+func TestRivalProcessesReserveOneSlot(t *testing.T) {
+	db, packet := t.TempDir()+"/state.db", packetLine(t, "send")
+	var rivals []*exec.Cmd
+	var inputs []io.WriteCloser
+	for range 3 {
+		rival := exec.Command("judge-score", "--reserve", "--exit-code", "--db", db, "--policy", testenv.Path("testdata", "policies", "weekly.json"))
+		rival.Env = testenv.Env(t)
+		input, err := rival.StdinPipe()
+		if err == nil {
+			err = rival.Start()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		rivals, inputs = append(rivals, rival), append(inputs, input)
+	}
+	for _, input := range inputs {
+		_, _ = io.WriteString(input, packet) // a failure shows in the exit code
+		input.Close()
+	}
+	codes := map[int]int{}
+	for _, rival := range rivals {
+		_ = rival.Wait() // the exit code is read below
+		codes[rival.ProcessState.ExitCode()]++
+	}
+	if codes[0] != 1 || codes[4] != 2 {
+		t.Errorf("exit codes %v, want one send and two holds", codes)
+	}
+}
+
+func TestLinksNoHTTPClient(t *testing.T) {
+	list := exec.Command(testenv.Need(t, "go"), "list", "-deps", "./cmd/judge-score")
+	list.Dir = testenv.Path()
+	deps, err := list.Output()
+	if err != nil || !bytes.Contains(deps, []byte("lib/rubric\n")) {
+		t.Fatalf("go list: %v", err)
+	}
+	if found := regexp.MustCompile(`(?m)^(.*http.*|crypto/tls|os/exec)$`).FindAll(deps, -1); found != nil {
+		t.Errorf("judge-score links %s", found)
+	}
+}
+
+func TestTextFitsAndIsHarmless(t *testing.T) {
+	hostile := strings.NewReplacer("His plan", `\u001b[2J\n`+strings.Repeat("한국어", 200), "no-show-report", strings.Repeat("long", 50))
+	input := hostile.Replace(packetLine(t, "send")) + packetLine(t, "hold") + packetLine(t, "missing-context")
+	for line := range strings.Lines(execute(t, input, 0, "--format", "text") + execute(t, "", 0, "rubric", "--format", "text")) {
+		if line = strings.TrimSuffix(line, "\n"); shell.Columns(line) > 100 || strings.Contains(line, "\x1b") {
+			t.Errorf("bad line %q", line)
+		}
+	}
+}
+
+func BenchmarkPackets(b *testing.B) {
+	testenv.Isolate(b)
+	input := strings.Repeat(packetLine(b, "send"), 20_000)
+	b.SetBytes(int64(len(input)))
+	for b.Loop() {
+		if code := program().Execute(b.Context(), shell.Stdio{In: strings.NewReader(input), Out: io.Discard, Err: os.Stderr}, nil); code != 0 {
+			b.Fatalf("exit %d", code)
+		}
+	}
+}
