@@ -44,20 +44,14 @@ func ParseRequest(raw []byte) (Request, error) {
 	return Request{State: json.RawMessage(state.Raw), Questions: set, Model: name.Str}, nil
 }
 
-// ParseSet reads the object that a request has under "questions", or a whole
-// request, whose state it ignores. Its error is an *Error.
+// ParseSet reads the object that a request has under "questions". Its error is
+// an *Error.
 func ParseSet(raw []byte) (*Set, error) {
 	doc, err := strict(raw)
 	if err != nil {
 		return nil, err
 	}
-	var p parser
-	// A question may itself be called "questions": then it has a type.
-	if inner := doc.Get("questions"); inner.Exists() && inner.Get("type").Type != gjson.String {
-		p.onlyKeys(doc, "", "state", "questions", "model")
-		doc = inner
-	}
-	return p.set(doc)
+	return new(parser).set(doc)
 }
 
 // A parser goes on after a fault, so that one run shows them all.

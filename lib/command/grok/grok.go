@@ -1,0 +1,104 @@
+// Package grok is the program judge-grok.
+package grok
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/modelflags"
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/store"
+)
+
+// Main runs the program and returns its exit code.
+func Main() int { return program().Main() }
+
+const help = `A question is a choice (one label), a score (a level) or a noul (the chance of
+yes). Give whole requests, {"state":…,"questions":{…}}, and get a response for
+each; or give --ask or --questions, and each input record gets "answers".
+Probabilities are a model's own estimates, and are not calibrated.
+
+Examples:
+  judge-grok --backend claude-cli --input request.json
+  judge-grok --questions questions.json < tickets.jsonl
+  judge-grok --ask 'Is the customer about to leave?' --min 0.8 < tickets.jsonl
+  judge-grok --ask 'Is this a crash?' --min 0.5 --lines --estimate app.log`
+
+func program() shell.Program {
+	return shell.Program{
+		Command: evaluateCommand("judge-grok", "answer typed questions about JSON with a language model"),
+		Commands: []shell.Command{
+			evaluateCommand("evaluate", "answer questions (the default command)"),
+			configureCommand(), statusCommand(), doctorCommand(),
+			pendingCommand(), reconcileCommand(), abandonCommand(),
+			serveCommand(),
+		},
+	}
+}
+
+func evaluateCommand(name, summary string) shell.Command {
+	return shell.Command{
+		Name: name, Summary: summary, Args: "[FILE…]", Help: help,
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "input", Usage: "read `FILE`, as if it were an argument", TakesFile: true},
+			&cli.StringFlag{Name: "questions", Usage: "ask the questions in `FILE` about each record", TakesFile: true},
+			&cli.StringFlag{Name: "ask", Usage: `ask this yes/no ` + "`QUESTION`" + ` about each record; the answer is called "ask"`},
+			&cli.Float64Flag{Name: "min", Usage: "keep only the records whose chance of yes to --ask is `P` or more", DefaultText: "keep all"},
+			&cli.StringFlag{Name: "state-path", Usage: "send only this gjson `PATH` of each record"},
+			shell.Switch("lines", `read plain lines; each comes out as {"text":…}`),
+			modelflags.Estimate(),
+		}, backendFlags()),
+		Run: func(s *shell.Session) error {
+			if s.Flags.IsSet("input") {
+				s.Args = append([]string{s.Flags.String("input")}, s.Args...)
+			}
+			if s.Flags.IsSet("ask") || s.Flags.IsSet("questions") {
+				return runFilter(s)
+			}
+			return runRequests(s)
+		},
+	}
+}
+
+func backendFlags() []cli.Flag {
+	return append(modelflags.Flags("grok.backend in the config, else a configured Bot"),
+		shell.Switch("no-db", "use no state file: remember neither answers nor the day's calls"))
+}
+
+// backendOptions reads the settings for questions, and refuses those that can
+// never work.
+func backendOptions(s *shell.Session) (backend.Options, error) {
+	opts, err := modelflags.Options(s, s.Config.Grok)
+	switch {
+	case err != nil:
+	case opts.Name != "":
+		_, err = backend.WithDefaults(opts.Backend)
+	case opts.Model != "" || opts.BaseURL != "":
+		err = errors.New("--model and --base-url need a --backend, such as --backend openai")
+	}
+	return opts, shell.Usage(err)
+}
+
+// withState is backendOptions for a command that uses the state file.
+func withState(s *shell.Session) (backend.Options, error) {
+	opts, err := backendOptions(s)
+	if err != nil || s.Flags.Bool("no-db") {
+		return opts, err
+	}
+	path, err := s.StatePath()
+	opts.Store = store.New(path)
+	return opts, err
+}
+
+// fail ends a command as the bridge does, with the failure on stdout for a
+// program to read. The cause also goes to stderr.
+func fail(s *shell.Session, err error) error {
+	if s.Text {
+		return err
+	}
+	return errors.Join(err, shell.Print(s, evaluate.FailureOf(err)))
+}

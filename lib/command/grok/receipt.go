@@ -1,0 +1,134 @@
+package grok
+
+import (
+	"encoding/json"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/grokbot"
+	"github.com/judge/judge/lib/question"
+)
+
+func pendingCommand() shell.Command {
+	return shell.Command{
+		Name: "pending", Summary: "show the task that blocks the Grok Bot, if any",
+		Help: "Prints the task's receipt, or null. It contacts nothing.\n\nExample:\n  judge-grok pending",
+		Run: withBot(func(s *shell.Session, bot *grokbot.Bot) error {
+			switch receipt, err := bot.Pending(); {
+			case err != nil:
+				return err
+			case receipt == nil && s.Text:
+				return s.Line([]byte("nothing is pending"))
+			default:
+				return show(s, receipt)
+			}
+		}),
+	}
+}
+
+func reconcileCommand() shell.Command {
+	return shell.Command{
+		Name: "reconcile", Summary: "look for the pending task's reply, and unblock the Bot if it is there",
+		Help: `Sends nothing, and waits for at most timeout_seconds. Given the request again,
+it prints the late answers.
+
+Examples:
+  judge-grok reconcile
+  judge-grok reconcile --input request.json`,
+		Flags: []cli.Flag{&cli.StringFlag{Name: "input", Usage: "the `FILE` with the request that is pending", TakesFile: true}},
+		Run:   withBot(reconcile),
+	}
+}
+
+func abandonCommand() shell.Command {
+	return shell.Command{
+		Name: "abandon", Summary: "give up the pending task, and unblock the Bot",
+		Help: "For a task that the Bot will never answer. A reply that comes after all is ignored.\n\nExample:\n  judge-grok abandon",
+		Run: withBot(func(s *shell.Session, bot *grokbot.Bot) error {
+			receipt, err := bot.Abandon(s.Ctx)
+			if err != nil {
+				return err
+			}
+			var result cleared
+			if receipt != nil {
+				result.Abandoned = receipt.TaskID
+			}
+			return show(s, result)
+		}),
+	}
+}
+
+// cleared is the result of reconcile and abandon.
+type cleared struct {
+	Pending     bool             `json:"pending"` // always false
+	Abandoned   string           `json:"abandoned_task_id,omitempty"`
+	Completed   string           `json:"completed_task_id,omitempty"`
+	BatchResult string           `json:"batch_result,omitempty"`
+	Answers     question.Answers `json:"answers,omitempty"`
+	Semantics   string           `json:"probability_semantics,omitempty"`
+	// LateReply is the Bot's own JSON, when there is no request to check it against.
+	LateReply json.RawMessage `json:"late_reply,omitempty"`
+}
+
+func withBot(run func(*shell.Session, *grokbot.Bot) error) func(*shell.Session) error {
+	return func(s *shell.Session) error {
+		bot, err := backend.OpenBot()
+		if err != nil {
+			return fail(s, &evaluate.Error{Code: evaluate.NotConfigured, Err: err})
+		}
+		defer bot.Close()
+		if err := run(s, bot); err != nil {
+			return fail(s, err)
+		}
+		return nil
+	}
+}
+
+func reconcile(s *shell.Session, bot *grokbot.Bot) (err error) {
+	var questions *question.Set
+	var prompt *model.Request
+	if s.Flags.IsSet("input") {
+		if questions, prompt, err = readRequest(s.Flags.String("input")); err != nil {
+			return err
+		}
+	}
+	receipt, reply, err := bot.Reconcile(s.Ctx, prompt)
+	switch {
+	case err != nil && receipt != nil:
+		return evaluate.Explain(err, receipt.TaskID)
+	case err != nil:
+		return err
+	case receipt == nil:
+		return show(s, cleared{})
+	}
+	result := cleared{Completed: receipt.TaskID, BatchResult: "unprocessed: the reply came late, and was not checked against its questions"}
+	if questions == nil {
+		if json.Valid([]byte(reply)) {
+			result.LateReply = json.RawMessage(reply)
+		}
+	} else if result.Answers, err = questions.Read([]byte(reply)); err != nil {
+		result.BatchResult = "unprocessed: " + err.Error()
+		s.Fail(err)
+	} else {
+		result.BatchResult, result.Semantics = "answered late", evaluate.Semantics
+	}
+	return show(s, result)
+}
+
+func readRequest(path string) (*question.Set, *model.Request, error) {
+	doc, err := config.ReadJSON(path)
+	if err != nil {
+		return nil, nil, &evaluate.Error{Code: evaluate.InvalidJSON, Err: err}
+	}
+	request, err := question.ParseRequest(doc)
+	if err != nil {
+		return nil, nil, err
+	}
+	prompt, err := request.Questions.Prompt(request.State)
+	return request.Questions, &prompt, err
+}

@@ -1,0 +1,69 @@
+package grok
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/httpapi"
+)
+
+const keyVariable = "GROK_JUDGE_HTTP_API_KEY"
+
+func serveCommand() shell.Command {
+	return shell.Command{
+		Name: "serve", Summary: "answer questions over HTTP, as TypeSafe's System One API does",
+		Help: `TypeSafe's own clients work with it once their base URL is changed. With
+$` + keyVariable + ` set, requests need that bearer key; an address other than
+loopback needs it. --max-calls is a cap for each day.
+
+Example:
+  judge-grok serve --backend anthropic &
+  curl -H 'Content-Type: application/json' -d @request.json http://127.0.0.1:8018/v1/systemone`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`"},
+			&cli.IntFlag{Name: "port", Value: 8018, Usage: "listen on `PORT`; 0 picks a free one and prints it"},
+		}, backendFlags()...),
+		Run: serve,
+	}
+}
+
+func serve(s *shell.Session) error {
+	host, port, key := strings.Trim(s.Flags.String("host"), "[]"), s.Flags.Int("port"), strings.TrimSpace(os.Getenv(keyVariable))
+	switch {
+	case key == "" && !backend.IsLoopback(host):
+		return shell.Usagef("anybody who reaches --host %q could spend your model calls; set %s, or use 127.0.0.1", host, keyVariable)
+	case port < 0 || port > 65535:
+		return shell.Usagef("--port must be from 0 to 65535")
+	}
+	opts, err := withState(s)
+	if err != nil {
+		return err
+	}
+	opts.Daily = backend.Questions
+	service := evaluate.New(opts)
+	defer service.Close()
+	if _, err := service.Client(); err != nil {
+		return shell.Usage(err)
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		return fmt.Errorf("%w; stop what is using it, or pass another --port", err)
+	}
+	if port == 0 || shell.IsTerminal(s.Stdio.Err) {
+		s.Warn("listening on http://" + listener.Addr().String())
+	}
+	return httpapi.Serve(s.Ctx, listener, httpapi.Options{Service: service, Key: key, Log: func(requestID string, err error) {
+		if !errors.Is(err, s.Ctx.Err()) {
+			s.Warn(requestID + ": " + err.Error())
+		}
+	}})
+}

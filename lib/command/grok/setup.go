@@ -1,0 +1,147 @@
+package grok
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/evaluate"
+)
+
+func configureCommand() shell.Command {
+	return shell.Command{
+		Name: "configure", Summary: "say which Grok Bot to ask, and through which MCP server",
+		Help: `Writes ~/.grok-judge-bridge/config.json, or $GROK_JUDGE_CONFIG, and keeps the
+settings that you do not give. The login stays with the MCP server.
+
+Example:
+  judge-grok configure --bot-id ID --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "bot-id", Usage: "the Bot's `ID`"},
+			&cli.StringFlag{Name: "mcp-command-json", Usage: "the command that starts the MCP server, as a JSON `ARRAY`"},
+			&cli.Float64Flag{Name: "timeout-seconds", Usage: "give a task `N` seconds in all, from 5 to 600", DefaultText: "180"},
+			&cli.Float64Flag{Name: "poll-seconds", Usage: "look for the reply every `N` seconds, from 0.1 to 10", DefaultText: "1"},
+			&cli.StringFlag{Name: "state-dir", Usage: "keep the lock and the receipt in `DIR` (default: ~/.grok-judge-bridge/state)", TakesFile: true},
+		},
+		Run: configure,
+	}
+}
+
+func configure(s *shell.Session) error {
+	b, err := backend.ReadBridge()
+	if err != nil && (!s.Flags.IsSet("bot-id") || !s.Flags.IsSet("mcp-command-json")) {
+		return shell.Usage(err) // with both, a faulty file is replaced
+	}
+	if err := applyFlags(s, &b); err != nil {
+		return shell.Usage(err)
+	}
+	if _, err := b.Bot(); err != nil {
+		return shell.Usage(err)
+	}
+	if err := b.Write(); err != nil {
+		return fail(s, fmt.Errorf("cannot write %s: %w", backend.BridgePath(), err))
+	}
+	if other := s.Config.Grok.Name; other != "" && other != backend.GrokBot {
+		s.Warn(fmt.Sprintf("questions still go to %s, as grok.backend in %s says", other, s.Config.File))
+	}
+	return show(s, struct {
+		ConfigPath string `json:"config_path"`
+		Configured bool   `json:"configured"`
+	}{backend.BridgePath(), true})
+}
+
+func applyFlags(s *shell.Session, b *backend.Bridge) (err error) {
+	b.BotID = s.String("bot-id", b.BotID)
+	if s.Flags.IsSet("mcp-command-json") {
+		if json.Unmarshal([]byte(s.Flags.String("mcp-command-json")), &b.Command) != nil {
+			return errors.New(`--mcp-command-json must be a JSON array of strings, like '["node","/path/to/grok-bot-mcp.mjs"]'`)
+		}
+		for i, arg := range b.Command {
+			b.Command[i] = anchored(arg)
+		}
+	}
+	if s.Flags.IsSet("timeout-seconds") {
+		b.TimeoutSeconds = s.Flags.Float64("timeout-seconds")
+	}
+	if s.Flags.IsSet("poll-seconds") {
+		b.PollSeconds = s.Flags.Float64("poll-seconds")
+	}
+	if s.Flags.IsSet("state-dir") {
+		b.StateDir, err = filepath.Abs(config.ExpandHome(s.Flags.String("state-dir")))
+	}
+	return err
+}
+
+// anchored makes an argument absolute if it is the path of a file, since the
+// server is started with no shell, from any directory.
+func anchored(arg string) string {
+	path, err := filepath.Abs(config.ExpandHome(arg))
+	if info, statErr := os.Stat(path); err == nil && statErr == nil && !info.IsDir() && strings.ContainsAny(arg, `./\`) {
+		return path
+	}
+	return arg
+}
+
+func statusCommand() shell.Command {
+	return shell.Command{
+		Name: "status", Summary: "show what is set up, without contacting it",
+		Help:  "Exits 0 even when nothing is set up: see \"configured\".\n\nExample:\n  judge-grok status",
+		Flags: backendFlags(),
+		Run: func(s *shell.Session) error {
+			opts, err := backendOptions(s)
+			if err != nil {
+				return err
+			}
+			service := evaluate.New(opts)
+			defer service.Close()
+			return show(s, service.Status())
+		},
+	}
+}
+
+func doctorCommand() shell.Command {
+	return shell.Command{
+		Name: "doctor", Summary: "try the backend, and say what to mend",
+		Help: `For a Grok Bot it starts the MCP server and reads the thread, sending nothing.
+Any other backend is asked one tiny question.
+
+Example:
+  judge-grok doctor --backend xai`,
+		Flags: backendFlags(),
+		Run:   doctor,
+	}
+}
+
+func doctor(s *shell.Session) error {
+	const probe = `{"state":"The light is green.","questions":{"green":{"type":"noul","instructions":"Is the light green?"}}}`
+	opts, err := backendOptions(s)
+	if err != nil {
+		return err
+	}
+	service := evaluate.New(opts)
+	defer service.Close()
+	client, err := service.Client()
+	switch {
+	case err != nil:
+	case client.Bot() != nil:
+		err = client.Bot().Check(s.Ctx)
+	default:
+		_, err = service.Evaluate(s.Ctx, []byte(probe))
+	}
+	status := service.Status()
+	if status.AuthenticationChecked = err == nil; err == nil && status.BotStatus != nil && status.Pending != nil {
+		err = errors.New("a pending task blocks the Bot; run `judge-grok reconcile` or `judge-grok abandon`")
+	}
+	if err != nil {
+		status.Problem = err.Error()
+	}
+	return errors.Join(err, show(s, status))
+}

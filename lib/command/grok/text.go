@@ -1,0 +1,79 @@
+package grok
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/question"
+)
+
+// responseText draws a line for each answer.
+func responseText(style shell.Style, answers question.Answers) string {
+	idWidth, valueWidth := 1, 1
+	for _, a := range answers {
+		idWidth, valueWidth = max(idWidth, shell.Columns(a.ID)), max(valueWidth, shell.Columns(value(a)))
+	}
+	var b strings.Builder
+	for _, a := range answers {
+		fmt.Fprintf(&b, "%s  %s  %s\n", shell.Fit(a.ID, min(idWidth, 32)),
+			style.Paint(shell.Bold, shell.Fit(value(a), min(valueWidth, 32))), style.Paint(shell.Dim, detail(a)))
+	}
+	return b.String()
+}
+
+// recordText draws a record's answers and then its state, on one line.
+func recordText(style shell.Style, state json.RawMessage, answers question.Answers) string {
+	parts := make([]string, len(answers))
+	for i, a := range answers {
+		if parts[i] = value(a); a.ID != askID || len(answers) > 1 {
+			parts[i] = a.ID + "=" + parts[i]
+		}
+	}
+	head := shell.Safe(strings.Join(parts, " "))
+	return style.Paint(shell.Bold, head) + "  " + shell.Cut(gjson.ParseBytes(state).String(), max(style.Width-shell.Columns(head)-2, 40))
+}
+
+func value(a question.Answer) string {
+	switch a.Type {
+	case question.Choice:
+		return a.Choice
+	case question.Score:
+		return fmt.Sprintf("%.2f", a.Score)
+	}
+	return fmt.Sprintf("%.2f", a.Noul)
+}
+
+func detail(a question.Answer) string {
+	switch a.Type {
+	case question.Choice:
+		return fmt.Sprintf("confidence %.2f", a.Confidence)
+	case question.Score:
+		return fmt.Sprintf("on a scale of 0 to %d, confidence %.2f", len(a.Options)-1, a.Confidence)
+	}
+	return "chance of yes"
+}
+
+// show writes a small result as JSON, or for a person as a line for each field.
+func show[T any](s *shell.Session, result T) error {
+	if !s.Text {
+		return shell.Print(s, result)
+	}
+	object, err := jsonl.Marshal(result)
+	for key, value := range gjson.ParseBytes(object).ForEach {
+		text := value.String()
+		if value.Type == gjson.Null {
+			text = "none"
+		}
+		label := strings.ReplaceAll(key.Str, "_", " ")
+		for line := range strings.SplitSeq(text, "\n") {
+			fmt.Fprintf(s.Out, "%s %s\n", s.Style.Paint(shell.Dim, shell.Fit(label, 23)), shell.Safe(line))
+			label = ""
+		}
+	}
+	return err
+}
