@@ -116,8 +116,11 @@ func (o *object) choice(key string, choices []string) int {
 func (o *object) instant(key string) (time.Time, bool) {
 	s := o.get(key).Str
 	t, err := time.Parse(time.RFC3339, s)
-	if err != nil { // the standard also allows t, z and a space, which Go does not
-		t, err = time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(strings.TrimSpace(s)), " ", "T", 1))
+	if err != nil { // the standard also allows t, z and a space, and strftime writes +0100
+		s = strings.Replace(strings.ToUpper(strings.TrimSpace(s)), " ", "T", 1)
+		if t, err = time.Parse(time.RFC3339, s); err != nil {
+			t, err = time.Parse("2006-01-02T15:04:05Z0700", s)
+		}
 	}
 	if err != nil {
 		o.fault(key, "must be an RFC 3339 time with its offset, such as 2026-03-20T09:30:00Z")

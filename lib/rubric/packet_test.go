@@ -97,6 +97,7 @@ func TestValidSpellings(t *testing.T) {
 		"evidence at the same instant": {"evidence.0.observed_at", `"2026-05-11T09:40:00+02:00"`},
 		"time as Python prints it":     {"evaluated_at", `"2026-05-11 07:40:00.123456+00:00"`},
 		"time in lower case":           {"evaluated_at", `"2026-05-11t07:40:00z"`},
+		"offset as strftime writes it": {"evaluated_at", `"2026-05-11T09:40:00+0200"`},
 		"whole float":                  {timing + ".rating", "3.0"},
 		"any scope":                    {"evidence.0.scope", `"household"`},
 		"inference beside a fact":      {claims + ".evidence_ids", `["renewal","call"]`},

@@ -1,6 +1,8 @@
 package score
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"runtime"
 
@@ -59,8 +61,8 @@ func evaluate(s *shell.Session) error {
 		}
 	}
 	shell.Summary(s, r.stats.line(), r.stats)
-	if err == nil && s.Flags.Bool("exit-code") {
-		return r.stats.exit()
+	if s.Flags.Bool("exit-code") && (err == nil || errors.Is(err, context.Canceled)) {
+		return cmp.Or(r.stats.exit(), err) // a signal must not turn a hold into exit 0
 	}
 	return err
 }

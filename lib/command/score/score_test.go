@@ -1,7 +1,9 @@
 package score
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"os"
@@ -104,6 +106,32 @@ func TestRivalProcessesReserveOneSlot(t *testing.T) {
 	}
 	if codes[0] != 1 || codes[4] != 2 {
 		t.Errorf("exit codes %v, want one send and two holds", codes)
+	}
+}
+
+// An answer must come while the input is still open, and outlast a signal.
+func TestStreamThenInterrupt(t *testing.T) {
+	testenv.Isolate(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	in, feed := io.Pipe()
+	defer feed.Close()
+	results, out := io.Pipe()
+	code := make(chan int)
+	go func() {
+		args := []string{"--exit-code", "--policy", testenv.Path("testdata", "policies", "weekly.json")}
+		code <- program().Execute(ctx, shell.Stdio{In: in, Out: out, Err: io.Discard}, args)
+	}()
+	lines := bufio.NewScanner(results)
+	for _, want := range []string{"send", "hold"} {
+		_, _ = io.WriteString(feed, packetLine(t, "send")) // a failure shows in the answer
+		if lines.Scan(); gjson.Get(lines.Text(), "decision").Str != want {
+			t.Fatalf("got %s, want %s", lines.Text(), want)
+		}
+	}
+	interrupt()
+	if got := <-code; got != 4 {
+		t.Errorf("exit %d, want 4", got)
 	}
 }
 

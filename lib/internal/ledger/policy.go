@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +42,12 @@ func LoadPolicy(path string) (*Policy, error) {
 	if path == "" {
 		return parsePolicy([]byte("{}"), "default")
 	}
-	doc, err := config.ReadJSON(config.ExpandHome(path))
+	path = config.ExpandHome(path)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		// More likely a failed copy than a wish to lift every cap.
+		return nil, fmt.Errorf("policy: %s is empty; restore it, or write {} for the default policy", path)
+	}
+	doc, err := config.ReadJSON(path)
 	if err != nil {
 		return nil, fmt.Errorf("policy: %w", err)
 	}
@@ -57,10 +64,11 @@ func parsePolicy(doc []byte, path string) (*Policy, error) {
 		Caps       []Cap        `json:"caps"`
 		QuietHours clock.Window `json:"quiet_hours"`
 	}{Policy: rubric.DefaultPolicy()}
-	file.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	file.Name = ""
 	if err := config.Decode(doc, path, &file); err != nil {
 		return nil, err
 	}
+	file.Name = cmp.Or(strings.TrimSpace(file.Name), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	scorer, err := rubric.NewScorer(file.Policy)
 	for i := range file.Caps {
 		err = errors.Join(err, file.Caps[i].complete(fmt.Sprintf("caps[%d]", i)))
