@@ -1,0 +1,98 @@
+// Package mail turns Internet mail into messages: the words that a reader
+// would see, and the exact time of any invitation.
+//
+// Real mail breaks every rule of its standards, and its owner still wants to
+// hear of it. So nothing here refuses a mail: each step keeps what it can read.
+package mail
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// MaxText is the most bytes of text that a message gets.
+const MaxText = 256 << 10
+
+// ErrEmpty is the error for input with neither a header nor a body.
+var ErrEmpty = errors.New("it is empty, not a mail")
+
+// A Mail is a message and when it reached its mailbox.
+type Mail struct {
+	triage.Message
+	// Arrived is the receiving server's stamp, else the sender's date, else
+	// zero. Unlike ReceivedAt it is right when the sender's clock is wrong.
+	Arrived time.Time
+}
+
+// Read reads one mail to its end, in bounded memory. zone is that of times
+// which name none. It fails only if r does, or with ErrEmpty.
+func Read(r io.Reader, zone *time.Location) (Mail, error) {
+	source := &watchedReader{Reader: r}
+	buffered := bufio.NewReader(source)
+	if _, err := buffered.Peek(1); err != nil {
+		return Mail{}, cmp.Or(source.err, ErrEmpty)
+	}
+	h := readHeader(buffered)
+	w := walker{room: maxRead}
+	text := w.entity(h, buffered, 0).text
+	_, _ = io.Copy(io.Discard, buffered) // source keeps the error
+	if source.err != nil {
+		return Mail{}, source.err
+	}
+
+	var m Mail
+	m.From, m.To, m.Subject = h.people("From"), h.people("To", "Cc"), h.text("Subject")
+	m.Thread = cmp.Or(h.id("References"), h.id("In-Reply-To"))
+	m.Revision = triage.Hash(append([]string{m.Subject}, w.parts...)...)
+	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
+	m.ReceivedAt, m.Arrived = h.times(zone)
+	m.Text = cut(text, MaxText)
+	m.Truncated = w.truncated || len(m.Text) < len(text)
+	for _, calendar := range w.calendars {
+		if m.Invitation = readInvitation(calendar, zone); m.Invitation != nil {
+			break
+		}
+	}
+	if m.Text == "" && m.Subject == "" && m.Invitation != nil {
+		m.Text = m.Invitation.Title
+	}
+	return m, nil
+}
+
+// A watchedReader tells a failed read from a malformed mail, which look alike
+// once a parser has wrapped them.
+type watchedReader struct {
+	io.Reader
+	err error
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	if w.err != nil {
+		return 0, w.err
+	}
+	n, err := w.Reader.Read(p)
+	if !errors.Is(err, io.EOF) {
+		w.err = err
+	}
+	return n, err
+}
+
+// cut shortens text to at most limit bytes, between characters.
+func cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,228 @@
+package mail
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/emersion/go-message/textproto"
+
+	"github.com/judge/judge/lib/internal/prose"
+)
+
+// These limits decide what a revision covers, so they cannot change.
+const (
+	maxPart  = 4 << 20 // bytes read of one text part
+	maxRead  = 8 << 20 // and of all of them
+	maxDepth = 20
+)
+
+// A walker goes once through a mail's parts, and keeps only those of text.
+type walker struct {
+	room      int      // bytes that may still be read
+	parts     []string // what the revision is made of
+	calendars []string
+	truncated bool
+}
+
+// A body is the text of a part and of the parts within it.
+type body struct {
+	text string
+	html bool
+	hid  bool // some text was hidden from the reader
+}
+
+func (w *walker) entity(h header, r io.Reader, depth int) body {
+	kind, params := h.typed("Content-Type")
+	disposition, given := h.typed("Content-Disposition")
+	file := strings.ToLower(cmp.Or(given["filename"], params["name"]))
+	switch {
+	case depth > maxDepth:
+		w.truncated = true
+	case strings.HasPrefix(kind, "multipart/"):
+		return w.multipart(kind, params, r, depth)
+	case kind == "message/rfc822" || kind == "message/global":
+		return w.forwarded(h, r, depth)
+	case kind == "text/calendar" || kind == "application/ics" || strings.HasSuffix(file, ".ics"):
+		w.calendars = append(w.calendars, toUTF8(unfold(w.read(h, r)), params["charset"]))
+	case depth > 0 && (disposition == "attachment" || file != "" && len(w.parts) > 0):
+		// An attachment, which the caller reads past.
+	case kind == "text/html":
+		data := w.read(h, r)
+		return fromHTML(toUTF8(data, cmp.Or(params["charset"], metaCharset(data))))
+	case kind == "text/plain" || !strings.Contains(kind, "/") || depth == 0 && strings.HasPrefix(kind, "text/"):
+		return fromPlain(toUTF8(w.read(h, r), params["charset"]), params)
+	}
+	return body{}
+}
+
+// read returns a part's bytes, with the transfer encoding undone.
+func (w *walker) read(h header, r io.Reader) []byte {
+	limit := min(w.room, maxPart)
+	data, _ := io.ReadAll(io.LimitReader(r, int64(limit)+1)) // a part that is cut short is still text
+	if len(data) > limit {
+		data, w.truncated = data[:limit], true
+	}
+	w.room -= len(data)
+	data = decodeTransfer(data, h.Get("Content-Transfer-Encoding"))
+	if part := canonical(data); part != "" {
+		w.parts = append(w.parts, part)
+	}
+	return data
+}
+
+// canonical undoes what storing a mail does to it, so that it has one revision
+// on a server, in a Maildir and in an mbox.
+func canonical(data []byte) string {
+	var out strings.Builder
+	out.Grow(len(data) + 1)
+	for line := range bytes.Lines(data) {
+		if bare := bytes.TrimLeft(line, ">"); bytes.HasPrefix(bare, []byte("From ")) {
+			line = bare
+		}
+		out.Write(bytes.TrimRight(line, " \t\r\n"))
+		out.WriteByte('\n')
+	}
+	return strings.Trim(out.String(), "\n")
+}
+
+func (w *walker) multipart(kind string, params map[string]string, r io.Reader, depth int) body {
+	start := new(prefix)
+	parts := textproto.NewMultipartReader(io.TeeReader(r, start), params["boundary"])
+	var bodies []body
+	for n := 0; ; n++ {
+		part, err := parts.NextPart()
+		if err != nil && n == 0 { // the boundary is wrong, so all of it is text
+			return fromPlain(toUTF8(w.read(header{}, io.MultiReader(bytes.NewReader(start.data), r)), params["charset"]), nil)
+		}
+		if start.full = true; err != nil {
+			break
+		}
+		if kind == "multipart/report" && n > 0 {
+			continue // a bounce returns the user's own mail, which asks nothing of them
+		}
+		if b := w.entity(header{part.Header}, part, depth+1); b.text != "" || b.hid {
+			bodies = append(bodies, b)
+		}
+	}
+	if kind == "multipart/alternative" {
+		return choose(bodies)
+	}
+	return join(bodies...)
+}
+
+// A prefix keeps the start of what is written to it.
+type prefix struct {
+	data []byte
+	full bool
+}
+
+func (p *prefix) Write(data []byte) (int, error) {
+	if !p.full && len(p.data) <= maxPart {
+		p.data = append(p.data, data...)
+	}
+	return len(data), nil
+}
+
+// forwarded reads an attached mail as if it had been forwarded inline.
+func (w *walker) forwarded(outer header, r io.Reader, depth int) body {
+	if strings.EqualFold(outer.Get("Content-Transfer-Encoding"), "base64") {
+		data, _ := io.ReadAll(io.LimitReader(r, int64(min(w.room, maxPart)))) // as in read
+		w.room -= len(data) / 4                                               // its text parts are charged again
+		r = bytes.NewReader(decodeBase64(data))
+	}
+	buffered := bufio.NewReader(r)
+	h := readHeader(buffered)
+	lead := "---------- Forwarded message ----------\nFrom: " + h.people("From") + "\nSubject: " + h.text("Subject")
+	if len(lead) > w.room {
+		w.truncated = true
+		return body{}
+	}
+	w.room -= len(lead)
+	return join(body{text: lead}, w.entity(h, buffered, depth+1))
+}
+
+func join(bodies ...body) (all body) {
+	var texts []string
+	for _, b := range bodies {
+		if all.html, all.hid = all.html || b.html, all.hid || b.hid; b.text != "" {
+			texts = append(texts, b.text)
+		}
+	}
+	all.text = strings.Join(texts, "\n\n")
+	return all
+}
+
+// choose picks among alternatives. HTML is what the reader is shown, and the
+// plain part may be a stub or a list's footer. Only a plain part that is longer
+// and says something else is kept too, unless it may be the hidden text again.
+func choose(bodies []body) body {
+	var plain, rich body
+	for _, b := range bodies {
+		if b.html {
+			rich = b
+		} else if len(b.text) > len(plain.text) {
+			plain = b
+		}
+	}
+	if rich.text == "" {
+		return plain
+	}
+	if !rich.hid && saysMore(plain.text, rich.text) {
+		return join(rich, plain)
+	}
+	return rich
+}
+
+// saysMore reports whether a has more words than b, and mostly other ones.
+func saysMore(a, b string) bool {
+	inA, inB := words(a), words(b)
+	shared := 0
+	for word := range inA {
+		if inB[word] {
+			shared++
+		}
+	}
+	return len(inA) > len(inB) && 2*shared < len(inA)
+}
+
+func words(text string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(cut(text, MaxText)) {
+		if word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }); word != "" && !strings.Contains(word, "://") {
+			set[strings.ToLower(word)] = true
+		}
+	}
+	return set
+}
+
+func fromPlain(text string, params map[string]string) body {
+	if strings.EqualFold(params["format"], "flowed") {
+		text = unflow(text, strings.EqualFold(params["delsp"], "yes"))
+	}
+	return body{text: strings.TrimSpace(prose.Visible(text))}
+}
+
+// unflow joins the lines that format=flowed broke, which end with a space.
+func unflow(text string, deleteSpace bool) string {
+	var out strings.Builder
+	open := -1 // the quote depth of a line that goes on
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		depth := len(line) - len(strings.TrimLeft(line, ">"))
+		line = strings.TrimPrefix(line[depth:], " ")
+		if depth != open || line == "-- " {
+			out.WriteString("\n" + strings.Repeat("> ", depth))
+		}
+		if open = -1; strings.HasSuffix(line, " ") && line != "-- " {
+			if open = depth; deleteSpace {
+				line = line[:len(line)-1]
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
