@@ -14,30 +14,19 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// Packets that are already waiting share a lease, up to these limits.
-const (
-	leaseRecords = 10_000
-	leaseBytes   = 16 << 20
-)
-
-// A run scores a stream of packets. They are parsed in parallel, and scored
-// there too unless caps make each depend on those before it.
+// A run scores a stream of packets.
 type run struct {
 	*shell.Session
 	batch    *ledger.Batch
 	annotate bool
-
-	waiting      []*job
-	waitingBytes int
-	stats        stats
+	stats    stats
 }
 
-// A job is one input on its way to being one output.
-type job struct {
-	shell.Input
-	packet *rubric.Packet // while it waits for the ledger
+// An outcome is a result as it will be written, or else why there is none.
+type outcome struct {
 	result *rubric.Result
 	output []byte
+	err    error
 }
 
 func evaluate(s *shell.Session) error {
@@ -50,15 +39,14 @@ func evaluate(s *shell.Session) error {
 		return err
 	}
 	r := &run{Session: s, batch: batch, annotate: s.Flags.Bool("annotate"), stats: stats{ReasonCodes: map[string]int{}}}
-	err = stream.Map[shell.Input, *job]{
-		Reader: stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size},
-		Jobs:   runtime.GOMAXPROCS(0), Chunk: 64,
-		Work: r.prepare, Emit: r.enqueue, Idle: r.flush,
-	}.Run(s.Ctx)
-	if len(r.waiting) > 0 {
-		if flushErr := r.flush(); flushErr != nil {
-			err = flushErr
-		}
+	if batch.Policy.HasCaps() {
+		err = inBatches(s, next, r.scoreInOrder)
+	} else {
+		err = stream.Map[shell.Input, outcome]{
+			Reader: stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size},
+			Jobs:   runtime.GOMAXPROCS(0), Chunk: 64,
+			Work: r.scoreAlone, Emit: r.write, Idle: s.Out.Flush,
+		}.Run(s.Ctx)
 	}
 	shell.Summary(s, r.stats.line(), r.stats)
 	if s.Flags.Bool("exit-code") && (err == nil || errors.Is(err, context.Canceled)) {
@@ -81,83 +69,68 @@ func newBatch(s *shell.Session) (*ledger.Batch, error) {
 	return evaluator.Batch(reserve), err
 }
 
-// prepare does all that can be done for one input alone.
-func (r *run) prepare(in shell.Input) *job {
-	j := &job{Input: in}
-	var err error
-	switch {
-	case in.Err != nil:
-	case r.batch.Policy.HasCaps():
-		j.packet, err = rubric.Parse(in.Raw, r.Now())
-	default:
-		if j.result, err = r.batch.Evaluate(in.Raw); err == nil {
-			j.output = r.render(j)
-		}
+// scoreAlone suits a policy without caps, where no packet depends on another.
+func (r *run) scoreAlone(in shell.Input) outcome {
+	if in.Err != nil {
+		return outcome{err: in.Err}
 	}
+	result, err := r.batch.Evaluate(in.Raw)
 	if err != nil {
-		j.Err = in.Bad(err)
+		return outcome{err: in.Bad(err)}
 	}
-	return j
+	return r.render(in, result)
 }
 
-func (r *run) render(j *job) []byte {
-	if r.Text {
-		return card(r.Style, j.result, r.Zone)
-	}
-	result := j.result.AppendJSON(make([]byte, 0, 2048))
-	if r.annotate {
-		return jsonl.AppendWith(make([]byte, 0, len(j.Raw)+len(result)+16), j.Raw, "result", result)
-	}
-	return result
-}
-
-func (r *run) enqueue(j *job) error {
-	if !r.batch.Policy.HasCaps() {
-		return r.write(j)
-	}
-	r.waiting, r.waitingBytes = append(r.waiting, j), r.waitingBytes+j.Size()
-	if len(r.waiting) < leaseRecords && r.waitingBytes < leaseBytes {
-		return nil
-	}
-	return r.flush()
-}
-
-// flush scores what waits for the ledger, and writes once the lease has ended.
-func (r *run) flush() error {
-	jobs := r.waiting
-	r.waiting, r.waitingBytes = nil, 0
+// scoreInOrder gives the inputs one lease, and writes once it has ended.
+func (r *run) scoreInOrder(inputs []shell.Input) error {
 	var packets []*rubric.Packet
-	for _, j := range jobs {
-		if j.packet != nil {
-			packets = append(packets, j.packet)
+	for i, in := range inputs {
+		if in.Err != nil {
+			continue
+		}
+		if packet, err := rubric.Parse(in.Raw, r.Now()); err != nil {
+			inputs[i].Err = in.Bad(err)
+		} else {
+			packets = append(packets, packet)
 		}
 	}
 	results, err := r.batch.Score(packets)
 	if err != nil {
 		return err
 	}
-	for _, j := range jobs {
-		if j.packet != nil {
-			j.result, results = results[0], results[1:]
-			j.output = r.render(j)
+	for _, in := range inputs {
+		o := outcome{err: in.Err}
+		if in.Err == nil {
+			o, results = r.render(in, results[0]), results[1:]
 		}
-		if err := r.write(j); err != nil {
+		if err := r.write(o); err != nil {
 			return err
 		}
 	}
-	r.Progress(r.stats.Packets)
-	return r.Out.Flush()
+	return nil
 }
 
-func (r *run) write(j *job) error {
-	if j.Err != nil {
-		return r.reject(j.Err)
+func (r *run) render(in shell.Input, result *rubric.Result) outcome {
+	if r.Text {
+		return outcome{result: result, output: card(r.Style, result, r.Zone)}
+	}
+	output := result.AppendJSON(make([]byte, 0, 2048))
+	if r.annotate {
+		output = jsonl.AppendWith(make([]byte, 0, len(in.Raw)+len(output)+16), in.Raw, "result", output)
+	}
+	return outcome{result: result, output: output}
+}
+
+func (r *run) write(o outcome) error {
+	if o.err != nil {
+		return r.reject(o.err)
 	}
 	if r.Text && r.stats.Packets > 0 {
 		_ = r.Line(nil) // the next write reports the error
 	}
-	r.stats.count(j.result)
-	return r.Line(j.output)
+	r.stats.count(o.result)
+	r.Progress(r.stats.Packets)
+	return r.Line(o.output)
 }
 
 // reject reports a bad input. If it held a packet's place, a record takes that

@@ -10,7 +10,6 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/jsonl"
 	"github.com/judge/judge/lib/internal/ledger"
-	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/rubric"
 )
 
@@ -86,14 +85,6 @@ func policyFlag() cli.Flag {
 func loadPolicy(s *shell.Session) (*ledger.Policy, error) {
 	policy, err := ledger.LoadPolicy(s.String("policy", string(s.Config.Policy)))
 	return policy, shell.Usage(err)
-}
-
-func openState(s *shell.Session) (*store.Store, error) {
-	path, err := s.StatePath()
-	if err != nil {
-		return nil, err
-	}
-	return store.New(path), nil
 }
 
 func printRubric(s *shell.Session) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/judge/judge/lib/internal/jsonl"
 	"github.com/judge/judge/lib/internal/ledger"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/stream"
 )
 
 // A recorder is one run of the sent command, and its statistics.
@@ -61,17 +60,7 @@ func (r *recorder) fromRecords() error {
 	if err != nil {
 		return err
 	}
-	queue := stream.ReadAhead(s.Ctx, stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size}, leaseRecords, leaseBytes)
-	defer queue.Close()
-	for {
-		inputs, err := queue.Take(nil)
-		if len(inputs) == 0 {
-			return err
-		}
-		if err := r.record(r.parse(inputs)...); err != nil {
-			return err
-		}
-	}
+	return inBatches(s, next, func(inputs []shell.Input) error { return r.record(r.parse(inputs)...) })
 }
 
 func (r *recorder) parse(inputs []shell.Input) (sends []store.Send) {
@@ -98,7 +87,7 @@ func (r *recorder) record(sends ...store.Send) error {
 			return err
 		}
 	}
-	return r.session.Out.Flush()
+	return nil
 }
 
 func (r *recorder) print(e ledger.Entry) error {

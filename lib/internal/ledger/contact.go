@@ -9,9 +9,8 @@ import (
 	"github.com/judge/judge/lib/rubric"
 )
 
-// A history lists the recent sends to a recipient, or to anyone for "", oldest
-// first.
-type history func(recipient string) []store.Send
+// A history returns the sends that count against a cap, for a message like s.
+type history func(c *Cap, s store.Send) *tally
 
 // score decides on a packet at now. Only a policy with caps calls sent.
 func (p *Policy) score(packet *rubric.Packet, now time.Time, sent history) *rubric.Result {
@@ -27,10 +26,11 @@ func (p *Policy) objections(d rubric.Delivery, now time.Time, sent history) (lis
 		field = "delivery." + field
 		list = append(list, rubric.Objection{Code: "missing_context:" + field, Reason: "The contact rules need " + field + ".", Missing: field})
 	}
-	var tallies []tally
+	var tallies []*tally
 	var reached []string
-	for _, c := range p.caps {
-		if t, ok := c.tally(sendOf(d, now), sent); ok {
+	for i := range p.caps {
+		if c, s := &p.caps[i], sendOf(d, now); c.applies(s) {
+			t := sent(c, s)
 			if tallies = append(tallies, t); !t.next(now).Equal(now) {
 				reached = append(reached, c.String())
 			}
@@ -64,7 +64,7 @@ func (p *Policy) lacking(d rubric.Delivery) (fields []string) {
 // nextAllowed returns the first instant from t on that every rule allows, or
 // zero for never. Waiting out one rule can run into another, so it goes round
 // until none moves the time.
-func (p *Policy) nextAllowed(t time.Time, tallies []tally, zone *time.Location) time.Time {
+func (p *Policy) nextAllowed(t time.Time, tallies []*tally, zone *time.Location) time.Time {
 	for {
 		start := t
 		for _, tally := range tallies {
@@ -79,62 +79,6 @@ func (p *Policy) nextAllowed(t time.Time, tallies []tally, zone *time.Location) 
 			return t
 		}
 	}
-}
-
-// A tally is the sends that count against one cap, for one message.
-type tally struct {
-	most  int
-	span  time.Duration
-	times []time.Time // oldest first
-}
-
-// tally reports false if s lacks a field that the cap is by. A recorded send
-// with no channel or topic might have had any, so it counts against all.
-func (c Cap) tally(s store.Send, sent history) (tally, bool) {
-	if slices.ContainsFunc(c.By, func(field string) bool { return fieldOf(&s, field) == "" }) {
-		return tally{}, false
-	}
-	t, recipient := tally{most: *c.Max, span: c.span}, ""
-	if slices.Contains(c.By, "recipient") {
-		recipient = s.Recipient
-	}
-	for _, earlier := range sent(recipient) {
-		differs := func(field string) bool {
-			value := fieldOf(&earlier, field)
-			return value != "" && value != fieldOf(&s, field)
-		}
-		if !slices.ContainsFunc(c.By, differs) {
-			t.times = append(t.times, earlier.At)
-		}
-	}
-	return t, true
-}
-
-// next returns the first instant from at on when one more send keeps within the
-// cap, or zero for never. Sends later than at count too: one may be scheduled,
-// or come from a rival whose clock ran a moment ahead.
-func (t tally) next(at time.Time) time.Time {
-	if t.most == 0 {
-		return time.Time{}
-	}
-	for i := 0; i <= len(t.times)-t.most; i++ {
-		first, last := t.times[i], t.times[i+t.most-1]
-		// These sends fill the cap, so no span may hold both them and at.
-		if end := first.Add(t.span); last.Before(end) && at.Before(end) && last.Before(at.Add(t.span)) {
-			at = end
-		}
-	}
-	return at
-}
-
-func fieldOf(s *store.Send, field string) string {
-	switch field {
-	case "channel":
-		return s.Channel
-	case "topic":
-		return s.Topic
-	}
-	return s.Recipient
 }
 
 // sendOf spells a send in the one way that the ledger keeps it. Case is folded

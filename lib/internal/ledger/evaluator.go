@@ -36,8 +36,8 @@ func (e Evaluator) Evaluate(raw []byte) (*rubric.Result, error) {
 type Batch struct {
 	Evaluator
 	reserve bool
-	// assumed holds, as a history would, the sends that were recommended and not
-	// reserved.
+	// assumed holds the sends that were recommended and not reserved, by
+	// recipient, and under "" if a cap counts all recipients together.
 	assumed map[string][]store.Send
 	swept   time.Time
 }

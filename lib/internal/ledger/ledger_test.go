@@ -155,6 +155,26 @@ func TestBatchCountsEachSendOnce(t *testing.T) {
 	}
 }
 
+func TestBatchUnderTwoCaps(t *testing.T) {
+	for _, perLease := range []int{1, 5} {
+		e := evaluator(t, `{"caps":[{"max":1,"per":"7d"},{"max":2,"per":"1d","by":["channel"]}]}`, "2026-06-15T12:00:00Z")
+		var packets []*rubric.Packet
+		for _, to := range [][2]string{{"ana", "sms"}, {"ana", "sms"}, {"bo", "sms"}, {"cy", "sms"}, {"cy", "email"}} {
+			packets = append(packets, must(rubric.Parse(packet(fmt.Sprintf(`{"recipient":%q,"channel":%q}`, to[0], to[1])), e.Now())))
+		}
+		batch := e.Batch(false)
+		var got []string
+		for some := range slices.Chunk(packets, perLease) {
+			for _, r := range must(batch.Score(some)) {
+				got = append(got, outcome(t, r))
+			}
+		}
+		if want := []string{"pass", "fail 2026-06-22T12:00:00Z", "pass", "fail 2026-06-16T12:00:00Z", "pass"}; !slices.Equal(got, want) {
+			t.Errorf("%d a lease: got %q, want %q", perLease, got, want)
+		}
+	}
+}
+
 // The expectation counts the sends in every span, second by second.
 func TestNextIsTheFirstFreeInstant(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -215,7 +235,7 @@ func FuzzPolicy(f *testing.F) {
 		if err != nil {
 			return
 		}
-		r := policy.score(p, now, func(string) []store.Send { return []store.Send{{Recipient: "ana", At: now}} })
+		r := policy.score(p, now, func(c *Cap, s store.Send) *tally { return c.tally(s, []store.Send{s}) })
 		if out := r.AppendJSON(nil); !json.Valid(out) || !r.NextAllowedAt.IsZero() && !r.NextAllowedAt.After(now) {
 			t.Fatalf("got %s", out)
 		}

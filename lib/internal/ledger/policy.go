@@ -129,7 +129,7 @@ func (c *Cap) complete(key string) error {
 	return errors.Join(faults...)
 }
 
-func (c Cap) String() string {
+func (c *Cap) String() string {
 	if len(c.By) == 0 {
 		return fmt.Sprintf("%d per %s in all", *c.Max, c.Per)
 	}

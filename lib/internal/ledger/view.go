@@ -16,8 +16,27 @@ type view struct {
 	*Batch
 	tx         *store.Tx
 	now, since time.Time
-	read       map[string][]store.Send
+	sends      map[string][]store.Send // by recipient, or "" for anyone
+	tallies    map[group]*tally
 }
+
+// A group is the messages that one cap counts together.
+type group struct {
+	cap    *Cap
+	values [3]string // of capFields; "" for those that the cap is not by
+}
+
+func groupOf(c *Cap, s store.Send) group {
+	g := group{cap: c}
+	for i, field := range capFields {
+		if slices.Contains(c.By, field) {
+			g.values[i] = fieldOf(&s, field)
+		}
+	}
+	return g
+}
+
+func (g group) recipient() string { return g.values[0] }
 
 func (b *Batch) view(tx *store.Tx) *view {
 	var longest time.Duration
@@ -25,7 +44,7 @@ func (b *Batch) view(tx *store.Tx) *view {
 		longest = max(longest, c.span)
 	}
 	now := b.Now() // after the wait for the lease
-	v := &view{Batch: b, tx: tx, now: now, since: now.Add(-longest), read: map[string][]store.Send{}}
+	v := &view{Batch: b, tx: tx, now: now, since: now.Add(-longest), sends: map[string][]store.Send{}, tallies: map[group]*tally{}}
 	if b.assumed == nil {
 		b.assumed = map[string][]store.Send{}
 	}
@@ -40,29 +59,35 @@ func (b *Batch) view(tx *store.Tx) *view {
 }
 
 // sent is the view's history.
-func (v *view) sent(recipient string) []store.Send {
-	sends, ok := v.read[recipient]
-	if !ok {
-		sends = merge(v.tx.SendsSince(recipient, v.since), v.assumed[recipient])
-		v.read[recipient] = sends
+func (v *view) sent(c *Cap, s store.Send) *tally {
+	g := groupOf(c, s)
+	if v.tallies[g] == nil {
+		sends, read := v.sends[g.recipient()]
+		if !read {
+			sends = merge(v.tx.SendsSince(g.recipient(), v.since), v.assumed[g.recipient()])
+			v.sends[g.recipient()] = sends
+		}
+		v.tallies[g] = c.tally(s, sends)
 	}
-	return sends
+	return v.tallies[g]
 }
 
 // add counts a packet as sent now.
 func (v *view) add(packet *rubric.Packet) {
 	s := sendOf(packet.Delivery, v.now)
 	s.ID, s.Reserved = idOf(packet), true
+	recipients := map[string]bool{}
+	for i := range v.Policy.caps {
+		c := &v.Policy.caps[i]
+		v.sent(c, s).add(s.At)
+		recipients[groupOf(c, s).recipient()] = true
+	}
 	if v.reserve {
 		v.tx.AddSend(s)
+		return
 	}
-	for _, key := range slices.Compact([]string{s.Recipient, ""}) {
-		if sends, used := v.read[key]; used {
-			i, _ := slices.BinarySearchFunc(sends, s.At.Add(time.Second), func(s store.Send, t time.Time) int { return s.At.Compare(t) })
-			if v.read[key] = slices.Insert(sends, i, s); !v.reserve {
-				v.assumed[key] = append(v.assumed[key], s)
-			}
-		}
+	for recipient := range recipients {
+		v.assumed[recipient] = append(v.assumed[recipient], s)
 	}
 }
 
@@ -93,6 +118,6 @@ func merge(recorded, assumed []store.Send) []store.Send {
 			recorded = append(recorded, s)
 		}
 	}
-	slices.SortStableFunc(recorded, func(a, b store.Send) int { return a.At.Compare(b.At) })
+	slices.SortFunc(recorded, func(a, b store.Send) int { return a.At.Compare(b.At) })
 	return recorded
 }
