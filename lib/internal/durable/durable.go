@@ -9,7 +9,26 @@ import (
 
 // WriteFile replaces the file at path with one of mode 0600. After a crash it
 // holds the old data or the new, never a mixture.
-func WriteFile(path string, data []byte) error {
+func WriteFile(path string, data []byte) error { return write(path, data, os.Rename) }
+
+// CreateFile is WriteFile for a new file. One that is already there stays as it
+// is, and the error is fs.ErrExist.
+func CreateFile(path string, data []byte) error {
+	return write(path, data, func(temp, path string) error {
+		defer os.Remove(temp)
+		err := os.Link(temp, path)
+		if err == nil || errors.Is(err, os.ErrExist) {
+			return err
+		}
+		// Not every file system has hard links.
+		if _, err := os.Lstat(path); err == nil {
+			return os.ErrExist
+		}
+		return os.Rename(temp, path)
+	})
+}
+
+func write(path string, data []byte, publish func(temp, path string) error) error {
 	dir := filepath.Dir(path)
 	f, err := os.CreateTemp(dir, ".judge-*.tmp")
 	if err != nil {
@@ -17,7 +36,7 @@ func WriteFile(path string, data []byte) error {
 	}
 	_, err = f.Write(data)
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+		err = publish(f.Name(), path)
 	}
 	if err != nil {
 		os.Remove(f.Name())
