@@ -118,10 +118,11 @@ func (r *reading) supports(p plan, start time.Time) bool {
 	switch {
 	case p.day != nil && (p.doubt || p.date != d):
 		return false
-	case p.day == nil && (r.partial || !r.timeKnown && !r.hasNumber(start.Year())):
+	case p.day == nil && (r.partial || !r.timeKnown && r.count(start.Year()) == 0):
 		return false
 	case p.clock == nil:
-		return r.hasNumber(start.Hour()) || r.hasNumber((start.Hour()+11)%12+1)
+		unread := func(hour int) bool { return r.count(hour) > score(p.day != nil && hour == start.Day(), 1) }
+		return unread(start.Hour()) || unread((start.Hour()+11)%12+1)
 	case slices.ContainsFunc(p.main, func(m *mention) bool { return m.doubt }):
 		return false
 	}
@@ -130,13 +131,14 @@ func (r *reading) supports(p plan, start time.Time) bool {
 	return sure && minuteOf(written) == minuteOf(start) && r.timesAgree(p, written)
 }
 
-func (r *reading) hasNumber(n int) bool {
+// count returns how often the message has the number n.
+func (r *reading) count(n int) (times int) {
 	for _, text := range []string{r.subject, r.body} {
 		for digits := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }) {
 			if found, err := strconv.Atoi(digits); err == nil && found == n {
-				return true
+				times++
 			}
 		}
 	}
-	return false
+	return times
 }

@@ -71,7 +71,9 @@ func (p *parser) clockRange(out *clock, afterDay bool) bool {
 	}
 	if bare && !marked {
 		dayFollows := p.sees(func() bool { p.eat(","); return p.peek(0).kind == dayName })
-		called := before.is("at @ around") || c.ranged && (afterDay || before.is("from between")) || dayFollows && !before.is("for of")
+		called := before.is("at @ around") || before.is("about") && p.tokens[max(start-2, 0)].is("at") ||
+			afterDay && (c.ranged || before.is("about from by")) || c.ranged && before.is("from between window") ||
+			dayFollows && (!before.is("for of") || c.from.minute != 0)
 		if !(called || c.zone.place != nil) || !p.hourCanEnd() {
 			p.pos = start
 			return false
@@ -92,7 +94,12 @@ func (p *parser) looseHour(c *clock, s *spec) bool {
 	if after := p.peek(0); after.kind != none && !after.is("at sharp ! ? ,") && !(after.is(".") && p.peek(1).kind == none) {
 		return false
 	}
-	*c = clock{set: true, from: t, vague: s.weekday != 0 && s.part == unstated}
+	*c = clock{set: true, from: t}
+	for week := date(0); week < 9 && s.weekday != 0 && s.part == unstated; week++ {
+		// "Friday 8" may as well be Friday the 8th.
+		_, _, dom := (p.today.coming(s.weekday) + 7*week).parts()
+		c.vague = c.vague || dom == t.hour
+	}
 	return true
 }
 
@@ -105,7 +112,7 @@ func (p *parser) timeOfDay(out *timeOfDay, expected bool) bool {
 		p.try(func() bool { return p.spokenTime(&t) }) ||
 		p.try(func() bool { return p.digitalTime(&t, expected) }) ||
 		p.try(func() bool { return p.militaryTime(&t, expected) }) ||
-		p.try(func() bool { return p.bareHour(&t) && p.hourMark(&t) })
+		p.try(func() bool { return p.bareHour(&t) && (p.hourMark(&t) || t.minute != 0 && expected) })
 	if ok {
 		*out = t
 	}
@@ -173,7 +180,7 @@ func (p *parser) digitalTime(t *timeOfDay, expected bool) bool {
 	if p.hourMark(t) || !separator.is(".") {
 		return true
 	}
-	dayFollows := p.sees(func() bool { p.eat("on"); return p.peek(0).kind == dayName || p.peek(0).kind == weekdayName })
+	dayFollows := p.sees(func() bool { p.eat("on"); return p.day(new(spec)) })
 	rangeFollows := p.sees(func() bool { return p.eat("- to") && p.bareOrDigital() && p.hourMark(new(timeOfDay)) })
 	return (expected || dayFollows && minute.n%5 == 0 || rangeFollows) && !p.measures()
 }
@@ -222,7 +229,7 @@ func (p *parser) bareHour(t *timeOfDay) bool {
 
 // hourMark reads what proves a number an hour: "pm", "o'clock", "ish".
 func (p *parser) hourMark(t *timeOfDay) bool {
-	marked := p.eat("oclock") || p.try(func() bool { return p.eat("o") && (p.eat("'") || true) && p.eat("clock") }) ||
+	marked := p.eat("oclock") || p.try(func() bool { o := p.eat("o"); p.eat("'"); return o && p.eat("clock") }) ||
 		p.try(func() bool { p.eat("-"); return p.eat("ish") })
 	if (t.digital || t.hour > 12) && p.peek(0).is("h hrs") && (t.digital || p.peek(0).is("h") && p.peek(-2).is("at @")) {
 		p.pos++

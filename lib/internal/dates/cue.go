@@ -9,9 +9,8 @@ import (
 // pass, which allocates nothing, is all that they cost.
 func hasCue(s string) bool {
 	var (
-		digits, common bool   // "may", "sat" and their like count only beside a number
-		previous       uint32 // the start of the word before
-		sinceIn        = 9    // words since "in"
+		digits, common bool // "may", "sat" and their like count only beside a number
+		sinceIn        = 9  // words since "in"
 	)
 	for i := 0; i < len(s); {
 		switch c := s[i]; {
@@ -26,23 +25,25 @@ func hasCue(s string) bool {
 				sinceIn = 0
 			}
 			if couldBeCue(head) {
-				sure, weak := wordCue(s[start:i], s[i:], previous == 't'<<16|'h'<<8|'i', sinceIn <= 4)
+				sure, weak := wordCue(s[:start], s[start:i], s[i:], sinceIn == 2 || sinceIn == 3)
 				if sure {
 					return true
 				}
 				common = common || weak
 			}
-			previous = head
 		case isDigit(c):
 			for digits = true; i < len(s) && isDigit(s[i]); {
 				i++
 			}
-			if numberCue(s[i:]) {
+			if sinceIn++; numberCue(s[i:]) {
 				return true
 			}
 		case c >= utf8.RuneSelf:
-			r, size := utf8.DecodeRuneInString(s[i:])
-			if i += size; koreanCue(r, s[i:]) {
+			if i++; c < 0xEA || c > 0xEF || i+2 > len(s) {
+				continue
+			}
+			r := rune(c&0x0F)<<12 | rune(s[i]&0x3F)<<6 | rune(s[i+1]&0x3F) // Hangul takes three bytes
+			if i += 2; koreanCue(r, s[i:]) {
 				return true
 			}
 		default:
@@ -71,7 +72,8 @@ func couldBeCue(head uint32) bool {
 	return headFilter[head>>16&31][head>>8&31]&(1<<(head&31)) != 0
 }
 
-func wordCue(word, rest string, afterThis, afterIn bool) (sure, weak bool) {
+// wordCue judges a word by itself and the text on either side.
+func wordCue(before, word, rest string, afterIn bool) (sure, weak bool) {
 	var lower [len("fortnights")]byte
 	if len(word) > len(lower) {
 		return false, false
@@ -79,13 +81,18 @@ func wordCue(word, rest string, afterThis, afterIn bool) (sure, weak bool) {
 	for i := range len(word) {
 		lower[i] = word[i] | 0x20
 	}
+	if eve := string(lower[:len(word)]); eve == "eve" || eve == "day" {
+		if hasAnySuffix(before, "mas ", "ear's ", "ear’s ", "ears ") {
+			return true, false
+		}
+	}
 	switch e := lexicon()[string(lower[:len(word)])]; e.kind {
 	case monthName, weekdayName:
 		return !e.common || word[0] < 'a', true
 	case dayName:
 		return true, false
 	case dayPart:
-		return afterThis, false
+		return hasAnySuffix(before, "this ", "This ", "THIS "), false
 	case unit:
 		return afterIn || hasAnyPrefix(rest, " from", " later", " after", " ago"), false
 	}
@@ -127,8 +134,10 @@ func koreanCue(r rune, rest string) bool {
 		return hasAnyPrefix(rest, "제", "저께")
 	case '이':
 		return strings.HasPrefix(rest, "따")
-	case '주', '일', '달', '월', '년', '간', '분', '틀', '흘', '루':
-		return hasAnyPrefix(strings.TrimPrefix(rest, " "), "후", "뒤") || r == '월' && strings.HasPrefix(rest, " ")
+	case '주':
+		return hasAnyPrefix(strings.TrimPrefix(rest, " "), "후", "뒤", "월 ", "화 ", "수 ", "목 ", "금 ", "토 ", "일 ")
+	case '일', '달', '월', '년', '간', '분', '틀', '흘', '루':
+		return hasAnyPrefix(strings.TrimPrefix(rest, " "), "후", "뒤")
 	}
 	return '０' <= r && r <= '９'
 }
@@ -136,6 +145,15 @@ func koreanCue(r rune, rest string) bool {
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
 		if strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasAnySuffix(s string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if strings.HasSuffix(s, suffix) {
 			return true
 		}
 	}

@@ -29,7 +29,7 @@ func (p *parser) day(out *spec) bool {
 func (p *parser) dayPiece(s *spec) bool {
 	for _, rule := range [...]func(*parser, *spec) bool{
 		(*parser).nthWeekday, (*parser).koreanDate, (*parser).numericDate, (*parser).monthFirst, (*parser).dayFirst,
-		(*parser).week, (*parser).weekday, (*parser).namedDay, (*parser).dayOfMonth,
+		(*parser).week, (*parser).weekday, (*parser).namedDay, (*parser).holiday, (*parser).dayOfMonth,
 	} {
 		start, before := p.pos, *s
 		if rule(p, s) {
@@ -74,7 +74,7 @@ func (p *parser) weekday(s *spec) bool {
 	if s.weekday != 0 {
 		return false
 	}
-	for p.peek(0).kind == pointer && !s.byWeek {
+	for start := p.pos; p.peek(0).kind == pointer && !s.byWeek && p.pos < start+2; { // "this coming"
 		s.doubt = s.doubt || p.peek(0).is("following")
 		s.pointed, s.toward = true, p.next().n
 	}
@@ -87,7 +87,8 @@ func (p *parser) weekday(s *spec) bool {
 		return false
 	}
 	s.weekday = t.n
-	s.doubt = s.doubt || strings.HasSuffix(t.text, "days") || p.peek(0).is("week after") && !p.peek(1).is("work lunch school class the")
+	s.recurring = strings.HasSuffix(t.text, "days")
+	s.doubt = s.doubt || p.peek(0).is("week after") && !p.peek(1).is("work lunch school class the")
 	return true
 }
 
@@ -132,6 +133,23 @@ func (p *parser) namedDay(s *spec) bool {
 		}
 	}
 	return true
+}
+
+// holiday reads the few fixed feasts that people use as dates.
+func (p *parser) holiday(s *spec) bool {
+	eve, feast := spec{month: 12, dom: 24}, spec{month: 12, dom: 25}
+	if p.eat("new") && p.eat("year years") {
+		p.skip("' s", 2)
+		eve, feast = spec{month: 12, dom: 31}, spec{month: 1, dom: 1}
+	} else if !p.eat("christmas xmas") {
+		return false
+	}
+	if p.peek(0).is("eve") {
+		feast = eve
+	}
+	ok := s.dom == 0 && p.eat("eve day")
+	s.month, s.dom = feast.month, feast.dom
+	return ok
 }
 
 // monthFirst reads "January 14", "Jan. the 14th, 2027" or "2027-Jan-14".
@@ -228,9 +246,10 @@ func (p *parser) dayOfMonth(s *spec) bool {
 	}
 	after := p.peek(0)
 	ends := after.kind == none || after.kind == mark && !(after.is("- : . /") && p.peek(1).glued) || after.is("at from")
+	ends = ends || t.kind == ordinal && p.sees(func() bool { return p.clockRange(new(clock), true) })
 	switch {
 	case t.small(13, 31) && before.kind == weekdayName && ends:
-	case !t.within(ordinal, 1, 31), s.weekday == 0 && !before.is("the on"):
+	case !t.within(ordinal, 1, 31), s.weekday == 0 && !before.is("the on") && !(before.is(", at for :") && after.is("at")):
 		return false
 	case isLetter(t.text[0]) && (!ends || s.weekday == 0 && !p.peek(-3).is("on")):
 		return false

@@ -7,10 +7,11 @@ type length struct{ months, days, minutes int }
 
 // length reads "two weeks", "1 hour 30 minutes", "half an hour" or "이틀".
 func (p *parser) length() (l length, ok bool) {
-	for p.try(func() bool { return p.lengthPiece(&l) }) {
-		ok = true
+	pieces := 0
+	for pieces < 3 && p.try(func() bool { return p.lengthPiece(&l) }) {
+		pieces++
 	}
-	return l, ok
+	return l, pieces > 0
 }
 
 func (p *parser) lengthPiece(l *length) bool {
@@ -52,6 +53,19 @@ func (p *parser) lengthPiece(l *length) bool {
 		l.months += 12 * n
 	}
 	return l.months < 1200 && l.days < 36500
+}
+
+// weeksAhead reads the rest of "Monday, two weeks from now".
+func (p *parser) weeksAhead(s *spec) {
+	p.try(func() bool {
+		var later spec
+		p.skip(", in", 2)
+		if s.dom != 0 || s.counted != 0 || s.pointed || !p.duration(&later, new(clock)) || later.counted < p.today+7 {
+			return false
+		}
+		s.counted = later.counted.inWeek(s.weekday)
+		return true
+	})
 }
 
 // duration reads a day given by its distance: "in 3 days", "a week from

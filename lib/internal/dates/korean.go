@@ -23,7 +23,7 @@ func (p *parser) koreanDate(s *spec) bool {
 	after := p.peek(0)
 	counts := after.is("간 동안 이내 내 째 차 치 후 뒤 전 정도 이상 만에 만 분 마다 연속 무료") || strings.HasPrefix(after.text, "남") ||
 		after.glued && after.kind == word && !strings.HasPrefix(after.text, "이") || before.is("박 최대 최소 약 총 영업일")
-	s.faint = !after.is("에 까지 부터 ( 로 은 날 입 이") && after.kind != weekdayName && s.weekday == 0
+	s.faint = !after.is("에 까지 부터 ( 로 은 날 입 이 이나") && after.kind != weekdayName && s.weekday == 0
 	return !counts
 }
 
@@ -71,7 +71,7 @@ func (p *parser) shortKoreanWeekday(t token, s *spec) int {
 // koreanTime reads "오후 3시", "저녁 7시 반", "3시 10분 전" or "오전 10:30".
 func (p *parser) koreanTime(t *timeOfDay) bool {
 	part := unstated
-	for p.peek(0).kind == dayPart && p.peek(0).isKorean() {
+	for start := p.pos; p.peek(0).kind == dayPart && p.peek(0).isKorean() && p.pos < start+3; { // "오후 저녁"
 		part = period(p.next().n)
 		p.eat("에 은 는")
 	}

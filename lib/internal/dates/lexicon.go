@@ -76,9 +76,9 @@ var lexicon = sync.OnceValue(func() map[string]entry {
 	add(spelled, 40, "forty")
 	add(spelled, 50, "fifty")
 	add(ordinal, 30, "thirtieth")
-	add(opener, 0, "a an half quarter noon midday midnight 정오 자정 차주 금주 내주 내달 이달 내년 올해 작년 하루 이틀 사흘 나흘 열흘 일주일 보름")
+	add(opener, 0, "new christmas xmas a an half quarter noon midday midnight 정오 자정 차주 금주 내주 내달 이달 내년 올해 작년 하루 이틀 사흘 나흘 열흘 일주일 보름")
 	add(suffix, 0, "시 월 반 전 후 뒤 에 의 은 는 이 가 도 로 으로 날 부터 에서 까지 쯤 경 께 나 이나 간 동안 이내 내 째 차 치 마다 번째 정각 요 입 "+
-		"정도 이상 이후 이전 기준 한국 서울 현지 미국 동부 서부 일본 영국 중국 시각")
+		"정도 이상 이후 이전 기준 한국 서울 현지 미국 동부 서부 일본 영국 중국 뉴욕 런던 도쿄 시각")
 	// These start like a date and are none.
 	add(word, 0, "오늘의 오늘날 내일배움 시작 시즌 시험 시리즈 시스템 반드시 반갑 반가 반영 전화 전체 전원 전달 일정 일반 일대일 분기 분들 주차 주년 주문")
 	return entries

@@ -11,7 +11,7 @@ func (t timeOfDay) minutes() (minute int, sure bool) {
 	case t.period == fullDay, hour > 12, hour == 0:
 		sure = t.period != morning || hour < 12
 	case t.period == morning:
-		hour, sure = hour%12, hour != 12
+		hour, sure = hour%12, hour != 12 || t.minute > 0
 	case t.period == midday && hour >= 10:
 	case t.period >= evening && (hour == 12 || hour < 4):
 		hour, sure = hour%12+24, false
@@ -23,15 +23,15 @@ func (t timeOfDay) minutes() (minute int, sure bool) {
 }
 
 // Words that tell the half of the day.
-const (
-	morningWords = "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|drop-off|drop off|조식|조찬|아침|출근|등교|조회"
-	eveningWords = "dinner|supper|drinks|drink|pint|pub|bar|beer|beers|party|concert|gig|movie|film|cinema|show|night|tonight|in the evening|" +
-		"after work|table|restaurant|bowling|karaoke|quiz|저녁|회식|술|한잔|한 잔|퇴근|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화"
-	officeWords = "meeting|appointment|appt|interview|review|dentist|dental|doctor|dr|clinic|check-up|checkup|office|exam|lecture|class|" +
+var (
+	morningWords = phrases{list: "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|drop-off|drop off|조식|조찬|아침|출근|등교|조회"}
+	eveningWords = phrases{list: "dinner|supper|drinks|drink|pint|pub|bar|beer|beers|party|concert|gig|movie|film|cinema|show|night|tonight|in the evening|" +
+		"after work|table|restaurant|bowling|karaoke|quiz|저녁|회식|술|한잔|한 잔|퇴근|집들이|송별회|횟집|레스토랑|소개팅|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화"}
+	officeWords = phrases{list: "meeting|appointment|appt|interview|review|dentist|dental|doctor|dr|clinic|check-up|checkup|office|exam|lecture|class|" +
 		"hearing|court|inspection|workshop|training|sync|1:1|kickoff|coffee|engineer|technician|visit|surgery|" +
-		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석"
-	anyHourWords = "flight|flights|train|bus|ferry|taxi|cab|airport|depart*|lands|landing|shift|boarding|maintenance|fishing|" +
-		"비행기|항공|공항|기차|열차|ktx|버스|출발|근무|낚시"
+		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석"}
+	anyHourWords = phrases{list: "flight|flights|train|bus|ferry|taxi|cab|airport|depart*|lands|landing|shift|boarding|maintenance|fishing|tee|golf|hike|call time|" +
+		"비행기|항공|공항|기차|열차|ktx|버스|출발|근무|낚시|티오프|라운딩|등산|산행"}
 )
 
 // A setting is what the words around a time say about its hour.
@@ -39,7 +39,7 @@ type setting struct{ morning, evening, office, anyHour bool }
 
 func settingOf(text string) setting {
 	text = strings.ToLower(text)
-	return setting{says(text, morningWords), says(text, eveningWords), says(text, officeWords), says(text, anyHourWords)}
+	return setting{morningWords.in(text), eveningWords.in(text), officeWords.in(text), anyHourWords.in(text)}
 }
 
 // guess chooses a period for a time that states none. near is the setting of
@@ -59,15 +59,15 @@ func (t timeOfDay) guess(near, wide setting) (p period, sure bool) {
 	case s.evening && h <= 9:
 		return evening, !s.anyHour && (h <= 7 || near.evening && !s.office)
 	case h == 6:
-		return evening, !s.anyHour && (s.office || t.minute != 0)
+		return evening, !s.anyHour && s.office
 	case h == 7:
 		return evening, false
 	case h == 8:
-		return morning, s.office && !s.anyHour
+		return morning, (s.office || t.minute%30 != 0) && !s.anyHour
 	case h == 9:
-		return morning, (s.office || t.digital) && !s.anyHour
+		return morning, (s.office || t.digital || t.minute != 0) && !s.anyHour
 	}
-	return morning, !s.evening
+	return morning, !near.evening && (t.digital || !s.evening)
 }
 
 // span returns the minutes of the day at which c starts and ends; end is zero

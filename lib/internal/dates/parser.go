@@ -7,8 +7,9 @@ import (
 
 // A mention is a day, a clock time, or both when they stand together.
 type mention struct {
-	day   day   // zero when there is none
-	clock clock // likewise
+	day   day    // zero when there is none
+	clock clock  // likewise
+	part  period // of "Friday morning"
 	// sentence holds the mention at [start:end].
 	sentence   string
 	start, end int
@@ -112,6 +113,7 @@ func (p *parser) mention() (m mention, ok bool) {
 			p.clockAfter(&s, &m.clock)
 		}
 	case p.try(func() bool { return p.day(&s) }):
+		p.weeksAhead(&s)
 		p.clockAfter(&s, &m.clock)
 	case p.try(func() bool { return p.clockRange(&m.clock, false) }):
 		p.try(func() bool { p.skip(glue, 3); return p.day(&s) })
@@ -183,8 +185,11 @@ func (p *parser) insideCode() bool {
 func (p *parser) place(m *mention, s spec, start int) {
 	lead, tail := p.clause(start)
 	when := tenseOf(lead, tail, p.korean)
-	if s.possessive && when == present {
+	switch {
+	case s.possessive && when == present:
 		when = past
+	case s.ahead(p.today) && when == past:
+		when = planned
 	}
 	if s.named() {
 		m.day = s.resolve(p.today, when)
@@ -194,7 +199,8 @@ func (p *parser) place(m *mention, s spec, start int) {
 	m.aside = gone || s.weekdayRange || before.is("by before until till til within since") ||
 		p.peek(0).is("까지 이전") || p.peek(-1).is("까지") && !m.clock.ranged || isAside(lead, tail)
 	m.target = before.is("to now") || p.peek(0).is("로 으로")
-	m.doubt = when == past || before.is("or either after every each not except") || p.offersAnother()
+	m.part = s.part
+	m.doubt = when == past || s.recurring || before.is("or either after every each not except") || p.offersAnother()
 }
 
 // wordBefore returns the token before index i, passing over articles and "on".
@@ -216,9 +222,9 @@ func (p *parser) offersAnother() bool {
 			return !p.peek(0).is("call reply text phone email contact visit press click")
 		case p.eat("and & /"):
 			p.eat("the")
-			return p.peek(0).kind == ordinal || p.peek(0).small(1, 31) && p.peek(1).kind != word
+			return p.peek(0).kind == ordinal || p.peek(0).small(1, 31) && (p.peek(1).kind != word || p.peek(1).is("at from"))
 		}
-		return p.peek(0).is("나 이나") && p.peek(0).glued && !p.peek(1).glued || p.peek(0).is("또는 혹은 아니면 이후 마다 말고")
+		return p.peek(0).is("나 이나") && p.peek(0).glued && !p.peek(1).glued || p.peek(0).is("또는 혹은 아니면 이후 전 마다 말고")
 	})
 }
 

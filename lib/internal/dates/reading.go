@@ -2,13 +2,21 @@ package dates
 
 import (
 	"cmp"
+	"sync"
 	"time"
 
 	"github.com/judge/judge/lib/triage"
 )
 
-// maxMentions is where reading stops: such a message is a timetable.
-const maxMentions = 32
+const (
+	// maxMentions is where reading stops: such a message is a timetable.
+	maxMentions = 32
+	// closeReading is how many bytes are parsed in full. After them only
+	// sentences that could name a day are, and reading stops at twice as many.
+	closeReading = 64 << 10
+)
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // A reading is all that the grammar found in one message.
 type reading struct {
@@ -18,22 +26,31 @@ type reading struct {
 	mentions      []mention
 	// zones are those named apart from any time: "All times are Pacific".
 	zones []namedZone
+	// weeks and months are those named apart from any day, as sets of weeks from
+	// this one and of month numbers. "Tuesday" or "the 5th" may lie in them.
+	weeks, months uint16
 	// partial says that some of the message went unread.
 	partial bool
 }
 
 func read(m *triage.Message, body string, user *time.Location) *reading {
 	now := received(m).In(homeZone(m, user))
-	r := &reading{subject: m.Subject, body: body, now: now, timeKnown: timeKnown(m), partial: m.Truncated}
-	p := parser{
+	r := &reading{subject: m.Subject, body: body, now: now, timeKnown: timeKnown(m)}
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	*p = parser{
 		now: now, today: dateOf(now), user: cmp.Or(user, time.Local),
 		offsetKnown: r.timeKnown && offsetOf(m.ReceivedAt) != 0,
-		tokens:      make([]token, 0, 32),
+		tokens:      p.tokens,
 	}
+	parsed := 0
 	for _, text := range []string{body, m.Subject} {
 		for sentence := range sentences(text) {
+			if parsed > closeReading && !hasCue(sentence) {
+				continue
+			}
 			p.load(plain(sentence))
-			if !r.collect(&p) {
+			if parsed += len(sentence); !r.collect(p) || parsed > 2*closeReading {
 				r.partial = true
 				return r
 			}
@@ -53,6 +70,7 @@ func (r *reading) collect(p *parser) bool {
 		} else if p.try(func() bool { return p.zone(&z) }) {
 			r.zones = append(r.zones, z)
 		} else {
+			r.noteBackdrop(p)
 			p.pos++
 		}
 		if len(r.mentions)+len(r.zones) >= maxMentions {
@@ -60,6 +78,33 @@ func (r *reading) collect(p *parser) bool {
 		}
 	}
 	return true
+}
+
+// noteBackdrop records a week or month that the next token names on its own.
+func (r *reading) noteBackdrop(p *parser) {
+	t, after := p.peek(0), p.peek(1)
+	switch {
+	case t.kind == pointer && t.n > 0 && after.is("week 주"):
+		r.weeks |= 1 << t.n
+	case t.is("차주"):
+		r.weeks |= 1 << 1
+	case t.is("week weeks") && after.is("after of commencing starting beginning"):
+		r.weeks |= 1 << 15 // some other week
+	case t.kind == pointer && t.n > 0 && after.is("month 달"):
+		_, month, _ := p.today.addMonths(t.n).parts()
+		r.months |= 1 << month
+	case t.kind == monthName && (!t.common || p.peek(-1).is("in of the our") && p.capitalized(t)), t.small(1, 12) && after.is("월"):
+		r.months |= 1 << t.n
+	}
+}
+
+// outsideBackdrop reports whether d, a weekday or a day of the month on its
+// own, misses the weeks or months that the message is about.
+func (r *reading) outsideBackdrop(d day) bool {
+	_, month, _ := d.date.parts()
+	week := (d.date.inWeek(1) - dateOf(r.now).inWeek(1)) / 7
+	return d.loose && r.weeks != 0 && (week < 0 || r.weeks>>week&1 == 0) ||
+		(d.loose || d.monthless) && r.months != 0 && r.months>>month&1 == 0
 }
 
 // A plan is the mentions that give the occasion its day and its time.
@@ -90,7 +135,7 @@ func (r *reading) choose() plan {
 		return p
 	}
 	d := p.day.day
-	p.date, p.doubt = d.date, d.doubt || d.other != 0 || d.relative && !r.timeKnown || r.partial
+	p.date, p.doubt = d.date, d.doubt || d.other != 0 || d.relative && !r.timeKnown || r.partial || r.outsideBackdrop(d)
 	for _, m := range p.main {
 		p.doubt = p.doubt || m.doubt || m.day.date != 0 && (!m.day.allows(d.date) || m.day.doubt && !m.day.loose)
 	}
@@ -132,7 +177,7 @@ func (m *mention) rank() int {
 }
 
 func (m *mention) clockRank() int {
-	return score(m.target, 16) + score(m.day.date != 0, 1) + score(m.clock.from.period != unstated, 4) + score(m.clock.ranged, 2)
+	return score(m.target, 16) + score(!m.clock.vague, 8) + score(m.day.date != 0, 1) + score(m.clock.from.period != unstated, 4) + score(m.clock.ranged, 2)
 }
 
 func score(yes bool, points int) int {

@@ -16,10 +16,14 @@ type spec struct {
 	part         period // "Friday evening"
 	possessive   bool   // "Monday's"
 	weekdayRange bool   // "Mon-Fri"
+	recurring    bool   // "Fridays"
 	faint        bool   // a day only if a time stands beside it
 	relative     bool   // "the 5th of next month"
 	doubt        bool
 }
+
+// ahead reports whether the words alone put the day in the future.
+func (s spec) ahead(today date) bool { return s.counted > today || s.toward > 0 }
 
 func (s spec) named() bool { return s.counted != 0 || s.dom != 0 || s.weekday != 0 }
 
@@ -30,6 +34,8 @@ type day struct {
 	other date
 	// loose marks a weekday alone, which agrees with any date that falls on it.
 	loose bool
+	// monthless marks "the 12th".
+	monthless bool
 	// relative marks a day that depends on when the message was written.
 	relative bool
 	doubt    bool
@@ -39,7 +45,7 @@ const (
 	// recentDays is how long a date without a year is taken as just gone.
 	recentDays = 90
 	// nearDays is how far ahead a date stays ahead in a sentence about the past.
-	nearDays = 60
+	nearDays = 21
 )
 
 func (s spec) resolve(today date, when tense) day {
@@ -50,7 +56,7 @@ func (s spec) resolve(today date, when tense) day {
 	case s.counted != 0:
 		d = day{date: s.counted, relative: true}
 	case s.dom != 0:
-		d = day{date: s.resolveDayOfMonth(today, when), relative: true}
+		d = day{date: s.resolveDayOfMonth(today, when), relative: true, monthless: true}
 	default:
 		d = s.resolveWeekday(today, when)
 	}
@@ -67,7 +73,9 @@ func (s spec) resolveDate(today date, when tense) day {
 	}
 	s.month, s.dom = s.dom, s.month
 	swapped := s.inSomeYear(today, when)
-	fits := func(d day) bool { return d.date == s.counted || d.date.weekday() == s.weekday && !d.doubt }
+	fits := func(d day) bool {
+		return d.date == s.counted || d.date.weekday() == s.weekday && !d.doubt && (d.date >= today || when == past)
+	}
 	switch {
 	case fits(d) && !fits(swapped):
 		return d

@@ -29,20 +29,18 @@ func sentences(s string) iter.Seq[string] {
 func sentenceEnd(s string) int {
 	lineStart := 0
 	for i := range len(s) {
-		switch c := s[i]; {
-		case c == '\n':
+		switch c := s[i]; c {
+		case '\n':
 			if !wrapped(strings.TrimRight(s[lineStart:i], " \r"), s[i+1:]) {
 				return i + 1
 			}
 			lineStart = i + 1
-		case c == '.' || c == '!' || c == '?':
+		case '.', '!', '?':
 			if (i+1 == len(s) || s[i+1] <= ' ') && (c != '.' || !abbreviates(s[:i], s[i+1:])) {
 				return i + 1
 			}
-		case i >= maxSentence && (c == ' ' || i >= 2*maxSentence && (utf8.RuneStart(c) || i > 2*maxSentence+3)):
-			return i
 		}
-		if i > 2*maxSentence+4 {
+		if i >= maxSentence && s[i] == ' ' || i >= 2*maxSentence {
 			return i
 		}
 	}
@@ -74,7 +72,7 @@ func abbreviates(before, after string) bool {
 		return before != "" && isDigit(before[len(before)-1]) && (isDigit(next[0]) || hasAnyPrefix(next, "(", "오전", "오후"))
 	}
 	if k := lexicon()[last].kind; k == monthName || k == weekdayName {
-		return len(last) <= 5 && last != "may"
+		return len(last) <= 5 && (last != "may" || isDigit(next[0]))
 	}
 	return len(last) == 1 || among(last, "dr mr mrs ms prof st no rm appt approx ext vs")
 }

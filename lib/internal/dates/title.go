@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,11 +10,13 @@ import (
 // maxTitle is the most characters that a title has.
 const maxTitle = 60
 
+var emptySubjects = []string{"hi", "hello", "hey", "reminder", "confirmation", "(no subject)", "안녕하세요"}
+
 // title is the subject if that says anything, or else the sentence of m
 // without its date.
 func title(subject string, m *mention) string {
 	subject = cleanSubject(subject)
-	if subject != "" && !says(strings.ToLower(subject)+"\n", "hi\n|hello\n|hey\n|reminder\n|confirmation\n|(no subject)|안녕하세요\n") {
+	if subject != "" && !slices.Contains(emptySubjects, strings.ToLower(subject)) {
 		return shorten(subject)
 	}
 	lead := trimWords(m.sentence[:m.start], "on at for the from by is are in this @ - , : (", true)
@@ -27,7 +30,9 @@ func title(subject string, m *mention) string {
 	if lead == "" {
 		tail = trimWords(tail, "is - , :", false)
 	}
-	if !hasAnyPrefix(tail, ",", ".", "!", "?") {
+	if hasAnyPrefix(tail, ",", ".", "!", "?", ":") {
+		lead = strings.TrimRight(lead, ",:")
+	} else {
 		lead += " "
 	}
 	if rest := shorten(lead + tail); utf8.RuneCountInString(rest) >= 2 {

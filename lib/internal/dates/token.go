@@ -30,13 +30,12 @@ func (t token) isNumber() bool { return t.kind == numeral || t.kind == spelled }
 func (t token) isKorean() bool { return t.kind != mark && t.text != "" && t.text[0] >= 0xEA }
 
 func among(s, words string) bool {
-	for at := 0; s != ""; at++ {
-		i := strings.Index(words[at:], s)
-		if i < 0 {
-			break
-		}
-		at += i
-		if end := at + len(s); (at == 0 || words[at-1] == ' ') && (end == len(words) || words[end] == ' ') {
+	if s == "" {
+		return false
+	}
+	for i := 0; i+len(s) <= len(words); i++ {
+		end := i + len(s)
+		if words[i] == s[0] && (i == 0 || words[i-1] == ' ') && (end == len(words) || words[end] == ' ') && words[i:end] == s {
 			return true
 		}
 	}
@@ -94,7 +93,7 @@ func scan(s string) token {
 	case !unicode.IsLetter(r):
 		return token{entry: entry{kind: mark}, text: s[:size], end: size}
 	}
-	if hasAnyPrefix(s, "http://", "https://", "www.") {
+	if (r == 'h' || r == 'w') && hasAnyPrefix(s, "http://", "https://", "www.") {
 		return token{entry: entry{kind: word}, text: "http", end: runLength(s, func(r rune) bool { return r > ' ' })}
 	}
 	n := runLength(s, func(r rune) bool { return unicode.IsLetter(r) && !isHangul(r) })

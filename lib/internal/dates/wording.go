@@ -2,28 +2,6 @@ package dates
 
 import "strings"
 
-// says reports whether lower-case text holds one of the |-separated phrases.
-// An English phrase must be whole words, unless it ends in *.
-func says(text, phrases string) bool {
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		phrase, open := strings.CutSuffix(phrase, "*")
-		for at := 0; ; at++ {
-			i := strings.Index(text[at:], phrase)
-			if i < 0 {
-				break
-			}
-			at += i
-			end := at + len(phrase)
-			starts := at == 0 || !isLetter(phrase[0]) || !isLetter(text[at-1])
-			ends := open || end == len(text) || !isLetter(text[end-1]) || !isLetter(text[end])
-			if starts && ends {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 type tense uint8
 
 const (
@@ -33,92 +11,104 @@ const (
 	future  // "will"
 )
 
-const (
-	pastWords = "met|was|were|had|went|came|attended|missed|held|took|happened|ended|finished|spoke|talked|discussed|visited|saw|did|" +
+var (
+	pastWords = phrases{list: "met|was|were|had|went|came|attended|missed|held|took|happened|ended|finished|spoke|talked|discussed|visited|saw|did|" +
 		"called|enjoyed|placed|paid|received|sent|signed|shipped|delivered|submitted|issued|charged|completed|occurred|" +
-		"arrived|left|ran|tried|started|failed|thanks for|thank you for|notes from|minutes from|minutes of|recap|recording|" +
-		"great meeting|nice meeting|good meeting|great seeing|great to see|good to see|lovely to see|great to meet|nice to meet|since|last"
-	futureWords = "will|'ll|shall|going to|gonna|upcoming"
+		"arrived|left|ran|tried|started|failed|thanks for|thank you for|recap|recording|" +
+		"great meeting|nice meeting|good meeting|great seeing|great to see|good to see|lovely to see|great to meet|nice to meet|since|last"}
+	pastVerbs   = phrases{list: "was|were|went|ended|ran|took place|happened"}
+	futureWords = phrases{list: "will|'ll|shall|going to|gonna|upcoming"}
 	// comingWords outweigh a past tense: "we were booked for Friday".
-	comingWords = "is|are|am|'re|'m|be|booked|booking|scheduled|scheduling|confirm*|reserv*|register*|agreeing|accepting|" +
-		"see you|if|wondering|hoping|thinking|agenda|ahead of|before|prepare|ready for|reminder|due"
-	koreanBooking = "예약|확정|잡|정해|정했|기로|접수|신청|등록|배정|예정|결정|예매|변경|연기|옮|미뤄|됐|되었"
+	comingWords = phrases{list: "is|are|am|'re|'m|be|booked|booking|scheduled|scheduling|confirm*|reserv*|register*|agreeing|accepting|" +
+		"see you|if|wondering|hoping|thinking|agenda|ahead of|before|prepare|ready for|reminder|due"}
+	koreanPast   = phrases{list: "주셔서|주신|진행된|열린|회의록"}
+	koreanFuture = phrases{list: "거야|게요|겠|예정|것이다|겁니다"}
+	// koreanBooking are verbs whose past tense arranges something to come.
+	koreanBooking = phrases{list: "예약|확정|잡|정해|정했|기로|접수|신청|등록|배정|예정|결정|예매|변경|연기|옮|미뤄|넣|로 했|됐|되었"}
 )
 
 // tenseOf judges the clause around a mention.
 func tenseOf(lead, tail string, korean bool) tense {
 	if korean {
-		return koreanTense(lead, tail)
+		if when := koreanTense(lead, tail); when != present {
+			return when
+		}
 	}
 	clause := lead + " " + tail
 	switch {
-	case says(clause, futureWords):
+	case futureWords.in(clause):
 		return future
-	case says(lead, "notes from|minutes from|minutes of|recording of|recording from|slides from|recap of"):
+	case hasAnySuffix(lead, "notes from ", "minutes from ", "minutes of ", "recording of ", "recording from ", "slides from ", "recap of "):
 		return past
-	case says(clause, comingWords):
+	case comingWords.in(clause), strings.HasSuffix(lead, " for ") && !hasAnySuffix(lead, "thanks for ", "you for "):
 		return planned
-	case says(lead, pastWords), says(tail, "was|were|went|ended|ran|took place|happened"):
+	case pastWords.in(lead), pastVerbs.in(tail):
 		return past
 	}
 	return present
 }
 
 func koreanTense(lead, tail string) tense {
-	if strings.HasSuffix(strings.TrimSpace(lead), "지난") || says(tail, "주셔서|주신|진행된|열린|회의록") && !says(tail, koreanBooking) {
+	if strings.HasSuffix(strings.TrimSpace(lead), "지난") || koreanPast.in(tail) && !koreanBooking.in(tail) {
 		return past
 	}
 	for i, r := range tail {
 		// The past tense puts ㅆ under the verb's stem.
 		const finals, doubleS = 28, 20
 		if isHangul(r) && (r-'가')%finals == doubleS && r != '있' && r != '겠' {
-			if says(tail[:i+len("했")], koreanBooking) {
+			if koreanBooking.in(tail[:i+len("했")]) {
 				return planned
 			}
 			return past
 		}
 	}
-	if says(tail, "거야|게요|겠|예정|것이다|겁니다") {
+	if koreanFuture.in(tail) {
 		return future
 	}
 	return present
 }
 
+var (
+	asideLeads = phrases{list: "rsvp|doors|gates open|office hours are|opening hours|we are open|we're open|lines are open|lines open|" +
+		"followed by|afterwards|ends|ending|finishes|finishing|closes|back at|cancel|cancellation*|booked on|ordered on|sent:|fast from|nothing to eat|운영시간|운영 시간|영업시간|영업 시간|진료시간|상담시간|문의|전날"}
+	asideTails = phrases{list: "금식|종료|끝나|끝납"}
+)
+
 // isAside reports whether a clause gives a time other than the occasion's own.
 func isAside(lead, tail string) bool {
-	const (
-		before = "rsvp|doors|gates open|office hours are|opening hours|we are open|we're open|lines are open|lines open|" +
-			"cancel|cancellation*|booked on|ordered on|sent:|fast from|nothing to eat|운영시간|운영 시간|영업시간|영업 시간|진료시간|상담시간|문의|전날"
-		after = "금식"
-	)
-	return says(lead, before) || says(tail, after)
+	return strings.HasPrefix(lead, "with ") && strings.HasSuffix(lead, " at ") && strings.Count(lead, " ") == 3 || // "with lunch at 1"
+		asideLeads.in(lead) || asideTails.in(tail)
 }
 
-const (
+var (
 	// hedges leave the time in their own sentence open.
-	hedges = "maybe|perhaps|possibly|probably|might|hopefully|should we|shall we|shall i|could we|can we|could do|can do|could meet|" +
-		"we could|i could|can i|could i|would you|do you want|wanna|fancy|how about|what about|how's|how does|suggest*|propos*|thinking|hoping|" +
+	hedges = phrases{list: "maybe|perhaps|possibly|probably|might|hopefully|should we|shall we|shall i|could|can we|can do|" +
+		"can i|would you|do you want|wanna|fancy|how about|what about|how's|how does|suggest*|propose*|proposing|thinking|hoping|" +
 		"wondering|aiming|ideally|prefer*|i'd like to|i would like to|are you|r u|is it|any chance|if you're free|if you are free|i'm free|i am free|" +
 		"available|availability|either|whichever|sometime|anytime|any time|unless|depending|likely|may be|may have|may need|let's say|say|" +
-		"can't|cannot|won't|not able|unable|no longer|isn't|is not|not on|was scheduled|was supposed|was meant|originally|" +
+		"can't|cannot|won't|not able|unable|no longer|isn't|is not|not on|was scheduled|was planned|was going|was supposed|was meant|originally|" +
 		"requested|request for|if that|if it|if so|if we|if i|if not|if possible|if you can|if you like|if you want|if you'd|" +
 		"every|each week|each month|daily|weekly|biweekly|fortnightly|monthly|recurring|repeats|" +
 		"아마|혹시|어때|어떠|어떨|어떤가|괜찮|가능|될까|할까|볼까|갈까|날까|을까|실까|실래|할래|볼래|갈래|올래|을래|되나|되니|되세요|되시나|되시면|되면|" +
-		"좋겠|싶|제안|희망|같아|같습|같은데|듯|수도|쯤이면|ㄱ?|못 |못가|못할|안 돼|안돼|안 될|안될|어렵|어려|힘들|매주|매일|매달|매월|격주|마다|중에|중 "
+		"좋겠|싶|제안|희망|같아|같습|같은데|듯|수도|쯤이면|ㄱ?|못 |못가|못할|안 돼|안돼|안 될|안될|어렵|어려|힘들|매주|매일|매달|매월|격주|마다|중에|중 |넘어서"}
 	// openEnds leave it open from anywhere in the message.
-	openEnds = "tentativ*|pencil*|provisional*|tbc|tbd|to be confirmed|not confirmed|not yet confirmed|unconfirmed|not final|not sure|" +
-		"awaiting confirmation|pending confirmation|pending approval|will confirm|'ll confirm|waitlist*|weather permitting|subject to confirmation|" +
+	openEnds = phrases{list: "tentativ*|pencil*|provisional*|tbc|tbd|to be confirmed|not confirmed|not yet confirmed|unconfirmed|not final|not sure|" +
+		"awaiting confirmation|pending confirmation|pending approval|i will confirm|we will confirm|'ll confirm|waitlist*|weather permitting|subject to confirmation|" +
 		"that work|that works for|this work|this works for|works for you|work for you|that suit*|suits you|if that's ok*|if that is ok*|" +
 		"if you're free|if you are free|if you can make|whether you can|are you free|which works|which suits|proposed|alternatively|" +
-		"미정|가안|잠정|가예약|임시|확정되면|확정 전|확정은 아|확정 아|추후 확정|예약 대기|승인 대기|어때|어떠세요|어떠신|어떠실|괜찮으세요|괜찮으실|괜찮으신|가능하신|가능하세요|가능하실"
+		"미정|가안|잠정|가예약|임시로|음력|확정되면|확정 전|확정은 아|확정 아|추후 확정|예약 대기|승인 대기|어때|어떠세요|어떠신|어떠실|괜찮으세요|괜찮으실|괜찮으신|가능하신|가능하세요|가능하실"}
 	// changes say that some time in the message no longer holds.
-	changes = "cancelled|canceled|cancelling|canceling|called off|is off|postponed|postponing|rescheduled|moved|moving|pushed|pushing|" +
+	changes = phrases{list: "cancelled|canceled|cancelling|canceling|called off|is off|postponed|postponing|rescheduled|moved|moving it|moving our|moving the|moving to|pushed|pushing|make that|correction|" +
+		"move it|move you*|move our|shifted|shuffle|sliding|bump|rearranged|had to rearrange|will now|'ll now|withdraw|no need to come|" +
 		"brought forward|instead|changed to|scratch that|declined|have to cancel|need to cancel|had to cancel|" +
-		"취소되|취소됐|취소합|취소했|취소해|취소야|취소입|취소할게|취소 안내|변경되|변경됐|변경합|변경했|변경 안내|연기|미뤄|미루|미룹|옮겨|옮겼|바뀌|바뀜|바꿔|당겨|말고|대신"
+		"취소되|취소됐|취소합|취소했|취소해|취소야|취소입|취소할게|취소 안내|취소 처리|옮깁|변경되|변경됐|변경합|변경했|변경 안내|연기|미뤄|미루|미룹|옮겨|옮겼|바뀌|바뀜|바꿔|당겨|말고|대신"}
 	// smallPrint marks a sentence about what would happen, not about the plan.
-	smallPrint = "if|unless|should you|must be|can be|may be|will be charged|fee|policy|notice|need to cancel?|경우|시에는|시 |하시면|하시려면|수 있"
+	smallPrint = phrases{list: "if|unless|should you|must be|can be|may be|will be charged|fee|policy|notice|need to cancel?|경우|시에는|시 |하시면|하시려면|수 있"}
+	// fallbacks tell what to do about a time that is taken as agreed.
+	fallbacks   = phrases{list: "no longer work*|doesn't work|does not work"}
+	invitations = phrases{list: "can you make|could you make|can we|could we"}
 	// sideQuestions ask about something other than the time.
-	sideQuestions = "question*|reschedule|cancel|change|help|bring|send|need|make it?|going?|running late|how are|how's|how was|did you|문의|궁금"
+	sideQuestions = phrases{list: "question*|reschedule|cancel|change|help|bring|send|need|make it?|going?|running late|how are|how's|how was|did you|문의|궁금"}
 )
 
 // settled reports whether the wording confirms the plan.
@@ -128,7 +118,11 @@ func (r *reading) settled(p plan) bool {
 			return false
 		}
 	}
-	for _, text := range []string{r.subject, r.body} {
+	subject := r.subject
+	if hasAnyPrefix(subject, "Re:", "RE:", "re:") {
+		subject = strings.ReplaceAll(subject, "?", "") // the question that this answers
+	}
+	for _, text := range []string{subject, r.body} {
 		for sentence := range sentences(text) {
 			if reopens(strings.ToLower(plain(sentence))) {
 				return false
@@ -145,21 +139,24 @@ func hedged(m *mention) bool {
 	for _, opening := range []string{"if you can't", "if you cannot", "if you are unable", "if you need", "reply "} {
 		tail, _, _ = strings.Cut(tail, opening)
 	}
-	return asks(tail) || says(lead+tail, hedges) || says(lead+tail, changes)
+	return asks(tail) || hedges.in(lead+tail) || changes.in(lead+tail)
 }
 
 func reopens(sentence string) bool {
-	if says(sentence, openEnds) && !says(sentence, "no longer work*|doesn't work|does not work") {
+	if openEnds.in(sentence) && !fallbacks.in(sentence) {
 		return true
 	}
 	if asks(sentence) {
-		return !says(sentence, sideQuestions) || says(sentence, "can you make|could you make|can we|could we")
+		return !sideQuestions.in(sentence) || invitations.in(sentence)
 	}
-	return says(sentence, changes) && !says(sentence, smallPrint)
+	return changes.in(sentence) && !smallPrint.in(sentence)
 }
 
 // asks reports whether text has a question mark that is not part of a link.
 func asks(text string) bool {
+	if !strings.Contains(text, "?") {
+		return false
+	}
 	for field := range strings.FieldsSeq(text) {
 		if strings.Contains(field, "?") && !strings.Contains(field, "=") {
 			return true

@@ -40,43 +40,43 @@ const (
 // zoneNames gives each name its zones. A name with several is settled by the
 // message's offset. A + or - before a name marks summer or winter time.
 const zoneNames = `
-America/New_York et -est +edt eastern 동부
-America/Chicago ct -cst +cdt central
-America/Denver mt -mst +mdt mountain
-America/Los_Angeles pt -pst +pdt pacific california la sf 서부
+America/New_York et -est +edt eastern nyc boston toronto 동부 뉴욕
+America/Chicago ct -cst +cdt central chicago dallas
+America/Denver mt -mst +mdt mountain denver
+America/Los_Angeles pt -pst +pdt pacific california la sf seattle vancouver 서부
 America/Phoenix mst arizona
 America/Anchorage -akst +akdt alaska
 Pacific/Honolulu hst hawaii
 America/Halifax -ast +adt atlantic
 America/Sao_Paulo brt brazil
-Europe/London +bst uk british 영국
+Europe/London +bst uk british london 영국 런던
 Europe/Lisbon -wet +west
-Europe/Paris -cet +cest european german germany
+Europe/Paris -cet +cest european german germany paris berlin madrid rome amsterdam zurich
 Europe/Athens -eet +eest
-Europe/Moscow msk
-Africa/Lagos wat
+Europe/Moscow msk moscow
+Africa/Lagos wat lagos
 Africa/Johannesburg sast
-Africa/Nairobi eat
+Africa/Nairobi eat nairobi
 Asia/Kolkata ist india indian delhi mumbai
-Europe/Dublin ist irish
+Europe/Dublin ist irish dublin
 Asia/Jerusalem ist idt israel
 Asia/Riyadh ast
-Asia/Dubai gst
+Asia/Dubai gst dubai
 Asia/Karachi pkt
 Asia/Dhaka bst
-Asia/Bangkok ict
-Asia/Jakarta wib
-Asia/Shanghai cst china beijing 중국
-Asia/Singapore sgt
+Asia/Bangkok ict bangkok
+Asia/Jakarta wib jakarta
+Asia/Shanghai cst china beijing shanghai 중국
+Asia/Singapore sgt singapore
 Asia/Hong_Kong hkt
-Asia/Manila pht
-Asia/Seoul kst korea korean 한국 서울
-Asia/Tokyo jst japan 일본
+Asia/Manila pht manila
+Asia/Seoul kst korea korean seoul 한국 서울
+Asia/Tokyo jst japan tokyo 일본 도쿄
 Australia/Perth awst
 Australia/Adelaide -acst +acdt
-Australia/Sydney aet -aest +aedt
+Australia/Sydney aet -aest +aedt sydney melbourne
 Australia/Brisbane aest
-Pacific/Auckland nzt -nzst +nzdt nz`
+Pacific/Auckland nzt -nzst +nzdt nz auckland`
 
 type zoneChoice struct {
 	name   string
@@ -136,12 +136,17 @@ func (p *parser) lookUpZone(name string) (z namedZone, ok bool) {
 
 const zoneAreas = "america europe asia australia africa pacific atlantic indian"
 
+// otherMeanings are zones only beside a time.
+const otherMeanings = "eat wet west gst hst ict sgt ast mst idt brt pht pkt wat aet"
+
 // zone reads a name that can only be a zone, wherever it stands.
 func (p *parser) zone(z *namedZone) bool {
 	t := p.next()
 	switch {
 	case t.kind != word && t.kind != suffix:
 		return false
+	case t.kind == word && !p.capitalized(t) && !p.peek(0).is("time") && t.text != "utc" && t.text != "gmt":
+		return false // most words leave here
 	case t.is("utc gmt"):
 		*z = namedZone{place: time.UTC}
 		// Londoners write GMT in summer too.
@@ -155,6 +160,9 @@ func (p *parser) zone(z *namedZone) bool {
 		}
 		*z = namedZone{place: loadZone(name)}
 		return z.place != nil
+	case t.is("미국 현지") && p.eat("시간 시각"):
+		*z = namedZone{place: p.now.Location(), doubt: true}
+		return true
 	case t.is("central") && p.peek(0).is("european europe"):
 		t.text = "european"
 		p.pos++
@@ -167,7 +175,7 @@ func (p *parser) zone(z *namedZone) bool {
 		return false
 	}
 	p.eat("standard daylight summer")
-	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.raw(t) == strings.ToUpper(t.text) && !t.is("eat wet west gst")
+	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.raw(t) == strings.ToUpper(t.text) && !t.is(otherMeanings)
 	if !p.eat("time 시간 시각 기준") && !abbreviation && !(p.peek(-2).is("are") && p.peek(-3).is("times")) {
 		return false
 	}
@@ -236,6 +244,7 @@ func (p *parser) shortZone(z *namedZone) bool {
 	case t.is("eastern central mountain pacific uk") || strings.HasSuffix(t.text, "t") && (capitals || !t.is("eat wet west")) && zoneChoices()[t.text] != nil:
 		*z, _ = p.lookUpZone(t.text)
 	case p.cityTime(t, z):
+	case p.city(t, z):
 	case direct && capitals && len(t.text) >= 3 && len(t.text) <= 4 && hasAnySuffix(t.text, "st", "dt") && !t.is("test last just must post cost best list"):
 		*z = namedZone{place: p.now.Location(), doubt: true}
 	default:
@@ -248,15 +257,16 @@ const afterZone = "on in at to for with and or via so if is see please until til
 
 // cityTime reads "London time" or "New York time", whose first word is t.
 func (p *parser) cityTime(t token, z *namedZone) bool {
-	if t.kind != word || t.is("local on in start end any that same the at of lunch dinner") || !isLetter(t.text[0]) {
+	if t.kind != word && !t.is("new") || t.is("local on in start end any that same the at of lunch dinner") || !isLetter(t.text[0]) {
 		return false
 	}
 	titled := func(t token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
-	city := titled(t)
+	start, city := p.pos, titled(t)
 	if p.peek(0).kind == word && p.peek(1).is("time") {
 		city += "_" + titled(p.next())
 	}
 	if !p.eat("time") || p.peek(0).is(":") {
+		p.pos = start
 		return false
 	}
 	for area := range strings.FieldsSeq(zoneAreas) {
@@ -269,13 +279,20 @@ func (p *parser) cityTime(t token, z *namedZone) bool {
 	return p.capitalized(t)
 }
 
-func hasAnySuffix(s string, suffixes ...string) bool {
-	for _, suffix := range suffixes {
-		if strings.HasSuffix(s, suffix) {
-			return true
-		}
+// city reads "3pm Bangkok" and "3pm in Tokyo". That may be a zone or only a
+// venue, which matters when its clocks differ from the sender's. Calendars put
+// a zone in brackets.
+func (p *parser) city(t token, z *namedZone) bool {
+	bracketed := p.peek(-2).is("(") && p.peek(0).is(")")
+	if t.is("in") {
+		t = p.next()
 	}
-	return false
+	if len(t.text) < len("Rome") || !p.capitalized(t) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
+		return false
+	}
+	*z, _ = p.lookUpZone(t.text)
+	z.doubt = !bracketed && offsetOf(p.now.In(z.place)) != offsetOf(p.now)
+	return true
 }
 
 // holds reports whether the name is certain at t.
