@@ -31,19 +31,18 @@ func (r Request) Accept(text string) (json.RawMessage, error) {
 }
 
 // afterThinking drops a reasoning model's notes, which often hold drafts of the
-// answer. Some chat templates supply the opening tag themselves, so only the
-// closing one is looked for.
+// answer.
 func afterThinking(text string) string {
 	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "```") {
-		return text // a tag in here is part of a string
-	}
 	for _, tag := range [...]string{"think", "thinking", "reasoning"} {
-		if _, answer, closed := strings.Cut(text, "</"+tag+">"); closed {
+		if strings.HasPrefix(text, "<"+tag+">") {
+			_, answer, _ := strings.Cut(text, "</"+tag+">")
 			return answer
 		}
-		if strings.HasPrefix(text, "<"+tag+">") {
-			return ""
+		// Some chat templates supply the opening tag themselves. At the start of
+		// a line, the closing one cannot be part of a JSON string.
+		if _, answer, closed := strings.Cut(text, "\n</"+tag+">"); closed {
+			return answer
 		}
 	}
 	return text
