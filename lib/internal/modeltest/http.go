@@ -1,0 +1,113 @@
+package modeltest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+// An API is a handler for Chat Completions and for Messages. Every reply counts
+// 100 tokens in and 10 out.
+type API struct {
+	Dir     string
+	Latency time.Duration
+}
+
+// Serve starts an API for a script. It logs to $WORK/calls.jsonl and is at $API;
+// $KEY is its key. The log starts empty, so that a script can count its lines.
+func Serve(env *testscript.Env) {
+	appendLine(env.WorkDir+"/"+callsFile, nil)
+	server := httptest.NewServer(API{Dir: env.WorkDir})
+	env.Defer(server.Close)
+	env.Setenv("API", server.URL)
+	env.Setenv("KEY", Key)
+}
+
+func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	raw, _ := io.ReadAll(r.Body)
+	body, isMessages := gjson.ParseBytes(raw), r.URL.Path == "/v1/messages"
+	c, schema, code := readChat(r, body)
+	if isMessages {
+		c, schema, code = readMessages(r, body)
+	}
+	fault := receive(a.Dir, c)
+	time.Sleep(a.Latency)
+	w.Header().Set("Content-Type", "application/json")
+	if code == http.StatusOK {
+		code = status(fault)
+	}
+	switch text, stop := write(fault, c.Input, schema); {
+	case fault == "hang":
+		<-r.Context().Done()
+	case code != http.StatusOK:
+		writeError(w, r, code, fault, c)
+	case isMessages:
+		fmt.Fprintf(w, `{"type":"message","role":"assistant","model":"fake-1","stop_reason":%q,"usage":{"input_tokens":90,"cache_read_input_tokens":10,"output_tokens":10},
+			"content":[{"type":"thinking","thinking":"{\"no\":1}","signature":"s"},{"type":"text","text":%s}]}`,
+			map[string]string{"": "end_turn", "length": "max_tokens", "refusal": "refusal"}[stop], quote(text))
+	case stop == "refusal":
+		fmt.Fprintf(w, `{"model":"fake-1","choices":[{"message":{"content":null,"refusal":%s},"finish_reason":"stop"}],%s}`, quote(text), chatUsage)
+	default:
+		fmt.Fprintf(w, `{"model":"fake-1","choices":[{"message":{"content":%s},"finish_reason":%q}],%s}`, quote(text), cmp.Or(stop, "stop"), chatUsage)
+	}
+}
+
+// chatUsage counts reasoning as xAI does: in the total alone.
+const chatUsage = `"usage":{"prompt_tokens":100,"completion_tokens":6,"total_tokens":110}`
+
+func readChat(r *http.Request, body gjson.Result) (c Call, schema gjson.Result, code int) {
+	c = Call{Instructions: body.Get(`messages.#(role=="system").content`).Str, Input: body.Get(`messages.#(role=="user").content`).Str}
+	schema = body.Get("response_format.json_schema.schema")
+	switch key := r.Header.Get("Authorization"); {
+	case r.URL.Path != "/v1/chat/completions":
+		return c, schema, http.StatusNotFound
+	case key != "" && key != "Bearer "+Key: // a local server wants none
+		return c, schema, http.StatusUnauthorized
+	case body.Get("model").Str == "" || !body.Get("response_format.json_schema.strict").Bool() || !isStrict(schema),
+		body.Get("stop").Exists() || body.Get("temperature").Exists():
+		return c, schema, http.StatusBadRequest
+	}
+	return c, schema, http.StatusOK
+}
+
+func readMessages(r *http.Request, body gjson.Result) (c Call, schema gjson.Result, code int) {
+	c = Call{Instructions: body.Get("system.0.text").Str, Input: body.Get("messages.0.content.0.text").Str}
+	schema = body.Get("output_config.format.schema")
+	switch {
+	case r.Header.Get("X-Api-Key") != Key:
+		return c, schema, http.StatusUnauthorized
+	case r.Header.Get("Anthropic-Version") != "2023-06-01" || body.Get("max_tokens").Int() < 1,
+		body.Get("output_config.format.type").Str != "json_schema" || !isStrict(schema),
+		body.Get("temperature").Exists() || body.Get("messages.#").Int() != 1:
+		return c, schema, http.StatusBadRequest
+	}
+	return c, schema, http.StatusOK
+}
+
+// writeError quotes the key and the input, as real servers do.
+func writeError(w http.ResponseWriter, r *http.Request, code int, fault string, c Call) {
+	cause := `"type":"api_error"`
+	switch {
+	case fault == "limited":
+		w.Header().Set("Retry-After", "1")
+	case fault == "quota" && r.URL.Path == "/v1/messages":
+		cause = `"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}`
+	case fault == "quota":
+		cause = `"type":"insufficient_quota","code":"insufficient_quota"`
+	}
+	w.WriteHeader(code)
+	fmt.Fprintf(w, `{"type":"error","error":{%s,"message":%s}}`, cause, quote(r.Header.Get("Authorization")+r.Header.Get("X-Api-Key")+c.Input))
+}
+
+func quote(text string) []byte {
+	quoted, err := json.Marshal(text)
+	must(err)
+	return quoted
+}

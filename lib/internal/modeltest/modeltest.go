@@ -1,0 +1,167 @@
+// Package modeltest has fakes of the model services that tests cannot reach:
+// an HTTP server with OpenAI's and Anthropic's APIs, a `claude` program and a
+// Grok Bot's MCP server. Each holds its client to the documented contract.
+//
+// A fake answers from the schema that it is sent, steered by notes in the input:
+//
+//	[p=0.9]        every lone probability (default 0.25)
+//	[pick=bug]     the label or enum value that wins (default: the first)
+//	[KEY=text]     the string or boolean field KEY
+//	[fault=NAME]   misbehave; see write, status and Bot. With [once=], only the first time
+//
+// Each fake logs its calls in a directory, so that processes can share it.
+package modeltest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Key is the only API key that the fakes take.
+const Key = "sk-fake-c0ffee"
+
+// Programs are the fakes that are processes, for testscript.Main. The first
+// argument of each is its directory.
+func Programs() map[string]func() {
+	return map[string]func(){"fake-claude": Claude, "fake-gbot": Bot}
+}
+
+// A Call is one request that a fake received.
+type Call struct {
+	Instructions string   `json:"instructions"`
+	Input        string   `json:"input"`
+	Args         []string `json:"args,omitempty"`
+}
+
+const callsFile = "calls.jsonl"
+
+// Calls returns the log in dir.
+func Calls(dir string) (calls []Call) {
+	text, _ := os.ReadFile(filepath.Join(dir, callsFile))
+	for line := range bytes.Lines(text) {
+		var c Call
+		if json.Unmarshal(line, &c) == nil {
+			calls = append(calls, c)
+		}
+	}
+	return calls
+}
+
+// receive logs a call and returns the fault that it asks for, if any.
+func receive(dir string, c Call) (fault string) {
+	fault = note(c.Input, "fault")
+	if strings.Contains(c.Input, "[once=]") && slices.ContainsFunc(Calls(dir), func(old Call) bool { return old.Input == c.Input }) {
+		fault = ""
+	}
+	line, err := json.Marshal(c)
+	must(err)
+	appendLine(filepath.Join(dir, callsFile), line)
+	return fault
+}
+
+func appendLine(path string, line []byte) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	must(err)
+	defer f.Close()
+	_, err = f.Write(append(line, '\n'))
+	must(err)
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func note(input, name string) string {
+	_, rest, _ := strings.Cut(input, "["+name+"=")
+	value, _, _ := strings.Cut(rest, "]")
+	return value
+}
+
+// write returns the model's text, and "length" or "refusal" if it stopped for that.
+func write(fault, input string, schema gjson.Result) (text, stop string) {
+	good := answer(input, "", schema)
+	switch fault {
+	case "fenced":
+		return "```json\n" + good + "\n```", ""
+	case "prefaced":
+		return "Sure {as asked}, here it is:\n" + good + "\nAnything else?", ""
+	case "thinking":
+		return "<think>\nPerhaps " + answer("[p=0]", "", schema) + "\n</think>\n" + good, ""
+	case "cut":
+		return good[:len(good)/2], "length"
+	case "cut-but-whole":
+		return good, "length"
+	case "refused":
+		return "I will not judge " + input, "refusal"
+	case "out-of-schema":
+		return fmt.Sprintf(`{%q:1}`, input), ""
+	case "out-of-range":
+		return answer("[p=1.5]", "", schema), ""
+	}
+	return good, ""
+}
+
+// status returns the HTTP status that a fault stands for.
+func status(fault string) int {
+	return cmp.Or(map[string]int{
+		"limited": http.StatusTooManyRequests, "quota": http.StatusTooManyRequests, "bad-key": http.StatusUnauthorized,
+		"down": http.StatusServiceUnavailable, "rejected": http.StatusBadRequest,
+	}[fault], http.StatusOK)
+}
+
+func answer(input, name string, schema gjson.Result) string {
+	switch schema.Get("type").Str {
+	case "number":
+		return cmp.Or(note(input, "p"), "0.25")
+	case "boolean":
+		return cmp.Or(note(input, name), "false")
+	case "string":
+		if first := schema.Get("enum.0"); first.Exists() {
+			return fmt.Sprintf("%q", cmp.Or(note(input, "pick"), first.Str))
+		}
+		return fmt.Sprintf("%q", note(input, name))
+	}
+	keys := schema.Get("required").Array()
+	winner := max(slices.IndexFunc(keys, func(k gjson.Result) bool { return k.Str == note(input, "pick") }), 0)
+	properties, fields := schema.Get("properties").Map(), make([]string, len(keys))
+	for i, key := range keys {
+		value := answer(input, key.Str, properties[key.Str])
+		if name != "" && name != "answers" { // a spread over labels
+			if value = fmt.Sprint(0.2 / float64(max(len(keys)-1, 1))); i == winner {
+				value = "0.8"
+			}
+		}
+		fields[i] = key.Raw + ":" + value
+	}
+	return "{" + strings.Join(fields, ",") + "}"
+}
+
+// isStrict reports whether every vendor's strict mode takes the schema.
+func isStrict(schema gjson.Result) bool {
+	for key := range schema.ForEach {
+		if !slices.Contains([]string{"type", "enum", "description", "properties", "required", "additionalProperties"}, key.Str) {
+			return false
+		}
+	}
+	if schema.Get("type").Str != "object" {
+		return schema.Get("type").Exists()
+	}
+	properties := schema.Get("properties").Map()
+	for _, property := range properties {
+		if !isStrict(property) {
+			return false
+		}
+	}
+	return schema.Get("additionalProperties").Type == gjson.False && len(schema.Get("required").Array()) == len(properties)
+}
