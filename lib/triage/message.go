@@ -43,6 +43,14 @@ type Message struct {
 	// Raw is the JSON object that the message was read from, if any. Its fields
 	// pass through every stage.
 	Raw json.RawMessage
+	// Origin is where the message was read, for errors.
+	Origin Origin
+}
+
+// An Origin is a place in an input.
+type Origin struct {
+	Name string
+	Line int // from 1; 0 when the input has no lines
 }
 
 // An Invitation is the exact time that a text/calendar part gives.

@@ -22,13 +22,14 @@ type Config struct {
 	Timezone string `json:"timezone"`
 
 	// Preset is a built-in name or a file; see LoadPreset.
-	Preset    string  `json:"preset"`
-	Weights   Path    `json:"weights"`
-	Threshold float64 `json:"threshold"`
-	Sources   List    `json:"sources"`
-	Me        List    `json:"me"`
-	Rules     []Rule  `json:"rules"`
-	Backend           // for triage alone
+	Preset     string  `json:"preset"`
+	Weights    Path    `json:"weights"`
+	Threshold  float64 `json:"threshold"`
+	OnlyUnsure bool    `json:"only_unsure"`
+	Sources    List    `json:"sources"`
+	Me         List    `json:"me"`
+	Rules      []Rule  `json:"rules"`
+	Backend            // for triage alone
 
 	ReviewLapse   clock.Span `json:"review_lapse"`
 	NotifiedLapse clock.Span `json:"notified_lapse"`
@@ -51,6 +52,17 @@ type Rule struct {
 
 // IMAP holds the login for mailbox sources.
 type IMAP struct {
+	Password Secret `json:"password"`
+	// Accounts are the logins that have a password of their own.
+	Accounts []IMAPAccount `json:"accounts"`
+	// CAFile holds certificates to trust besides the machine's.
+	CAFile Path `json:"ca_file"`
+}
+
+// An IMAPAccount is the password of a user, on one host if that is given.
+type IMAPAccount struct {
+	User     string `json:"user"`
+	Host     string `json:"host"`
 	Password Secret `json:"password"`
 }
 

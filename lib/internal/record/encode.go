@@ -12,33 +12,38 @@ import (
 // Append appends a record as a JSON object: the fields that it was read with,
 // then those filled in since, then its verdict and, if it has one, its route.
 func Append(dst []byte, r *triage.Record) []byte {
-	dst = appendVerdict(jsonl.AppendKey(appendMessage(dst, &r.Message), "verdict"), &r.Verdict)
+	dst, _ = appendFields(dst, &r.Message)
+	dst = appendVerdict(jsonl.AppendKey(dst, "verdict"), &r.Verdict)
 	if r.Route.Decision != "" {
 		dst = appendRoute(jsonl.AppendKey(dst, "route"), &r.Route)
 	}
 	return append(dst, '}')
 }
 
-// AppendFilled is Append for a record that was read with its verdict, which
-// passes through as it was written. It leaves out any route.
+// AppendFilled is Append with no route. If the record was read with its verdict,
+// and that is unchanged, the verdict passes through as it was written.
 func AppendFilled(dst []byte, r *triage.Record) []byte {
 	var verdict string
 	dst, verdict = appendFields(dst, &r.Message)
-	if verdict == "" {
+	if verdict == "" || !says(verdict, &r.Verdict) {
 		return append(appendVerdict(jsonl.AppendKey(dst, "verdict"), &r.Verdict), '}')
 	}
 	return append(append(jsonl.AppendKey(dst, "verdict"), verdict...), '}')
+}
+
+// says reports whether a verdict's JSON reads as v.
+func says(object string, v *triage.Verdict) bool {
+	read, err := Layout{}.verdict(object, triage.Preset{})
+	if read.Event != nil && v.Event != nil && read.Event.Start.Equal(v.Event.Start) && read.Event.Clear == v.Event.Clear {
+		read.Event = v.Event
+	}
+	return err == nil && read == *v
 }
 
 // AppendRouted appends a record that has no route yet, with this one.
 func AppendRouted(dst, record []byte, r *triage.Route) []byte {
 	dst = append(dst, record[:len(record)-1]...)
 	return append(appendRoute(jsonl.AppendKey(dst, "route"), r), '}')
-}
-
-func appendMessage(dst []byte, m *triage.Message) []byte {
-	dst, _ = appendFields(dst, m)
-	return dst
 }
 
 // appendFields opens an object with the message's fields, each in the place

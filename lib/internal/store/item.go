@@ -25,14 +25,19 @@ type Item struct {
 	Status     triage.Status
 	EventID    string
 	Deliveries []Delivery
+	// Pruned says that the record is gone.
+	Pruned bool
 
 	stored []byte // the encoding in the file, from which Put updates the indexes
 }
 
 // A Gist is the part of a verdict that a decision depends on.
 type Gist struct {
-	Category                        string
-	Action, Unsure, Clear, Fallback bool
+	Category string `json:"category"`
+	Action   bool   `json:"action,omitempty"`
+	Unsure   bool   `json:"unsure,omitempty"`
+	Clear    bool   `json:"clear,omitempty"`
+	Fallback bool   `json:"fallback,omitempty"`
 }
 
 // GistOf returns a verdict's gist.
@@ -71,7 +76,7 @@ func (it *Item) Row(to Destination) *Delivery {
 
 // Pending reports whether the item waits for the user.
 func (it *Item) Pending() bool {
-	return it.Status == triage.Queued || it.Status == triage.Notified || it.Status == triage.InReview
+	return !it.Pruned && (it.Status == triage.Queued || it.Status == triage.Notified || it.Status == triage.InReview)
 }
 
 // Route is the item as users see it.
@@ -88,7 +93,7 @@ func (it *Item) Route() triage.Route {
 func (it *Item) fields(c *codec) {
 	c.words(&it.Source, &it.ItemID, &it.Revision, &it.Gist.Category,
 		(*string)(&it.Decision), (*string)(&it.Why), (*string)(&it.Status), &it.EventID)
-	c.flags(&it.Gist.Action, &it.Gist.Unsure, &it.Gist.Clear, &it.Gist.Fallback)
+	c.flags(&it.Gist.Action, &it.Gist.Unsure, &it.Gist.Clear, &it.Gist.Fallback, &it.Pruned)
 	c.time(&it.ReceivedAt)
 	c.time(&it.DecidedAt)
 	if n := c.length(len(it.Deliveries)); c.reading && n > 0 {

@@ -207,12 +207,9 @@ func (tx *Tx) Record(seq uint64) []byte {
 	return record
 }
 
-// DeleteRecord drops an item's record, and reports whether it had one.
-func (tx *Tx) DeleteRecord(seq uint64) bool {
-	b := tx.log(recordsBucket)
-	had := b.get(seqKey(seq)) != nil
-	if had {
-		b.delete(seqKey(seq))
-	}
-	return had
+// Prune drops an item's record and receipts.
+func (tx *Tx) Prune(it *Item) {
+	it.Pruned, it.Deliveries = true, nil
+	tx.Put(it)
+	tx.log(recordsBucket).delete(seqKey(it.Seq))
 }

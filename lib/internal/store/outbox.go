@@ -56,6 +56,8 @@ func (tx *Tx) Destinations() (all []Destination) {
 type Burst struct {
 	// Singles holds the times of the latest single messages.
 	Singles []time.Time `json:"singles"`
+	// DigestAt is when the messages that did not fit are due, if there are any.
+	DigestAt time.Time `json:"digest_at,omitzero"`
 }
 
 // Burst returns a destination's recent sends.
@@ -65,4 +67,6 @@ func (tx *Tx) Burst(to Destination) Burst {
 }
 
 // PutBurst saves a destination's recent sends.
-func (tx *Tx) PutBurst(to Destination, burst Burst) { putJSON(tx.bucket(burstsBucket), to.key(), burst) }
+func (tx *Tx) PutBurst(to Destination, burst Burst) {
+	putJSON(tx.bucket(burstsBucket), to.key(), burst)
+}

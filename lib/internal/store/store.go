@@ -160,6 +160,7 @@ func (s *Store) open(writable bool, use func(*bolt.DB) error) (err error) {
 }
 
 var (
+	errState   = errors.New("state file")
 	errBusy    = errors.New("gave up waiting for it")
 	errDamaged = errors.New("it is damaged")
 	errForeign = errors.New("it is not a judge state file")
@@ -184,8 +185,11 @@ func (s *Store) explain(err error) error {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		remedy = "; make it and its directory writable, or pass another --db"
 	}
-	return fmt.Errorf("state file %s: %w%s", s.path, err, remedy)
+	return fmt.Errorf("%w %s: %w%s", errState, s.path, err, remedy)
 }
+
+// IsFault reports whether err is about the state file.
+func IsFault(err error) bool { return errors.Is(err, errState) }
 
 // mentions looks at an error's text, because bbolt does not wrap every cause.
 func mentions(err error, text string) bool { return strings.Contains(err.Error(), text) }

@@ -76,15 +76,17 @@ func (s *Session) Records(args []string, opts jsonl.Options) (func(context.Conte
 		return nil, err
 	}
 	var file io.ReadCloser
+	var name string
 	var reader *jsonl.Reader
 	return func(context.Context) (Input, error) {
 		for reader != nil || len(args) > 0 {
 			if reader == nil {
-				opened, name, err := s.Open(args[0])
+				var err error
+				file, name, err = s.Open(args[0])
 				if args = args[1:]; err != nil {
 					return Input{Err: err}, nil
 				}
-				file, reader = opened, jsonl.NewReader(opened, name, opts)
+				reader = jsonl.NewReader(file, name, opts)
 			}
 			rec, err := reader.Next()
 			if err == nil {
@@ -92,11 +94,12 @@ func (s *Session) Records(args []string, opts jsonl.Options) (func(context.Conte
 			}
 			if _, bad := errors.AsType[*triage.InputError](err); !bad {
 				file.Close()
-				reader = nil
+				if reader = nil; errors.Is(err, io.EOF) {
+					continue
+				}
+				err = &triage.InputError{Name: name, Err: errors.Unwrap(err)}
 			}
-			if !errors.Is(err, io.EOF) {
-				return Input{Err: err}, nil
-			}
+			return Input{Err: err}, nil
 		}
 		return Input{}, io.EOF
 	}, nil

@@ -83,9 +83,9 @@ func (s *Session) String(flag, configured string) string {
 	return configured
 }
 
-// Span returns a flag that is a length of time, or 0 if it was not given.
+// Span returns a flag that is a length of time, or 0 if it has no value.
 func (s *Session) Span(flag string) (time.Duration, error) {
-	if !s.Flags.IsSet(flag) {
+	if !s.Flags.IsSet(flag) && s.Flags.String(flag) == "" {
 		return 0, nil
 	}
 	span, err := clock.ParseSpan(s.Flags.String(flag))

@@ -1,0 +1,46 @@
+// Package classify is the program judge-classify.
+package classify
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/modelflags"
+	"github.com/judge/judge/lib/command/internal/shell"
+)
+
+// Main runs judge-classify as this process, and returns its exit code.
+func Main() int { return program().Main() }
+
+func program() shell.Program {
+	return shell.Program{
+		Command: shell.Command{
+			Name:    "judge-classify",
+			Summary: "add a verdict to each message: does it need me to act?",
+			Args:    "[INPUT…]",
+			Help: `Reads messages and writes each with a "verdict". An input is JSON (lines or an
+array; only "text" is required), an mbox, an .eml file, a Maildir or an imaps://
+address; with none, it reads stdin. The embedded classifier needs no key and no
+network.
+
+Examples:
+  echo '{"text":"Can you send me the slides?"}' | judge-classify
+  judge-classify inbox.jsonl | judge-route
+  judge-classify --resume ~/Maildir | judge-route
+  judge-classify --records-path messages --source telegram result.json
+  judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route`,
+			Flags: slices.Concat([]cli.Flag{
+				&cli.StringFlag{Name: "source", Usage: "give the source `NAME` to messages that have none (default: default)"},
+				noDBFlag(),
+			}, inputFlags(), judging.Flags(), []cli.Flag{modelflags.Estimate()}),
+			Run: filter,
+		},
+		Commands: []shell.Command{correctCommand()},
+	}
+}
+
+func noDBFlag() cli.Flag {
+	return shell.Switch("no-db", "use no state file: no corrections, no stored model verdicts")
+}

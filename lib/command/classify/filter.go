@@ -1,0 +1,127 @@
+package classify
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/view"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/triage"
+)
+
+// filter is the program's main job.
+func filter(s *shell.Session) error {
+	state, err := openState(s)
+	if err != nil {
+		return err
+	}
+	setup, err := judging.Open(s, state, s.Flags.Bool("follow"))
+	if err != nil {
+		return err
+	}
+	defer setup.Close()
+	if setup.Options.Source, err = sourceName(s); err != nil {
+		return err
+	}
+	judge, err := setup.Judge()
+	if err != nil {
+		return err
+	}
+	input, err := openInput(s, state)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+
+	out, tally := view.New(s, setup.Options.Preset), tally{s: s}
+	flush := func() error {
+		if err := s.Out.Flush(); err != nil {
+			return err
+		}
+		return input.Flushed()
+	}
+	err = judge.Run(s.Ctx, input, func(r triage.Record) error {
+		tally.add(&r.Verdict)
+		if err := out.Judged(&r); err != nil {
+			return err
+		}
+		input.Wrote(r.Cursor)
+		return nil
+	}, flush)
+	if flushErr := flush(); !errors.Is(err, flushErr) {
+		err = errors.Join(err, flushErr)
+	}
+	tally.summarize()
+	return err
+}
+
+// openState returns nil under --no-db.
+func openState(s *shell.Session) (*store.Store, error) {
+	if s.Flags.Bool("no-db") {
+		return nil, nil
+	}
+	path, err := s.StatePath()
+	return store.New(path), err
+}
+
+// sourceName returns --source, which people mistake for the input.
+func sourceName(s *shell.Session) (string, error) {
+	name := s.Flags.String("source")
+	_, err := os.Stat(name)
+	if err == nil && (filepath.Ext(name) != "" || strings.ContainsAny(name, `/\`)) ||
+		strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json") || strings.Contains(name, "://") {
+		return "", shell.Usagef("--source takes a name for the messages, such as mail, not a path; give the input as an argument: judge-classify FILE")
+	}
+	return name, nil
+}
+
+// A tally counts verdicts, and reports each cause of a fallback once.
+type tally struct {
+	Records   int `json:"records"`
+	Actions   int `json:"actions"`
+	Unsure    int `json:"unsure"`
+	Fallbacks int `json:"fallbacks"`
+	Errors    int `json:"errors"`
+
+	s      *shell.Session
+	causes map[string]bool
+}
+
+func (t *tally) add(v *triage.Verdict) {
+	t.Records++
+	if v.Action {
+		t.Actions++
+	}
+	if v.Unsure {
+		t.Unsure++
+	}
+	if v.Fallback != "" {
+		t.fellBack(v.Fallback)
+	}
+	t.s.Progress(t.Records)
+}
+
+func (t *tally) fellBack(cause string) {
+	const mostCauses = 20
+	if t.causes == nil {
+		t.causes = map[string]bool{}
+	}
+	if t.Fallbacks++; !t.causes[cause] && len(t.causes) < mostCauses {
+		t.causes[cause] = true
+		t.s.Fail(fmt.Errorf("%s (the embedded classifier stood in, marked unsure)", cause))
+	}
+}
+
+func (t *tally) summarize() {
+	t.Errors = t.s.Failures() - len(t.causes)
+	line := fmt.Sprintf("%d judged: %d need action, %d unsure", t.Records, t.Actions, t.Unsure)
+	if !t.s.Text {
+		line = "" // in a pipeline, the last stage has the last word
+	}
+	shell.Summary(t.s, line, t)
+}

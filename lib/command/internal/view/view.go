@@ -1,0 +1,128 @@
+// Package view writes triage records: as JSON Lines, or as text for a terminal.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/notice"
+	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/triage"
+)
+
+// A View writes records to a session's output.
+type View struct {
+	s     *shell.Session
+	voice notice.Voice
+}
+
+// New returns a View that speaks the preset's language.
+func New(s *shell.Session, preset triage.Preset) View { return View{s, notice.For(preset, s.Zone)} }
+
+// Judged writes a record that has a verdict.
+func (v View) Judged(r *triage.Record) error {
+	if !v.s.Text {
+		return v.s.Line(record.Append(v.s.Out.AvailableBuffer(), r))
+	}
+	lead := v.category(r) + v.s.Style.Paint(shell.Dim, fmt.Sprintf("%3.0f%% ", 100*r.Verdict.PAction))
+	return v.entry(r, lead, categoryColumns+5)
+}
+
+// Routed writes a record that has a route.
+func (v View) Routed(r *triage.Record) error {
+	if !v.s.Text {
+		return v.s.Line(record.AppendRouted(v.s.Out.AvailableBuffer(), r.Raw, &r.Route))
+	}
+	lead := v.s.Style.Paint(shell.Dim, fmt.Sprintf("%-5s ", cmp.Or(r.Route.Handle, "-"))) + v.category(r)
+	return v.entry(r, lead, 6+categoryColumns)
+}
+
+const categoryColumns = 14
+
+func (v View) category(r *triage.Record) string {
+	name, colour := r.Verdict.Category, shell.Dim
+	if v.voice.Korean {
+		name = v.voice.Category(name)
+	}
+	switch {
+	case r.Verdict.Unsure:
+		name, colour = name+"?", shell.Yellow
+	case r.Verdict.Category == triage.Alert:
+		colour = shell.Red
+	case r.Verdict.Action:
+		colour = shell.Cyan
+	}
+	return v.s.Style.Paint(colour, shell.Fit(name, categoryColumns-1)) + " "
+}
+
+// entry writes a lead of so many columns, and beside it who wrote, the deciding
+// sentence and any notes.
+func (v View) entry(r *triage.Record, lead string, columns int) error {
+	style, room := v.s.Style, v.s.Style.Width-columns-1
+	var lines []string
+	if head := strings.Trim(r.From+": "+r.Subject, ": "); head != "" {
+		lines = append(lines, style.Paint(shell.Bold, shell.Cut(head, room)))
+	}
+	if gist := notice.Gist(r); gist != r.Subject || len(lines) == 0 {
+		lines = append(lines, shell.Wrap(shell.Cut(gist, triage.MaxReason), room)...)
+	}
+	for _, note := range shell.Wrap(strings.Join(v.notes(r), " · "), room) {
+		lines = append(lines, style.Paint(shell.Green, note))
+	}
+	return v.s.Line([]byte(lead + strings.Join(lines, "\n"+strings.Repeat(" ", columns))))
+}
+
+func (v View) notes(r *triage.Record) (notes []string) {
+	if r.Verdict.Action {
+		notes = v.voice.Notes(r)
+	}
+	if status := r.Route.Status; status != "" && status != triage.Notified && status != triage.Registered {
+		notes = append(notes, string(status))
+	}
+	if r.Route.Repeat {
+		notes = append(notes, "repeat")
+	}
+	return notes
+}
+
+// Whole writes all that is known of a routed record.
+func (v View) Whole(r *triage.Record) error {
+	if !v.s.Text {
+		return v.Routed(r)
+	}
+	verdict := fmt.Sprintf("%s (%.0f%% action, by %s)", r.Verdict.Category, 100*r.Verdict.PAction, r.Verdict.Backend)
+	if r.Verdict.Unsure {
+		verdict += ", unsure"
+	}
+	fields := []Field{
+		{"handle", r.Route.Handle}, {"source", r.Source}, {"item id", r.ItemID},
+		{"received", r.ReceivedAt.In(v.s.Zone).Format("Mon 2 Jan 2006 15:04")},
+		{"from", r.From}, {"to", r.To}, {"subject", r.Subject},
+		{"verdict", verdict}, {"reason", r.Verdict.Reason}, {"when", v.voice.When(r.Verdict.Event)},
+		{"status", fmt.Sprintf("%s (%s)", r.Route.Status, r.Route.Why)}, {"event id", r.Route.EventID},
+	}
+	for _, d := range r.Route.Deliveries {
+		fields = append(fields, Field{"delivery", fmt.Sprintf("%s: %s %s %s", d.Channel, d.Status, d.ID, d.Error)})
+	}
+	Fields(v.s, fields...)
+	for line := range strings.Lines("\n" + r.Text) {
+		_ = v.s.Line([]byte(strings.Join(shell.Wrap(line, v.s.Style.Width-1), "\n"))) // Out keeps its error
+	}
+	return v.s.Out.Flush()
+}
+
+// A Field is a labelled value.
+type Field struct{ Label, Value string }
+
+// Fields writes those that have a value, aligned.
+func Fields(s *shell.Session, fields ...Field) {
+	const columns = 10
+	for _, f := range fields {
+		for _, line := range shell.Wrap(f.Value, s.Style.Width-columns-1) {
+			fmt.Fprintln(s.Out, s.Style.Paint(shell.Dim, shell.Fit(f.Label, columns))+line)
+			f.Label = ""
+		}
+	}
+}

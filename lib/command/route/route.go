@@ -1,0 +1,49 @@
+// Package route is the program judge-route.
+package route
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/items"
+	"github.com/judge/judge/lib/command/internal/shell"
+)
+
+// Main runs judge-route as this process, and returns its exit code.
+func Main() int { return program().Main() }
+
+func program() shell.Program {
+	return shell.Program{
+		Command: shell.Command{
+			Name:    "judge-route",
+			Summary: "notify once about each message that needs action",
+			Args:    "[FILE…]",
+			Help: `Reads the records that judge-classify writes, decides what each calls for, and
+prints those that are new and need you. Channels and a calendar in the config get
+them too. Run again on the same input, it prints nothing.
+
+Examples:
+  judge-classify inbox.jsonl | judge-route
+  judge-classify old-mail.mbox | judge-route --mark-seen
+  judge-route pending
+  judge-route resolve k3f9a`,
+			Flags: []cli.Flag{
+				shell.Switch("all", "print every record, not only what is new and needs you"),
+				shell.Switch("dry-run", "decide and print, but store and send nothing"),
+				shell.Switch("mark-seen", "take in a backlog: nothing is sent, nothing is pending"),
+				items.PresetFlag(),
+			},
+			Run: items.Command(filter),
+		},
+		Commands: []shell.Command{
+			pendingCommand(), getCommand(), resolveCommand(),
+			digestCommand(), retryCommand(), resendCommand(),
+			healthCommand(), doctorCommand(),
+			exportCommand(), importCommand(), backupCommand(), pruneCommand(),
+		},
+	}
+}
+
+// itemFlags are those of a command that looks at stored items, and its own.
+func itemFlags(own ...cli.Flag) []cli.Flag {
+	return append(own, items.SourceFlag(), items.PresetFlag())
+}

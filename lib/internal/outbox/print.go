@@ -1,0 +1,91 @@
+package outbox
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/triage"
+)
+
+// A Printout is a batch of records for stdout. Its rows are claimed together
+// and settled together, with no lease held while the pipe may block.
+type Printout struct {
+	records []triage.Record
+	seqs    []uint64 // of the claimed row of each record; 0 for none
+}
+
+// Add appends a record with the route of its item. Claimed says that printing
+// it delivers the item's row for Stdout.
+func (p *Printout) Add(r triage.Record, it *store.Item, claimed bool) {
+	var seq uint64
+	if repeat := r.Route.Repeat; claimed {
+		seq, r.Route = it.Seq, asDelivered(it, Stdout)
+	} else {
+		r.Route = it.Route()
+		r.Route.Repeat = repeat
+	}
+	p.records, p.seqs = append(p.records, r), append(p.seqs, seq)
+}
+
+// Leftovers claims a page of the rows for Stdout that no living process has.
+func (o *Outbox) Leftovers() (p Printout, err error) {
+	const page = 1000
+	if !o.Print {
+		return p, nil
+	}
+	err = o.State.Update(func(tx *store.Tx) error {
+		var items []store.Item
+		for it := range tx.Owed(Stdout, 0) {
+			if free(tx, it.Row(Stdout)) {
+				if items = append(items, it); len(items) == page {
+					break
+				}
+			}
+		}
+		for _, it := range items {
+			take(tx, it.Row(Stdout))
+			tx.Put(&it)
+			p.Add(record.Stored(tx, &it), &it, true)
+		}
+		return nil
+	})
+	return p, err
+}
+
+// Len is the number of records.
+func (p Printout) Len() int { return len(p.records) }
+
+// Deliver writes a printout a piece at a time, and commits how far it got. If a
+// write fails, only that piece may be printed twice.
+func (o *Outbox) Deliver(p Printout, write func([]triage.Record) error) (err error) {
+	const piece = 64
+	written := 0
+	for records := range slices.Chunk(p.records, piece) {
+		if err = write(records); err != nil {
+			break
+		}
+		written += len(records)
+	}
+	if !slices.ContainsFunc(p.seqs, func(seq uint64) bool { return seq != 0 }) {
+		return err
+	}
+	return errors.Join(err, o.State.Update(func(tx *store.Tx) error {
+		for i, seq := range p.seqs {
+			it, _ := tx.Item(seq)
+			row := it.Row(Stdout)
+			if row == nil {
+				continue
+			}
+			if row.Owner = ""; i < written {
+				row.Status = triage.Sent
+			} else if row.Open() {
+				row.Status, row.MaybeRepeat = triage.Owed, row.MaybeRepeat || i < written+piece
+			}
+			Settle(&it)
+			tx.Put(&it)
+		}
+		return nil
+	}))
+}

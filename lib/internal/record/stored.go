@@ -1,0 +1,26 @@
+package record
+
+import (
+	"time"
+
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/triage"
+)
+
+// Stored reads back an item's record, with its route. Raw holds it without the
+// route. Of a pruned item, what the item itself knows is left.
+func Stored(tx *store.Tx, it *store.Item) triage.Record {
+	r, err := Layout{Zone: time.UTC}.Judged(tx.Record(it.Seq), triage.Preset{})
+	if err != nil {
+		r = triage.Record{
+			Message: triage.Message{Source: it.Source, ItemID: it.ItemID, Revision: it.Revision, ReceivedAt: it.ReceivedAt, Raw: []byte(`{"pruned":true}`)},
+			Verdict: triage.Verdict{Category: it.Gist.Category, Action: it.Gist.Action, Unsure: it.Gist.Unsure},
+		}
+		r.Raw = Append(nil, &r)
+	}
+	r.Route = it.Route()
+	return r
+}
+
+// JSON returns a record from Stored or from a Router, with its route.
+func JSON(r *triage.Record) []byte { return AppendRouted(nil, r.Raw, &r.Route) }

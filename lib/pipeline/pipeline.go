@@ -1,0 +1,83 @@
+// Package pipeline runs triage over a state file, as judge-classify and
+// judge-route do, with any Source, Classifier, Notifier and Calendar.
+//
+// Run is the whole pipeline. A Judge and a Router are its two stages. Any number
+// of them, in any number of processes, may share one state file.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// Run judges every message of src and routes it. It returns once the source has
+// ended and all that can be delivered has been.
+func Run(ctx context.Context, src triage.Source, classify ClassifyOptions, route RouteOptions) error {
+	judge, err := NewJudge(classify)
+	if err != nil {
+		return err
+	}
+	router, err := NewRouter(route)
+	if err != nil {
+		return err
+	}
+	defer router.Close()
+
+	// The router outlives ctx, so that whatever was judged is also committed.
+	routing, stopRouting := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopRouting()
+	judged, judgeErr := make(chan triage.Record), make(chan error, 1)
+	ctx, stopJudging := context.WithCancel(ctx)
+	defer stopJudging()
+	go func() {
+		defer close(judged)
+		judgeErr <- judge.Run(ctx, src, func(r triage.Record) error {
+			select {
+			case judged <- r:
+				return nil
+			case <-routing.Done():
+				return nil
+			}
+		}, nil)
+	}()
+	err = router.Run(routing, func(context.Context) (triage.Record, error) {
+		if r, ok := <-judged; ok {
+			return r, nil
+		}
+		return triage.Record{}, io.EOF
+	})
+	if err != nil {
+		stopJudging()
+		stopRouting()
+	}
+	return errors.Join(err, <-judgeErr)
+}
+
+func orNow(now func() time.Time) func() time.Time {
+	if now == nil {
+		return time.Now
+	}
+	return now
+}
+
+func orDefault(p triage.Preset) (triage.Preset, error) {
+	if len(p.Categories) == 0 {
+		return triage.ScheduleEN(), nil
+	}
+	return p, p.Validate()
+}
+
+// isBadInput tells an error after which a source goes on from one that ends it.
+func isBadInput(err error) bool {
+	if err == nil {
+		return false
+	}
+	_, bad := errors.AsType[*triage.InputError](err)
+	return bad
+}
+
+func size(m *triage.Message) int { return len(m.Raw) + len(m.Text) }
