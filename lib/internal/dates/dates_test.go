@@ -81,6 +81,8 @@ func TestDays(t *testing.T) {
 		The wedding is on May 8 at 2pm => 05-08 14:00
 		The wedding is on 8 May at 2pm => 05-08 14:00
 		The report is due on 29 February => 2028-02-29 ?
+		Dinner on 5 February next year at 7pm => 2028-02-05 19:00
+		Dinner on Feb 5 '28 at 7pm => 2028-02-05 19:00
 		Rent is due Friday => 01-08 ?
 		Date: 14 January 2027\nTime: 09:45\nPlace: 12 Castle Street => 01-14 09:45
 		We look forward to welcoming you and your guests on Thursday, January\n14 at 6:30 pm in the hall. => 01-14 18:30
@@ -187,6 +189,18 @@ func TestNotClear(t *testing.T) {
 		Yoga on Fridays at 6pm => ?
 		Fridays at 9:15 are his, from the 15th => ?
 		I need to move you from 2 to 2.45 on Friday => ?
+		the night before 14 Jan at 7pm => ?
+		the Friday before Easter at 3pm => ?
+		Good Friday at 3pm => ?
+		the second Tuesday at 3pm => ?
+		Friday the following week at 3pm => ?
+		3 days later at 3pm => ?
+		14 Jan 28 at 3pm => ?
+		Friday at 10 to 3 => ?
+		Friday at 3,30pm => ?
+		Friday at three oh five => ?
+		Friday at 3pm doesn't work => ?
+		Let's do Friday at 3pm => ?
 		Weekly sync, Friday 3pm => ?
 		Friday's 3pm call is cancelled => ?
 		Friday at 3pm is off, sorry => ?
@@ -274,6 +288,10 @@ func TestKorean(t *testing.T) {
 		금요일 오후 3시 회의는 취소되었습니다 => ?
 		음력 1월 14일 오후 2시 => ?
 		현지 시간 금요일 오후 3시 => ?
+		내일 AM 7:30 예약 => 01-07 07:30
+		내일 3시 오분에 봐요 => ?
+		그 다음 주 금요일 3시 => ?
+		금요일 3시는 안 됩니다 => ?
 		금요일 8시에 봐 => ?
 		2월 둘째 주 토요일 1시 => 02-13 13:00 ?`)
 }
@@ -292,6 +310,10 @@ func TestNamedZones(t *testing.T) {
 		Friday 3pm New York time => 01-08 15:00 -05:00
 		Friday 3pm Bangkok time => 01-08 15:00 +07:00
 		Friday 10:00 (Amsterdam) => 01-08 10:00 +01:00
+		Friday 15:00 +0900 => 01-08 15:00 +09:00
+		Friday 15:00 -0500 => 01-08 15:00 -05:00
+		Friday 3pm Eastern over Zoom => 01-08 15:00 -05:00
+		Friday 3pm in Lima time => 01-08 15:00 -05:00
 		Friday 3pm. All times are Eastern. => 01-08 15:00 -05:00
 		Friday 10am PT / 1pm ET => 01-08 10:00 -08:00
 		Friday 3pm Central Library => 01-08 15:00

@@ -83,7 +83,9 @@ func (p *parser) duration(out *spec, c *clock) bool {
 		l = length{-l.months, -l.days, -l.minutes}
 	case l.minutes == 0 && p.try(func() bool { return p.eat("from after on") && p.day(&base) }):
 		from = base.resolve(p.today, future)
-	case p.try(func() bool { return p.eat("from") && p.eat("now") }), p.eat("later 후 뒤"):
+	case p.eat("later"):
+		from.doubt = true // later than what?
+	case p.try(func() bool { return p.eat("from") && p.eat("now") }), p.eat("후 뒤"):
 	case !in:
 		return false
 	}

@@ -84,13 +84,13 @@ var (
 	// hedges leave the time in their own sentence open.
 	hedges = phrases{list: "maybe|perhaps|possibly|probably|might|hopefully|should we|shall we|shall i|could|can we|can do|" +
 		"can i|would you|do you want|wanna|fancy|how about|what about|how's|how does|suggest*|propose*|proposing|thinking|hoping|" +
-		"wondering|aiming|ideally|prefer*|i'd like to|i would like to|are you|r u|is it|any chance|if you're free|if you are free|i'm free|i am free|" +
+		"wondering|aiming|ideally|prefer*|i'd like to|'d love|would love|would be|would work|suit|try for|let's do|let's meet|let's have|confirm if|i would like to|are you|r u|is it|any chance|if you're free|if you are free|i'm free|i am free|" +
 		"available|availability|either|whichever|sometime|anytime|any time|unless|depending|likely|may be|may have|may need|let's say|say|" +
-		"can't|cannot|won't|not able|unable|no longer|isn't|is not|not on|was scheduled|was planned|was going|was supposed|was meant|originally|" +
+		"busy|no good|doesn't work|does not work|can't|cannot|won't|not able|unable|no longer|isn't|is not|not on|was scheduled|was planned|was going|was supposed|was meant|originally|" +
 		"requested|request for|if that|if it|if so|if we|if i|if not|if possible|if you can|if you like|if you want|if you'd|" +
 		"every|each week|each month|daily|weekly|biweekly|fortnightly|monthly|recurring|repeats|" +
 		"아마|혹시|어때|어떠|어떨|어떤가|괜찮|가능|될까|할까|볼까|갈까|날까|을까|실까|실래|할래|볼래|갈래|올래|을래|되나|되니|되세요|되시나|되시면|되면|" +
-		"좋겠|싶|제안|희망|같아|같습|같은데|듯|수도|쯤이면|ㄱ?|못 |못가|못할|안 돼|안돼|안 될|안될|어렵|어려|힘들|매주|매일|매달|매월|격주|마다|중에|중 |넘어서"}
+		"좋겠|싶|제안|희망|같아|같습|같은데|듯|수도|쯤이면|ㄱ?|못 |못가|못할|을지|안 됩|안됩|안 돼|안돼|안 될|안될|어렵|어려|힘들|매주|매일|매달|매월|격주|마다|중에|중 |넘어서"}
 	// openEnds leave it open from anywhere in the message.
 	openEnds = phrases{list: "tentativ*|pencil*|provisional*|tbc|tbd|to be confirmed|not confirmed|not yet confirmed|unconfirmed|not final|not sure|" +
 		"awaiting confirmation|pending confirmation|pending approval|i will confirm|we will confirm|'ll confirm|waitlist*|weather permitting|subject to confirmation|" +
@@ -136,7 +136,7 @@ func (r *reading) settled(p plan) bool {
 // reminders run on into: "…at 3pm, call us if you can't come".
 func hedged(m *mention) bool {
 	lead, tail := strings.ToLower(m.sentence[:m.end]), strings.ToLower(m.sentence[m.end:])
-	for _, opening := range []string{"if you can't", "if you cannot", "if you are unable", "if you need", "reply "} {
+	for _, opening := range []string{"if you can't", "if you cannot", "if you are unable", "if you need", "if this", "reply "} {
 		tail, _, _ = strings.Cut(tail, opening)
 	}
 	return asks(tail) || hedges.in(lead+tail) || changes.in(lead+tail)

@@ -1,0 +1,175 @@
+package dates
+
+import (
+	"strings"
+	"time"
+)
+
+const zoneAreas = "america europe asia australia africa pacific atlantic indian"
+
+// otherMeanings are zones only beside a time.
+const otherMeanings = "eat wet west gst hst ict sgt ast mst idt brt pht pkt wat aet"
+
+// zone reads a name that can only be a zone, wherever it stands.
+func (p *parser) zone(z *namedZone) bool {
+	t := p.next()
+	switch {
+	case t.kind != word && t.kind != suffix:
+		return false
+	case t.kind == word && !p.capitalized(t) && !p.peek(0).is("time") && t.text != "utc" && t.text != "gmt":
+		return false // most words leave here
+	case t.is("utc gmt"):
+		*z = namedZone{place: time.UTC}
+		// Londoners write GMT in summer too.
+		z.doubt = !p.offset(z) && t.is("gmt") && p.user.String() == "Europe/London" && p.now.In(p.user).IsDST()
+		return true
+	case p.peek(0).is("/") && t.is(zoneAreas):
+		name := p.sentence[t.start:]
+		name = name[:runLength(name, func(r rune) bool { return r < 0x80 && isLetter(byte(r)) || r == '/' || r == '_' || r == '-' })]
+		for p.peek(0).kind != none && p.peek(0).start < t.start+len(name) {
+			p.pos++
+		}
+		*z = namedZone{place: loadZone(name)}
+		return z.place != nil
+	case t.is("미국 현지") && p.eat("시간 시각"):
+		*z = namedZone{place: p.now.Location(), doubt: true}
+		return true
+	case t.is("central") && p.peek(0).is("european europe"):
+		t.text = "european"
+		p.pos++
+	case t.is("eastern western") && p.eat("european europe"):
+		t.text = t.text[:1] + "et"
+	case t.is("australian") && p.eat("eastern"):
+		t.text = "aet"
+	}
+	if _, known := zoneChoices()[t.text]; !known {
+		return false
+	}
+	p.eat("standard daylight summer")
+	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.raw(t) == strings.ToUpper(t.text) && !t.is(otherMeanings)
+	if !p.eat("time 시간 시각 기준") && !abbreviation && !(p.peek(-2).is("are") && p.peek(-3).is("times")) {
+		return false
+	}
+	*z, _ = p.lookUpZone(t.text)
+	return true
+}
+
+// offset reads +9, -0500 or +05:30.
+func (p *parser) offset(z *namedZone) bool {
+	return p.try(func() bool {
+		sign, n := p.next(), p.next()
+		hour, minute := n.n, 0
+		if len(n.text) > 2 {
+			hour, minute = n.n/100, n.n%100
+		} else if p.peek(0).is(":") && p.peek(1).small(0, 59) {
+			p.pos++
+			minute = p.next().n
+		}
+		if !sign.is("+ -") || n.kind != numeral || !sign.glued && !n.glued && sign.is("-") || hour > 14 || minute > 59 || p.peek(0).is("am pm") {
+			return false
+		}
+		seconds := hour*3600 + minute*60
+		if sign.is("-") {
+			seconds = -seconds
+		}
+		*z = namedZone{place: time.FixedZone("", seconds)}
+		return true
+	})
+}
+
+// zoneAfterClock reads the zone that follows a time. There, shorter names are
+// safe, and one that is not known is a reason for doubt.
+func (p *parser) zoneAfterClock(z *namedZone) {
+	// After 15:30:00 a minus starts an offset; after 15:30, the end of a range.
+	t := p.peek(0)
+	n := p.peek(1)
+	plus := t.is("+") && (t.glued || len(n.text) == 4 || p.peek(2).is(":"))
+	minus := t.is("-") && p.peek(-2).is(":") && (t.glued && p.peek(-4).is(": t") || !t.glued && n.glued && len(n.text) == 4 && n.text[0] == '0')
+	if (plus || minus) && p.offset(z) {
+		return
+	}
+	p.try(func() bool {
+		p.skip(", ( us u . s", 5)
+		if p.peek(0).is("in") && (p.peek(2).is("time") || p.peek(3).is("time")) {
+			p.pos++
+		}
+		bracketed := p.peek(-1).is("(")
+		ok := p.try(func() bool { return p.zone(z) }) || p.shortZone(z)
+		if ok && bracketed {
+			p.eat(")")
+		}
+		return ok
+	})
+}
+
+func (p *parser) shortZone(z *namedZone) bool {
+	direct := !p.peek(-1).is(", .")
+	t := p.next()
+	capitals := t.kind == word && p.raw(t) == strings.ToUpper(t.text) && !t.isKorean()
+	switch {
+	case t.is("z") && t.glued:
+		*z = namedZone{place: time.UTC}
+	case t.is("your my our their his her") && p.eat("time"):
+		*z = namedZone{place: p.now.Location(), doubt: !p.offsetKnown || !t.is("my our")}
+		if t.is("your") {
+			*z = namedZone{place: p.user}
+		}
+	case t.is("ct pt mt central pacific eastern mountain") && p.namesAThing(p.peek(0)):
+		// "CT scan", "Central Library": probably no zone, but not certainly.
+		*z = namedZone{place: p.now.Location(), doubt: len(t.text) == 2}
+		p.pos--
+	case t.is("eastern central mountain pacific uk") || strings.HasSuffix(t.text, "t") && (capitals || !t.is("eat wet west")) && zoneChoices()[t.text] != nil:
+		*z, _ = p.lookUpZone(t.text)
+	case p.cityTime(t, z):
+	case p.city(t, z):
+	case direct && capitals && len(t.text) >= 3 && len(t.text) <= 4 && strings.HasSuffix(t.text, "t") && !t.is("test appt visit mot vet not but out"):
+		*z = namedZone{place: p.now.Location(), doubt: true}
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) namesAThing(t token) bool {
+	return t.kind == word && (p.capitalized(t) && !t.is("i see please") || t.is("scan appointment appt session visit evaluation station library park"))
+}
+
+// cityTime reads "London time" or "New York time", whose first word is t.
+func (p *parser) cityTime(t token, z *namedZone) bool {
+	if t.kind != word && !t.is("new") || t.is("local on in start end any that same the at of lunch dinner") || !isLetter(t.text[0]) {
+		return false
+	}
+	titled := func(t token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
+	start, city := p.pos, titled(t)
+	if p.peek(0).kind == word && p.peek(1).is("time") {
+		city += "_" + titled(p.next())
+	}
+	if !p.eat("time") || p.peek(0).is(":") {
+		p.pos = start
+		return false
+	}
+	for area := range strings.FieldsSeq(zoneAreas) {
+		if place := loadZone(titled(token{text: area}) + "/" + city); place != nil {
+			*z = namedZone{place: place}
+			return true
+		}
+	}
+	*z = namedZone{place: p.now.Location(), doubt: true}
+	return p.capitalized(t)
+}
+
+// city reads "3pm Bangkok" and "3pm in Tokyo". That may be a zone or only a
+// venue, which matters when its clocks differ from the sender's. Calendars put
+// a zone in brackets.
+func (p *parser) city(t token, z *namedZone) bool {
+	bracketed := p.peek(-2).is("(") && p.peek(0).is(")")
+	if t.is("in") {
+		t = p.next()
+	}
+	if len(t.text) < len("Rome") || !p.capitalized(t) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
+		return false
+	}
+	*z, _ = p.lookUpZone(t.text)
+	z.doubt = !bracketed && offsetOf(p.now.In(z.place)) != offsetOf(p.now)
+	return true
+}
