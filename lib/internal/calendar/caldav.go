@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -99,14 +100,14 @@ func (c *collection) probe(ctx context.Context) error {
 		return err
 	}
 	found, err := client.FindCalendar(ctx, c.url.Path)
-	if err == nil && found != nil {
+	if err == nil && found != nil && isCalendar(transport.reply.Body) {
 		if !takesEvents(*found) {
 			return errors.New("this calendar takes no events; set channels.caldav.url to another")
 		}
 		return nil
 	}
 	failure := cmp.Or(transport.failure, errors.New("channels.caldav.url is not a calendar; give the address of one"))
-	if transport.status == 0 || transport.status == http.StatusUnauthorized {
+	if status := transport.reply.Status; status == 0 || status == http.StatusUnauthorized {
 		return failure
 	}
 	if paths := c.discover(ctx); len(paths) > 0 {
@@ -141,6 +142,15 @@ func (c *collection) discover(ctx context.Context) (paths []string) {
 	return paths
 }
 
+// isCalendar reads the resource type in a PROPFIND's answer. FindCalendar does
+// not, and takes any collection for a calendar.
+func isCalendar(answer []byte) bool {
+	var found struct {
+		Calendar *struct{} `xml:"response>propstat>prop>resourcetype>calendar"`
+	}
+	return xml.Unmarshal(answer, &found) == nil && found.Calendar != nil
+}
+
 func takesEvents(c caldav.Calendar) bool {
 	return len(c.SupportedComponentSet) == 0 || slices.Contains(c.SupportedComponentSet, ical.CompEvent)
 }
@@ -149,7 +159,7 @@ func takesEvents(c caldav.Calendar) bool {
 // last, which that package's errors do not show.
 type davTransport struct {
 	collection *collection
-	status     int
+	reply      attempt.Reply
 	failure    error
 }
 
@@ -165,7 +175,7 @@ func (t *davTransport) Do(req *http.Request) (*http.Response, error) {
 	if err == nil && !reply.OK() {
 		err = t.collection.refusal(reply)
 	}
-	if t.status, t.failure = reply.Status, err; err != nil {
+	if t.reply, t.failure = reply, err; err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body)), Request: req}, nil
