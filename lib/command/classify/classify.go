@@ -37,7 +37,7 @@ Examples:
 			}, inputFlags(), judging.Flags(), []cli.Flag{modelflags.Estimate()}),
 			Run: filter,
 		},
-		Commands: []shell.Command{correctCommand()},
+		Commands: []shell.Command{evalCommand(), correctCommand(), trainCommand()},
 	}
 }
 

@@ -1,0 +1,85 @@
+package classify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/triage"
+)
+
+// layoutFlags are the input flags that say where a record's fields are.
+func layoutFlags() []cli.Flag {
+	return slices.DeleteFunc(inputFlags(), func(f cli.Flag) bool { return !strings.HasSuffix(f.Names()[0], "-path") })
+}
+
+var errUnlabelled = errors.New(`no "label" (a category) or "action" (true or false)`)
+
+// truthOf reads a record's own label. A category decides, since which ones need
+// action is the preset's to say.
+func truthOf(raw []byte, preset triage.Preset) (quality.Truth, error) {
+	var label, action string
+	for key, value := range jsonl.Fields(string(raw)) {
+		switch strings.ToLower(strings.TrimSpace(key)) {
+		case "label":
+			label = strings.TrimSpace(gjson.Parse(value).String())
+		case "action":
+			action = strings.TrimSpace(gjson.Parse(value).String())
+		}
+	}
+	if label != "" {
+		return truthOfCategory(label, preset)
+	}
+	switch strings.ToLower(action) {
+	case "":
+		return quality.Truth{}, errUnlabelled
+	case "true", "yes", "1":
+		return quality.Truth{Action: true}, nil
+	case "false", "no", "0":
+		return quality.Truth{}, nil
+	}
+	return quality.Truth{}, errors.New(`"action" is neither true nor false`)
+}
+
+func truthOfCategory(label string, preset triage.Preset) (quality.Truth, error) {
+	names := preset.Names()
+	i := slices.Index(names, label)
+	if i < 0 {
+		i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, label) })
+	}
+	if i >= 0 {
+		return quality.Truth{Category: names[i], Action: preset.IsAction(names[i])}, nil
+	}
+	if nearest := suggest.Nearest(label, names); nearest != "" {
+		return quality.Truth{}, fmt.Errorf("the label is not a category of the preset; did you mean %q?", nearest)
+	}
+	return quality.Truth{}, fmt.Errorf("the label is not a category of the preset; use one of %s, or name another --preset", strings.Join(names, ", "))
+}
+
+// labelledOnly turns a record without a usable label into a bad one, before
+// anything is spent on judging it.
+func labelledOnly(src triage.Source, preset triage.Preset) triage.Source {
+	return triage.SourceFunc(func(ctx context.Context) (triage.Message, error) {
+		m, err := src.Next(ctx)
+		if err != nil {
+			return m, err
+		}
+		if _, err := truthOf(m.Raw, preset); err != nil {
+			return m, badRecord(&m, err)
+		}
+		return m, nil
+	})
+}
+
+func badRecord(m *triage.Message, err error) error {
+	return &triage.InputError{Name: cmp.Or(m.Origin.Name, m.ItemID), Line: m.Origin.Line, Raw: m.Raw, Err: err}
+}

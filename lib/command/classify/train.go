@@ -1,0 +1,179 @@
+package classify
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/items"
+	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/durable"
+	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/triage"
+)
+
+func trainCommand() shell.Command {
+	return shell.Command{
+		Name:    "train",
+		Summary: "make weights for the embedded classifier, for any preset",
+		Args:    "[FILE…] --out MODEL",
+		Help: `Learns from each record's "label" (a category), else its "action" (true or
+false), else its "verdict" if a model, a rule or you gave it. Verdicts of the
+embedded classifier, fallbacks among them, are skipped. The same input gives the
+same file. It starts from nothing, so give it some hundreds of messages.
+
+Examples:
+  judge-classify train labelled.jsonl --out my.weights
+  judge-classify --preset desk.json --backend claude-cli old.jsonl > judged.jsonl
+  judge-classify train --preset desk.json judged.jsonl --out desk.weights
+  judge-classify --preset desk.json --weights desk.weights new.jsonl`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "write the weights to `MODEL`", TakesFile: true},
+			items.PresetFlag(),
+		}, layoutFlags()...),
+		Run: train,
+	}
+}
+
+// A course is the examples that train has read.
+type course struct {
+	Examples   int            `json:"examples"`
+	Skipped    int            `json:"skipped"`
+	Categories map[string]int `json:"categories"`
+
+	preset   triage.Preset
+	examples []local.Example
+}
+
+func train(s *shell.Session) error {
+	path := s.Flags.String("out")
+	if err := checkOut(path, s.Args); err != nil {
+		return shell.Usage(err)
+	}
+	preset, err := s.Config.LoadPreset(s.Flags.String("preset"))
+	if err != nil {
+		return shell.Usage(err)
+	}
+	c := course{preset: preset, Categories: map[string]int{}}
+	if err := c.read(s); err != nil {
+		return err
+	}
+	if c.Examples == 0 && c.Skipped > 0 {
+		return errors.New("every verdict is the embedded classifier's own; judge the messages with a --backend first, or label them")
+	}
+	weights, err := local.Train(preset, c.examples)
+	if err != nil {
+		return err
+	}
+	if s.Ctx.Err() != nil {
+		return errors.New("interrupted; no weights were written")
+	}
+	data, _ := weights.MarshalBinary() // it never fails
+	if err := durable.WriteFile(path, data); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	c.warnOfGaps(s)
+	shell.Summary(s, fmt.Sprintf("learned from %d messages and skipped %d; use it with --weights %s", c.Examples, c.Skipped, path), c)
+	return nil
+}
+
+// checkOut refuses before the work what would fail, or do harm, after it.
+func checkOut(path string, inputs []string) error {
+	if path == "" || path == "-" {
+		return errors.New("name the file for the weights: judge-classify train FILE --out my.weights")
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	out, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	if !out.Mode().IsRegular() {
+		return fmt.Errorf("--out %s is not a plain file; name one", path)
+	}
+	for _, input := range inputs {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("--out %s is also an input; name another file", path)
+		}
+	}
+	return nil
+}
+
+func (c *course) read(s *shell.Session) error {
+	input, err := openInput(s, nil)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	for {
+		m, err := input.Next(s.Ctx)
+		if err == nil {
+			err = c.add(m)
+		}
+		if _, bad := errors.AsType[*triage.InputError](err); bad {
+			s.Fail(err)
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		s.Progress(c.Examples)
+	}
+}
+
+func (c *course) add(m triage.Message) error {
+	truth, err := truthOf(m.Raw, c.preset)
+	if errors.Is(err, errUnlabelled) {
+		verdict := gjson.GetBytes(m.Raw, "verdict")
+		if isOwnOpinion(verdict) {
+			c.Skipped++
+			return nil
+		}
+		truth, err = truthOfVerdict(verdict, c.preset)
+	}
+	if err != nil {
+		return badRecord(&m, err)
+	}
+	text := triage.Message{From: m.From, Subject: m.Subject, Text: m.Text}
+	c.examples = append(c.examples, local.Example{Message: text, Category: truth.Category, Action: truth.Action})
+	c.Examples++
+	c.Categories[truth.String()]++
+	return nil
+}
+
+// isOwnOpinion reports whether a verdict has nothing to teach: the embedded
+// classifier gave it, or it is about whom a message is for and not what it says.
+func isOwnOpinion(verdict gjson.Result) bool {
+	by := verdict.Get("backend").String()
+	return by == judging.Local || by == "me" || verdict.Get("fallback").String() != ""
+}
+
+func truthOfVerdict(verdict gjson.Result, preset triage.Preset) (quality.Truth, error) {
+	category := verdict.Get("category").String()
+	if category == "" {
+		return quality.Truth{}, errors.New(`no "label" (a category), "action" (true or false) or "verdict" to learn from`)
+	}
+	return truthOfCategory(category, preset)
+}
+
+// warnOfGaps names the categories that the weights will hardly ever give.
+func (c *course) warnOfGaps(s *shell.Session) {
+	var missing []string
+	for _, name := range c.preset.Names() {
+		if c.Categories[name] == 0 {
+			missing = append(missing, name)
+		}
+	}
+	if len(missing) > 0 && len(missing) < len(c.preset.Categories) {
+		s.Warn("no example of " + strings.Join(missing, ", ") + "; add some, or these weights will not find them")
+	}
+}
