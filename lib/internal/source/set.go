@@ -1,4 +1,8 @@
-// Package source reads messages from files, stdin and mailboxes.
+// Package source reads messages from files, stdin, Maildirs and IMAP mailboxes.
+//
+// An input that is read once is a stream. One that is resumed or followed is a
+// feed: each of its messages carries a cursor, and the feed's place in the state
+// file moves only when a later stage has committed that message.
 package source
 
 import (
@@ -6,79 +10,212 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
-// Options say how to read.
+// Options say how to read. Stdin, Now, Warn, Note and Layout.Zone are required.
 type Options struct {
 	Stdin       io.Reader
 	Layout      record.Layout
 	RecordsPath string
+	// Lines takes each line of a file as the text of a message.
+	Lines bool
+	// Since skips the messages that are known to be older.
+	Since time.Time
+	// Source is the one that a later stage gives to messages that have none.
+	Source string
+	IMAP   config.IMAP
+
+	// Resume starts where State says that the last run ended. Follow does so
+	// too, if there is a State, and then waits for more.
+	Resume, Follow bool
+	State          *store.Store
+	// AckPrinted makes Flushed do the committing.
+	AckPrinted bool
+
+	Now func() time.Time
+	// Warn is for what the user must hear, and Note for what only a person who
+	// is watching needs to.
+	Warn, Note func(string)
+
+	timeout, patience time.Duration // for tests; see defaultTimeout and defaultPatience
 }
 
-// A Set is a triage.Source over several inputs.
+func (o *Options) tracked() bool { return o.Resume || o.Follow }
+
+func (o *Options) tooOld(t time.Time) bool {
+	return !o.Since.IsZero() && !t.IsZero() && t.Before(o.Since)
+}
+
+// A Set is a triage.Source over several inputs: in turn, or all at once when
+// they are followed. An input that fails is a *triage.InputError, and the rest
+// go on.
 type Set struct {
-	opts   Options
-	args   []string
-	name   string
-	file   io.Closer
-	reader *jsonl.Reader
+	opts Options
+
+	// With no feeds, Next reads the streams itself, which is the fast way.
+	streams []*stream
+	tasks   []task
+
+	start   sync.Once
+	results chan result
+	ctx     context.Context
+	stop    context.CancelFunc
+	feeds   sync.WaitGroup
+
+	acks acks
 }
 
-// Open returns the Set of these inputs. "-" is stdin.
-func Open(args []string, opts Options) (*Set, error) { return &Set{opts: opts, args: args}, nil }
+// A task sends the messages of one input. Its error ends the whole Set.
+type task func(context.Context) error
+
+// A result is a message, or the error in its place.
+type result struct {
+	message triage.Message
+	err     error
+}
+
+// Open returns the Set of these inputs, where "-" is stdin. It reads nothing
+// yet, so its errors are wrong usage.
+func Open(args []string, opts Options) (*Set, error) {
+	if !opts.tracked() {
+		opts.State = nil
+	}
+	s := &Set{opts: opts, results: make(chan result, 16)}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	var keys []string
+	for _, arg := range args {
+		f, err := s.feedFor(arg)
+		switch {
+		case err != nil:
+			return nil, err
+		case f == nil:
+			st := &stream{opts: &s.opts, arg: arg}
+			s.streams = append(s.streams, st)
+			s.tasks = append(s.tasks, func(ctx context.Context) error { return st.pump(ctx, s.results) })
+		case !opts.tracked() || !slices.Contains(keys, f.stored.Key):
+			keys = append(keys, f.stored.Key)
+			s.tasks = append(s.tasks, s.awaited(f.run))
+		}
+	}
+	if len(keys) > 0 || opts.Follow {
+		s.streams = nil
+	} else {
+		s.tasks = nil
+	}
+	return s, nil
+}
+
+// feedFor returns nil for an input that is a stream.
+func (s *Set) feedFor(arg string) (*feed, error) {
+	if strings.Contains(arg, "://") {
+		return newMailboxFeed(arg, &s.opts, s.results)
+	}
+	info, err := os.Stat(arg)
+	pipe := arg == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+	if pipe && s.opts.Resume && !s.opts.Follow {
+		return nil, errors.New("--resume needs a file, a Maildir or a mailbox, since a pipe has no place to come back to; name one, or leave out --resume")
+	}
+	if pipe || !s.opts.tracked() && (err != nil || !info.IsDir()) {
+		return nil, nil
+	}
+	path, err := filepath.Abs(arg)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", arg, err)
+	}
+	return newFeed(&disk{path: path}, path, arg, &s.opts, s.results), nil
+}
+
+// awaited makes Close wait for a task. It cannot wait for a stream, whose read
+// may never return.
+func (s *Set) awaited(t task) task {
+	s.feeds.Add(1)
+	return func(ctx context.Context) error {
+		defer s.feeds.Done()
+		return t(ctx)
+	}
+}
 
 // Next implements triage.Source.
-func (s *Set) Next(context.Context) (triage.Message, error) {
-	for s.reader != nil || len(s.args) > 0 {
-		if s.reader == nil {
-			if err := s.open(); err != nil {
-				return triage.Message{}, err
-			}
-		}
-		rec, err := s.reader.Next()
-		if err == nil {
-			m, err := s.opts.Layout.Message(rec.Raw)
-			if err != nil {
-				return m, rec.Bad(err)
-			}
-			return m, nil
-		}
-		if _, bad := errors.AsType[*triage.InputError](err); bad {
-			return triage.Message{}, err
-		}
-		s.file.Close()
-		if s.reader = nil; !errors.Is(err, io.EOF) {
-			return triage.Message{}, &triage.InputError{Name: s.name, Err: errors.Unwrap(err)}
+func (s *Set) Next(ctx context.Context) (triage.Message, error) {
+	for ; len(s.streams) > 0; s.streams = s.streams[1:] {
+		if m, err := s.streams[0].next(); err == nil || !errors.Is(err, io.EOF) {
+			return m, err
 		}
 	}
-	return triage.Message{}, io.EOF
+	s.start.Do(func() { go s.runTasks() })
+	select {
+	case r, more := <-s.results:
+		if !more {
+			r.err = io.EOF
+		}
+		return r.message, r.err
+	case <-ctx.Done():
+		return triage.Message{}, ctx.Err()
+	}
 }
 
-func (s *Set) open() error {
-	arg, file := s.args[0], io.NopCloser(s.opts.Stdin)
-	s.args, s.name = s.args[1:], "stdin"
-	if arg != "-" {
-		f, err := os.Open(arg)
-		if err != nil {
-			return &triage.InputError{Name: arg, Err: fmt.Errorf("%w; check the path", errors.Unwrap(err))}
+func (s *Set) runTasks() {
+	defer close(s.results)
+	var running sync.WaitGroup
+	for _, t := range s.tasks {
+		running.Go(func() {
+			if err := t(s.ctx); err != nil {
+				_ = send(s.ctx, s.results, result{err: err}) // it fails only when nobody listens
+			}
+		})
+		if !s.opts.Follow {
+			running.Wait()
 		}
-		s.name, file = arg, f
 	}
-	s.file, s.reader = file, jsonl.NewReader(file, s.name, jsonl.Options{RecordsPath: s.opts.RecordsPath})
+	running.Wait()
+}
+
+func send(ctx context.Context, results chan<- result, r result) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case results <- r:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Close stops the reading.
+func (s *Set) Close() error {
+	s.stop()
+	started := true
+	s.start.Do(func() {
+		started = false
+		close(s.results)
+	})
+	if started && s.opts.tracked() {
+		s.feeds.Wait()
+	}
 	return nil
 }
 
-// Wrote notes that the message with this cursor was written to the output. An
-// empty cursor costs nothing.
-func (s *Set) Wrote(cursor string) {}
-
-// Flushed says that all that was written has left the process.
-func (s *Set) Flushed() error { return nil }
-
-// Close releases the inputs.
-func (s *Set) Close() error { return nil }
+// explain gives an error of the file system a remedy in place of its path.
+func explain(err error) error {
+	path, ok := errors.AsType[*fs.PathError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%w; let this user read it", path.Err)
+	}
+	return fmt.Errorf("%w; check the path", path.Err)
+}

@@ -9,7 +9,10 @@ import (
 	"time"
 )
 
-const feedsBucket = "feeds"
+const (
+	feedsBucket = "feeds"
+	doneBucket  = "done" // hashes of a feed's key and of a name → 1
+)
 
 // A Feed is an input that is resumed: a file, a Maildir or a mailbox.
 type Feed struct {
@@ -21,12 +24,32 @@ type Feed struct {
 	Committed Position `json:"committed"`
 	// Reported is how far bad input has been reported.
 	Reported Position `json:"reported"`
+	// Reader is the owner that reads the feed, so that overlapping runs take turns.
+	Reader string `json:"reader,omitempty"`
+	// Files are the latest files that a log has been, oldest first, and Modified
+	// is when any of them was last written.
+	Files    []FeedFile `json:"files,omitempty"`
+	Modified time.Time  `json:"modified,omitzero"`
 
 	LastSuccess  time.Time `json:"last_success,omitzero"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	LastError    string    `json:"last_error,omitempty"`
 	// Announced is the FailingSince of an outage that the user has been told of.
 	Announced time.Time `json:"announced,omitzero"`
+}
+
+// A FeedFile is what tells one file of a rotated log, whatever its name is now.
+type FeedFile struct {
+	Epoch   int64  `json:"epoch"`
+	Inode   uint64 `json:"inode,omitempty"`
+	HeadLen int64  `json:"head_len"`
+	HeadSum uint32 `json:"head_sum"`
+	// Modified is when it had last been written.
+	Modified time.Time `json:"modified"`
+	// Read is how far it has been read, though perhaps not committed.
+	Read int64 `json:"read"`
+	// Replaced says that its name has been seen to hold something else.
+	Replaced bool `json:"replaced,omitempty"`
 }
 
 // A Position is a place in a feed. Positions are ordered by Epoch, which grows
@@ -110,3 +133,14 @@ func (tx *Tx) Feeds() (feeds []Feed) {
 	}
 	return feeds
 }
+
+// Done reports whether a feed with no order, such as a Maildir, is finished with
+// the thing of this name.
+func (tx *Tx) Done(feed, name string) bool {
+	return tx.bucket(doneBucket).get(doneKey(feed, name)) != nil
+}
+
+// MarkDone makes Done true.
+func (tx *Tx) MarkDone(feed, name string) { tx.bucket(doneBucket).put(doneKey(feed, name), []byte{1}) }
+
+func doneKey(feed, name string) []byte { return appendHash(appendHash(nil, feed, 4), name, 10) }

@@ -1,0 +1,10 @@
+//go:build !unix
+
+package source
+
+import "io/fs"
+
+const canHold = false
+
+// inode is unknown here, so files are told apart by their content alone.
+func inode(fs.FileInfo) uint64 { return 0 }
