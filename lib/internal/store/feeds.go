@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 const (
 	feedsBucket = "feeds"
 	doneBucket  = "done" // hashes of a feed's key and of a name → 1
+	feedHashLen = 6
 )
 
 // A Feed is an input that is resumed: a file, a Maildir or a mailbox.
@@ -125,6 +127,18 @@ func (tx *Tx) Feed(key string) Feed {
 // PutFeed saves a feed.
 func (tx *Tx) PutFeed(feed Feed) { putJSON(tx.bucket(feedsBucket), []byte(feed.Key), feed) }
 
+// DeleteFeed forgets a feed, which then starts afresh if it is read again.
+func (tx *Tx) DeleteFeed(key string) {
+	tx.bucket(feedsBucket).delete([]byte(key))
+	var names [][]byte
+	for name := range tx.bucket(doneBucket).scan(appendHash(nil, key, feedHashLen), nil) {
+		names = append(names, bytes.Clone(name))
+	}
+	for _, name := range names {
+		tx.bucket(doneBucket).delete(name)
+	}
+}
+
 // Feeds lists every feed.
 func (tx *Tx) Feeds() (feeds []Feed) {
 	b := tx.bucket(feedsBucket)
@@ -143,4 +157,6 @@ func (tx *Tx) Done(feed, name string) bool {
 // MarkDone makes Done true.
 func (tx *Tx) MarkDone(feed, name string) { tx.bucket(doneBucket).put(doneKey(feed, name), []byte{1}) }
 
-func doneKey(feed, name string) []byte { return appendHash(appendHash(nil, feed, 4), name, 10) }
+func doneKey(feed, name string) []byte {
+	return appendHash(appendHash(nil, feed, feedHashLen), name, 10)
+}
