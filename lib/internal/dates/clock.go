@@ -57,7 +57,7 @@ func (p *parser) clockRange(out *clock, afterDay bool) bool {
 	p.zoneAfterClock(&c.zone)
 	marked := false
 	c.ranged = p.try(func() bool {
-		if !p.eat("- ~ to until till til thru through 부터 에서") && !(before.is("between") && p.eat("and")) {
+		if !p.eat("- ~ to until till til thru through 부터 에서") && (!before.is("between") || !p.eat("and")) {
 			return false
 		}
 		if marked = p.timeOfDay(&c.to, true); marked {
@@ -74,7 +74,8 @@ func (p *parser) clockRange(out *clock, afterDay bool) bool {
 		called := before.is("at @ around") || before.is("about") && p.tokens[max(start-2, 0)].is("at") ||
 			afterDay && (c.ranged || before.is("about from by")) || c.ranged && before.is("from between window") ||
 			dayFollows && (!before.is("for of") || c.from.minute != 0)
-		if !(called || c.zone.place != nil) || !p.hourCanEnd() {
+		zoned := c.zone.place != nil && !c.zone.doubt
+		if !called && !zoned || !p.hourCanEnd() {
 			p.pos = start
 			return false
 		}
@@ -96,7 +97,7 @@ func (p *parser) looseHour(c *clock, s *spec) bool {
 	if p.peek(-1).is("for of ( the") || s.dom != 0 || !p.peek(0).small(1, 12) || !p.bareHour(&t) {
 		return false
 	}
-	if after := p.peek(0); after.kind != none && !after.is("at sharp ! ? ,") && !(after.is(".") && p.peek(1).kind == none) {
+	if after := p.peek(0); after.kind != none && !after.is("at sharp ! ? ,") && (!after.is(".") || p.peek(1).kind != none) {
 		return false
 	}
 	*c = clock{set: true, from: t}

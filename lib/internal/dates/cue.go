@@ -81,8 +81,9 @@ func wordCue(before, word, rest string, afterIn bool) (sure, weak bool) {
 	for i := range len(word) {
 		lower[i] = word[i] | 0x20
 	}
+	before = strings.TrimRight(before, " \u00a0")
 	if eve := string(lower[:len(word)]); eve == "eve" || eve == "day" {
-		if hasAnySuffix(before, "mas ", "ear's ", "ear’s ", "ears ") {
+		if hasAnySuffix(before, "mas", "MAS", "r's", "R'S", "r’s", "ears") {
 			return true, false
 		}
 	}
@@ -92,9 +93,9 @@ func wordCue(before, word, rest string, afterIn bool) (sure, weak bool) {
 	case dayName:
 		return true, false
 	case dayPart:
-		return hasAnySuffix(before, "this ", "This ", "THIS "), false
+		return hasAnySuffix(before, "this", "This", "THIS"), false
 	case unit:
-		return afterIn || hasAnyPrefix(rest, " from", " later", " after", " ago"), false
+		return afterIn || hasAnyPrefix(skipSpaces(rest), "from", "later", "after", "ago"), false
 	}
 	return false, false
 }
@@ -108,14 +109,11 @@ func numberCue(rest string) bool {
 	case '/', '-':
 		return isDigit(rest[1])
 	case '.': // 14.01.2027, 2027. 1. 14 and 1.14(목), but no price
-		after := strings.TrimLeft(rest[1:], " ")
+		after := skipSpaces(rest[1:])
 		tail := strings.TrimLeft(after, "0123456789")
 		return len(tail) < len(after) && hasAnyPrefix(tail, ".", "(", " (")
 	}
-	if len(rest) > 2 && isLetter(rest[2]) {
-		return hasAnyPrefix(rest, " 일", " 월")
-	}
-	return isOrdinalSuffix(rest[:2]) || hasAnyPrefix(strings.TrimPrefix(rest, " "), "일", "월")
+	return isOrdinalSuffix(rest[:2]) && (len(rest) == 2 || !isLetter(rest[2])) || hasAnyPrefix(skipSpaces(rest), "일", "월")
 }
 
 func koreanCue(r rune, rest string) bool {
@@ -135,11 +133,21 @@ func koreanCue(r rune, rest string) bool {
 	case '이':
 		return strings.HasPrefix(rest, "따")
 	case '주':
-		return hasAnyPrefix(strings.TrimPrefix(rest, " "), "후", "뒤", "월 ", "화 ", "수 ", "목 ", "금 ", "토 ", "일 ")
+		return hasAnyPrefix(skipSpaces(rest), "후", "뒤", "월", "화", "수", "목", "금", "토", "일")
 	case '일', '달', '월', '년', '간', '분', '틀', '흘', '루':
-		return hasAnyPrefix(strings.TrimPrefix(rest, " "), "후", "뒤")
+		return hasAnyPrefix(skipSpaces(rest), "후", "뒤")
 	}
 	return '０' <= r && r <= '９'
+}
+
+func skipSpaces(s string) string {
+	for {
+		rest := strings.TrimPrefix(strings.TrimPrefix(s, " "), "\u00a0")
+		if len(rest) == len(s) {
+			return s
+		}
+		s = rest
+	}
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

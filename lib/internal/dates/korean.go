@@ -11,7 +11,7 @@ func (p *parser) koreanDate(s *spec) bool {
 	month := p.try(func() bool { return p.koreanMonth(s) })
 	p.eat("의 -")
 	t := p.next()
-	if !t.small(1, 31) || !p.eat("일") && !(month && p.peek(0).is("일정 (")) {
+	if !t.small(1, 31) || !p.eat("일") && (!month || !p.peek(0).is("일정 (")) {
 		return false
 	}
 	s.dom = t.n

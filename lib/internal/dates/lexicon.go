@@ -63,7 +63,7 @@ var lexicon = sync.OnceValue(func() map[string]entry {
 		"thursday thursdays thu thur thurs, friday fridays fri, saturday saturdays sat*, sunday sundays sun*")
 	add(weekdayName, 1, "월요일 월욜, 화요일 화욜, 수요일 수욜, 목요일 목욜, 금요일 금욜, 토요일 토욜, 일요일 일욜")
 	add(dayName, -2, "그제 그저께, yesterday 어제 어젯, today tonight tonite eod 오늘 금일 이따 이따가,"+
-		"tomorrow tmrw tmr tmw tomoz tomorow tommorow tommorrow 내일 낼* 명일, 모레 내일모레 낼모레 내일모래 낼모래, 글피")
+		"tomorrow tmrw tmr tmw tomoz tomorow 내일 낼* 명일, 모레 내일모레 낼모레 내일모래 낼모래, 글피")
 	add(dayPart, int(morning), "morning 오전 아침 새벽, lunchtime 점심 낮, afternoon 오후, evening 저녁, night 밤")
 	add(unit, minutes, "minute minutes min mins 분, hour hours hr hrs 시간, day days 일, week weeks 주 주일,"+
 		"fortnight fortnights, month months 달 개월, year years 년")

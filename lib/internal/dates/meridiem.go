@@ -22,6 +22,17 @@ func (t timeOfDay) minutes() (minute int, sure bool) {
 	return minute, sure && minute < minutesPerDay
 }
 
+// covers reports whether an hour of the 12-hour clock can fall in the period.
+func (p period) covers(hour int) bool {
+	switch p {
+	case morning, evening, night:
+		return 5 <= hour && hour < 12
+	case afternoon:
+		return hour%12 <= 6
+	}
+	return false
+}
+
 // Words that tell the half of the day.
 var (
 	morningWords = phrases{list: "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|drop-off|drop off|조식|조찬|아침|출근|등교|조회"}

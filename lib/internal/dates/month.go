@@ -120,11 +120,13 @@ func (p *parser) dayOfMonth(s *spec) bool {
 		return false
 	}
 	after := p.peek(0)
-	ends := after.kind == none || after.kind == mark && !(after.is("- : . /") && p.peek(1).glued) || after.is("at from")
+	joined := after.is("- : . /") && p.peek(1).glued
+	introduced := before.is("the on") || before.is(", at for :") && after.is("at")
+	ends := after.kind == none || after.kind == mark && !joined || after.is("at from")
 	ends = ends || t.kind == ordinal && p.sees(func() bool { return p.clockRange(new(clock), true) })
 	switch {
 	case t.small(13, 31) && before.kind == weekdayName && ends:
-	case !t.within(ordinal, 1, 31), s.weekday == 0 && !before.is("the on") && !(before.is(", at for :") && after.is("at")):
+	case !t.within(ordinal, 1, 31), s.weekday == 0 && !introduced:
 		return false
 	case isLetter(t.text[0]) && (!ends || s.weekday == 0 && !p.peek(-3).is("on")):
 		return false

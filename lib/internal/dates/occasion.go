@@ -33,7 +33,7 @@ func timed(start, end time.Time) *triage.Occasion {
 func (r *reading) instants(m *mention, d date) (start, end time.Time, sure bool) {
 	first, last, sure := m.clock.span(func(t timeOfDay) (period, bool) {
 		for i := range r.mentions {
-			if other := &r.mentions[i]; other.part != unstated && other.day.date == d && !other.aside {
+			if other := &r.mentions[i]; other.part.covers(t.hour) && other.day.date == d && !other.aside {
 				return other.part, true // "Come on Friday morning. We start at 8."
 			}
 		}

@@ -35,7 +35,7 @@ type reading struct {
 
 func read(m *triage.Message, body string, user *time.Location) *reading {
 	now := received(m).In(homeZone(m, user))
-	r := &reading{subject: m.Subject, body: body, now: now, timeKnown: timeKnown(m)}
+	r := &reading{subject: plain(m.Subject), body: plain(body), now: now, timeKnown: timeKnown(m)}
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	*p = parser{
@@ -44,12 +44,12 @@ func read(m *triage.Message, body string, user *time.Location) *reading {
 		tokens:      p.tokens,
 	}
 	parsed := 0
-	for _, text := range []string{body, m.Subject} {
+	for _, text := range []string{r.body, r.subject} {
 		for sentence := range sentences(text) {
 			if parsed > closeReading && !hasCue(sentence) {
 				continue
 			}
-			p.load(plain(sentence))
+			p.load(sentence)
 			if parsed += len(sentence); !r.collect(p) || parsed > 2*closeReading {
 				r.partial = true
 				return r

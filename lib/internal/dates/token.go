@@ -43,10 +43,17 @@ func among(s, words string) bool {
 }
 
 // plain replaces the typographic and full-width forms that the grammar reads,
-// and drops invisible characters.
+// drops invisible characters, and makes each run of spaces one.
 func plain(s string) string {
+	spaced := false
 	return strings.Map(func(r rune) rune {
+		repeated := spaced
+		spaced = r == ' ' || r == '\t' || r >= utf8.RuneSelf && unicode.IsSpace(r)
 		switch {
+		case spaced && repeated:
+			return -1
+		case spaced:
+			return ' '
 		case r < utf8.RuneSelf:
 			return r
 		case '！' <= r && r <= '～':
@@ -57,8 +64,6 @@ func plain(s string) string {
 			return '~'
 		case r == '’', r == '‘':
 			return '\''
-		case unicode.IsSpace(r):
-			return ' '
 		case unicode.Is(unicode.Cf, r):
 			return -1
 		}

@@ -124,7 +124,7 @@ func (r *reading) settled(p plan) bool {
 	}
 	for _, text := range []string{subject, r.body} {
 		for sentence := range sentences(text) {
-			if reopens(strings.ToLower(plain(sentence))) {
+			if reopens(strings.ToLower(sentence)) {
 				return false
 			}
 		}

@@ -117,9 +117,8 @@ func loadZone(name string) *time.Location {
 }
 
 // lookUpZone finds a name of zoneNames.
-func (p *parser) lookUpZone(name string) (z namedZone, ok bool) {
-	choices := zoneChoices()[name]
-	for i, choice := range choices {
+func (p *parser) lookUpZone(name string) (z namedZone) {
+	for i, choice := range zoneChoices()[name] {
 		place := loadZone(choice.name)
 		here := offsetOf(p.now.In(place)) == offsetOf(p.now) && (p.offsetKnown || place.String() == p.user.String())
 		if i == 0 || here {
@@ -131,7 +130,7 @@ func (p *parser) lookUpZone(name string) (z namedZone, ok bool) {
 			break
 		}
 	}
-	return z, len(choices) > 0
+	return z
 }
 
 // holds reports whether the name is certain at t.

@@ -47,10 +47,11 @@ func (p *parser) zone(z *namedZone) bool {
 	}
 	p.eat("standard daylight summer")
 	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.raw(t) == strings.ToUpper(t.text) && !t.is(otherMeanings)
-	if !p.eat("time 시간 시각 기준") && !abbreviation && !(p.peek(-2).is("are") && p.peek(-3).is("times")) {
+	declared := p.peek(-2).is("are") && p.peek(-3).is("times")
+	if !p.eat("time 시간 시각 기준") && !abbreviation && !declared {
 		return false
 	}
-	*z, _ = p.lookUpZone(t.text)
+	*z = p.lookUpZone(t.text)
 	return true
 }
 
@@ -119,7 +120,7 @@ func (p *parser) shortZone(z *namedZone) bool {
 		*z = namedZone{place: p.now.Location(), doubt: len(t.text) == 2}
 		p.pos--
 	case t.is("eastern central mountain pacific uk") || strings.HasSuffix(t.text, "t") && (capitals || !t.is("eat wet west")) && zoneChoices()[t.text] != nil:
-		*z, _ = p.lookUpZone(t.text)
+		*z = p.lookUpZone(t.text)
 	case p.cityTime(t, z):
 	case p.city(t, z):
 	case direct && capitals && len(t.text) >= 3 && len(t.text) <= 4 && strings.HasSuffix(t.text, "t") && !t.is("test appt visit mot vet not but out"):
@@ -131,7 +132,8 @@ func (p *parser) shortZone(z *namedZone) bool {
 }
 
 func (p *parser) namesAThing(t token) bool {
-	return t.kind == word && (p.capitalized(t) && !t.is("i see please") || t.is("scan appointment appt session visit evaluation station library park"))
+	named := p.capitalized(t) && p.raw(t) != strings.ToUpper(t.text) && !t.is("see please")
+	return t.kind == word && (named || t.is("scan appointment appt session visit evaluation station library park"))
 }
 
 // cityTime reads "London time" or "New York time", whose first word is t.
@@ -166,10 +168,10 @@ func (p *parser) city(t token, z *namedZone) bool {
 	if t.is("in") {
 		t = p.next()
 	}
-	if len(t.text) < len("Rome") || !p.capitalized(t) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
+	if len(t.text) < len("Rome") || !bracketed && !p.capitalized(t) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
 		return false
 	}
-	*z, _ = p.lookUpZone(t.text)
+	*z = p.lookUpZone(t.text)
 	z.doubt = !bracketed && offsetOf(p.now.In(z.place)) != offsetOf(p.now)
 	return true
 }
