@@ -8,14 +8,21 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
+	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
 
 // filter is the program's main job.
 func filter(s *shell.Session) error {
+	if s.Flags.Bool("estimate") && s.Flags.Bool("follow") {
+		return shell.Usagef("--estimate needs an input that ends; use --resume in place of --follow")
+	}
 	state, err := openState(s)
 	if err != nil {
 		return err
@@ -38,6 +45,10 @@ func filter(s *shell.Session) error {
 	}
 	defer input.Close()
 
+	src := fallbacksFirst(s, setup, state, input)
+	if s.Flags.Bool("estimate") {
+		return estimate(s, setup, judge, src)
+	}
 	out, tally := view.New(s, setup.Options.Preset), tally{s: s}
 	flush := func() error {
 		if err := s.Out.Flush(); err != nil {
@@ -45,7 +56,7 @@ func filter(s *shell.Session) error {
 		}
 		return input.Flushed()
 	}
-	err = judge.Run(s.Ctx, input, func(r triage.Record) error {
+	err = judge.Run(s.Ctx, src, func(r triage.Record) error {
 		tally.add(&r.Verdict)
 		if err := out.Judged(&r); err != nil {
 			return err
@@ -56,8 +67,22 @@ func filter(s *shell.Session) error {
 	if flushErr := flush(); !errors.Is(err, flushErr) {
 		err = errors.Join(err, flushErr)
 	}
-	tally.summarize()
+	tally.summarize(setup.Model)
 	return err
+}
+
+// estimate counts the calls that a run would make. It writes no record, so no
+// position moves.
+func estimate(s *shell.Session, setup judging.Setup, judge *pipeline.Judge, src triage.Source) error {
+	records := 0
+	if err := judge.Run(s.Ctx, src, func(triage.Record) error { records++; return nil }, nil); err != nil {
+		return err
+	}
+	if setup.Model == nil {
+		free := backend.Stats{InputTokens: new(int64), OutputTokens: new(int64)}
+		return modelflags.PrintEstimate(s, backend.Estimate{Backend: judging.Local, Records: records, Stats: free, MaxCalls: config.Unlimited})
+	}
+	return modelflags.PrintEstimate(s, setup.Model.Estimate(records))
 }
 
 // openState returns nil under --no-db.
@@ -88,6 +113,8 @@ type tally struct {
 	Fallbacks int `json:"fallbacks"`
 	Errors    int `json:"errors"`
 
+	Model *backend.Stats `json:"model,omitempty"`
+
 	s      *shell.Session
 	causes map[string]bool
 }
@@ -117,9 +144,13 @@ func (t *tally) fellBack(cause string) {
 	}
 }
 
-func (t *tally) summarize() {
+func (t *tally) summarize(model *backend.Client) {
 	t.Errors = t.s.Failures() - len(t.causes)
 	line := fmt.Sprintf("%d judged: %d need action, %d unsure", t.Records, t.Actions, t.Unsure)
+	if model != nil {
+		t.Model = new(model.Stats())
+		line += "; " + t.Model.String()
+	}
 	if !t.s.Text {
 		line = "" // in a pipeline, the last stage has the last word
 	}

@@ -50,19 +50,35 @@ func (c *Client) Remember(ctx context.Context, key store.CacheKey, ask func() ([
 
 // Recall looks for a stored answer, and never asks.
 func (c *Client) Recall(key store.CacheKey) (answer []byte, found bool, err error) {
-	c.mu.Lock()
-	answer, found = c.memory[key]
-	c.mu.Unlock()
-	if !found && c.opts.Store != nil {
-		err = c.reads.do(func(tx *store.Tx) { answer = tx.Cached(key) })
-		found = err == nil && answer != nil
-	}
-	if found {
+	if answer, found, err = c.lookUp(key); found {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.stats.Cached++
 	}
 	return answer, found, err
+}
+
+// Strike notes a failure under key, and Strikes counts them. Both do their best:
+// a count that is lost costs only another attempt.
+func (c *Client) Strike(key store.CacheKey) { c.keep(key, []byte{byte(min(c.Strikes(key)+1, 255))}) }
+
+// Strikes returns how often Strike was called with key.
+func (c *Client) Strikes(key store.CacheKey) int {
+	if count, _, _ := c.lookUp(key); len(count) > 0 {
+		return int(count[0])
+	}
+	return 0
+}
+
+func (c *Client) lookUp(key store.CacheKey) (answer []byte, found bool, err error) {
+	c.mu.Lock()
+	answer, found = c.memory[key]
+	c.mu.Unlock()
+	if found || c.opts.Store == nil {
+		return answer, found, nil
+	}
+	err = c.reads.do(func(tx *store.Tx) { answer = tx.Cached(key) })
+	return answer, err == nil && answer != nil, err
 }
 
 func (c *Client) keep(key store.CacheKey, answer []byte) {

@@ -92,10 +92,9 @@ func WithDefaults(b config.Backend) (config.Backend, error) {
 	case ClaudeCLI:
 		b.Model, jobs = cmp.Or(b.Model, claudecli.DefaultModel), 2
 	case Anthropic:
-		b.Model = cmp.Or(b.Model, anthropic.DefaultModel)
-		b.BaseURL = cmp.Or(b.BaseURL, os.Getenv("ANTHROPIC_BASE_URL"), anthropic.DefaultURL)
+		b.Model, b.BaseURL = cmp.Or(b.Model, anthropic.DefaultModel), cmp.Or(b.URL(), anthropic.DefaultURL)
 	case OpenAI:
-		b.BaseURL = cmp.Or(b.BaseURL, os.Getenv("OPENAI_BASE_URL"), openai.OpenAIURL)
+		b.BaseURL = cmp.Or(b.URL(), openai.OpenAIURL)
 	case XAI:
 		b.Model, b.BaseURL = cmp.Or(b.Model, defaultXAIModel), cmp.Or(b.BaseURL, openai.XAIURL)
 	case GrokBot:
@@ -177,20 +176,4 @@ func isLoopback(baseURL string) bool {
 func IsLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
-
-// Destination says where a backend sends text, for a person to read. It leaves
-// out any password in the address.
-func Destination(b config.Backend) string {
-	b, _ = WithDefaults(b)
-	switch base, err := url.Parse(b.BaseURL); {
-	case b.Name == ClaudeCLI:
-		return "Anthropic, through claude"
-	case b.Name == GrokBot:
-		return "your Grok Bot"
-	case err != nil:
-		return ""
-	default:
-		return base.Host
-	}
 }

@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"net/url"
+	"os"
 	"strconv"
 	"strings"
 
@@ -28,11 +30,32 @@ type Backend struct {
 // Named returns the settings for the backend called name. What was set up for
 // another backend is dropped, so that its key never goes to this one.
 func (b Backend) Named(name string) Backend {
-	if b.Name != "" && b.Name != name {
+	if b.Name != "" && b.Name != "local" && b.Name != name {
 		b = Backend{MaxCalls: b.MaxCalls, ClaudeCommand: b.ClaudeCommand}
 	}
 	b.Name = name
 	return b
+}
+
+// URL returns the address that the user gave, if any. The variables that the
+// vendors' own clients read count only when the settings name none, so that one
+// set for another program cannot redirect a local model's text.
+func (b Backend) URL() string {
+	if b.BaseURL == "" && (b.Name == "anthropic" || b.Name == "openai") {
+		return os.Getenv(strings.ToUpper(b.Name) + "_BASE_URL")
+	}
+	return b.BaseURL
+}
+
+// Destination says where the backend sends text, for a person to read. It leaves
+// out any password in the address.
+func (b Backend) Destination() string {
+	if address, err := url.Parse(b.URL()); err == nil && address.Host != "" {
+		return address.Host
+	}
+	return map[string]string{
+		"claude-cli": "Anthropic, through claude", "anthropic": "Anthropic", "openai": "OpenAI", "xai": "xAI", "grok-bot": "your Grok Bot",
+	}[b.Name]
 }
 
 // A Limit is a number of calls, or Unlimited.

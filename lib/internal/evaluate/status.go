@@ -40,7 +40,7 @@ func (s *Service) Status() Status {
 		return status
 	}
 	settings := client.Settings()
-	status.Configured, status.Model, status.SendsTo = true, settings.Model, backend.Destination(settings)
+	status.Configured, status.Model, status.SendsTo = true, settings.Model, settings.Destination()
 	if bot := client.Bot(); bot != nil {
 		receipt, err := bot.Pending()
 		if err == nil && receipt != nil && receipt.Damaged {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -20,14 +21,19 @@ type API struct {
 	Latency time.Duration
 }
 
-// Serve starts an API for a script. It logs to $WORK/calls.jsonl and is at $API;
-// $KEY is its key. The log starts empty, so that a script can count its lines.
-func Serve(env *testscript.Env) {
-	appendLine(env.WorkDir+"/"+callsFile, nil)
-	server := httptest.NewServer(API{Dir: env.WorkDir})
-	env.Defer(server.Close)
-	env.Setenv("API", server.URL)
-	env.Setenv("KEY", Key)
+// WithAPI gives each script an API of its own at $API, with its key in $KEY and
+// its log in calls.jsonl.
+func WithAPI(params testscript.Params) testscript.Params {
+	setUp := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		appendLine(filepath.Join(env.WorkDir, callsFile), nil)
+		server := httptest.NewServer(API{Dir: env.WorkDir})
+		env.Defer(server.Close)
+		env.Setenv("API", server.URL)
+		env.Setenv("KEY", Key)
+		return setUp(env)
+	}
+	return params
 }
 
 func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {

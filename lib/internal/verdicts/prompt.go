@@ -94,7 +94,7 @@ func document(m *triage.Message, zone *time.Location) (string, error) {
 		}
 	}
 	if received := m.ReceivedAt; !received.IsZero() {
-		if _, offset := received.Zone(); offset == 0 || m.TimeAssumed {
+		if _, offset := received.Zone(); offset == 0 {
 			received = received.In(zone)
 		}
 		// With no offset shown, there is nothing to tempt a conversion.

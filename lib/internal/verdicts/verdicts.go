@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -47,15 +47,19 @@ func New(client *backend.Client, preset triage.Preset, me []string, zone *time.L
 
 // key leaves the clock out, so that a message with no time of its own is still
 // a repeat tomorrow.
-func (c *Classifier) key(m *triage.Message) store.CacheKey {
+func (c *Classifier) key(kind string, m *triage.Message) store.CacheKey {
 	m.Identify()
-	return c.client.Key("verdict", c.setup, m.Source, m.ItemID, m.Revision)
+	return c.client.Key(kind, c.setup, m.Source, m.ItemID, m.Revision)
 }
 
 // Classify implements triage.Classifier.
 func (c *Classifier) Classify(ctx context.Context, m triage.Message) (triage.Verdict, error) {
-	stored, err := c.client.Remember(ctx, c.key(&m), func() ([]byte, error) {
+	stored, err := c.client.Remember(ctx, c.key("verdict", &m), func() ([]byte, error) {
 		v, err := c.ask(ctx, m)
+		switch model.CodeOf(err) {
+		case model.Refused, model.Malformed, model.CutOff, model.TooLarge, model.Rejected:
+			c.client.Strike(c.key("failures", &m))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +73,7 @@ func (c *Classifier) Classify(ctx context.Context, m triage.Message) (triage.Ver
 
 // Stored returns the verdict that the model has already given, if any.
 func (c *Classifier) Stored(m triage.Message) (v triage.Verdict, found bool, err error) {
-	stored, _, err := c.client.Recall(c.key(&m))
+	stored, _, err := c.client.Recall(c.key("verdict", &m))
 	if stored == nil || err != nil {
 		return v, false, err
 	}
@@ -77,9 +81,16 @@ func (c *Classifier) Stored(m triage.Message) (v triage.Verdict, found bool, err
 	return v, err == nil, err
 }
 
+// GaveUp reports whether the model has failed so often on this very message, as
+// opposed to being down or over budget, that asking at every run would be waste.
+func (c *Classifier) GaveUp(m triage.Message) bool {
+	const chances = 3
+	return c.client.Strikes(c.key("failures", &m)) >= chances
+}
+
 func decode(stored []byte) (v triage.Verdict, err error) {
 	if json.Unmarshal(stored, &v) != nil {
-		return v, fmt.Errorf("a stored verdict is damaged; `judge-route prune` expires it")
+		return v, errors.New("a stored verdict is damaged; `judge-route prune` expires it")
 	}
 	return v, nil
 }

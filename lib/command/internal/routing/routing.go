@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/calendar"
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/notify"
@@ -105,7 +104,7 @@ func (set Setup) Health() (inbox.Health, error) {
 		about.Channels = append(about.Channels, to.Channel)
 	}
 	if about.Backend != "local" {
-		about.TextSentTo = append(about.TextSentTo, about.Backend+": "+backend.Destination(c.Named(about.Backend)))
+		about.TextSentTo = append(about.TextSentTo, about.Backend+": "+c.Named(about.Backend).Destination())
 	}
 	for _, ch := range set.Channels {
 		about.TextSentTo = append(about.TextSentTo, ch.Name+": "+ch.Where)
