@@ -94,7 +94,7 @@ func digest(s *shell.Session, in inbox.Inbox, setup routing.Setup) error {
 		sends.Go(func() {
 			send := func(ctx context.Context) (string, error) { return channel.Notifier.Notify(ctx, n) }
 			if err := outbox.Try(s.Ctx, setup.Options().RetryFor, send); err != nil {
-				s.Fail(fmt.Errorf("%w; the digest was not sent there", err))
+				s.Fail(fmt.Errorf("%s: %w (the digest was not sent there)", channel.Name, err))
 			}
 		})
 	}

@@ -114,7 +114,7 @@ func doctor(s *shell.Session, in inbox.Inbox) error {
 	var fields []view.Field
 	try := func(name string, err error) {
 		if err != nil {
-			result.OK, result.Problems = false, append(result.Problems, err.Error())
+			result.OK, result.Problems = false, append(result.Problems, name+": "+err.Error())
 			result.Checks = append(result.Checks, check{name, false, err.Error()})
 			return
 		}

@@ -153,7 +153,7 @@ func parseYearFirst(s string, zone *time.Location) (time.Time, bool) {
 }
 
 // parseMailDate reads RFC 5322. Go takes a zone name that the machine does not
-// use for UTC, so the names which that standard allows become offsets first.
+// use for UTC, so well-known names become offsets first, and others are refused.
 func parseMailDate(s string) (time.Time, bool) {
 	const names = "EDT-0400 EST-0500 CDT-0500 CST-0600 MDT-0600 MST-0700 PDT-0700 PST-0800 KST+0900 JST+0900 CET+0100"
 	for pair := range strings.FieldsSeq(names) {
@@ -162,5 +162,6 @@ func parseMailDate(s string) (time.Time, bool) {
 		}
 	}
 	t, err := mail.ParseDate(s)
-	return t, err == nil
+	name, offset := t.Zone()
+	return t, err == nil && (offset != 0 || name == "" || name == "UTC" || name == "GMT" || strings.Contains(s, "0000"))
 }

@@ -168,7 +168,7 @@ func (l *lane) learn(p *parcel, out outcome) {
 	}
 	l.down, l.suspect = l.suspect || out.RetryAfter > 0, true
 	l.restEnds = time.Now().Add(max(out.RetryAfter, Every-time.Second))
-	l.report(fmt.Errorf("%w; it stays owed, and the next run or judge-route retry tries again", out.Err))
+	l.report(fmt.Errorf("%s: %w (it stays owed: the next run, or judge-route retry, tries again)", l.to.Channel, out.Err))
 }
 
 // report passes on a failure, but not the same one twice running.

@@ -33,7 +33,11 @@ func AppendFilled(dst []byte, r *triage.Record) []byte {
 
 // says reports whether a verdict's JSON reads as v.
 func says(object string, v *triage.Verdict) bool {
-	read, err := Layout{}.verdict(object, triage.Preset{})
+	assumed := triage.Preset{Categories: []triage.Category{{Name: v.Category}}} // for an object with no "action"
+	if v.Action {
+		assumed.Action = []string{v.Category}
+	}
+	read, err := Layout{}.verdict(object, assumed)
 	if read.Event != nil && v.Event != nil && read.Event.Start.Equal(v.Event.Start) && read.Event.Clear == v.Event.Clear {
 		read.Event = v.Event
 	}

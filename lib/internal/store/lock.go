@@ -15,9 +15,9 @@ import (
 // lockFile queues in the kernel for a lock on path. bbolt's own lock polls, and
 // a busy writer can starve it. The file is never deleted: a waiter would be left
 // holding a lock on nothing.
-func lockFile(path string, wait time.Duration) (unlock func(), err error) {
+func lockFile(path string, wait time.Duration) (func(), error) {
 	lock := flock.New(path, flock.SetPermissions(0o600))
-	unlock = func() { _ = lock.Unlock() } // closing the file frees the lock in any case
+	unlock := func() { _ = lock.Unlock() } // closing the file frees the lock in any case
 	if locked, err := lock.TryLock(); locked || err != nil {
 		return unlock, err
 	}
@@ -28,8 +28,9 @@ func lockFile(path string, wait time.Duration) (unlock func(), err error) {
 		return unlock, err
 	case <-time.After(wait):
 		go func() {
-			<-done
-			unlock()
+			if <-done == nil {
+				unlock()
+			}
 		}()
 		return nil, fmt.Errorf("%w after %v", errBusy, wait)
 	}

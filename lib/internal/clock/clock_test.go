@@ -1,0 +1,68 @@
+package clock
+
+import (
+	"testing"
+	"time"
+)
+
+func TestParseInstant(t *testing.T) {
+	seoul, _ := Zone("Asia/Seoul")
+	want := time.Date(2027, 1, 14, 6, 30, 0, 0, time.UTC)
+	for _, s := range []string{
+		"2027-01-14T15:30:00+09:00", "2027-01-14t06:30:00z", "2027-01-14 15:30", "2027/1/14 3:30 pm", "2027-01-14T01:30:00-0500",
+		"2027-01-14 06:30:00 UTC", "20270114T063000Z", "Thu, 14 Jan 2027 15:30:00 +0900", "Thu, 14 Jan 2027 01:30:00 EST",
+		"14 Jan 2027 06:30 GMT", "1799908200", "1799908200.000000", "1799908200000", "1.7999082e9",
+	} {
+		if got, err := ParseInstant(s, seoul); err != nil || !got.Equal(want) {
+			t.Errorf("%s: got %v, %v", s, got, err)
+		}
+	}
+	for _, s := range []string{"03/04/2027", "yesterday", "46401", "2027-02-30", "-1", "Thu, 14 Jan 2027 01:30:00 IST", ""} {
+		if got, err := ParseInstant(s, seoul); err == nil {
+			t.Errorf("%q was read as %v", s, got)
+		}
+	}
+}
+
+func TestParseSpan(t *testing.T) {
+	for s, want := range map[string]time.Duration{"90s": 90 * time.Second, "1h30m": 90 * time.Minute, "7d": 7 * Day, "2 Weeks": 14 * Day, "0": 0, "0.5d": 12 * time.Hour} {
+		if got, err := ParseSpan(s); err != nil || got != want {
+			t.Errorf("%s: got %v, %v", s, got, err)
+		}
+	}
+	for _, s := range []string{"7", "-1d", "d", "1y", "1e30d", "nand"} {
+		if got, err := ParseSpan(s); err == nil {
+			t.Errorf("%q was read as %v", s, got)
+		}
+	}
+}
+
+func TestWindowEnd(t *testing.T) {
+	newYork, _ := Zone("America/New_York")
+	for _, tt := range []struct{ window, at, want string }{
+		{"22:00-07:00", "2027-01-14T21:59:59-05:00", "2027-01-14T21:59:59-05:00"},
+		{"10pm – 7am", "2027-01-14T22:00:00-05:00", "2027-01-15T07:00:00-05:00"},
+		{"22:00-07:00", "2027-03-13T23:00:00-05:00", "2027-03-14T07:00:00-04:00"},
+		{"22:00-02:30", "2027-03-13T23:00:00-05:00", "2027-03-14T03:00:00-04:00"},
+		{"12:00-13:00", "2027-01-14T12:30:10-05:00", "2027-01-14T13:00:00-05:00"},
+	} {
+		w, err := ParseWindow(tt.window)
+		at, _ := time.Parse(time.RFC3339, tt.at)
+		if got := w.End(at.In(newYork)).Format(time.RFC3339); err != nil || got != tt.want {
+			t.Errorf("%s at %s: got %s, %v", tt.window, tt.at, got, err)
+		}
+	}
+}
+
+func FuzzParseInstant(f *testing.F) {
+	for _, seed := range []string{"2027-01-14 15:30", "1799908200.5", "Thu, 14 Jan 2027 01:30:00 EST"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		if got, err := ParseInstant(s, time.UTC); err == nil {
+			if again, err := ParseInstant(got.Format(time.RFC3339Nano), time.UTC); err != nil || !again.Equal(got) {
+				t.Errorf("%q is %v, which reads back as %v, %v", s, got, again, err)
+			}
+		}
+	})
+}

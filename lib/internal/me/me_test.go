@@ -1,0 +1,40 @@
+package me
+
+import (
+	"testing"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+func TestParty(t *testing.T) {
+	names := New([]string{"Sam Okoro", "sam@studio.example", "@sokoro", "김민수"})
+	for _, tt := range []struct {
+		from, to, text string
+		want           Party
+	}{
+		{"Sam <SAM@studio.example>", "", "Can you call me?", FromMe},
+		{"sokoro", "", "Can you call me?", FromMe},
+		{"Sam Okoro <other@else.example>", "", "Can you call me?", Mine},
+		{"ana", "", "@bob can you deploy?", Other},
+		{"ana", "", "@bob @sokoro can you deploy?", Mine},
+		{"ana", "", "@here can you look?", Mine},
+		{"ana", "Bob <bob@studio.example>, sam@studio.example", "Hi Bob, please sign this.", Other},
+		{"ana", "", "Bob, can you sign this?", ProbablyOther},
+		{"ana", "", "Hi Bob, can you and Sam sign this?", Mine},
+		{"ana", "sam@studio.example", "Hi Sammy, please sign this.", Mine},
+		{"ana", "", "Hi Mum, can you fetch me?", Mine},
+		{"ana", "", "Sorry, can you resend that?", Mine},
+		{"ana", "bob@studio.example", "Please sign this.", ProbablyOther},
+		{"ana", "team@studio.example", "Please sign this.", Mine},
+		{"ana", "", "지영님 자료 보내주세요", ProbablyOther},
+		{"ana", "", "민수님 자료 보내주세요", Mine},
+		{"ana", "", "고객님 납부 기한입니다", Mine},
+	} {
+		if got := names.Party(&triage.Message{From: tt.from, To: tt.to, Text: tt.text}); got != tt.want {
+			t.Errorf("%+v: got %d", tt, got)
+		}
+	}
+	if got := New(nil).Party(&triage.Message{Text: "@bob hello there"}); got != Mine {
+		t.Errorf("with no names, got %d", got)
+	}
+}
