@@ -1,11 +1,14 @@
-// Package anthropic reaches Claude through the Messages API.
+// Package anthropic reaches Claude through the Messages API, version 2023-06-01.
+//
+// The SDK is held at v1.26, which has all that is used here. Its later releases
+// link every beta API's types into a program: 5 MB more by v1.84.
 package anthropic
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"net"
+	"io"
+	"net/http"
 	"strings"
 	"time"
 
@@ -44,7 +47,7 @@ func New(o Options) model.Model {
 		option.WithAPIKey(o.APIKey),
 		option.WithHTTPClient(web.Client()),
 		option.WithMaxRetries(0),
-		option.WithoutOpenTelemetry(),
+		option.WithMiddleware(explainStatus),
 		// Without a timeout the SDK refuses a high token limit. The caller's
 		// context sets the real one.
 		option.WithRequestTimeout(time.Hour),
@@ -114,13 +117,27 @@ func usage(u sdk.Usage) *model.Usage {
 	}
 }
 
-// explain replaces the SDK's errors, which quote the response.
+// explainStatus reads an unsuccessful response before the SDK does, whose errors
+// quote the body and lose the status of one that is not JSON.
+func explainStatus(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	res, err := next(req)
+	if err != nil {
+		return nil, web.Unreachable(req.Context(), err)
+	}
+	if res.StatusCode == http.StatusOK {
+		return res, nil
+	}
+	defer res.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(res.Body, 1<<20)) // the status says enough without it
+	return nil, web.Failure(res.StatusCode, res.Header, body)
+}
+
 func explain(ctx context.Context, err error) error {
-	if e, ok := errors.AsType[*sdk.Error](err); ok && e.Response != nil {
-		return web.Failure(e.StatusCode, e.Response.Header, []byte(e.RawJSON()))
-	}
-	if _, ok := errors.AsType[net.Error](err); ok || ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return web.Unreachable(ctx, err)
+	case model.CodeOf(err) != "":
+		return err
 	}
-	return model.Errorf(model.Unavailable, "the server's response is not a message; check --base-url")
+	return model.Errorf(model.Unavailable, "the server's response is not a whole message; check --base-url")
 }
