@@ -1,0 +1,70 @@
+// Command bench times the built programs beside their peers, jq and node, in one
+// run, and prints each ratio with its target. make bench runs it.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+// A bench is a scratch directory in which shell commands are timed.
+type bench struct {
+	dir       string
+	sentences []string
+}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	bin := flag.String("bin", "bin", "directory of the built programs")
+	data := flag.String("data", "", "directory of the public data sets, for real sentences (default: testdata/training)")
+	only := flag.String("run", "", "run only the rows whose name matches this pattern")
+	flag.Parse()
+
+	b := bench{dir: must(os.MkdirTemp("", "judge-bench")), sentences: sentences(*data)}
+	defer os.RemoveAll(b.dir)
+	check(os.Setenv("PATH", must(filepath.Abs(*bin))+string(os.PathListSeparator)+os.Getenv("PATH")))
+	check(os.WriteFile(b.path("config.json"), []byte("{}"), 0o600))
+	check(os.Setenv("JUDGE_CONFIG", b.path("config.json")))
+	check(os.Setenv("JUDGE_DB", b.path("judge.db")))
+
+	fmt.Printf("%-44s %10s %10s %7s  %s\n", "work", "ours", "peer", "ratio", "target")
+	pattern := must(regexp.Compile(*only))
+	for _, row := range []struct {
+		name string
+		run  func()
+	}{
+		{"classify", b.classify}, {"pipeline", b.pipeline}, {"score", b.score}, {"startup", b.startup},
+		{"latency", b.latency}, {"large", b.large}, {"lookup", b.lookup}, {"millions", b.millions},
+	} {
+		if pattern.MatchString(row.name) {
+			row.run()
+		}
+	}
+}
+
+func (b bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+// report prints a row. The target is the highest ratio that meets it.
+func report(work string, ours, peer float64, unit string, target float64) {
+	verdict := "met"
+	if ours/peer > target {
+		verdict = "MISSED"
+	}
+	fmt.Printf("%-44s %7.1f %-2s %7.1f %-2s %7.2f  ≤ %.2g %s\n", work, ours, unit, peer, unit, ours/peer, target, verdict)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err) // so that the scratch directory is removed
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
