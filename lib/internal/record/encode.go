@@ -31,13 +31,9 @@ func AppendFilled(dst []byte, r *triage.Record) []byte {
 	return append(append(jsonl.AppendKey(dst, "verdict"), verdict...), '}')
 }
 
-// says reports whether a verdict's JSON reads as v.
+// says reports whether a verdict's JSON reads as v, with no preset or zone to help.
 func says(object string, v *triage.Verdict) bool {
-	assumed := triage.Preset{Categories: []triage.Category{{Name: v.Category}}} // for an object with no "action"
-	if v.Action {
-		assumed.Action = []string{v.Category}
-	}
-	read, err := Layout{}.verdict(object, assumed)
+	read, err := stored.verdict(object, triage.Preset{})
 	if read.Event != nil && v.Event != nil && read.Event.Start.Equal(v.Event.Start) && read.Event.Clear == v.Event.Clear {
 		read.Event = v.Event
 	}

@@ -61,7 +61,7 @@ func TestAppendAgreesWithTheTags(t *testing.T) {
 }
 
 func TestAVerdictPassesThroughUnlessItIsChanged(t *testing.T) {
-	const verdict = `{"mine":1,"category":"request","event":{"start":"2027-01-14T15:30:00+09:00"}}`
+	const verdict = `{"mine":1,"category":"request","action":true,"event":{"start":"2027-01-14T15:30:00+09:00"}}`
 	r, err := Layout{}.Judged([]byte(`{"text":"x","verdict":`+verdict+`}`), triage.ScheduleEN())
 	if got := string(AppendFilled(nil, &r)); err != nil || !r.Verdict.Action || !strings.Contains(got, verdict) {
 		t.Errorf("got %s, %v", got, err)

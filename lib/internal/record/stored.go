@@ -7,10 +7,13 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
+// stored is the layout of the records in the state file.
+var stored = Layout{Zone: time.UTC}
+
 // Stored reads back an item's record, with its route. Raw holds it without the
 // route. Of a pruned item, what the item itself knows is left.
 func Stored(tx *store.Tx, it *store.Item) triage.Record {
-	r, err := Layout{Zone: time.UTC}.Judged(tx.Record(it.Seq), triage.Preset{})
+	r, err := stored.Judged(tx.Record(it.Seq), triage.Preset{})
 	if err != nil {
 		r = triage.Record{
 			Message: triage.Message{Source: it.Source, ItemID: it.ItemID, Revision: it.Revision, ReceivedAt: it.ReceivedAt, Raw: []byte(`{"pruned":true}`)},
