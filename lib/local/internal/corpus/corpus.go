@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/local/internal/feature"
@@ -19,7 +20,8 @@ import (
 
 // A Row is one labelled message.
 type Row struct {
-	File       string    `json:"-"`
+	// Set is the file's name, or for our own text its directory and language.
+	Set        string    `json:"-"`
 	ItemID     string    `json:"item_id"`
 	From       string    `json:"from"`
 	Subject    string    `json:"subject"`
@@ -37,7 +39,18 @@ type Row struct {
 
 // Message returns the row without its labels.
 func (r Row) Message() triage.Message {
-	return triage.Message{ItemID: r.ItemID, From: r.From, Subject: r.Subject, Text: r.Text, ReceivedAt: r.ReceivedAt}
+	return triage.Message{Source: r.Set, ItemID: r.ItemID, From: r.From, Subject: r.Subject, Text: r.Text, ReceivedAt: r.ReceivedAt}
+}
+
+// Own returns the part of the row that is judged.
+func (r Row) Own() feature.Text { return feature.NewText(r.From, r.Subject, r.Text) }
+
+func setOf(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+	if language, _, _ := strings.Cut(name, "-"); language == "en" || language == "ko" {
+		return filepath.Base(filepath.Dir(path)) + "/" + language
+	}
+	return name
 }
 
 // Read returns the rows of JSON Lines files.
@@ -50,7 +63,7 @@ func Read(paths ...string) ([]Row, error) {
 			return nil, err
 		}
 		for n, line := range bytes.Split(bytes.TrimSpace(data), []byte("\n")) {
-			row := Row{File: filepath.Base(path)}
+			row := Row{Set: setOf(path)}
 			if err := json.Unmarshal(line, &row); err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", path, n+1, err)
 			}
@@ -86,9 +99,10 @@ func Examples(rows []Row) []learn.Example {
 	examples := make([]learn.Example, len(rows))
 	for i, r := range rows {
 		examples[i] = learn.Example{
-			Text:     feature.NewText(r.From, r.Subject, r.Text),
+			Text:     r.Own(),
 			Category: slices.Index(names, r.Label),
 			Action:   r.Action,
+			Bulk:     r.Label == triage.Noise,
 			Disputed: r.Relabelled != nil && *r.Relabelled != r.Action,
 		}
 	}

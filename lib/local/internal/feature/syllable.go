@@ -2,15 +2,32 @@ package feature
 
 import "unicode/utf8"
 
-// scanSyllables reads a Korean word. Its grammar is in its last syllables and
-// its meaning in its first, so each run of up to three is a feature.
-func (r *Reader) scanSyllables(s string) int {
-	var (
-		t                token
-		n, count         int
-		one, two, prefix uint64 = shapeEdge, 0, seed
-		start            [3]int // of the last three syllables
-	)
+// A run is the last few syllables of a sentence. It ignores spaces, which
+// people who write Korean put in or leave out freely.
+type run struct {
+	last   [4]rune   // newest first
+	hashes [4]uint64 // of the last one, two, three and four
+}
+
+func (u *run) add(c rune) {
+	u.last = [4]rune{c, u.last[0], u.last[1], u.last[2]}
+	h := uint64(c)
+	u.hashes = [4]uint64{join(seed, h), join(u.hashes[0], h), join(u.hashes[1], h), join(u.hashes[2], h)}
+}
+
+// hashSyllables is the hash that a run has for this string.
+func hashSyllables(s string) uint64 {
+	h := uint64(seed)
+	for _, c := range s {
+		h = join(h, uint64(c))
+	}
+	return h
+}
+
+// scanSyllables reads a Korean word. Its meaning is in its first syllables and
+// its grammar in its last, so short runs of them are features.
+func (r *Reader) scanSyllables(s string) (n int) {
+	t, u, count := token{word: seed}, &r.run, 0
 	for n < len(s) {
 		c, size := utf8.DecodeRuneInString(s[n:])
 		if !isSyllable(c) {
@@ -19,65 +36,77 @@ func (r *Reader) scanSyllables(s string) int {
 		if !isHangul(c) {
 			r.foreign++
 		}
-		start = [3]int{start[1], start[2], n}
-		n, count = n+size, count+1
-		r.emit(kindSyllable, uint64(c))
-		r.emit(kindSyllable, join(one, uint64(c)))
-		if count > 1 {
-			r.emit(kindSyllable, join(two, uint64(c)))
-			t.topics |= r.lexicon.slot(hashString(s[start[1]:n])).topics
-		}
-		if count > 2 {
-			t.topics |= r.lexicon.slot(hashString(s[start[0]:n])).topics
-		}
-		if finalLetter(c) == letterSS && c != '있' && c != '겠' {
-			t.topics |= topicPast
-		}
-		r.ending = [4]rune{r.ending[1], r.ending[2], r.ending[3], c}
-		if count > 1 {
-			r.emit(kindLetter, join(uint64(finalLetter(r.ending[2])), uint64(c)))
-		}
-		one, two, prefix = uint64(c), join(one, uint64(c)), join(prefix, uint64(c))
+		u.add(c)
+		n, count, t.word = n+size, count+1, join(t.word, uint64(c))
 		if count <= 2 {
-			t.stem = prefix
+			t.stem = t.word
+		}
+		r.emit(kindSyllables, u.hashes[0])
+		r.emit(kindSyllables, u.hashes[1])
+		r.emit(kindRun, u.hashes[2])
+		if count == 1 {
+			r.emit(kindWordStart, u.hashes[0])
+		} else {
+			r.emit(kindLetter, join(finalLetter(u.last[1]), uint64(c)))
+			t.topics = t.topics.with(r.lexicon.slot(u.hashes[1]).topics)
+		}
+		t.topics = t.topics.with(r.lexicon.slot(u.hashes[2]).topics).with(r.lexicon.slot(u.hashes[3]).topics)
+		if finalLetter(c) == letterSS && c != '있' && c != '겠' {
+			t.topics = t.topics.with(topicPast)
 		}
 	}
-	t.word, t.part = prefix, one<<8
-	r.emit(kindWordEnd, two)
+	if count == 1 {
+		t.topics = t.topics.with(r.lexicon.slot(t.word).topics)
+	} else {
+		r.emit(kindWordEnd, u.hashes[1])
+		r.emit(kindWordEnd, join(rhyme(u.last[1]), uint64(u.last[0])))
+	}
+	if count > 2 {
+		r.emit(kindWordEnd, u.hashes[2])
+	}
+	t.part = u.hashes[0]
+	r.emit(kindWordEnd, t.part)
+	r.emit(kindWordEnd, rhyme(u.last[0]))
 	r.known++
 	r.words++
 	r.push(t)
 	return n
 }
 
-// letterSS is the final ㅆ, which marks the past tense.
-const letterSS = 20
+const (
+	firstSyllable = 0xAC00
+	letterSS      = 20 // the final ㅆ, which marks the past tense
+)
 
 // finalLetter numbers the consonant that closes a Hangul syllable; 0 is none.
-func finalLetter(c rune) rune {
-	if c < 0xAC00 {
-		return 0
-	}
-	return (c - 0xAC00) % 28
-}
+func finalLetter(c rune) uint64 { return uint64(max(c-firstSyllable, 0) % 28) }
+
+// rhyme numbers a syllable without its first consonant.
+func rhyme(c rune) uint64 { return uint64(max(c-firstSyllable, 0)%(21*28)) + 28 }
 
 // emitEnding describes how a Korean sentence ends, which is where it becomes a
-// question, a request or a statement.
-func (r *Reader) emitEnding() {
-	e := r.ending
-	if e[3] == 0 {
+// question, a request or a statement, and what it has before that ending.
+func (r *Reader) emitEnding(all topics) {
+	u := &r.run
+	if u.last[0] == 0 {
 		return
 	}
 	h := uint64(0)
-	for i := 3; i >= 0; i-- {
-		r.emit(kindEnding, join(h, uint64(finalLetter(e[i]))))
-		r.emit(kindEnding, join(h, uint64((e[i]-0xAC00)%(21*28))+32)) // without its first consonant
-		h = join(h, uint64(e[i]))
+	for _, c := range u.last {
+		r.emit(kindEnding, join(h, finalLetter(c)))
+		r.emit(kindEnding, join(h, rhyme(c)))
+		h = join(h, uint64(c))
 		r.emit(kindEnding, h)
 	}
-	last := join(uint64(e[2]), uint64(e[3]))
-	for _, t := range r.tokens {
-		r.emit(kindEndingWith, join(t.stem, uint64(e[3])))
+	// The tense and the last syllable together tell most moods apart.
+	mood := join(finalLetter(u.last[1]), uint64(u.last[0]))
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		r.emit(kindEndingStem, join(t.stem, mood))
+		r.emit(kindEndingPart, join(t.part, mood))
 	}
-	r.emit(kindEndingWith, join(r.tokens[0].word, last))
+	for _, n := range r.listed(all) {
+		r.emit(kindEndingTopic, join(n, mood))
+		r.emit(kindEndingTopic, join(n, u.hashes[1]))
+	}
 }

@@ -10,7 +10,9 @@ type token struct {
 	word   uint64 // itself, in lower case
 	stem   uint64 // without its ending
 	part   uint64 // its part of speech, or failing that its shape
-	topics uint64
+	topics topics
+	minor  bool // a word of grammar
+	opens  bool // a phrase may start with it
 	pause  bool // a clause may start after it
 }
 
@@ -41,15 +43,6 @@ const (
 	shapeMention
 	shapeSymbol
 	shapeEdge // before the first token and after the last
-)
-
-// The topics that come from shapes. The lexicon's count up from the lowest bit.
-const (
-	topicClock uint64 = 1 << (63 - iota)
-	topicDate
-	topicMoney
-	topicQuestion
-	topicPast
 )
 
 func hashString(s string) uint64 {
@@ -146,22 +139,22 @@ func (r *Reader) scanWord(s string) int {
 	t := token{word: hashString(word)}
 	stem, shape := stemOf(word)
 	exact, root := r.lexicon.slot(t.word), r.lexicon.slot(stem)
-	t.stem, t.topics = stem, exact.topics|root.topics
+	t.stem, t.topics, t.opens = stem, exact.topics.with(root.topics), root.opens
 	switch {
 	case exact.part != 0:
-		t.part = exact.part
+		t.part, t.minor = uint64(exact.part), exact.part != uint32(r.lexicon.past)
 	case root.part != 0:
-		t.part = root.part + shape
-	case s[0] < 'a' && t.topics == 0:
+		t.part = uint64(root.part) + shape
+	case s[0] < 'a' && t.topics.empty():
 		t.part = shapeName
 	default:
 		t.part = shape
 	}
-	if shape == shapePast || t.part == r.pastPart {
-		t.topics |= topicPast
+	if shape == shapePast || t.part == r.lexicon.past {
+		t.topics = t.topics.with(topicPast)
 	}
-	t.pause = t.part == r.andPart || t.part == r.butPart || t.part == r.soPart
-	r.countWord(t, word, exact.key|root.key != 0)
+	t.pause = t.part == r.lexicon.and || t.part == r.lexicon.but || t.part == r.lexicon.so
+	r.countWord(&t, word, ascii, exact.part|root.part != 0 || !t.topics.empty())
 	r.push(t)
 	return n
 }
@@ -200,7 +193,7 @@ func (r *Reader) scanLink(s string, n int) int {
 		return 0
 	}
 	r.push(token{word: shape, part: shape})
-	r.Links++
+	r.links++
 	for n < len(s) && s[n] > ' ' {
 		n++
 	}
@@ -221,14 +214,14 @@ func (r *Reader) scanNumber(s string) int {
 	for n < len(s) && (isLetter(s[n]) || isDigit(s[n]) || s[n] == '%') {
 		n++
 	}
-	shape, topics := numberShape(digits, marks, s[digits:n], s[n:])
-	r.push(token{word: shape, part: shape, topics: topics})
+	shape, set := numberShape(digits, marks, s[digits:n], s[n:])
+	r.push(token{word: shape, part: shape, topics: set})
 	return n
 }
 
 // numberShape tells times, dates and amounts apart, by the length of the
 // number, the last mark in it, the letters joined to it and what follows.
-func numberShape(length int, mark byte, unit, rest string) (shape, topics uint64) {
+func numberShape(length int, mark byte, unit, rest string) (shape uint64, set topics) {
 	is := func(units ...string) bool {
 		for _, u := range units {
 			if strings.EqualFold(unit, u) {
@@ -247,15 +240,15 @@ func numberShape(length int, mark byte, unit, rest string) (shape, topics uint64
 	case mark == '/', mark == '-' && length == len("2006-01-02"), strings.HasPrefix(rest, "일"), strings.HasPrefix(rest, "월"):
 		return shapeDate, topicDate
 	case unit == "%":
-		return shapePercent, 0
+		return shapePercent, set
 	case unit != "":
-		return shapeCode, 0
+		return shapeCode, set
 	case strings.HasPrefix(rest, "원"), strings.HasPrefix(rest, "만원"):
 		return shapeMoney, topicMoney
 	case length > 2:
-		return shapeLongNumber, 0
+		return shapeLongNumber, set
 	}
-	return shapeNumber, 0
+	return shapeNumber, set
 }
 
 func (r *Reader) scanMark(s string) int {

@@ -1,5 +1,7 @@
 package learn
 
+import "github.com/judge/judge/lib/local/internal/feature"
+
 // A head is a logistic regression over all the features of a corpus.
 type head struct {
 	weights []float32
@@ -8,26 +10,25 @@ type head struct {
 
 // A task is the question that one head answers.
 type task struct {
-	// answer gives the truth about an example and how much it matters, which is
-	// zero when the example says nothing on this question.
-	answer func(*Example) (yes bool, weight float32)
+	// answer gives the truth about an example, if the example says.
+	answer func(*Example) (yes, known bool)
 	// best is the share of the score that comes from the best sentence, as
 	// opposed to the whole message.
 	best float32
 }
 
 func tasks(categories int) []task {
-	labelled := func(e *Example) float32 { return truth(e.Category >= 0) }
 	list := []task{
-		headAny:      {func(e *Example) (bool, float32) { return e.Action, 1 }, 1},
-		headWhole:    {func(e *Example) (bool, float32) { return e.Action, labelled(e) }, 0},
-		headBest:     {func(e *Example) (bool, float32) { return e.Action, labelled(e) }, 1},
-		headBare:     {func(e *Example) (bool, float32) { return e.Action, 1 - labelled(e) }, 1},
-		headSecond:   {func(e *Example) (bool, float32) { return e.Action != e.Disputed, 1 - labelled(e) }, 1},
-		headLabelled: {func(e *Example) (bool, float32) { return e.Category >= 0, 1 }, 0},
+		headAny:      {func(e *Example) (bool, bool) { return e.Action, true }, 1},
+		headWhole:    {func(e *Example) (bool, bool) { return e.Action, e.labelled() }, 0},
+		headBest:     {func(e *Example) (bool, bool) { return e.Action, e.labelled() }, 1},
+		headBare:     {func(e *Example) (bool, bool) { return e.Action, !e.labelled() }, 1},
+		headSecond:   {func(e *Example) (bool, bool) { return e.Action != e.Disputed, !e.labelled() }, 1},
+		headBulk:     {func(e *Example) (bool, bool) { return e.Bulk, e.labelled() && !e.Action }, 0},
+		headLabelled: {func(e *Example) (bool, bool) { return e.labelled(), true }, 0},
 	}
 	for c := range categories {
-		list = append(list, task{func(e *Example) (bool, float32) { return e.Category == c, labelled(e) }, T.CatBest})
+		list = append(list, task{func(e *Example) (bool, bool) { return e.Category == c, e.labelled() }, 0.3})
 	}
 	return list
 }
@@ -35,35 +36,42 @@ func tasks(categories int) []task {
 // A trial is one example as a task sees it.
 type trial struct {
 	*document
-	yes    bool
-	weight float32
+	yes bool
 }
+
+const (
+	epochs    = 10
+	firstRate = 2.2
+	keep      = 180 // of 256 features
+)
 
 // trainHead fits a head by stochastic gradient descent, leaving out a random
 // part of the features at each step.
-func trainHead(t task, docs []*document, features int) head {
+func trainHead(t task, docs []*document, ids []feature.ID) head {
 	var trials []trial
 	for _, d := range docs {
-		if yes, weight := t.answer(d.Example); weight > 0 {
-			trials = append(trials, trial{d, yes, weight})
+		if yes, known := t.answer(d.Example); known {
+			trials = append(trials, trial{d, yes})
 		}
 	}
-	h := head{weights: make([]float32, features)}
-	f := fitter{head: &h, pace: paces(trials, features), rng: 1}
-	steps := T.Epochs * len(trials)
+	h := head{weights: make([]float32, len(ids))}
+	f := fitter{head: &h, pace: paces(trials, ids), rng: 1}
+	steps := epochs * len(trials)
 	for step := range steps {
 		i := step % len(trials)
 		if i == 0 {
 			shuffle(&f.rng, trials)
 		}
-		f.step(trials[i], t.best, T.Rate*float32(steps-step)/float32(steps))
+		f.step(trials[i], t.best, firstRate*float32(steps-step)/float32(steps))
 	}
 	return h
 }
 
 // paces lets a feature learn faster the more it favours one answer, as naive
 // Bayes sees it (Wang and Manning 2012).
-func paces(trials []trial, features int) []float32 {
+func paces(trials []trial, ids []feature.ID) []float32 {
+	const smoothing, slowest, fastest = 0.7, 0.4, 5
+	features := len(ids)
 	counts := make([][2]float32, features)
 	seenIn := make([]int32, features)
 	totals := [2]float32{1, 1}
@@ -81,63 +89,68 @@ func paces(trials []trial, features int) []float32 {
 	pace := make([]float32, features)
 	for f, c := range counts {
 		if seenIn[f] != 0 {
-			ratio := log((c[1]/share + T.Smooth) / (c[0]/(1-share) + T.Smooth))
-			pace[f] = T.Floor + min(float32(ratio*ratio), T.Cap)
+			ratio := log((c[1]/share + smoothing) / (c[0]/(1-share) + smoothing))
+			pace[f] = (slowest + min(float32(ratio*ratio), fastest)) * ids[f].Pace()
 		}
 	}
 	return pace
 }
 
+// A fitter is a head in training.
 type fitter struct {
 	*head
 	pace []float32
 	rng  random
-	kept []int32
-	ends []int
+	kept []int32 // the features that this step sees
 }
 
-func (f *fitter) step(t trial, best, rate float32) {
-	keep := uint64(T.Keep)
-	boost := 256 / float32(keep)
-	f.kept, f.ends = f.kept[:0], f.ends[:0]
-	var total, top, topNorm float32
-	var topFrom, topTo, from int
-	var bits uint64
+// step moves the weights toward the truth about one example. Where the best
+// sentence decides, only its weights move.
+func (f *fitter) step(t trial, bestShare, rate float32) {
+	const boost = 256.0 / keep // makes up for the features left out
+	var total, best, bestNorm float32
+	var bestFrom, bestTo, from int
+	f.kept = f.kept[:0]
 	for i, end := range t.ends {
 		start := len(f.kept)
-		f.kept = append(f.kept, t.features[from:end]...)
-		n := start
-		for k, id := range t.features[from:end] {
-			if k%8 == 0 {
-				bits = f.rng.next()
-			}
-			f.kept[n] = id
-			n += int((bits&255 - keep) >> 63)
-			bits >>= 8
-		}
-		f.kept = f.kept[:n]
+		f.sample(t.features[from:end])
 		sum, norm := f.sum(f.kept[start:]), sentenceNorm(end-from)*boost
-		total += sum
-		if score := sum * norm; i == 0 || score > top {
-			top, topNorm, topFrom, topTo = score, norm, start, n
+		if score := float32(sum * norm); i == 0 || score > best {
+			best, bestNorm, bestFrom, bestTo = score, norm, start, len(f.kept)
 		}
-		from = end
+		total, from = total+sum, end
 	}
-	envelope := t.features[from:]
-	norm := sentenceNorm(from) * boost * (1 - best)
-	score := f.bias + float32(f.sum(envelope)*envelopeNorm) + float32(total*norm) + float32(top*best)
-	push := (truth(t.yes) - Chance(score)) * rate * t.weight
-	if push < 1e-4 && push > -1e-4 {
+	envelope, norm := t.features[from:], sentenceNorm(from)*boost*(1-bestShare)
+	score := f.bias + float32(f.sum(envelope)*envelopeNorm) + float32(total*norm) + float32(best*bestShare)
+	push := (truth(t.yes) - Chance(score)) * rate
+	if -1e-4 < push && push < 1e-4 {
 		return
 	}
 	f.bias += float32(push * 0.05)
 	f.add(envelope, push*envelopeNorm)
-	if best < 1 {
+	if bestShare < 1 {
 		f.add(f.kept, push*norm)
 	}
-	if best > 0 {
-		f.add(f.kept[topFrom:topTo], push*topNorm*best)
+	if bestShare > 0 {
+		f.add(f.kept[bestFrom:bestTo], push*bestNorm*bestShare)
 	}
+}
+
+// sample appends a random part of these features to f.kept, without a branch
+// that the processor could not foresee.
+func (f *fitter) sample(features []int32) {
+	n := len(f.kept)
+	f.kept = append(f.kept, features...)
+	var bits uint64
+	for i, id := range features {
+		if i%8 == 0 {
+			bits = f.rng.next()
+		}
+		f.kept[n] = id
+		n += int((bits&0xFF - keep) >> 63)
+		bits >>= 8
+	}
+	f.kept = f.kept[:n]
 }
 
 func (f *fitter) add(features []int32, push float32) {

@@ -9,7 +9,7 @@ type mixer struct {
 	weights []float32
 }
 
-var hiddenUnits = 16
+const hiddenUnits = 16
 
 func newMixer(categories int) mixer {
 	m := mixer{inputs: inputCount(headCategory + categories), outputs: 1 + categories}
@@ -56,6 +56,13 @@ type lesson struct {
 	weight   float32
 }
 
+const (
+	mixerSteps     = 500_000 // about; it sees each lesson 10 to 60 times
+	mixerRate      = 0.02
+	mixerDecay     = 3
+	categoryWeight = 0.5 // of a wrong category, beside a wrong action
+)
+
 // trainMixer starts from a mixer that just repeats the heads, and decays toward
 // that, so that a handful of examples cannot make it much worse.
 func trainMixer(lessons []lesson, groups []bool) mixer {
@@ -69,22 +76,17 @@ func trainMixer(lessons []lesson, groups []bool) mixer {
 	for i := range hiddenUnits * (1 + m.inputs) {
 		m.weights[i] = rng.signed() * 0.3
 	}
-	var total float32
-	for _, l := range lessons {
-		total += l.weight
-	}
 	a := m.newActivity()
-	epochs := T.MixEpochs
-	steps := epochs * len(lessons)
+	steps := len(lessons) * max(10, min(60, mixerSteps/max(len(lessons), 1)))
 	for step := range steps {
 		i := step % len(lessons)
 		if i == 0 {
 			shuffle(&rng, lessons)
 		}
-		rate := T.MixRate * float32(steps-step) / float32(steps)
+		rate := mixerRate * float32(steps-step) / float32(steps)
 		m.learn(&a, lessons[i], groups, rate)
 		if step%16 == 0 {
-			decay := min(1, 16*rate*T.MixDecay/total)
+			decay := min(1, 16*rate*mixerDecay/float32(len(lessons)))
 			for i, w := range m.weights {
 				m.weights[i] -= float32(decay * (w - prior[i]))
 			}
@@ -104,7 +106,7 @@ func (m *mixer) learn(a *activity, l lesson, groups []bool, rate float32) {
 		Softmax(errors[1:], groups, l.action)
 		for c, group := range groups {
 			if group == l.action {
-				errors[1+c] = float32((truth(c == l.category) - errors[1+c]) * T.CatWeight)
+				errors[1+c] = float32((truth(c == l.category) - errors[1+c]) * categoryWeight)
 			} else {
 				errors[1+c] = 0
 			}

@@ -6,8 +6,6 @@
 package learn
 
 import (
-	"math"
-
 	"github.com/judge/judge/lib/local/internal/feature"
 )
 
@@ -19,6 +17,7 @@ const (
 	headBest            // action, on labelled examples, by the best sentence
 	headBare            // action, on bare examples
 	headSecond          // action, by the second opinion on bare examples
+	headBulk            // of the labelled examples that need no action, is this bulk?
 	headLabelled        // is this written like the labelled examples?
 	headCategory        // the first of one for each category
 )
@@ -83,7 +82,7 @@ func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
 	for h, scale := range m.scale {
 		s.envelope[h] = float32(j.sums[h]) * scale
 	}
-	s.links = j.Links
+	s.links = j.Links()
 	s.inputs(j.in, m.bias)
 	m.mixer.forward(&j.activity)
 	return j.out[0], j.out[1:]
@@ -133,15 +132,18 @@ func (s *scores) addSentence(head int, sum, norm float32) bool {
 
 // sentenceNorm keeps a long text from outweighing a short one.
 func sentenceNorm(features int) float32 {
-	return float32(1 / math.Sqrt(float64(features+T.Pad)))
+	return 1 / sqrt(float32(features+20))
 }
 
 // envelopeNorm is fixed, so that a sender counts the same in any message.
-var envelopeNorm = float32(0.08)
+const envelopeNorm = 0.04
 
-const shapeInputs = 4
+const (
+	shapeInputs = 4
+	gatedInputs = 2*headLabelled + 2
+)
 
-func inputCount(heads int) int { return 2*heads + shapeInputs }
+func inputCount(heads int) int { return 2*heads + shapeInputs + gatedInputs }
 
 // inputs writes what the mixer sees: for each head its score for the whole
 // message and for the best sentence, and then the message's size.
@@ -152,17 +154,35 @@ func (s *scores) inputs(in, bias []float32) {
 		in[2*h] = squash(b + float32(s.total[h]*norm))
 		in[2*h+1] = squash(b + s.best[h])
 	}
-	in = in[2*len(bias):]
-	in[0] = saturate(s.sentences-1, 1)
-	in[1] = saturate(s.sentences-1, 10)
-	in[2] = saturate(s.features, 200)
-	in[3] = saturate(s.links, 3)
+	shape := in[2*len(bias):]
+	shape[0] = saturate(s.sentences-1, 1)
+	shape[1] = saturate(s.sentences-1, 20)
+	shape[2] = saturate(s.features, 200)
+	shape[3] = saturate(s.links, 3)
+
+	// Which heads to trust depends on the style, so the mixer also sees the
+	// action heads multiplied by it.
+	style := float32(2*Chance(in[2*headLabelled]*(0.7*inputScale))) - 1
+	gated := shape[shapeInputs:]
+	for i, x := range in[:2*headLabelled] {
+		gated[i] = x * style
+	}
+	gated[gatedInputs-2], gated[gatedInputs-1] = style, style*shape[0]
 }
 
 // inputScale brings log-odds to about the range that the mixer learns best in.
 const inputScale = 4
 
-func squash(logOdds float32) float32 { return max(-3, min(3, logOdds/inputScale)) }
+func squash(logOdds float32) float32 {
+	switch x := logOdds / inputScale; {
+	case x > 3:
+		return 3
+	case x < -3:
+		return -3
+	default:
+		return x
+	}
+}
 
 // saturate maps a count to 0..2, reaching 1 at half.
 func saturate(n, half int) float32 { return float32(2*max(n, 0)) / float32(max(n, 0)+half) }

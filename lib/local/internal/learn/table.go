@@ -1,6 +1,11 @@
 package learn
 
-import "github.com/judge/judge/lib/local/internal/feature"
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/judge/judge/lib/local/internal/feature"
+)
 
 // A table holds the weights of the features that were worth keeping, and is
 // read in place. It is a series of buckets of two rows. A row is a 16-bit check
@@ -66,18 +71,19 @@ func (t table) word(i int) uint64 {
 		uint64(t[4])<<32 | uint64(t[5])<<40 | uint64(t[6])<<48 | uint64(t[7])<<56
 }
 
-// place puts a row in a table that is being built, if its bucket has room.
+// place puts a row in a table that is being built, if its bucket has room and
+// no row with the same check.
 func place(t []byte, id feature.ID, weights [rowWidth]int8) {
 	offset, check := locate(id, len(t))
-	for ; offset%bucketSize != rowSize || t[offset] == 0; offset += rowSize {
-		if t[offset] == 0 {
-			t[offset], t[offset+1] = byte(check), byte(check>>8)
-			for i, w := range weights {
-				t[offset+2+i] = byte(w)
-			}
+	for row := range slices.Chunk(t[offset:offset+bucketSize], rowSize) {
+		switch binary.LittleEndian.Uint16(row) {
+		case check:
 			return
-		}
-		if table(t[offset:offset+2]).matches(check) != 0 {
+		case 0:
+			binary.LittleEndian.PutUint16(row, check)
+			for i, w := range weights {
+				row[2+i] = byte(w)
+			}
 			return
 		}
 	}

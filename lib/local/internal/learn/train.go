@@ -15,7 +15,11 @@ type Example struct {
 	Action   bool
 	// Disputed says that a second opinion disagrees with Action.
 	Disputed bool
+	// Bulk says that many such texts in one message would still be no action.
+	Bulk bool
 }
+
+func (e *Example) labelled() bool { return e.Category >= 0 }
 
 // A document is an example whose features are numbered.
 type document struct {
@@ -34,6 +38,9 @@ type corpus struct {
 }
 
 const folds = 5
+
+// mostBuckets keeps a table to 1 MiB, which loses nothing that shows.
+const mostBuckets = 1 << 15
 
 // longestDocument bounds the features that training reads from one example.
 const longestDocument = 20_000
@@ -62,7 +69,7 @@ func newCorpus(examples []Example) *corpus {
 			d.ends = append(d.ends, len(d.features))
 		}
 		add(r.Envelope())
-		d.links = r.Links
+		d.links = r.Links()
 		c.docs = append(c.docs, d)
 	}
 	return c
@@ -103,18 +110,20 @@ func (c *corpus) trainHeads(categories int) ([]head, []lesson) {
 		rest := slices.DeleteFunc(slices.Clone(c.docs), func(d *document) bool { return d.fold == fold })
 		heads := make([]head, len(tasks))
 		for h, t := range tasks {
-			heads[h] = trainHead(t, rest, len(c.ids))
+			heads[h] = trainHead(t, rest, c.ids)
 			addScaled(mean[h].weights, 1.0/folds, heads[h].weights)
-			mean[h].bias += heads[h].bias / folds
+			mean[h].bias += float32(heads[h].bias / folds)
 		}
-		for _, d := range c.docs {
-			if d.fold == fold {
-				l := lesson{in: d.inputs(heads), category: d.Category, action: d.Action, weight: 1}
-				if d.Category < 0 {
-					l.weight = bareWeight
-				}
-				lessons = append(lessons, l)
+		unseen := slices.DeleteFunc(slices.Clone(c.docs), func(d *document) bool { return d.fold != fold })
+		for _, d := range slices.Concat(unseen, joined(unseen)) {
+			l := lesson{in: d.inputs(heads), category: d.Category, action: d.Action, weight: 1}
+			if !d.labelled() {
+				l.weight = bareWeight
 			}
+			if d.fold < 0 {
+				l.weight *= joinedWeight
+			}
+			lessons = append(lessons, l)
 		}
 	}
 	return mean, lessons
@@ -124,9 +133,10 @@ func (c *corpus) trainHeads(categories int) ([]head, []lesson) {
 func (c *corpus) bareWeight() float32 {
 	var labelled float32
 	for _, d := range c.docs {
-		labelled += truth(d.Category >= 0)
+		labelled += truth(d.labelled())
 	}
-	return min(1, T.Bare*max(labelled, 1000)/(float32(len(c.docs))-labelled+1))
+	const most = 6 // times the weight of the labelled ones
+	return min(1, most*max(labelled, 1000)/(float32(len(c.docs))-labelled+1))
 }
 
 // inputs scores a document as a Judge would.
@@ -157,7 +167,7 @@ func (m *Model) pack(c *corpus, heads []head) {
 	}
 	for first := 0; first < len(heads); first += rowWidth {
 		group := heads[first:min(first+rowWidth, len(heads))]
-		t := make([]byte, min(len(c.ids)+1, T.Buckets)*bucketSize)
+		t := make([]byte, min(len(c.ids)+1, mostBuckets)*bucketSize)
 		for _, f := range c.byEffect(group) {
 			var row [rowWidth]int8
 			for i, h := range group {
@@ -177,7 +187,7 @@ func (c *corpus) byEffect(heads []head) []int {
 		for _, h := range heads {
 			effect[f] += float32(h.weights[f] * h.weights[f])
 		}
-		effect[f] *= float32(c.counts[f]) - 0.7
+		effect[f] *= float32(c.counts[f]) - 0.7 // what was seen once may never be again
 		order[f] = f
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(effect[b], effect[a]), a-b) })

@@ -1,0 +1,123 @@
+package feature
+
+import (
+	"strings"
+
+	"github.com/judge/judge/lib/internal/prose"
+)
+
+// A Reader yields the features of a text. It can be used again, and then does
+// not allocate.
+type Reader struct {
+	lexicon *lexicon
+	text    Text   // what is left of it
+	topics  topics // of the message so far
+	sender  bool   // reading From
+	counts
+
+	// Of the current sentence:
+	tokens []token
+	run    run
+	ids    []ID
+
+	list, earlier []uint64 // space for topics
+}
+
+type counts struct {
+	links   int // and mail addresses
+	words   int
+	known   int // words that are surely English or Korean
+	foreign int // and those that are surely not
+}
+
+// NewReader returns a Reader with no text.
+func NewReader() *Reader { return &Reader{lexicon: groups()} }
+
+// Reset starts on another text.
+func (r *Reader) Reset(t Text) { r.text, r.topics, r.counts = t, topics{}, counts{} }
+
+// Next returns the next sentence and its features, which last until the next
+// call. After the last sentence it returns none.
+func (r *Reader) Next() (sentence string, ids []ID) {
+	if sentence = r.nextSentence(); sentence == "" {
+		return "", nil
+	}
+	r.emitSentence()
+	return sentence, r.ids
+}
+
+// Envelope returns the features that belong to no one sentence. Call it last.
+func (r *Reader) Envelope() []ID {
+	counted := r.counts // a name is in no language
+	r.sender = true
+	r.tokenize(r.text.From)
+	r.sender, r.counts, r.ids = false, counted, r.ids[:0]
+	r.emitEnvelope()
+	return r.ids
+}
+
+// Links counts the links and mail addresses that have been read.
+func (r *Reader) Links() int { return r.links }
+
+// Foreign reports whether what has been read is neither English nor Korean.
+func (r *Reader) Foreign() bool {
+	return r.foreign > 0 && r.foreign >= r.known || r.words >= 4 && r.known*5 < r.words
+}
+
+func (r *Reader) countWord(t *token, word string, ascii, listed bool) {
+	switch {
+	case t.part == r.lexicon.foreign, !ascii && !isLetter(word[0]):
+		r.foreign++
+	case listed:
+		r.known++
+	case t.part == shapeName:
+		return
+	case !ascii && strings.ContainsFunc(word, isAlphabetic):
+		r.foreign++
+	}
+	r.words++
+}
+
+func (r *Reader) nextSentence() (sentence string) {
+	if !r.text.Reply && r.text.Subject != "" {
+		sentence, r.text.Subject = prose.Cut(r.text.Subject)
+	}
+	if sentence == "" {
+		sentence, r.text.Body = prose.Cut(r.text.Body)
+	}
+	r.tokenize(sentence)
+	r.findPhrases()
+	return sentence
+}
+
+func (r *Reader) tokenize(s string) {
+	r.ids, r.tokens, r.run = r.ids[:0], r.tokens[:0], run{}
+	for i := 0; i < len(s); {
+		if s[i] <= ' ' {
+			i++
+		} else {
+			i += r.scan(s[i:])
+		}
+	}
+}
+
+func (r *Reader) push(t token) { r.tokens = append(r.tokens, t) }
+
+// findPhrases gives the topics of each listed phrase to its first word.
+func (r *Reader) findPhrases() {
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		key, open := t.stem, t.opens
+		for next := i + 1; open && next < len(r.tokens); next++ {
+			key = join(key, r.tokens[next].stem)
+			e := r.lexicon.slot(key)
+			t.topics, open = t.topics.with(e.topics), e.opens
+		}
+	}
+}
+
+// listed returns the numbers of topics, which last until the next call.
+func (r *Reader) listed(set topics) []uint64 {
+	r.list = set.list(r.list[:0])
+	return r.list
+}

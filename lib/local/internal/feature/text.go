@@ -1,0 +1,59 @@
+package feature
+
+import "github.com/judge/judge/lib/internal/prose"
+
+// A Text is the part of a message that is judged.
+type Text struct {
+	From    string
+	Subject string
+	Body    string // the sender's own words, or the subject if there are none
+	Reply   bool   // so the subject is somebody else's
+}
+
+const longestSender = 200
+
+// NewText takes quoted history and the like out of a message.
+func NewText(from, subject, text string) Text {
+	if subject == "" {
+		subject, text = prose.Subject(text)
+	}
+	t := Text{From: from[:min(len(from), longestSender)], Body: prose.Own(text)}
+	if subject != "" {
+		t.Subject, t.Reply = prose.Topic(prose.Visible(subject))
+	}
+	if t.Body == "" {
+		t.Body, t.Subject = t.Subject, ""
+	}
+	return t
+}
+
+// Korean reports whether a fair share of the text is Hangul.
+func (t Text) Korean() bool {
+	hangul := countHangul(t.Subject) + countHangul(t.Body)
+	// A syllable says as much as a few letters, and Korean borrows many words.
+	return hangul > 0 && hangul*8 > countLetters(t.Subject)+countLetters(t.Body)
+}
+
+// countHangul goes by the first bytes of syllables and of lone letters.
+func countHangul(s string) (n int) {
+	for i := range len(s) {
+		if c := s[i]; c >= 0xE3 && (0xEA <= c && c <= 0xED || c == 0xE3 && i+1 < len(s) && s[i+1]&0xFE == 0x84) {
+			n++
+		}
+	}
+	return n
+}
+
+// countLetters counts Latin letters, but for those of links.
+func countLetters(s string) (n int) {
+	inLink := false
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '/' || c <= ' ':
+			inLink = c == '/'
+		case isLetter(c) && !inLink:
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/local/internal/corpus"
+	"github.com/judge/judge/lib/local/internal/learn"
+	"github.com/judge/judge/lib/triage"
+)
+
+// crossValidate trains the whole model five times, each without a fifth of the
+// training rows, and judges that fifth.
+func crossValidate(_ string, rows []corpus.Row) error {
+	const folds = 5
+	var all []outcome
+	for fold := range folds {
+		var training, left []corpus.Row
+		for _, row := range rows {
+			if learn.Fold(row.Own(), 1, folds) == fold {
+				left = append(left, row)
+			} else {
+				training = append(training, row)
+			}
+		}
+		var file []byte
+		for _, part := range corpus.Train(training) {
+			file = part.Append(file)
+		}
+		weights, err := local.Load(file)
+		if err != nil {
+			return err
+		}
+		outcomes, err := judge(weights, training, left)
+		if err != nil {
+			return err
+		}
+		all = append(all, outcomes...)
+	}
+	printScores("Cross-validation", all)
+	printReliability("Reliability in cross-validation", all)
+	printThresholds(all)
+	return nil
+}
+
+// printReliability shows how often a message with a given p_action needs action.
+func printReliability(title string, outcomes []outcome) {
+	edges := []float64{0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1}
+	sets, columns := bySet(outcomes), []string{"p_action"}
+	for _, set := range sets {
+		columns = append(columns, set[0].Set)
+	}
+	header(title, columns...)
+	for i, high := range edges[1:] {
+		fmt.Printf("| %v to %v |", edges[i], high)
+		for _, set := range sets {
+			var bin quality.Tally
+			for _, o := range set {
+				if o.ours.PAction >= edges[i] && (o.ours.PAction < high || high == 1) {
+					bin.Add(o.truth(), o.ours)
+				}
+			}
+			r := bin.Report()
+			fmt.Printf(" %s of %d |", percent(float64(r.Actions)/float64(max(r.Records, 1))), r.Records)
+		}
+		fmt.Println()
+	}
+}
+
+// printThresholds shows what the threshold trades.
+func printThresholds(outcomes []outcome) {
+	sets, columns := bySet(outcomes), []string{"Threshold"}
+	for _, set := range sets {
+		columns = append(columns, set[0].Set)
+	}
+	header("Precision, recall and F1 by threshold", columns...)
+	for _, threshold := range []float64{0.1, 0.2, 0.3, 0.4, local.DefaultThreshold, 0.5, 0.6, 0.8} {
+		fmt.Printf("| %v |", threshold)
+		for _, set := range sets {
+			var t quality.Tally
+			for _, o := range set {
+				t.Add(o.truth(), triage.Verdict{Action: o.ours.PAction >= threshold})
+			}
+			r := t.Report()
+			fmt.Printf(" %.3f %.3f %.3f |", r.Precision, r.Recall, r.F1)
+		}
+		fmt.Println()
+	}
+}
