@@ -35,7 +35,7 @@ func program() shell.Program {
 			evaluateCommand("evaluate", "answer questions (the default command)"),
 			configureCommand(), statusCommand(), doctorCommand(),
 			pendingCommand(), reconcileCommand(), abandonCommand(),
-			serveCommand(),
+			mcpCommand(), serveCommand(),
 		},
 	}
 }

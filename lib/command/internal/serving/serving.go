@@ -1,0 +1,74 @@
+// Package serving runs an MCP server from flags, the same way for every program
+// that has one.
+package serving
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/tools"
+)
+
+const tokenVariable = "JUDGE_MCP_TOKEN"
+
+// Help describes the transports.
+const Help = `It speaks MCP on stdin and stdout, or with --http on Streamable HTTP at ` + tools.Path + `.
+With $` + tokenVariable + ` set, requests need that bearer token; an address other than
+loopback needs it. --max-calls is a cap for each day.`
+
+// Flag is --http.
+func Flag() cli.Flag {
+	return &cli.StringFlag{Name: "http", Usage: "listen on `ADDRESS`, such as 127.0.0.1:8019; port 0 picks a free one and prints it"}
+}
+
+// Serve offers the groups until the input ends or a signal comes.
+func Serve(s *shell.Session, name string, groups ...tools.Group) error {
+	server := tools.NewServer(name, shell.Version(), groups...)
+	if s.Flags.IsSet("http") {
+		return serveHTTP(s, server)
+	}
+	if shell.IsTerminal(s.Stdio.In) {
+		s.Warn("waiting for an MCP client on stdin; an agent should start this program, see --help (Ctrl-C ends it)")
+	}
+	// One line printed by any library would corrupt the protocol, which has its
+	// own handle on stdout.
+	stdout := os.Stdout
+	os.Stdout = os.Stderr
+	defer func() { os.Stdout = stdout }()
+	err := server.ServeStdio(s.Ctx, s.Stdio.In, s.Stdio.Out)
+	if errors.Is(err, syscall.EPIPE) {
+		return nil // the client has left
+	}
+	return err
+}
+
+func serveHTTP(s *shell.Session, server *tools.Server) error {
+	address, token := s.Flags.String("http"), strings.TrimSpace(os.Getenv(tokenVariable))
+	if !strings.Contains(address, ":") {
+		address = "127.0.0.1:" + address
+	}
+	host, port, err := net.SplitHostPort(address)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return shell.Usagef("--http %q: give an address and a port, such as 127.0.0.1:8019", s.Flags.String("http"))
+	}
+	if token == "" && !backend.IsLoopback(host) {
+		return shell.Usagef("anybody who reaches --http %s could use your tools; set %s, or use 127.0.0.1:%s", address, tokenVariable, port)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; stop what is using it, or pass another --http", err)
+	}
+	if port == "0" || shell.IsTerminal(s.Stdio.Err) {
+		s.Warn("listening on http://" + listener.Addr().String() + tools.Path)
+	}
+	return server.ServeListener(s.Ctx, listener, token)
+}
