@@ -27,6 +27,9 @@ func filter(s *shell.Session) error {
 	if err != nil {
 		return err
 	}
+	if state != nil {
+		defer state.Close()
+	}
 	setup, err := judging.Open(s, state, s.Flags.Bool("follow"))
 	if err != nil {
 		return err

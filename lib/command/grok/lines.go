@@ -22,6 +22,7 @@ type lineReader struct {
 	file io.Closer
 	src  *bufio.Reader
 	at   jsonl.Record // the name and line reached
+	rest []byte       // of a line that has carriage returns inside
 }
 
 func readLines(s *shell.Session) (func(context.Context) (shell.Input, error), error) {
@@ -60,6 +61,20 @@ func (r *lineReader) next(context.Context) (shell.Input, error) {
 // than held.
 func (r *lineReader) line() (line []byte, tooLong bool, err error) {
 	r.at.Line++
+	if len(r.rest) == 0 {
+		r.rest, tooLong, err = r.untilNewline()
+	}
+	if tooLong {
+		r.rest = nil
+	}
+	line, r.rest, _ = bytes.Cut(r.rest, []byte("\r"))
+	if len(r.rest) > 0 && errors.Is(err, io.EOF) {
+		err = nil // the next read meets it again
+	}
+	return line, tooLong, err
+}
+
+func (r *lineReader) untilNewline() (line []byte, tooLong bool, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = r.src.ReadSlice('\n')

@@ -71,15 +71,18 @@ type requests struct {
 
 func (r *requests) evaluate(in shell.Input) evaluated {
 	out := evaluated{Input: in}
-	if in.Err != nil {
+	switch {
+	case errors.Is(in.Err, jsonl.ErrTooLarge):
+		out.Err = &evaluate.Error{Code: evaluate.TooLarge, Err: in.Err}
+	case in.Err != nil:
 		out.Err = &evaluate.Error{Code: evaluate.InvalidJSON, Err: in.Err}
-	} else if !gjson.GetBytes(in.Raw, "questions").Exists() && !gjson.GetBytes(in.Raw, "state").Exists() {
+	case !gjson.GetBytes(in.Raw, "questions").Exists() && !gjson.GetBytes(in.Raw, "state").Exists():
 		out.Err = in.Bad(&evaluate.Error{Code: evaluate.InvalidRequest, Err: errors.New(
 			`a request needs "state" and "questions"; to ask about records like this one, add --ask or --questions`)})
-	} else if response, err := r.service.Evaluate(r.s.Ctx, in.Raw); err != nil {
-		out.Err = in.Bad(err)
-	} else {
-		out.response = response
+	default:
+		if out.response, out.Err = r.service.Evaluate(r.s.Ctx, in.Raw); out.Err != nil {
+			out.Err = in.Bad(out.Err)
+		}
 	}
 	return out
 }

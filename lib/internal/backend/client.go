@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -27,6 +26,7 @@ type Client struct {
 	slots         chan struct{}
 	reads, writes leases
 	gate          gate
+	tasks         sync.RWMutex // read-locked by each call to a Bot
 
 	mu     sync.Mutex // guards what follows
 	stats  Stats
@@ -63,12 +63,16 @@ func (c *Client) Bot() *grokbot.Bot {
 	return bot
 }
 
-// Close ends any process that the model keeps.
+// Close ends a Bot's server. It waits for calls in progress, since a run that
+// ends early, as under `| head`, must not leave the Bot blocked.
 func (c *Client) Close() error {
-	if closer, ok := c.model.(io.Closer); ok {
-		return closer.Close()
+	bot := c.Bot()
+	if bot == nil {
+		return nil
 	}
-	return nil
+	c.tasks.Lock()
+	defer c.tasks.Unlock()
+	return bot.Close()
 }
 
 // An Outcome is the last reply, and what it took to get it.
@@ -86,7 +90,10 @@ func (c *Client) Call(ctx context.Context, r model.Request) (Outcome, error) {
 		return Outcome{}, c.estimate(r)
 	}
 	if c.opts.Name == GrokBot { // it queues under its own deadline, and is never asked twice
+		c.tasks.RLock()
+		defer c.tasks.RUnlock()
 		reply, err := c.attempt(ctx, r)
+		c.gate.record(err)
 		return Outcome{Reply: reply, Total: reply.Usage}, err
 	}
 	select {

@@ -106,6 +106,7 @@ func TestContract(t *testing.T) {
 		{"[fault=out-of-range]", want{model.Malformed, 2}, want{model.Malformed, 1}},
 		{"[fault=out-of-schema][once=]", want{"", 2}, want{model.Malformed, 1}},
 		{"[fault=limited][once=]", want{"", 2}, want{model.Rejected, 1}},
+		{"[fault=down][once=]", want{"", 2}, want{model.Timeout, 1}},
 		{"[fault=rejected]", want{model.Rejected, 1}, want{model.Rejected, 1}},
 		{"[fault=bad-key]", want{model.Denied, 1}, want{model.Rejected, 1}},
 		{"[fault=quota]", want{model.Denied, 1}, want{model.Rejected, 1}},
@@ -114,6 +115,9 @@ func TestContract(t *testing.T) {
 		for _, c := range cases {
 			if name == GrokBot {
 				c.want = c.bot
+			}
+			if c.want.code == model.Timeout {
+				continue // grokbot's own tests wait for it
 			}
 			r := newRig(t, name, time.Minute)
 			out, err := r.Call(t.Context(), request(t, c.notes))

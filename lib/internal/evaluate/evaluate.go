@@ -33,6 +33,7 @@ type Service struct {
 	client  *backend.Client
 	bridge  backend.Bridge // that client was opened with
 	retired []*backend.Client
+	closed  bool
 }
 
 // New returns a Service. With no backend named, it uses the Bot if one is set
@@ -131,10 +132,10 @@ func wireName(name string) string {
 }
 
 var errNoBackend = errors.New(`no model is set up for questions. Choose one:
-  a logged-in Claude Code   --backend claude-cli
-  an API key                --backend anthropic, xai or openai
-  a local server            --backend openai --base-url http://127.0.0.1:11434/v1 --model NAME
-  a Grok Bot                judge-grok configure --bot-id ID --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'
+  a logged-in Claude Code:  --backend claude-cli
+  an API key:               --backend anthropic, xai or openai
+  a local server:           --backend openai --base-url http://127.0.0.1:11434/v1 --model NAME
+  a Grok Bot:               judge-grok configure --bot-id ID --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'
 To keep a choice, put {"grok":{"backend":"NAME"}} in the config file`)
 
 // Client returns the backend in use. Its error is an *Error.
@@ -152,6 +153,9 @@ func (s *Service) Client() (*backend.Client, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.closed {
+		return nil, &Error{Code: Cancelled, Err: context.Canceled}
+	}
 	if s.client == nil || !reflect.DeepEqual(bridge, s.bridge) {
 		client, err := backend.Open(opts)
 		if err != nil {
@@ -174,6 +178,6 @@ func (s *Service) Close() (err error) {
 			err = errors.Join(err, client.Close())
 		}
 	}
-	s.client, s.retired = nil, nil
+	s.client, s.retired, s.closed = nil, nil, true
 	return err
 }

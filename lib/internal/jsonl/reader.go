@@ -23,6 +23,8 @@ const (
 var (
 	// ErrCutShort is the cause when the input ends inside a record or an array.
 	ErrCutShort = errors.New("the input ends in the middle of a JSON value; the file may be cut short or still being written")
+	// ErrTooLarge is the cause for a record of more bytes than are allowed.
+	ErrTooLarge = errors.New("the record is over the limit")
 	// ErrSameAgain is the cause for the further lines of an input that was
 	// already reported as not JSON. They are worth keeping but not reporting.
 	ErrSameAgain = errors.New("still not JSON")
@@ -151,7 +153,7 @@ func (r *Reader) object() (Record, error) {
 	case shape.atEnd && !errors.Is(r.err, io.EOF):
 		return Record{}, r.end()
 	case !whole:
-		return Record{}, rec.Bad(fmt.Errorf("the record is over the limit of %d MiB; shorten or split it", r.limit>>20))
+		return Record{}, rec.Bad(fmt.Errorf("%w of %d MiB; shorten or split it", ErrTooLarge, r.limit>>20))
 	case shape.tooDeep:
 		return Record{}, rec.with(text).Bad(fmt.Errorf("the record is nested over the limit of %d levels; flatten it", MaxDepth))
 	case shape.atEnd:

@@ -52,6 +52,8 @@ func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch text, stop := write(fault, c.Input, schema); {
 	case fault == "hang":
 		<-r.Context().Done()
+	case fault == "down": // a proxy's page
+		http.Error(w, "<html>"+c.Input, code)
 	case code != http.StatusOK:
 		writeError(w, r, code, fault, c)
 	case isMessages:

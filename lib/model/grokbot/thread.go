@@ -91,7 +91,7 @@ func (b *Bot) look(ctx context.Context) (p page, err error) {
 		if isUnknownBot(err) {
 			return p, model.Errorf(model.Denied, "the MCP server knows no single Bot called %s; check bot_id", b.BotID)
 		}
-		if model.CodeOf(err) == model.Denied || !pause(ctx, time.Duration(i)*b.Poll) {
+		if model.CodeOf(err) == model.Denied || i == attempts-1 || !pause(ctx, time.Duration(i)*b.Poll) {
 			break
 		}
 	}
