@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
@@ -30,11 +31,12 @@ Examples:
   judge-classify inbox.jsonl | judge-route
   judge-classify --resume ~/Maildir | judge-route
   judge-classify --records-path messages --source telegram result.json
-  judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route`,
+  judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route
+  judge-classify --from nats://localhost/judge.inbox --to nats://localhost/judge.judged`,
 			Flags: slices.Concat([]cli.Flag{
 				&cli.StringFlag{Name: "source", Usage: "give the source `NAME` to messages that have none (default: default)"},
 				noDBFlag(),
-			}, inputFlags(), judging.Flags(), []cli.Flag{modelflags.Estimate()}),
+			}, inputFlags(), busflags.Flags(), judging.Flags(), []cli.Flag{modelflags.Estimate()}),
 			Run: filter,
 		},
 		Commands: []shell.Command{evalCommand(), correctCommand(), trainCommand()},

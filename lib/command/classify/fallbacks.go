@@ -6,7 +6,6 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/internal/verdicts"
@@ -54,7 +53,7 @@ func (f *fallbacks) next() (m triage.Message, err error) {
 		return nil
 	})
 	// Its old position must not move the source back.
-	m.Cursor, m.Raw = "", append(jsonl.AppendOpen(nil, m.Raw, func(key string) bool { return key == "cursor" }), '}')
+	m.Cursor, m.Raw = "", withoutCursor(m.Raw)
 	// A record does not say whether its time was given or filled in, so a
 	// "tomorrow" in it is notified, but not put in a calendar.
 	m.TimeAssumed = true

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
@@ -29,6 +30,9 @@ func filter(s *shell.Session) error {
 	}
 	if state != nil {
 		defer state.Close()
+	}
+	if busflags.Given(s) {
+		return work(s, state)
 	}
 	setup, err := judging.Open(s, state, s.Flags.Bool("follow"))
 	if err != nil {

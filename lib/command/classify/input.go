@@ -52,7 +52,7 @@ func inputOptions(s *shell.Session, state *store.Store) (opts source.Options, er
 		Stdin:       s.Stdio.In,
 		Layout:      record.Layout{Text: flag("text-path"), ID: flag("id-path"), From: flag("from-path"), Time: flag("time-path"), Zone: s.Zone},
 		RecordsPath: flag("records-path"), Lines: s.Flags.Bool("lines"), Source: flag("source"), IMAP: s.Config.IMAP,
-		Resume: s.Flags.Bool("resume"), Follow: s.Flags.Bool("follow"), State: state, AckPrinted: flag("ack") == "printed",
+		Resume: s.Flags.Bool("resume"), Follow: s.Flags.Bool("follow"), State: state, AckPrinted: flag("ack") == "printed" || s.Flags.IsSet("to"),
 		Now: s.Now, Warn: s.Warn, Note: func(string) {},
 	}
 	if shell.IsTerminal(s.Stdio.Err) {

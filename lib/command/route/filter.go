@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
@@ -26,20 +27,28 @@ func filter(s *shell.Session, in inbox.Inbox) error {
 	if err != nil {
 		return err
 	}
+	opts := withOutput(s, setup.Options())
+	opts.All, opts.DryRun, opts.MarkSeen = s.Flags.Bool("all"), s.Flags.Bool("dry-run"), s.Flags.Bool("mark-seen")
+	if busflags.Given(s) {
+		return work(s, in, opts)
+	}
 	next, err := readJudged(s, in.Preset)
 	if err != nil {
 		return err
 	}
-	opts := withOutput(s, setup.Options())
-	opts.All, opts.DryRun, opts.MarkSeen = s.Flags.Bool("all"), s.Flags.Bool("dry-run"), s.Flags.Bool("mark-seen")
+	ctx, stop := withGrace(s)
+	defer stop()
+	return run(ctx, s, opts, next)
+}
+
+type nextRecord func(context.Context) (triage.Record, error)
+
+func run(ctx context.Context, s *shell.Session, opts pipeline.RouteOptions, next nextRecord) error {
 	router, err := pipeline.NewRouter(opts)
 	if err != nil {
 		return shell.Usage(err)
 	}
 	defer router.Close()
-
-	ctx, stop := withGrace(s)
-	defer stop()
 	err = router.Run(ctx, next)
 	summarize(s, router.Stats())
 	return err
@@ -59,7 +68,7 @@ func withOutput(s *shell.Session, opts pipeline.RouteOptions) pipeline.RouteOpti
 	return opts
 }
 
-func readJudged(s *shell.Session, preset triage.Preset) (func(context.Context) (triage.Record, error), error) {
+func readJudged(s *shell.Session, preset triage.Preset) (nextRecord, error) {
 	read, err := s.Records(s.Args, jsonl.Options{MaxBytes: maxRecord, TextHint: "pipe judge-classify's JSON Lines into judge-route"})
 	layout, count := record.Layout{Zone: s.Zone}, 0
 	return func(ctx context.Context) (triage.Record, error) {

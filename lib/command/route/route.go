@@ -4,6 +4,7 @@ package route
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/shell"
 )
@@ -24,14 +25,15 @@ them too. Run again on the same input, it prints nothing.
 Examples:
   judge-classify inbox.jsonl | judge-route
   judge-classify old-mail.mbox | judge-route --mark-seen
+  judge-route --from nats://localhost/judge.judged
   judge-route pending
   judge-route resolve k3f9a`,
-			Flags: []cli.Flag{
+			Flags: append([]cli.Flag{
 				shell.Switch("all", "print every record, not only what is new and needs you"),
 				shell.Switch("dry-run", "decide and print, but store and send nothing"),
 				shell.Switch("mark-seen", "take in a backlog: nothing is sent, nothing is pending"),
 				items.PresetFlag(),
-			},
+			}, busflags.Flags()...),
 			Run: items.Command(filter),
 		},
 		Commands: []shell.Command{

@@ -71,6 +71,7 @@ func (set *Setup) openModel(s *shell.Session, state *store.Store, daily bool) er
 	if opts.Store = state; daily {
 		opts.Daily = backend.Triage
 	}
+	opts.Drain = s.Flags.IsSet("from") // a worker that is stopped still publishes what it has paid for
 	if set.Model, err = backend.Open(opts); err != nil {
 		return err
 	}

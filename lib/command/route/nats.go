@@ -1,0 +1,111 @@
+package route
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/judge/judge/lib/command/internal/busflags"
+	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/bus"
+	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/pipeline"
+	"github.com/judge/judge/lib/triage"
+)
+
+// window is how many records may wait for a commit. There is one route worker,
+// so holding many starves nobody.
+const window = 5000
+
+// work is the program's main job with either end on NATS.
+func work(s *shell.Session, in inbox.Inbox, opts pipeline.RouteOptions) error {
+	ends, err := busflags.Options(s)
+	if err = cmp.Or(err, busflags.Exclude(s, "from", "dry-run"), busflags.Exclude(s, "to", "dry-run")); err != nil {
+		return err
+	}
+	ends.Window, ends.MaxBytes, ends.KeepOutput = window, maxRecord, true
+	ends.Owner = func() (id string, err error) {
+		err = in.State.Update(func(tx *store.Tx) error { // not View, which makes no file
+			id = tx.FileID()
+			return nil
+		})
+		return id, err
+	}
+	ctx, next := s.Ctx, nextRecord(nil)
+	if ends.From == nil {
+		var stop context.CancelFunc
+		ctx, stop = withGrace(s)
+		defer stop()
+		if next, err = readJudged(s, in.Preset); err != nil {
+			return err
+		}
+	}
+	stage, err := bus.Open(ctx, ends)
+	if err != nil {
+		return busflags.Usage(err)
+	}
+	defer stage.Close()
+	if stage.Out != nil {
+		opts = publishing(opts, stage.Out)
+	}
+	if stage.In != nil {
+		opts, next = acknowledging(opts, stage.In), receive(s, stage.In, in.Preset)
+	}
+	return run(ctx, s, opts, next)
+}
+
+// publishing puts out in the place of stdout. A record stays owed until the
+// stream has it, whatever other channels there are: a program reads it.
+func publishing(opts pipeline.RouteOptions, out *bus.Publisher) pipeline.RouteOptions {
+	opts.OutputNotifies = true
+	opts.Output = func(records []triage.Record) error {
+		for _, r := range records {
+			if err := out.Add(record.AppendRouted(nil, r.Raw, &r.Route), "", r.Origin); err != nil {
+				return err
+			}
+		}
+		return out.Flush()
+	}
+	return opts
+}
+
+// acknowledging settles each record once it is committed and output. The Router
+// tells of a commit only by its Output, so that is given every record.
+func acknowledging(opts pipeline.RouteOptions, in *bus.Consumer) pipeline.RouteOptions {
+	output, all := opts.Output, opts.All
+	opts.All, opts.OnError = true, in.Fail
+	opts.Output = func(committed []triage.Record) error {
+		shown := slices.DeleteFunc(slices.Clone(committed), func(r triage.Record) bool {
+			return !all && (r.Route.Repeat || r.Route.Decision != triage.Notify && r.Route.Decision != triage.Register)
+		})
+		if err := output(shown); err != nil {
+			return err
+		}
+		for _, r := range committed {
+			in.Ack(r.Origin.Line) // 0, and so none, for what an earlier run left owed
+		}
+		return nil
+	}
+	return opts
+}
+
+func receive(s *shell.Session, in *bus.Consumer, preset triage.Preset) nextRecord {
+	layout, count := record.Layout{Zone: s.Zone}, 0
+	return func(ctx context.Context) (triage.Record, error) {
+		got, err := in.Next(ctx)
+		if err != nil {
+			return triage.Record{}, err
+		}
+		count++
+		s.Progress(count)
+		r, err := layout.Judged(got.Raw, preset)
+		if err != nil {
+			return r, got.Bad(err)
+		}
+		got.Complete(&r.Message, s.Zone)
+		r.Cursor = "" // a stream keeps no order, so a position in it says nothing of those before
+		return r, nil
+	}
+}
