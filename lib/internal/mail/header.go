@@ -31,6 +31,10 @@ func readHeader(r *bufio.Reader) header {
 	for startsLine := true; ; {
 		if startsLine {
 			ahead, _ := r.Peek(r.Size() / 2)
+			if blank, _, _ := bytes.Cut(ahead, []byte("\n")); len(bytes.TrimRight(blank, "\r")) == 0 {
+				_, _ = r.Discard(min(len(blank)+1, len(ahead))) // these bytes are buffered
+				break
+			}
 			if startsBody(ahead) {
 				break
 			}
@@ -50,13 +54,10 @@ func readHeader(r *bufio.Reader) header {
 	return header{h}
 }
 
-// startsBody reports whether the header is over: at a blank line or, where the
-// sender left that out, at a line that is no field and that no field follows.
+// startsBody reports whether the header is over though the sender left out the
+// blank line: this line is no field, and no field follows it.
 func startsBody(ahead []byte) bool {
 	line, rest, _ := bytes.Cut(ahead, []byte("\n"))
-	if len(bytes.TrimRight(line, "\r")) == 0 {
-		return true
-	}
 	return line[0] != ' ' && line[0] != '\t' && fieldName(line) == "" && fieldName(rest) == ""
 }
 

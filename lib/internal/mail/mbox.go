@@ -3,7 +3,6 @@ package mail
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -54,28 +53,17 @@ func IsMail(text []byte) bool {
 }
 
 // An Mbox splits a stream into mails. After Next, it is a reader of one.
-type Mbox struct {
-	r       *bufio.Reader
-	offset  int64
-	pending []byte // of the line being read
-	midLine bool
-	err     error
-}
+type Mbox struct{ splitter }
 
-// NewMbox reads from r, which starts at a separator.
-func NewMbox(r io.Reader) *Mbox { return &Mbox{r: bufio.NewReaderSize(r, 64<<10)} }
+// NewMbox reads from r, and ignores what comes before the first separator.
+func NewMbox(r io.Reader) *Mbox {
+	return &Mbox{splitter{r: bufio.NewReaderSize(r, 64<<10), lead: []byte("From "), is: IsMbox, escaped: true}}
+}
 
 // Next moves to the next mail, or returns io.EOF.
 func (m *Mbox) Next() error {
-	if _, err := io.Copy(io.Discard, m); err != nil {
-		return err
-	}
-	if m.err != nil {
-		return m.err
-	}
-	m.take()
-	m.pending = nil
-	return nil
+	_, err := m.next()
+	return err
 }
 
 // Offset is how many bytes have been consumed. When a mail has been read to
@@ -84,43 +72,3 @@ func (m *Mbox) Offset() int64 { return m.offset }
 
 // AtEnd reports whether the mail that was read to its end is the last.
 func (m *Mbox) AtEnd() bool { return m.err != nil }
-
-func (m *Mbox) Read(p []byte) (n int, err error) {
-	for n < len(p) {
-		if len(m.pending) == 0 {
-			if m.err != nil || m.atSeparator() {
-				break
-			}
-			m.take()
-		}
-		copied := copy(p[n:], m.pending)
-		n, m.pending = n+copied, m.pending[copied:]
-	}
-	switch {
-	case n > 0 || len(p) == 0:
-		return n, nil
-	case m.err != nil:
-		return 0, m.err
-	}
-	return 0, io.EOF
-}
-
-func (m *Mbox) atSeparator() bool {
-	if start, _ := m.r.Peek(len("From ")); m.midLine || string(start) != "From " {
-		return false
-	}
-	ahead, _ := m.r.Peek(512)
-	return IsMbox(ahead)
-}
-
-// take reads a line, or as much of it as fits, and undoes its escape.
-func (m *Mbox) take() {
-	line, err := m.r.ReadSlice('\n')
-	m.offset += int64(len(line))
-	if !m.midLine && len(line) > 0 && line[0] == '>' && bytes.HasPrefix(bytes.TrimLeft(line, ">"), []byte("From ")) {
-		line = line[1:]
-	}
-	if m.pending, m.midLine = line, errors.Is(err, bufio.ErrBufferFull); !m.midLine {
-		m.err = err
-	}
-}

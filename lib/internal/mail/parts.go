@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/emersion/go-message/textproto"
-
 	"github.com/judge/judge/lib/internal/prose"
 )
 
@@ -90,41 +88,26 @@ func canonical(data []byte) string {
 }
 
 func (w *walker) multipart(kind string, params map[string]string, r io.Reader, depth int) body {
-	start := new(prefix)
-	parts := textproto.NewMultipartReader(io.TeeReader(r, start), params["boundary"])
+	parts := splitParts(r, params["boundary"])
+	preamble, _ := io.ReadAll(io.LimitReader(parts, maxPart+1)) // as in read
+	separator, err := parts.next()
+	if err != nil { // the boundary is wrong, so all of it is text
+		return fromPlain(toUTF8(w.read(header{}, bytes.NewReader(preamble)), params["charset"]), nil)
+	}
 	var bodies []body
-	for n := 0; ; n++ {
-		part, err := parts.NextPart()
-		if err != nil && n == 0 { // the boundary is wrong, so all of it is text
-			return fromPlain(toUTF8(w.read(header{}, io.MultiReader(bytes.NewReader(start.data), r)), params["charset"]), nil)
-		}
-		if start.full = true; err != nil {
-			break
-		}
-		if kind == "multipart/report" && n > 0 {
-			continue // a bounce returns the user's own mail, which asks nothing of them
-		}
-		if b := w.entity(header{part.Header}, part, depth+1); b.text != "" || b.hid {
+	for part := bufio.NewReader(parts); err == nil && !bytes.HasPrefix(separator[len(parts.lead):], []byte("--")); separator, err = parts.next() {
+		part.Reset(parts)
+		if b := w.entity(readHeader(part), part, depth+1); b.text != "" || b.hid {
 			bodies = append(bodies, b)
+		}
+		if kind == "multipart/report" {
+			break // the rest of a bounce is the user's own mail, which asks nothing of them
 		}
 	}
 	if kind == "multipart/alternative" {
 		return choose(bodies)
 	}
 	return join(bodies...)
-}
-
-// A prefix keeps the start of what is written to it.
-type prefix struct {
-	data []byte
-	full bool
-}
-
-func (p *prefix) Write(data []byte) (int, error) {
-	if !p.full && len(p.data) <= maxPart {
-		p.data = append(p.data, data...)
-	}
-	return len(data), nil
 }
 
 // forwarded reads an attached mail as if it had been forwarded inline.

@@ -63,7 +63,7 @@ func (o *Options) newReader(r io.Reader, name string, growing bool) reader {
 	if !o.Lines {
 		// JSON is known by its first bytes, so a live pipe of it never waits here.
 		_, _ = text.Peek(1) // an error comes again at the next read
-		if head, _ = text.Peek(text.Buffered()); !startsJSON(head) && head[0] > ' ' {
+		if head, _ = text.Peek(text.Buffered()); !startsJSON(head) {
 			head, _ = text.Peek(mail.SniffLen)
 		}
 	}
@@ -71,7 +71,6 @@ func (o *Options) newReader(r io.Reader, name string, growing bool) reader {
 	case formatLines:
 		return newLineReader(text, name, 0, growing)
 	case formatMbox:
-		_, _ = text.Discard(len(head) - len(bytes.TrimLeft(head, "\r\n"))) // these bytes are buffered
 		return &mboxReader{Mbox: mail.NewMbox(text), name: name, opts: o}
 	case formatMail:
 		return &mailReader{r: text, name: name, opts: o}

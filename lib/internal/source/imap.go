@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ import (
 // is an epoch.
 type mailbox struct {
 	account
-	session *session
-	backoff time.Duration
+	session          *session
+	backoff, idleFor time.Duration
 }
 
 const (
@@ -49,7 +50,7 @@ func newMailboxFeed(arg string, opts *Options, results chan<- result) (*feed, er
 	if err != nil {
 		return nil, err
 	}
-	f := newFeed(&mailbox{account: a}, a.String(), a.String(), opts, results)
+	f := newFeed(&mailbox{account: a, idleFor: cmp.Or(opts.idle, defaultIdle)}, a.String(), a.String(), opts, results)
 	if a.secret(opts.IMAP).IsSet() {
 		return f, nil
 	}
@@ -87,7 +88,7 @@ func (b *mailbox) wait(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	b.session.idle(ctx)
+	b.session.idle(ctx, b.idleFor)
 	select {
 	case <-b.session.Closed():
 		sleep(ctx, b.backoff-time.Since(began)) // in case it drops every connection at once

@@ -169,7 +169,17 @@ func imapRenumbered(r *rig, server *testenv.IMAP, box string) {
 	r.route("d", "c")
 	r.route()
 	server.Append(box, now, letterOf("e"))
-	r.route("e")
+
+	r.opts.Follow, r.opts.idle = true, 20*time.Millisecond
+	run := r.start()
+	r.expect(run.take(1), "e")
+	server.Recreate(box)
+	server.Append(box, now, letters("e", "a", "f")...)
+	got := run.take(1)
+	if got[0].err != nil { // it looked while there was no mailbox
+		got = run.take(1)
+	}
+	r.expect(got, "f")
 }
 
 func imapMoved(r *rig, server *testenv.IMAP, box string) {
@@ -190,7 +200,7 @@ func imapMoved(r *rig, server *testenv.IMAP, box string) {
 
 // Mail that arrives while earlier mail is being fetched is not missed.
 func imapBurst(r *rig, server *testenv.IMAP, box string) {
-	r.opts.Follow = true
+	r.opts.Follow, r.opts.idle = true, time.Hour
 	server.Append(box, time.Now(), letterOf("first"))
 	run := r.start()
 	run.next("first")

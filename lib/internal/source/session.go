@@ -20,10 +20,9 @@ import (
 const (
 	// defaultTimeout is how long a server may be silent when it owes an answer.
 	defaultTimeout = time.Minute
-	// idleFor is how long one IDLE lasts. Ending it shows whether the connection is alive.
-	idleFor = 4 * time.Minute
-	// pollEvery is for a server with no IDLE.
-	pollEvery = 30 * time.Second
+	// defaultIdle is how long a mailbox is left alone. IDLE tells of new mail,
+	// but not that the connection is dead or that the mailbox was replaced.
+	defaultIdle = time.Minute
 )
 
 // A session is a connection that has logged in.
@@ -175,18 +174,14 @@ func (s *session) examine(mailbox string) (status *imap.SelectData, err error) {
 
 // idle returns when the mailbox may have changed. If the connection is lost,
 // the next command says so.
-func (s *session) idle(ctx context.Context) {
+func (s *session) idle(ctx context.Context, limit time.Duration) {
 	var command *imapclient.IdleCommand
-	err := s.conn.await(func() (err error) {
+	_ = s.conn.await(func() (err error) { // without IDLE, this is a poll
 		if s.Caps().Has(imap.CapIdle) {
 			command, err = s.Idle()
 		}
 		return err
 	})
-	limit := idleFor
-	if command == nil || err != nil {
-		limit = pollEvery
-	}
 	select {
 	case <-s.changed:
 	case <-s.Closed():

@@ -49,7 +49,7 @@ type Options struct {
 	// is watching needs to.
 	Warn, Note func(string)
 
-	timeout, patience time.Duration // for tests; see defaultTimeout and defaultPatience
+	timeout, idle, patience time.Duration // for tests; see their defaults
 }
 
 func (o *Options) tracked() bool { return o.Resume || o.Follow }
