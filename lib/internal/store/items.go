@@ -2,12 +2,9 @@ package store
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -15,22 +12,15 @@ import (
 )
 
 // Items and records are appended under their number, which is what makes bulk
-// writes fast; only the small identity index takes keys in random order.
+// writes fast; only the identity index takes keys in random order.
 const (
-	itemsBucket    = "items"    // seq → Item
-	recordsBucket  = "records"  // seq → the record's JSON, compressed with S2
-	identityBucket = "identity" // hashes of item id, source and revision, then seq → nothing
+	itemsBucket    = "items"   // seq → Item
+	recordsBucket  = "records" // seq → the record's JSON, compressed with S2
 	lastSeqCounter = "last_seq"
 )
 
-// The widths of the parts of an identity key. The hashes are short because they
-// only narrow a search: the items found are compared in full.
-const (
-	idHashLen       = 6
-	sourceHashLen   = 3
-	revisionHashLen = 3
-	seqLen          = 6
-)
+// seqLen is the width of an item's number in a key.
+const seqLen = 6
 
 func seqKey(seq uint64) []byte { return appendSeq(make([]byte, 0, seqLen), seq) }
 
@@ -45,16 +35,6 @@ func seqOf(key []byte) uint64 {
 	var whole [8]byte
 	copy(whole[8-seqLen:], key[max(len(key)-seqLen, 0):])
 	return binary.BigEndian.Uint64(whole[:])
-}
-
-func appendHash(key []byte, s string, n int) []byte {
-	sum := sha256.Sum256([]byte(s))
-	return append(key, sum[:n]...)
-}
-
-func identityKey(source, id, revision string) []byte {
-	key := make([]byte, 0, idHashLen+sourceHashLen+revisionHashLen+seqLen)
-	return appendHash(appendHash(appendHash(key, id, idHashLen), source, sourceHashLen), revision, revisionHashLen)
 }
 
 func (tx *Tx) log(name string) *bucket {
@@ -95,46 +75,6 @@ func (tx *Tx) indexed(index string, prefix, from []byte) iter.Seq[Item] {
 	}
 }
 
-// A Match is what the file knows of a message.
-type Match int
-
-// The matches.
-const (
-	Unknown Match = iota
-	Edit          // another revision is stored
-	Repeat        // this revision is stored
-)
-
-// Find looks for a message. The item is set for a Repeat.
-func (tx *Tx) Find(source, id, revision string) (Item, Match) {
-	key, match := identityKey(source, id, revision), Unknown
-	for it := range tx.indexed(identityBucket, key[:idHashLen+sourceHashLen], nil) {
-		if it.Source == source && it.ItemID == id {
-			if it.Revision == revision {
-				return it, Repeat
-			}
-			match = Edit
-			break
-		}
-	}
-	if match == Edit {
-		for it := range tx.indexed(identityBucket, key, nil) {
-			if it.Source == source && it.ItemID == id && it.Revision == revision {
-				return it, Repeat
-			}
-		}
-	}
-	return Item{}, match
-}
-
-// WithID returns every revision that has this item id, in any source, oldest first.
-func (tx *Tx) WithID(id string) []Item {
-	items := slices.Collect(tx.indexed(identityBucket, appendHash(nil, id, idHashLen), nil))
-	items = slices.DeleteFunc(items, func(it Item) bool { return it.ItemID != id })
-	slices.SortFunc(items, func(a, b Item) int { return cmp.Compare(a.Seq, b.Seq) })
-	return items
-}
-
 // Items returns up to limit items that follow the one numbered after.
 func (tx *Tx) Items(after uint64, limit int) (items []Item) {
 	for key, data := range tx.bucket(itemsBucket).scan(nil, seqKey(after+1)) {
@@ -153,7 +93,7 @@ func (tx *Tx) Put(it *Item) {
 		old = tx.decode(it.Seq, it.stored)
 	} else {
 		tx.number(it)
-		tx.bucket(identityBucket).put(appendSeq(identityKey(it.Source, it.ItemID, it.Revision), it.Seq), nil)
+		tx.indexIdentity(it)
 	}
 	data := it.encode()
 	if bytes.Equal(data, it.stored) {

@@ -26,6 +26,8 @@ import (
 type Store struct {
 	path string
 	wait time.Duration // for a lease
+	// recentKeys is the size of the identity index's small tree.
+	recentKeys int64
 
 	mu      sync.Mutex // queues this process's leases, and guards what follows
 	checked bool       // the file is ours, in a format that we know
@@ -34,7 +36,9 @@ type Store struct {
 }
 
 // New returns the Store at path. The file is made by the first Update.
-func New(path string) *Store { return &Store{path: resolve(path), wait: 5 * time.Minute} }
+func New(path string) *Store {
+	return &Store{path: resolve(path), wait: 5 * time.Minute, recentKeys: 50_000}
+}
 
 // resolve follows links, even to a file that is not there yet, so that every
 // name for one file leads to the same lock.

@@ -39,6 +39,7 @@ func TestIndexesFollowTheItems(t *testing.T) {
 	phone := Destination{"ntfy", "x"}
 	testenv.Check(t, func(rt *rapid.T) {
 		s := scratchStore(t)
+		s.recentKeys = rapid.Int64Range(0, 20).Draw(rt, "recent keys")
 		var model []Item
 		for range rapid.IntRange(1, 3).Draw(rt, "leases") {
 			mustUpdate(rt, s, func(tx *Tx) {

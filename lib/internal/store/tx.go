@@ -26,6 +26,7 @@ func (tx *Tx) fail(err error) { tx.err = cmp.Or(tx.err, err) }
 
 // commit writes the changes. With none it spares the disk.
 func (tx *Tx) commit() error {
+	tx.spillIdentities()
 	tx.flushCounts()
 	if tx.err != nil || !tx.changed {
 		return tx.err

@@ -48,6 +48,7 @@ func (p Program) Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // so that a closed pipe is an error to handle
+	tuneGC()
 	return p.Execute(ctx, Stdio{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:])
 }
 
