@@ -34,6 +34,7 @@ func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
 	}
 	d := dateOf(claimed)
 	r := read(m, newText(m.Text), zone)
+	defer readings.Put(r)
 	p := r.choose()
 	o := &triage.Occasion{Date: d.String()}
 	if minute, ok := parseClock(c.Time); ok {

@@ -12,7 +12,9 @@ const (
 )
 
 // dateOf returns the day that t's own clock shows.
-func dateOf(t time.Time) date { return rolledDate(t.Date()) }
+func dateOf(t time.Time) date {
+	return date((t.Unix() + int64(offsetOf(t)) + unixEpoch*secondsPerDay) / secondsPerDay)
+}
 
 // rolledDate lets an excess of days or months carry over, as time.Date does.
 func rolledDate(year int, month time.Month, day int) date {

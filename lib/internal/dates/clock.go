@@ -23,7 +23,7 @@ type timeOfDay struct {
 	digital bool
 }
 
-func hourOf(t token) timeOfDay {
+func hourOf(t *token) timeOfDay {
 	if t.n > 12 || t.kind == numeral && t.text[0] == '0' {
 		return timeOfDay{hour: t.n, period: fullDay}
 	}
@@ -44,6 +44,9 @@ type clock struct {
 // clockRange reads a time, and any end and zone. afterDay says that a day came
 // just before, which makes 12.30 and 0730 times.
 func (p *parser) clockRange(out *clock, afterDay bool) bool {
+	if k := p.peek(0).kind; k != numeral && k != spelled && k != opener && k != dayPart {
+		return false
+	}
 	start, before := p.pos, p.peek(-1)
 	invited := before.is("at @ from around about between by until till for")
 	c := clock{set: true}

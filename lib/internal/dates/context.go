@@ -19,8 +19,8 @@ func (p *parser) place(m *mention, s spec, start int) {
 	before := p.peek(p.indexBefore(start) - p.pos)
 	gone := when == past || m.day.date != 0 && m.day.date < p.today
 	m.aside = gone || s.weekdayRange || before.is("by before until till til within since") ||
-		p.peek(0).is("까지 이전") || p.peek(-1).is("까지") && !m.clock.ranged || isAside(lead, tail)
-	m.target = before.is("to now") || p.peek(0).is("로 으로")
+		p.korean && (p.peek(0).is("까지 이전") || p.peek(-1).is("까지") && !m.clock.ranged) || isAside(lead, tail)
+	m.target = before.is("to now") || p.korean && p.peek(0).is("로 으로")
 	m.part = s.part
 	m.doubt = when == past || s.recurring || before.is("or either after every each not except") ||
 		p.offersAnother() || p.altered(start, s) || p.runsOn(m.clock)
@@ -45,6 +45,8 @@ func (p *parser) offersAnother() bool {
 		case p.eat("and & /"):
 			p.eat("the")
 			return p.peek(0).kind == ordinal || p.peek(0).small(1, 31) && (p.peek(1).kind != word || p.peek(1).is("at from"))
+		case !p.korean:
+			return false
 		}
 		return p.peek(0).is("나 이나") && p.peek(0).glued && !p.peek(1).glued || p.peek(0).is("또는 혹은 아니면 이후 전 마다 말고")
 	})
@@ -53,16 +55,18 @@ func (p *parser) offersAnother() bool {
 // clause returns the words of the clause before and after the mention that
 // runs from token start to the position, in lower case.
 func (p *parser) clause(start int) (lead, tail string) {
-	const breaks = ", ; but and so then"
 	from, to := start, p.pos
-	for from > 0 && !p.tokens[from-1].is(breaks) {
+	for from > 0 && !breaksClause(p.tokens[from-1].text) {
 		from--
 	}
-	for to < len(p.tokens) && !p.tokens[to].is(breaks) {
+	for to < len(p.tokens) && !breaksClause(p.tokens[to].text) {
 		to++
 	}
-	return strings.ToLower(p.sentence[p.tokens[from].start:p.tokens[start].start]),
-		strings.ToLower(p.sentence[p.peek(-1).end:p.tokens[to-1].end])
+	return p.lower[p.tokens[from].start:p.tokens[start].start], p.lower[p.peek(-1).end:p.tokens[to-1].end]
+}
+
+func breaksClause(word string) bool {
+	return word == "," || word == ";" || word == "but" || word == "and" || word == "so" || word == "then"
 }
 
 // altered reports whether a word just before token start makes the day another

@@ -2,102 +2,88 @@ package dates
 
 import (
 	"strings"
-	"unicode/utf8"
+	"sync"
 )
 
-// hasCue reports whether s could name a day. Most messages do not, so this one
-// pass, which allocates nothing, is all that they cost.
+// hasCue reports whether s could name a day. Most messages do not, so this
+// search, which allocates nothing, is all that they cost.
 func hasCue(s string) bool {
-	var (
-		digits, common bool // "may", "sat" and their like count only beside a number
-		sinceIn        = 9  // words since "in"
-	)
-	for i := 0; i < len(s); {
+	common := false // "may", "sat" and their like count only beside a number
+	heads := cueHeads()
+	for i := heads.next(s, 0); i >= 0; i = heads.next(s, i+1) {
+		end := i + letters(s[i:])
+		sure, weak := wordCue(s[:i], s[i:end], s[end:])
+		if sure {
+			return true
+		}
+		common = common || weak
+	}
+	for i := 0; i < len(s); i++ {
 		switch c := s[i]; {
-		case isLetter(c):
-			start, head := i, uint32(0)
-			for ; i < len(s) && isLetter(s[i]); i++ {
-				if i-start < 3 {
-					head = head<<8 | uint32(s[i]|0x20)
-				}
-			}
-			if sinceIn++; head == 'i'<<8|'n' {
-				sinceIn = 0
-			}
-			if couldBeCue(head) {
-				sure, weak := wordCue(s[:start], s[start:i], s[i:], sinceIn == 2 || sinceIn == 3)
-				if sure {
-					return true
-				}
-				common = common || weak
-			}
 		case isDigit(c):
-			for digits = true; i < len(s) && isDigit(s[i]); {
-				i++
-			}
-			if sinceIn++; numberCue(s[i:]) {
+			if common || numberCue(s[i+1:]) {
 				return true
 			}
-		case c >= utf8.RuneSelf:
-			if i++; c < 0xEA || c > 0xEF || i+2 > len(s) {
-				continue
-			}
-			r := rune(c&0x0F)<<12 | rune(s[i]&0x3F)<<6 | rune(s[i+1]&0x3F) // Hangul takes three bytes
-			if i += 2; koreanCue(r, s[i:]) {
+		case c >= 0xEA && i+2 < len(s): // Hangul takes three bytes
+			r := rune(c&0x0F)<<12 | rune(s[i+1]&0x3F)<<6 | rune(s[i+2]&0x3F)
+			if i += 2; koreanCue(r, s[i+1:]) {
 				return true
 			}
-		default:
-			i++
 		}
 	}
-	return digits && common
+	return false
 }
 
-// cueHeads lists how cue words start. It spares most words a look-up.
-const cueHeads = "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun " +
-	"tod tom ton tmr tmw yes mor aft eve day wee for yea hou hr  hrs min eod "
-
-// headFilter has a bit for the third letter of each cue word, by its first two.
-var headFilter = func() (filter [32][32]uint32) {
-	for i := 0; i < len(cueHeads); i += 4 {
-		filter[cueHeads[i]&31][cueHeads[i+1]&31] |= 1 << (cueHeads[i+2] & 31)
-	}
-	return filter
-}()
-
-func couldBeCue(head uint32) bool {
-	if head < 1<<16 {
-		head <<= 8
-	}
-	return headFilter[head>>16&31][head>>8&31]&(1<<(head&31)) != 0
-}
+// cueHeads finds how cue words start. It spares most words a look-up.
+var cueHeads = sync.OnceValue(func() *sieve {
+	return newSieve(strings.Fields("jan jun jul feb for mar may mon mor min apr aug aft sep sat sun oct nov dec day " +
+		"tue thu tod tom ton tmr tmw wed wee yes yea fri eve eod hou hr hrs"))
+})
 
 // wordCue judges a word by itself and the text on either side.
-func wordCue(before, word, rest string, afterIn bool) (sure, weak bool) {
-	var lower [len("fortnights")]byte
-	if len(word) > len(lower) {
+func wordCue(before, word, rest string) (sure, weak bool) {
+	var buffer [len("fortnights")]byte
+	if len(word) > len(buffer) {
 		return false, false
 	}
-	for i := range len(word) {
+	lower := buffer[:len(word)]
+	for i := range lower {
 		lower[i] = word[i] | 0x20
 	}
-	before = strings.TrimRight(before, " \u00a0")
-	if eve := string(lower[:len(word)]); eve == "eve" || eve == "day" {
-		if hasAnySuffix(before, "mas", "MAS", "r's", "R'S", "r’s", "ears") {
-			return true, false
-		}
+	if (string(lower) == "eve" || string(lower) == "day") && hasAnySuffix(trimSpaces(before), "mas", "MAS", "r's", "R'S", "r’s", "ears") {
+		return true, false
 	}
-	switch e := lexicon()[string(lower[:len(word)])]; e.kind {
+	switch e := lexicon().lookUp(string(lower)); e.kind {
 	case monthName, weekdayName:
 		return !e.common || word[0] < 'a', true
 	case dayName:
 		return true, false
 	case dayPart:
-		return hasAnySuffix(before, "this", "This", "THIS"), false
+		return hasAnySuffix(trimSpaces(before), "this", "This", "THIS"), false
 	case unit:
-		return afterIn || hasAnyPrefix(skipSpaces(rest), "from", "later", "after", "ago"), false
+		return followsIn(before) || hasAnyPrefix(skipSpaces(rest), "from", "later", "after", "ago"), false
 	}
 	return false, false
+}
+
+// followsIn reports whether s ends with "in" and one or two words or numbers.
+func followsIn(s string) bool {
+	for words := 0; words < 3 && s != ""; {
+		end := len(s)
+		start, belongs := end, isLetter
+		if isDigit(s[end-1]) {
+			belongs = isDigit
+		}
+		for start > 0 && belongs(s[start-1]) {
+			start--
+		}
+		if words > 0 && strings.EqualFold(s[start:], "in") {
+			return true
+		}
+		words += score(start < end, 1)
+		s = s[:min(start, end-1)]
+	}
+	return false
 }
 
 // numberCue looks at what follows a run of digits.
@@ -139,6 +125,17 @@ func koreanCue(r rune, rest string) bool {
 	}
 	return '０' <= r && r <= '９'
 }
+
+// letters counts the ASCII letters that s starts with.
+func letters(s string) int {
+	n := 0
+	for n < len(s) && isLetter(s[n]) {
+		n++
+	}
+	return n
+}
+
+func trimSpaces(s string) string { return strings.TrimRight(s, " \u00a0") }
 
 func skipSpaces(s string) string {
 	for {

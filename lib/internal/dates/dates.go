@@ -25,6 +25,7 @@ func Find(m *triage.Message, body string, zone *time.Location) *triage.Occasion 
 		return nil
 	}
 	r := read(m, body, zone)
+	defer readings.Put(r)
 	plan := r.choose()
 	if plan.day == nil {
 		return nil

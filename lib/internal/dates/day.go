@@ -15,7 +15,7 @@ func (p *parser) day(out *spec) bool {
 		return false
 	}
 	if p.pos == first+1 && p.tokens[first].common && s.weekday != 0 {
-		s.faint = s.faint || !p.capitalized(p.tokens[first]) || !p.peek(-2).is("on by for until till or")
+		s.faint = s.faint || !p.capitalized(&p.tokens[first]) || !p.peek(-2).is("on by for until till or")
 	}
 	p.dayTail(&s)
 	*out = s
@@ -24,15 +24,33 @@ func (p *parser) day(out *spec) bool {
 
 // dayPiece adds one thing to s that it does not have yet.
 func (p *parser) dayPiece(s *spec) bool {
-	for _, rule := range [...]func(*parser, *spec) bool{
-		(*parser).nthWeekday, (*parser).koreanDate, (*parser).numericDate, (*parser).monthFirst, (*parser).dayFirst,
-		(*parser).week, (*parser).weekday, (*parser).namedDay, (*parser).holiday, (*parser).dayOfMonth,
-	} {
-		start, before := p.pos, *s
-		if rule(p, s) {
-			return true
+	start, before := p.pos, *s
+	kept := func(ok bool) bool {
+		if !ok {
+			p.pos, *s = start, before
 		}
-		p.pos, *s = start, before
+		return ok
+	}
+	if p.korean && (kept(p.nthWeekday(s)) || kept(p.koreanDate(s)) || kept(p.week(s)) || kept(p.weekday(s))) {
+		return true
+	}
+	switch p.peek(0).kind {
+	case numeral:
+		return kept(p.numericDate(s)) || kept(p.monthFirst(s)) || kept(p.dayFirst(s)) || kept(p.dayOfMonth(s))
+	case spelled:
+		return kept(p.dayFirst(s))
+	case ordinal:
+		return kept(p.nthWeekday(s)) || kept(p.dayFirst(s)) || kept(p.dayOfMonth(s))
+	case monthName:
+		return kept(p.monthFirst(s))
+	case pointer:
+		return kept(p.nthWeekday(s)) || kept(p.week(s)) || kept(p.weekday(s)) || kept(p.namedDay(s))
+	case weekdayName:
+		return kept(p.weekday(s))
+	case dayName, unit:
+		return kept(p.namedDay(s))
+	case opener:
+		return kept(p.holiday(s))
 	}
 	return false
 }

@@ -18,6 +18,12 @@ func (p *parser) lengthPiece(l *length) bool {
 	t := p.next()
 	n := t.n
 	switch {
+	case t.kind != opener && !t.isNumber():
+		return false
+	case t.isNumber():
+		if n > 999 {
+			return false
+		}
 	case t.is("half") && p.eat("an") && p.eat("hour"):
 		l.minutes += 30
 		return true
@@ -26,7 +32,7 @@ func (p *parser) lengthPiece(l *length) bool {
 		return true
 	case t.is("a an"):
 		n = 1
-	case !t.isNumber() || n > 999:
+	default:
 		return false
 	}
 	u := p.next()

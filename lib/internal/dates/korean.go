@@ -55,7 +55,7 @@ func (p *parser) koreanMonth(s *spec) bool {
 
 // shortKoreanWeekday returns the weekday that the syllable t, just consumed,
 // stands for in "14일(목)" or "다음 주 화", or zero.
-func (p *parser) shortKoreanWeekday(t token, s *spec) int {
+func (p *parser) shortKoreanWeekday(t *token, s *spec) int {
 	const syllables = "월화수목금토일"
 	i := strings.Index(syllables, t.text)
 	if !t.isKorean() || len(t.text) != len("월") || i < 0 {

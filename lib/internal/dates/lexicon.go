@@ -37,8 +37,8 @@ const (
 )
 
 type entry struct {
-	kind kind
 	n    int
+	kind kind
 	// common marks a name that is an everyday word too.
 	common bool
 }
@@ -46,14 +46,33 @@ type entry struct {
 // longestKorean is the most bytes that a Korean entry has.
 const longestKorean = len("내일모레")
 
-var lexicon = sync.OnceValue(func() map[string]entry {
-	entries := make(map[string]entry, 512)
+// A vocabulary is a map that turns most unknown words away before hashing them.
+type vocabulary struct {
+	entries map[string]entry
+	// lengths has a bit for each length of word, by its first and last bytes.
+	lengths [32][32]uint16
+}
+
+func (v *vocabulary) add(word string, e entry) {
+	v.entries[word] = e
+	v.lengths[word[0]%32][word[len(word)-1]%32] |= 1 << (len(word) % 16)
+}
+
+func (v *vocabulary) lookUp(word string) entry {
+	if word == "" || v.lengths[word[0]%32][word[len(word)-1]%32]>>(len(word)%16)&1 == 0 {
+		return entry{}
+	}
+	return v.entries[word]
+}
+
+var lexicon = sync.OnceValue(func() *vocabulary {
+	v := &vocabulary{entries: make(map[string]entry, 400)}
 	// Commas part the values, which count up from first; spaces part synonyms.
 	add := func(k kind, first int, list string) {
 		for i, synonyms := range strings.Split(list, ",") {
 			for name := range strings.FieldsSeq(synonyms) {
 				name, common := strings.CutSuffix(name, "*")
-				entries[name] = entry{k, first + i, common}
+				v.add(name, entry{kind: k, n: first + i, common: common})
 			}
 		}
 	}
@@ -81,5 +100,5 @@ var lexicon = sync.OnceValue(func() map[string]entry {
 		"정도 이상 이후 이전 기준 한국 서울 현지 미국 동부 서부 일본 영국 중국 뉴욕 런던 도쿄 시각")
 	// These start like a date and are none.
 	add(word, 0, "오늘의 오늘날 내일배움 시작 시즌 시험 시리즈 시스템 반드시 반갑 반가 반영 전화 전체 전원 전달 일정 일반 일대일 분기 분들 주차 주년 주문")
-	return entries
+	return v
 })

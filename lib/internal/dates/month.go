@@ -82,7 +82,7 @@ func (p *parser) dayFirst(s *spec) bool {
 	return s.exists()
 }
 
-func isDayOfMonth(t token) bool {
+func isDayOfMonth(t *token) bool {
 	return !t.isKorean() && (t.small(1, 31) || t.within(ordinal, 1, 31) || t.within(spelled, 1, 31))
 }
 
@@ -160,9 +160,9 @@ func (p *parser) nthWeekday(s *spec) bool {
 	if s.named() {
 		return false
 	}
-	korean := p.try(func() bool { return p.koreanMonth(s) })
+	korean := p.korean && p.try(func() bool { return p.koreanMonth(s) })
 	p.eat("의")
-	nth := p.next()
+	nth := *p.next()
 	if korean && nth.isNumber() && p.peek(0).is("번째 째") {
 		nth.kind = ordinal
 	}

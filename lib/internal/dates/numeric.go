@@ -4,11 +4,14 @@ package dates
 func (p *parser) numericDate(s *spec) bool {
 	before := p.peek(-1)
 	a, separator, b := p.next(), p.next(), p.next()
+	if separator.kind != mark || b.kind != numeral {
+		return false
+	}
 	spaced := a.isYear() && separator.is(".") || p.korean && separator.is(".")
 	if s.dom != 0 || a.kind != numeral || !separator.is("/ - .") || !separator.glued || !b.small(1, 31) || !b.glued && !spaced {
 		return false
 	}
-	var c token
+	c := &p.edge
 	if p.peek(0).text == separator.text && p.peek(0).glued && p.peek(1).kind == numeral && (p.peek(1).glued || spaced) {
 		p.pos++
 		c = p.next()
@@ -33,7 +36,7 @@ func (p *parser) numericDate(s *spec) bool {
 }
 
 // shortYear settles 14/01/27 and, in Korean, 27.01.14.
-func (p *parser) shortYear(s *spec, a, b, c, separator token) bool {
+func (p *parser) shortYear(s *spec, a, b, c, separator *token) bool {
 	if p.korean && a.n > 12 {
 		s.year, s.month, s.dom = 2000+a.n, b.n, c.n
 		return s.exists()
@@ -47,7 +50,7 @@ func (p *parser) shortYear(s *spec, a, b, c, separator token) bool {
 }
 
 // pairIsDate tells 3/4 the date from the fraction, the score and the time 3.04.
-func (p *parser) pairIsDate(s *spec, before, a, b, separator token) bool {
+func (p *parser) pairIsDate(s *spec, before, a, b, separator *token) bool {
 	after := p.peek(0)
 	weekdayFollows := p.sees(func() bool { p.eat("."); return p.eat("(") && p.weekday(&spec{dom: 1}) })
 	switch {

@@ -16,12 +16,12 @@ func (r *reading) occasion(p plan) (o *triage.Occasion, sure bool) {
 		return &triage.Occasion{Date: p.date.String()}, false
 	}
 	start, end, sure := r.instants(p.clock, p.date)
-	if d := p.day.day; d.loose && d.doubt && d.date == dateOf(r.now) && start.Before(r.now) {
+	if d := p.day.day; d.loose && d.doubt && d.date == r.today && start.Before(r.now) {
 		start, end, _ = r.instants(p.clock, p.date+7) // "Monday at 8", said on Monday at 9
 	}
 	o = timed(start, end)
 	// "Tomorrow 9am KST" names two days when it is already tomorrow in Seoul.
-	elsewhere := p.day.day.relative && !p.day.day.loose && dateOf(r.now.In(start.Location())) != dateOf(r.now)
+	elsewhere := p.day.day.relative && !p.day.day.loose && dateOf(r.now.In(start.Location())) != r.today
 	return o, sure && !p.doubt && !elsewhere && start.After(r.now) && r.timesAgree(p, start)
 }
 
@@ -37,7 +37,7 @@ func (r *reading) instants(m *mention, d date) (start, end time.Time, sure bool)
 				return other.part, true // "Come on Friday morning. We start at 8."
 			}
 		}
-		if hour := r.now.Hour(); r.timeKnown && d == dateOf(r.now) && t.hour < hour && t.hour < 12 && (hour >= 12 || t.hour < 8) {
+		if hour := r.now.Hour(); r.timeKnown && d == r.today && t.hour < hour && t.hour < 12 && (hour >= 12 || t.hour < 8) {
 			return afternoon, true // that hour of the morning is long gone
 		}
 		wide := r.subject[:min(len(r.subject), settingBytes)] + "\n" + r.body[:min(len(r.body), settingBytes)]

@@ -1,9 +1,6 @@
 package dates
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 // A mention is a day, a clock time, or both when they stand together.
 type mention struct {
@@ -32,26 +29,31 @@ type parser struct {
 	today       date
 
 	sentence string
+	lower    string // the sentence in lower case
 	korean   bool
 	tokens   []token
 	pos      int
+	edge     token // stands for all that lies outside the sentence
 }
 
 func (p *parser) load(sentence string) {
-	p.sentence = sentence
-	p.korean = strings.ContainsFunc(sentence, isHangul)
-	p.tokens, p.pos = tokenize(p.tokens[:0], sentence), 0
+	p.sentence, p.lower = sentence, lowerASCII(sentence)
+	p.tokens, p.pos = tokenize(p.tokens[:0], p.lower), 0
+	p.korean = false
+	for i := range p.tokens {
+		p.korean = p.korean || p.tokens[i].isKorean()
+	}
 }
 
 // peek returns the token n places from the position, before or after it.
-func (p *parser) peek(n int) token {
+func (p *parser) peek(n int) *token {
 	if i := p.pos + n; 0 <= i && i < len(p.tokens) {
-		return p.tokens[i]
+		return &p.tokens[i]
 	}
-	return token{}
+	return &p.edge
 }
 
-func (p *parser) next() token {
+func (p *parser) next() *token {
 	p.pos++
 	return p.peek(-1)
 }
@@ -91,19 +93,35 @@ func (p *parser) sees(rule func() bool) bool {
 }
 
 // raw returns a token as it was written.
-func (p *parser) raw(t token) string { return p.sentence[t.start:t.end] }
+func (p *parser) raw(t *token) string { return p.sentence[t.start:t.end] }
 
-func (p *parser) capitalized(t token) bool {
+func (p *parser) capitalized(t *token) bool {
 	return t.kind != none && 'A' <= p.sentence[t.start] && p.sentence[t.start] <= 'Z'
 }
 
 // glue is what may stand between a day and its time.
 const glue = ", - @ ( ) . | · / ' s t at on from for by the of around about starting starts start beginning time : 에 의 은 는 날"
 
+// mayStart reports whether a mention could start at the position. It spares
+// most tokens the grammar.
+func (p *parser) mayStart() bool {
+	switch t, after := p.peek(0), p.peek(1); t.kind {
+	case word, mark, suffix:
+		return false
+	case opener:
+		return len(t.text) > len("an") || after.kind == unit || after.text == "quarter"
+	case pointer:
+		return after.kind != word && after.kind != mark || p.korean
+	case unit:
+		return t.text == "day" || p.korean
+	}
+	return true
+}
+
 // mention reads a day and a time in either order, or one of them.
-func (p *parser) mention() (m mention, ok bool) {
-	if k := p.peek(0).kind; k == word || k == mark || k == suffix || p.insideCode() {
-		return m, false
+func (p *parser) mention(m *mention) bool {
+	if p.insideCode() {
+		return false
 	}
 	start := p.pos
 	var s spec
@@ -118,18 +136,18 @@ func (p *parser) mention() (m mention, ok bool) {
 	case p.try(func() bool { return p.clockRange(&m.clock, false) }):
 		p.try(func() bool { p.skip(glue, 3); return p.day(&s) })
 	default:
-		return m, false
+		return false
 	}
 	if s.faint && !m.clock.set {
 		p.pos = start
-		return m, false
+		return false
 	}
 	if m.clock.set {
 		p.trimmings(&m.clock, s.part)
 	}
 	m.sentence, m.start, m.end = p.sentence, p.tokens[start].start, p.peek(-1).end
-	p.place(&m, s, start)
-	return m, true
+	p.place(m, s, start)
+	return true
 }
 
 func (p *parser) clockAfter(s *spec, c *clock) {
@@ -167,7 +185,7 @@ func (p *parser) insideCode() bool {
 	if t.kind != numeral {
 		return t.glued && before.is("@ _ # =")
 	}
-	if before.is("$ £ € ¥ ₩ # room rm suite gate platform flight version v ver no ext order unit apt floor level section chapter page") {
+	if isLabel(before.text) {
 		return true
 	}
 	if !t.glued {
@@ -178,4 +196,14 @@ func (p *parser) insideCode() bool {
 			before.is("- /") && before.glued && p.peek(-2).kind == word && !p.peek(-2).isKorean()
 	}
 	return before.kind == word && !before.isKorean() && !before.is("at on")
+}
+
+// isLabel reports whether a number after word is a price or a name.
+func isLabel(word string) bool {
+	switch word {
+	case "$", "£", "€", "¥", "₩", "#", "room", "rm", "suite", "gate", "platform", "flight", "version", "v", "ver",
+		"no", "ext", "order", "unit", "apt", "floor", "level", "section", "chapter", "page":
+		return true
+	}
+	return false
 }

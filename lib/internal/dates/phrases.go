@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -11,20 +12,25 @@ import (
 type phrases struct {
 	list string
 
-	once  sync.Once
-	index *[256][]string // by the hash of a phrase's start
+	once   sync.Once
+	starts *sieve
+	index  *[256][]string // by the hash of a phrase's start
+}
+
+func (p *phrases) prepare() {
+	all := strings.Split(p.list, "|")
+	slices.Sort(all)
+	p.starts, p.index = newSieve(all), new([256][]string)
+	for _, phrase := range all {
+		p.index[startHash(phrase)] = append(p.index[startHash(phrase)], phrase)
+	}
 }
 
 // in reports whether lower-case text holds one of the phrases.
 func (p *phrases) in(text string) bool {
-	p.once.Do(func() {
-		p.index = new([256][]string)
-		for phrase := range strings.SplitSeq(p.list, "|") {
-			p.index[startHash(phrase)] = append(p.index[startHash(phrase)], phrase)
-		}
-	})
-	for i := range len(text) - 1 {
-		if c := text[i]; c == ' ' || !utf8.RuneStart(c) || i > 0 && isLetter(c) && isLetter(text[i-1]) {
+	p.once.Do(p.prepare)
+	for i := p.starts.next(text, 0); i >= 0; i = p.starts.next(text, i+1) {
+		if i > 0 && isLetter(text[i]) && isLetter(text[i-1]) {
 			continue
 		}
 		for _, phrase := range p.index[startHash(text[i:])] {

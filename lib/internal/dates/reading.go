@@ -16,12 +16,14 @@ const (
 	closeReading = 64 << 10
 )
 
-var parsers = sync.Pool{New: func() any { return new(parser) }}
+// readings keeps buffers from one message to the next.
+var readings = sync.Pool{New: func() any { return new(reading) }}
 
 // A reading is all that the grammar found in one message.
 type reading struct {
 	subject, body string
 	now           time.Time // in the home zone
+	today         date
 	timeKnown     bool
 	mentions      []mention
 	// zones are those named apart from any time: "All times are Pacific".
@@ -31,18 +33,22 @@ type reading struct {
 	weeks, months uint16
 	// partial says that some of the message went unread.
 	partial bool
+
+	parser parser
+	main   []*mention
 }
 
+// read parses a message. The caller may give the reading back to readings.
 func read(m *triage.Message, body string, user *time.Location) *reading {
 	now := received(m).In(homeZone(m, user))
-	r := &reading{subject: plain(m.Subject), body: plain(body), now: now, timeKnown: timeKnown(m)}
-	p := parsers.Get().(*parser)
-	defer parsers.Put(p)
-	*p = parser{
-		now: now, today: dateOf(now), user: cmp.Or(user, time.Local),
-		offsetKnown: r.timeKnown && offsetOf(m.ReceivedAt) != 0,
-		tokens:      p.tokens,
+	r := readings.Get().(*reading)
+	p := &r.parser
+	*r = reading{
+		subject: plain(m.Subject), body: plain(body), now: now, today: dateOf(now), timeKnown: timeKnown(m),
+		mentions: r.mentions[:0], main: r.main[:0], parser: parser{tokens: p.tokens},
 	}
+	p.now, p.today, p.user = now, r.today, cmp.Or(user, time.Local)
+	p.offsetKnown = r.timeKnown && offsetOf(m.ReceivedAt) != 0
 	parsed := 0
 	for _, text := range []string{r.body, r.subject} {
 		for sentence := range sentences(text) {
@@ -62,15 +68,10 @@ func read(m *triage.Message, body string, user *time.Location) *reading {
 // collect reads one sentence, and reports whether there is room for more.
 func (r *reading) collect(p *parser) bool {
 	for p.pos < len(p.tokens) {
-		var z namedZone
-		if m, ok := p.mention(); ok {
-			if m.day.date != 0 || m.clock.set {
-				r.mentions = append(r.mentions, m)
+		if found := p.mayStart() && r.addMention(p) || p.mayBeZone() && r.addZone(p); !found {
+			if k := p.peek(0).kind; k != word && k != mark {
+				r.noteBackdrop(p)
 			}
-		} else if p.try(func() bool { return p.zone(&z) }) {
-			r.zones = append(r.zones, z)
-		} else {
-			r.noteBackdrop(p)
 			p.pos++
 		}
 		if len(r.mentions)+len(r.zones) >= maxMentions {
@@ -80,15 +81,33 @@ func (r *reading) collect(p *parser) bool {
 	return true
 }
 
+func (r *reading) addMention(p *parser) bool {
+	var m mention
+	ok := p.mention(&m)
+	if ok && (m.day.date != 0 || m.clock.set) {
+		r.mentions = append(r.mentions, m)
+	}
+	return ok
+}
+
+func (r *reading) addZone(p *parser) bool {
+	var z namedZone
+	ok := p.try(func() bool { return p.zone(&z) })
+	if ok {
+		r.zones = append(r.zones, z)
+	}
+	return ok
+}
+
 // noteBackdrop records a week or month that the next token names on its own.
 func (r *reading) noteBackdrop(p *parser) {
 	t, after := p.peek(0), p.peek(1)
 	switch {
 	case t.kind == pointer && t.n > 0 && after.is("week 주"):
 		r.weeks |= 1 << t.n
-	case t.is("차주"):
+	case t.text == "차주":
 		r.weeks |= 1 << 1
-	case t.is("week weeks") && after.is("after of commencing starting beginning"):
+	case t.kind == unit && t.is("week weeks") && after.is("after of commencing starting beginning"):
 		r.weeks |= 1 << 15 // some other week
 	case t.kind == pointer && t.n > 0 && after.is("month 달"):
 		_, month, _ := p.today.addMonths(t.n).parts()
@@ -101,8 +120,11 @@ func (r *reading) noteBackdrop(p *parser) {
 // outsideBackdrop reports whether d, a weekday or a day of the month on its
 // own, misses the weeks or months that the message is about.
 func (r *reading) outsideBackdrop(d day) bool {
+	if r.weeks == 0 && r.months == 0 {
+		return false
+	}
 	_, month, _ := d.date.parts()
-	week := (d.date.inWeek(1) - dateOf(r.now).inWeek(1)) / 7
+	week := (d.date.inWeek(1) - r.today.inWeek(1)) / 7
 	return d.loose && r.weeks != 0 && (week < 0 || r.weeks>>week&1 == 0) ||
 		(d.loose || d.monthless) && r.months != 0 && r.months>>month&1 == 0
 }
@@ -140,13 +162,12 @@ func (r *reading) choose() plan {
 		p.doubt = p.doubt || m.doubt || m.day.date != 0 && (!m.day.allows(d.date) || m.day.doubt && !m.day.loose)
 	}
 	// "Today" is said in passing too often to borrow a time from elsewhere.
-	p.doubt = p.doubt || p.clock != nil && d.relative && d.date == dateOf(r.now) && p.clock.sentence != p.day.sentence && p.day.sentence != r.subject
+	p.doubt = p.doubt || p.clock != nil && d.relative && d.date == r.today && p.clock.sentence != p.day.sentence && p.day.sentence != r.subject
 	return p
 }
 
 // mainMentions leaves out asides, unless they alone name a day.
 func (r *reading) mainMentions() []*mention {
-	var main, all []*mention
 	whole, hasDay := false, false
 	for i := range r.mentions {
 		m := &r.mentions[i]
@@ -154,21 +175,23 @@ func (r *reading) mainMentions() []*mention {
 	}
 	for i := range r.mentions {
 		m := &r.mentions[i]
-		all = append(all, m)
-		passing := whole && !m.clock.set && m.day.relative && !m.day.loose && m.day.date == dateOf(r.now) && !m.doubt
+		passing := whole && !m.clock.set && m.day.relative && !m.day.loose && m.day.date == r.today && !m.doubt
 		if !m.aside && !passing {
-			main = append(main, m)
+			r.main = append(r.main, m)
 			hasDay = hasDay || m.day.date != 0
 		}
 	}
 	if hasDay {
-		return main
+		return r.main
 	}
 	// The day of an aside and a time from elsewhere are two different things.
-	for _, m := range main {
-		m.doubt = true
+	r.main = r.main[:0]
+	for i := range r.mentions {
+		m := &r.mentions[i]
+		m.doubt = m.doubt || !m.aside
+		r.main = append(r.main, m)
 	}
-	return all
+	return r.main
 }
 
 // rank orders mentions by how well they name the occasion's day.

@@ -26,10 +26,16 @@ func sentences(s string) iter.Seq[string] {
 	}
 }
 
+var stops = [256]bool{'\n': true, '.': true, '!': true, '?': true}
+
 func sentenceEnd(s string) int {
 	lineStart := 0
 	for i := range len(s) {
-		switch c := s[i]; c {
+		c := s[i]
+		if !stops[c] && i < maxSentence {
+			continue
+		}
+		switch c {
 		case '\n':
 			if !wrapped(strings.TrimRight(s[lineStart:i], " \r"), s[i+1:]) {
 				return i + 1
@@ -71,7 +77,7 @@ func abbreviates(before, after string) bool {
 	if last == "" {
 		return before != "" && isDigit(before[len(before)-1]) && (isDigit(next[0]) || hasAnyPrefix(next, "(", "오전", "오후"))
 	}
-	if k := lexicon()[last].kind; k == monthName || k == weekdayName {
+	if k := lexicon().lookUp(last).kind; k == monthName || k == weekdayName {
 		return len(last) <= 5 && (last != "may" || isDigit(next[0]))
 	}
 	return len(last) == 1 || among(last, "dr mr mrs ms prof st no rm appt approx ext vs")

@@ -21,21 +21,21 @@ func title(subject string, m *mention) string {
 	}
 	lead := trimWords(m.sentence[:m.start], "on at for the from by is are in this @ - , : (", true)
 	tail := m.sentence[m.end:]
-	if particle, rest, _ := strings.Cut(tail, " "); among(particle, "에 에는 로 으로 부터 까지 쯤 경 쯤에") {
+	first, _ := utf8.DecodeRuneInString(tail)
+	if particle, rest, _ := strings.Cut(tail, " "); isHangul(first) && among(particle, "에 에는 로 으로 부터 까지 쯤 경 쯤에") {
 		tail = rest
-	} else if r, _ := utf8.DecodeRuneInString(tail); isHangul(r) {
+	} else if isHangul(first) {
 		return shorten(m.sentence)
 	}
 	tail = strings.TrimLeft(tail, ") ")
 	if lead == "" {
 		tail = trimWords(tail, "is - , :", false)
 	}
+	space := " "
 	if hasAnyPrefix(tail, ",", ".", "!", "?", ":") {
-		lead = strings.TrimRight(lead, ",:")
-	} else {
-		lead += " "
+		lead, space = strings.TrimRight(lead, ",:"), ""
 	}
-	if rest := shorten(lead + tail); utf8.RuneCountInString(rest) >= 2 {
+	if rest := shorten(lead + space + tail); len(rest) > utf8.UTFMax || utf8.RuneCountInString(rest) >= 2 {
 		return rest
 	}
 	return shorten(m.sentence)
@@ -43,22 +43,28 @@ func title(subject string, m *mention) string {
 
 // trimWords drops the given words and marks from the end or the start of s.
 func trimWords(s, words string, atEnd bool) string {
-	fields := strings.Fields(s)
-	for len(fields) > 0 && atEnd && among(strings.ToLower(fields[len(fields)-1]), words) {
-		fields = fields[:len(fields)-1]
+	for {
+		s = strings.TrimSpace(s)
+		word, rest := s, ""
+		if i := strings.LastIndexFunc(s, isBlank); atEnd && i >= 0 {
+			word, rest = s[i+1:], s[:i]
+		} else if i := strings.IndexFunc(s, isBlank); !atEnd && i >= 0 {
+			word, rest = s[:i], s[i+1:]
+		}
+		if len(word) > len("from") || !among(strings.ToLower(word), words) {
+			return s
+		}
+		s = rest
 	}
-	for len(fields) > 0 && !atEnd && among(strings.ToLower(fields[0]), words) {
-		fields = fields[1:]
-	}
-	return strings.Join(fields, " ")
 }
+
+func isBlank(r rune) bool { return r <= ' ' }
 
 // cleanSubject drops what mail programs and calendars add to a subject.
 func cleanSubject(s string) string {
 	for {
 		label, rest, found := strings.Cut(s, ":")
-		label = strings.ToLower(strings.TrimSpace(label))
-		if !found || !among(label, "re fw fwd aw invitation reminder confirmed accepted 회신 전달 답장 초대") {
+		if !found || !among(strings.ToLower(strings.TrimSpace(label)), "re fw fwd aw invitation reminder confirmed accepted 회신 전달 답장 초대") {
 			break
 		}
 		s = rest
@@ -69,14 +75,20 @@ func cleanSubject(s string) string {
 
 // shorten makes s one tidy line of at most maxTitle characters.
 func shorten(s string) string {
-	s = strings.ToValidUTF8(s[:min(len(s), 16*maxTitle)], "")
-	s = strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	s = strings.Trim(strings.TrimPrefix(s, "[Web발신]"), " .,:;!-")
-	runes := []rune(s)
-	if len(runes) <= maxTitle {
-		return s
+	s = s[:min(len(s), 16*maxTitle)]
+	tidy := isTidy(s)
+	if !tidy {
+		s = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	}
-	s = string(runes[:maxTitle-1])
+	s = strings.Trim(strings.TrimPrefix(s, "[Web발신]"), " .,:;!-")
+	switch {
+	case len(s) <= maxTitle, !tidy && utf8.RuneCountInString(s) <= maxTitle:
+		return s
+	case tidy:
+		s = s[:maxTitle-1]
+	default:
+		s = string([]rune(s)[:maxTitle-1])
+	}
 	if i := strings.LastIndexByte(s, ' '); i > len(s)/2 {
 		s = s[:i]
 	}

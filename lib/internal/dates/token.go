@@ -15,27 +15,26 @@ type token struct {
 }
 
 // is reports whether the token is one of the space-separated words.
-func (t token) is(words string) bool { return among(t.text, words) }
+func (t *token) is(words string) bool { return among(t.text, words) }
 
 // within reports whether the token has this kind and a value from lo to hi.
-func (t token) within(k kind, lo, hi int) bool { return t.kind == k && lo <= t.n && t.n <= hi }
+func (t *token) within(k kind, lo, hi int) bool { return t.kind == k && lo <= t.n && t.n <= hi }
 
 // small reports whether the token is one or two digits, from lo to hi.
-func (t token) small(lo, hi int) bool { return len(t.text) <= 2 && t.within(numeral, lo, hi) }
+func (t *token) small(lo, hi int) bool { return len(t.text) <= 2 && t.within(numeral, lo, hi) }
 
-func (t token) isYear() bool { return len(t.text) == 4 && t.within(numeral, 1900, 2199) }
+func (t *token) isYear() bool { return len(t.text) == 4 && t.within(numeral, 1900, 2199) }
 
-func (t token) isNumber() bool { return t.kind == numeral || t.kind == spelled }
+func (t *token) isNumber() bool { return t.kind == numeral || t.kind == spelled }
 
-func (t token) isKorean() bool { return t.kind != mark && t.text != "" && t.text[0] >= 0xEA }
+func (t *token) isKorean() bool { return t.text != "" && t.text[0]-0xEA <= 0xED-0xEA && t.kind != mark }
 
 func among(s, words string) bool {
-	if s == "" {
-		return false
-	}
-	for i := 0; i+len(s) <= len(words); i++ {
-		end := i + len(s)
-		if words[i] == s[0] && (i == 0 || words[i-1] == ' ') && (end == len(words) || words[end] == ' ') && words[i:end] == s {
+	for i := 0; s != "" && i+len(s) <= len(words); i++ {
+		if words[i] != s[0] {
+			continue
+		}
+		if end := i + len(s); (i == 0 || words[i-1] == ' ') && (end == len(words) || words[end] == ' ') && words[i:end] == s {
 			return true
 		}
 	}
@@ -45,6 +44,9 @@ func among(s, words string) bool {
 // plain replaces the typographic and full-width forms that the grammar reads,
 // drops invisible characters, and makes each run of spaces one.
 func plain(s string) string {
+	if isTidy(s) {
+		return s
+	}
 	spaced := false
 	return strings.Map(func(r rune) rune {
 		repeated := spaced
@@ -71,42 +73,71 @@ func plain(s string) string {
 	}, s)
 }
 
-// tokenize appends the tokens of a plain sentence to list.
+// isTidy reports whether s is one line of printable ASCII with single spaces.
+func isTidy(s string) bool {
+	for i := range len(s) {
+		if s[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return !strings.Contains(s, "  ")
+}
+
+// lowerASCII leaves other letters alone, so that offsets hold for both forms.
+func lowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		b[i] = c | byte(score(c-'A' < 26, 0x20))
+	}
+	return string(b)
+}
+
+// tokenize appends the tokens of a plain sentence, in lower case, to list.
 func tokenize(list []token, s string) []token {
-	glued := false
+	words, glued := lexicon(), false
 	for i := 0; i < len(s); {
 		if s[i] <= ' ' {
 			i, glued = i+1, false
 			continue
 		}
-		t := scan(s[i:])
-		t.start, t.end, t.glued = i, i+t.end, glued
-		list = push(list, t)
-		i, glued = t.end, true
+		e, size := scan(words, s[i:])
+		list = append(list, token{})
+		t := &list[len(list)-1]
+		t.entry, t.text, t.start, t.end, t.glued = e, s[i:i+size], i, i+size, glued
+		switch {
+		case e.kind == spelled, e.kind == ordinal:
+			list = joinTens(list)
+		case e.kind == numeral && !isDigit(s[i]):
+			t.text = "#" // 십오 passes for a number of two digits
+		}
+		i, glued = i+size, true
 	}
 	return list
 }
 
-// scan reads the token that s starts with, and leaves its length in end.
-func scan(s string) token {
-	r, size := utf8.DecodeRuneInString(s)
+// scan reads the token that s starts with.
+func scan(words *vocabulary, s string) (e entry, size int) {
+	size = letters(s)
 	switch {
-	case isDigit(s[0]):
+	case size == 0 && isDigit(s[0]):
 		return scanNumber(s)
-	case isHangul(r):
-		return scanKorean(s)
-	case !unicode.IsLetter(r):
-		return token{entry: entry{kind: mark}, text: s[:size], end: size}
+	case size == 0:
+		r, width := utf8.DecodeRuneInString(s)
+		if isHangul(r) {
+			return scanKorean(words, s)
+		}
+		if !unicode.IsLetter(r) {
+			return entry{kind: mark}, width
+		}
+	case size < len(s) && s[size] != ' ' && hasAnyPrefix(s, "http://", "https://", "www."):
+		return entry{kind: word}, runLength(s, func(r rune) bool { return r > ' ' })
 	}
-	if (r == 'h' || r == 'w') && hasAnyPrefix(s, "http://", "https://", "www.") {
-		return token{entry: entry{kind: word}, text: "http", end: runLength(s, func(r rune) bool { return r > ' ' })}
+	if size < len(s) && s[size] >= utf8.RuneSelf {
+		size += runLength(s[size:], func(r rune) bool { return unicode.IsLetter(r) && !isHangul(r) })
 	}
-	n := runLength(s, func(r rune) bool { return unicode.IsLetter(r) && !isHangul(r) })
-	t := token{text: strings.ToLower(s[:n]), end: n}
-	if t.entry = lexicon()[t.text]; t.kind == none {
-		t.kind = word
-	}
-	return t
+	e = words.lookUp(s[:size])
+	e.kind = max(e.kind, word)
+	return e, size
 }
 
 func runLength(s string, belongs func(rune) bool) int {
@@ -118,33 +149,30 @@ func runLength(s string, belongs func(rune) bool) int {
 	return len(s)
 }
 
-func scanNumber(s string) token {
-	t := token{entry: entry{kind: numeral}}
-	for ; t.end < len(s) && isDigit(s[t.end]); t.end++ {
-		t.n = min(t.n*10+int(s[t.end]-'0'), 1e8)
+func scanNumber(s string) (e entry, size int) {
+	e.kind = numeral
+	for ; size < len(s) && isDigit(s[size]); size++ {
+		e.n = min(e.n*10+int(s[size]-'0'), 1e8)
 	}
-	if rest := s[t.end:]; len(rest) >= 2 && isOrdinalSuffix(rest[:2]) && (len(rest) == 2 || !isLetter(rest[2])) {
-		t.kind, t.end = ordinal, t.end+2
+	if rest := s[size:]; letters(rest) == 2 && isOrdinalSuffix(rest[:2]) {
+		e.kind, size = ordinal, size+2
 	}
-	t.text = s[:t.end]
-	return t
+	return e, size
 }
 
 // scanKorean takes the longest known word, since Korean joins particles and
 // counters to it, or else all that is left of the run.
-func scanKorean(s string) token {
+func scanKorean(words *vocabulary, s string) (e entry, size int) {
 	const syllable = len("가")
-	run := runLength(s[:min(len(s), longestKorean)], isHangul)
 	if n, size := sinoNumber(s); size > 0 {
-		return token{entry: entry{kind: numeral, n: n}, text: "#", end: size}
+		return entry{kind: numeral, n: n}, size
 	}
-	for n := run; n > 0; n -= syllable {
-		if e, ok := lexicon()[s[:n]]; ok {
-			return token{entry: e, text: s[:n], end: n}
+	for size := runLength(s[:min(len(s), longestKorean)], isHangul); size > 0; size -= syllable {
+		if e := words.lookUp(s[:size]); e.kind != none {
+			return e, size
 		}
 	}
-	run = runLength(s, isHangul)
-	return token{entry: entry{kind: word}, text: s[:run], end: run}
+	return entry{kind: word}, runLength(s, isHangul)
 }
 
 // sinoNumber reads a number from 십 to 오십구 that is followed by 일, 월 or 분.
@@ -173,16 +201,15 @@ func sinoNumber(s string) (n, size int) {
 	return 0, 0
 }
 
-// push appends t, or joins it to the tens before it, as in "twenty-first".
-func push(list []token, t token) []token {
-	tens := len(list) - 1
+// joinTens makes one token of a "twenty-first" at the end of list.
+func joinTens(list []token) []token {
+	t, tens := list[len(list)-1], len(list)-2
 	if tens > 0 && list[tens].text == "-" {
 		tens--
 	}
-	ones := t.within(spelled, 1, 9) || t.within(ordinal, 1, 9)
-	if ones && isLetter(t.text[0]) && tens >= 0 && list[tens].within(spelled, 20, 50) && list[tens].n%10 == 0 {
-		t.n, t.start, t.glued = t.n+list[tens].n, list[tens].start, list[tens].glued
-		list = list[:tens]
+	if t.n > 9 || !isLetter(t.text[0]) || tens < 0 || !list[tens].within(spelled, 20, 50) || list[tens].n%10 != 0 {
+		return list
 	}
-	return append(list, t)
+	t.n, t.start, t.glued = t.n+list[tens].n, list[tens].start, list[tens].glued
+	return append(list[:tens], t)
 }

@@ -34,13 +34,12 @@ func tenseOf(lead, tail string, korean bool) tense {
 			return when
 		}
 	}
-	clause := lead + " " + tail
 	switch {
-	case futureWords.in(clause):
+	case futureWords.in(lead), futureWords.in(tail):
 		return future
 	case hasAnySuffix(lead, "notes from ", "minutes from ", "minutes of ", "recording of ", "recording from ", "slides from ", "recap of "):
 		return past
-	case comingWords.in(clause), strings.HasSuffix(lead, " for ") && !hasAnySuffix(lead, "thanks for ", "you for "):
+	case comingWords.in(lead), comingWords.in(tail), strings.HasSuffix(lead, " for ") && !hasAnySuffix(lead, "thanks for ", "you for "):
 		return planned
 	case pastWords.in(lead), pastVerbs.in(tail):
 		return past

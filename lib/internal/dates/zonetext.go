@@ -10,14 +10,30 @@ const zoneAreas = "america europe asia australia africa pacific atlantic indian"
 // otherMeanings are zones only beside a time.
 const otherMeanings = "eat wet west gst hst ict sgt ast mst idt brt pht pkt wat aet"
 
+// mayBeZone turns most words away: a zone is in capitals, or has a word such as
+// "time" beside it.
+func (p *parser) mayBeZone() bool {
+	t := p.peek(0)
+	if t.kind != word {
+		return t.kind == suffix
+	}
+	switch p.peek(1).text {
+	case "time":
+		return true
+	case "/", "european", "europe", "eastern", "standard", "daylight", "summer", "시간", "시각", "기준":
+		return p.capitalized(t) || t.is("utc gmt")
+	}
+	return t.text == "utc" || t.text == "gmt" || p.capitalized(t) && (p.sentence[t.end-1] == 'T' || p.peek(-1).text == "are")
+}
+
 // zone reads a name that can only be a zone, wherever it stands.
 func (p *parser) zone(z *namedZone) bool {
-	t := p.next()
-	switch {
-	case t.kind != word && t.kind != suffix:
+	if !p.mayBeZone() {
 		return false
-	case t.kind == word && !p.capitalized(t) && !p.peek(0).is("time") && t.text != "utc" && t.text != "gmt":
-		return false // most words leave here
+	}
+	first := *p.next()
+	t := &first
+	switch {
 	case t.is("utc gmt"):
 		*z = namedZone{place: time.UTC}
 		// Londoners write GMT in summer too.
@@ -131,17 +147,17 @@ func (p *parser) shortZone(z *namedZone) bool {
 	return true
 }
 
-func (p *parser) namesAThing(t token) bool {
+func (p *parser) namesAThing(t *token) bool {
 	named := p.capitalized(t) && p.raw(t) != strings.ToUpper(t.text) && !t.is("see please")
 	return t.kind == word && (named || t.is("scan appointment appt session visit evaluation station library park"))
 }
 
 // cityTime reads "London time" or "New York time", whose first word is t.
-func (p *parser) cityTime(t token, z *namedZone) bool {
+func (p *parser) cityTime(t *token, z *namedZone) bool {
 	if t.kind != word && !t.is("new") || t.is("local on in start end any that same the at of lunch dinner") || !isLetter(t.text[0]) {
 		return false
 	}
-	titled := func(t token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
+	titled := func(t *token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
 	start, city := p.pos, titled(t)
 	if p.peek(0).kind == word && p.peek(1).is("time") {
 		city += "_" + titled(p.next())
@@ -151,7 +167,7 @@ func (p *parser) cityTime(t token, z *namedZone) bool {
 		return false
 	}
 	for area := range strings.FieldsSeq(zoneAreas) {
-		if place := loadZone(titled(token{text: area}) + "/" + city); place != nil {
+		if place := loadZone(titled(&token{text: area}) + "/" + city); place != nil {
 			*z = namedZone{place: place}
 			return true
 		}
@@ -163,7 +179,7 @@ func (p *parser) cityTime(t token, z *namedZone) bool {
 // city reads "3pm Bangkok" and "3pm in Tokyo". That may be a zone or only a
 // venue, which matters when its clocks differ from the sender's. Calendars put
 // a zone in brackets.
-func (p *parser) city(t token, z *namedZone) bool {
+func (p *parser) city(t *token, z *namedZone) bool {
 	bracketed := p.peek(-2).is("(") && p.peek(0).is(")")
 	if t.is("in") {
 		t = p.next()
