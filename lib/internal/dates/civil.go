@@ -34,7 +34,15 @@ func (d date) utc() time.Time { return time.Unix((int64(d)-unixEpoch)*secondsPer
 
 func (d date) parts() (year int, month time.Month, day int) { return d.utc().Date() }
 
-func (d date) String() string { return d.utc().Format(time.DateOnly) }
+// String gives the form 2006-01-02, at a fraction of the cost of time.Format.
+func (d date) String() string {
+	year, month, day := d.parts()
+	digit := func(n int) byte { return '0' + byte(n%10) }
+	return string([]byte{
+		digit(year / 1000), digit(year / 100), digit(year / 10), digit(year), '-',
+		digit(int(month) / 10), digit(int(month)), '-', digit(day / 10), digit(day),
+	})
+}
 
 // weekday counts from Monday, 1, to Sunday, 7.
 func (d date) weekday() int { return (int(d)+6)%7 + 1 }

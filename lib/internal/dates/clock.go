@@ -136,7 +136,7 @@ func (p *parser) hourCanEnd() bool {
 		return false
 	case after.kind != word:
 		return true
-	case after.glued, p.capitalized(after) && len(after.text) > 2 && !after.is("see please thanks") && p.raw(after) != strings.ToUpper(after.text):
+	case after.glued, p.capitalized(after) && len(after.text) > 2 && !after.is("see please thanks") && !p.shouted(after):
 		return false
 	}
 	const streets = "st street road rd ave avenue lane close drive way place square"

@@ -18,7 +18,7 @@ func hasCue(s string) bool {
 		}
 		common = common || weak
 	}
-	for i := 0; i < len(s); i++ {
+	for i := skipWords(s, 0); i < len(s); i = skipWords(s, i+1) {
 		switch c := s[i]; {
 		case isDigit(c):
 			if common || numberCue(s[i+1:]) {
@@ -126,15 +126,6 @@ func koreanCue(r rune, rest string) bool {
 	return '０' <= r && r <= '９'
 }
 
-// letters counts the ASCII letters that s starts with.
-func letters(s string) int {
-	n := 0
-	for n < len(s) && isLetter(s[n]) {
-		n++
-	}
-	return n
-}
-
 func trimSpaces(s string) string { return strings.TrimRight(s, " \u00a0") }
 
 func skipSpaces(s string) string {
@@ -164,10 +155,6 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 	}
 	return false
 }
-
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
 
 func isHangul(r rune) bool { return '가' <= r && r <= '힣' }
 

@@ -26,7 +26,7 @@ func (r *reading) occasion(p plan) (o *triage.Occasion, sure bool) {
 }
 
 func timed(start, end time.Time) *triage.Occasion {
-	return &triage.Occasion{Date: start.Format(time.DateOnly), Time: start.Format(clockLayout), Start: start, End: end}
+	return &triage.Occasion{Date: dateOf(start).String(), Time: start.Format(clockLayout), Start: start, End: end}
 }
 
 // instants returns when the mention's clock starts and ends on day d.

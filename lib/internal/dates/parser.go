@@ -1,6 +1,10 @@
 package dates
 
-import "time"
+import (
+	"strings"
+	"time"
+	"unicode"
+)
 
 // A mention is a day, a clock time, or both when they stand together.
 type mention struct {
@@ -92,8 +96,10 @@ func (p *parser) sees(rule func() bool) bool {
 	return ok
 }
 
-// raw returns a token as it was written.
-func (p *parser) raw(t *token) string { return p.sentence[t.start:t.end] }
+// shouted reports whether a word is all in capitals.
+func (p *parser) shouted(t *token) bool {
+	return p.capitalized(t) && !strings.ContainsFunc(p.sentence[t.start:t.end], unicode.IsLower)
+}
 
 func (p *parser) capitalized(t *token) bool {
 	return t.kind != none && 'A' <= p.sentence[t.start] && p.sentence[t.start] <= 'Z'

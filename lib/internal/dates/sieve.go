@@ -5,8 +5,8 @@ package dates
 // the text, and leaves the caller to rule out the few false alarms.
 //
 // The words are dealt into 16 groups. For each byte value the table holds four
-// sets of groups: those that accept it before a word, and as its first, second
-// and third byte. This is the shift-and algorithm.
+// sets of groups: those that refuse it before a word, and as its first, second
+// and third byte. This is the shift-or algorithm.
 type sieve [256]uint64
 
 const (
@@ -43,23 +43,26 @@ func newSieve(words []string) *sieve {
 		if s[c] |= anyByte; !isLetter(byte(c)) {
 			s[c] |= nonLetters
 		}
+		s[c] = ^s[c]
 	}
 	return &s
 }
 
 // next returns the first such place that is not before from, or -1.
 func (s *sieve) next(text string, from int) int {
-	const all, matched = 1<<sieveGroups - 1, 1 << (sieveDepth * sieveGroups)
-	state := s[' '] & all
+	const all = 1<<sieveGroups - 1
+	const unmatched = all << (sieveDepth * sieveGroups)
+	before := byte(' ')
 	if from > 0 {
-		state = s[text[from-1]] & all
+		before = text[from-1]
 	}
-	for i := from; i < len(text); i++ {
-		if state = (state<<sieveGroups | all) & s[text[i]]; state >= matched {
-			return i + 1 - sieveDepth
+	state := s[before] | ^uint64(all)
+	for i, c := range []byte(text[from:]) {
+		if state = state<<sieveGroups | s[c]; state < unmatched {
+			return from + i + 1 - sieveDepth
 		}
 	}
-	if state<<sieveGroups&s[' '] >= matched {
+	if state<<sieveGroups|s[' '] < unmatched {
 		return len(text) + 1 - sieveDepth
 	}
 	return -1

@@ -31,8 +31,9 @@ func (t *token) isKorean() bool { return t.text != "" && t.text[0]-0xEA <= 0xED-
 
 func among(s, words string) bool {
 	for i := 0; s != "" && i+len(s) <= len(words); i++ {
-		if words[i] != s[0] {
-			continue
+		skipped := strings.IndexByte(words[i:], s[0])
+		if i += skipped; skipped < 0 || i+len(s) > len(words) {
+			break
 		}
 		if end := i + len(s); (i == 0 || words[i-1] == ' ') && (end == len(words) || words[end] == ' ') && words[i:end] == s {
 			return true
@@ -71,25 +72,6 @@ func plain(s string) string {
 		}
 		return r
 	}, s)
-}
-
-// isTidy reports whether s is one line of printable ASCII with single spaces.
-func isTidy(s string) bool {
-	for i := range len(s) {
-		if s[i]-' ' > '~'-' ' {
-			return false
-		}
-	}
-	return !strings.Contains(s, "  ")
-}
-
-// lowerASCII leaves other letters alone, so that offsets hold for both forms.
-func lowerASCII(s string) string {
-	b := []byte(s)
-	for i, c := range b {
-		b[i] = c | byte(score(c-'A' < 26, 0x20))
-	}
-	return string(b)
 }
 
 // tokenize appends the tokens of a plain sentence, in lower case, to list.

@@ -17,13 +17,15 @@ func (p *parser) mayBeZone() bool {
 	if t.kind != word {
 		return t.kind == suffix
 	}
-	switch p.peek(1).text {
-	case "time":
-		return true
-	case "/", "european", "europe", "eastern", "standard", "daylight", "summer", "시간", "시각", "기준":
-		return p.capitalized(t) || t.is("utc gmt")
+	after := p.peek(1)
+	if !p.capitalized(t) {
+		return after.text == "time" || t.text == "utc" || t.text == "gmt"
 	}
-	return t.text == "utc" || t.text == "gmt" || p.capitalized(t) && (p.sentence[t.end-1] == 'T' || p.peek(-1).text == "are")
+	switch after.text {
+	case "time", "/", "european", "europe", "eastern", "standard", "daylight", "summer", "시간", "시각", "기준":
+		return true
+	}
+	return t.text == "utc" || t.text == "gmt" || p.sentence[t.end-1] == 'T' || p.peek(-1).text == "are"
 }
 
 // zone reads a name that can only be a zone, wherever it stands.
@@ -62,7 +64,7 @@ func (p *parser) zone(z *namedZone) bool {
 		return false
 	}
 	p.eat("standard daylight summer")
-	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.raw(t) == strings.ToUpper(t.text) && !t.is(otherMeanings)
+	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.shouted(t) && !t.is(otherMeanings)
 	declared := p.peek(-2).is("are") && p.peek(-3).is("times")
 	if !p.eat("time 시간 시각 기준") && !abbreviation && !declared {
 		return false
@@ -122,8 +124,10 @@ func (p *parser) zoneAfterClock(z *namedZone) {
 func (p *parser) shortZone(z *namedZone) bool {
 	direct := !p.peek(-1).is(", .")
 	t := p.next()
-	capitals := t.kind == word && p.raw(t) == strings.ToUpper(t.text) && !t.isKorean()
+	capitals := t.kind == word && p.shouted(t)
 	switch {
+	case t.kind == mark, t.kind == none, t.kind == numeral:
+		return false
 	case t.is("z") && t.glued:
 		*z = namedZone{place: time.UTC}
 	case t.is("your my our their his her") && p.eat("time"):
@@ -148,13 +152,16 @@ func (p *parser) shortZone(z *namedZone) bool {
 }
 
 func (p *parser) namesAThing(t *token) bool {
-	named := p.capitalized(t) && p.raw(t) != strings.ToUpper(t.text) && !t.is("see please")
+	named := p.capitalized(t) && !p.shouted(t) && !t.is("see please")
 	return t.kind == word && (named || t.is("scan appointment appt session visit evaluation station library park"))
 }
 
 // cityTime reads "London time" or "New York time", whose first word is t.
 func (p *parser) cityTime(t *token, z *namedZone) bool {
 	if t.kind != word && !t.is("new") || t.is("local on in start end any that same the at of lunch dinner") || !isLetter(t.text[0]) {
+		return false
+	}
+	if p.peek(0).text != "time" && p.peek(1).text != "time" {
 		return false
 	}
 	titled := func(t *token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
