@@ -1,34 +1,82 @@
-# make        builds the programs into bin/
-# make demo   triages a sample inbox and scores a sample packet, on scratch state
-# make test   runs the tests
-# also: lint, bench, install [PREFIX=…], dist, model DATA=…, clean
+# make          builds the programs into bin/
+# make demo     runs the main job and scores a packet, on scratch state
+# make test     runs the tests
+# make install  installs under PREFIX, with man pages and shell completions
+# docs/contributing.md has the others: lint, fuzz, bench, model, dist, clean.
 
-PREFIX  ?= /usr/local
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-GO      ?= go
+PREFIX    ?= /usr/local
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+FUZZTIME  ?= 2m
 
 PROGRAMS := $(notdir $(wildcard cmd/*))
-BUILD    := CGO_ENABLED=0 $(GO) build -trimpath -tags urfave_cli_no_docs \
+# The tag leaves out urfave/cli's Markdown renderer, which only slows start-up.
+BUILD := go build -tags urfave_cli_no_docs \
 	-ldflags '-s -w -X github.com/judge/judge/lib/command/internal/shell.version=$(VERSION)'
+# Only the race detector needs cgo.
+export CGO_ENABLED := $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build demo test lint bench install dist model clean
+.PHONY: build demo test lint fuzz bench model share install uninstall dist clean
 
 build:
 	@$(BUILD) -o bin/ ./cmd/...
 
 demo: build
-	@sh testdata/demo/demo.sh
+	@PATH="$(CURDIR)/bin:$$PATH" sh testdata/demo/demo.sh
 
 test:
-	$(GO) test $(TESTFLAGS) ./...
+	go test -timeout 30m $(TESTFLAGS) ./...
 
 lint:
-	$(GO) vet ./...
+	go vet ./...
 	golangci-lint run ./...
 
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' lib | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) </dev/null || exit 1; \
+	done
+
+bench: build
+	@go run ./lib/internal/bench -data '$(DATA)' -run '$(ROWS)'
+
 model:
-	@test -n "$(DATA)" || { echo "make model DATA=dir: docs/classifier.md says what goes in dir" >&2; exit 2; }
-	$(GO) run ./lib/local/internal/build -data $(DATA)
+	@test -n '$(DATA)' || { echo 'make model DATA=dir: docs/classifier.md says what goes in dir' >&2; exit 2; }
+	go run ./lib/local/internal/build -data '$(DATA)'
+
+# Man pages and completions, written by the programs themselves.
+share: build
+	@mkdir -p $(addprefix dist/share/,man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d)
+	@set -e; for p in $(PROGRAMS); do \
+		bin/$$p man >dist/share/man/man1/$$p.1; \
+		bin/$$p completion bash >dist/share/bash-completion/completions/$$p; \
+		bin/$$p completion zsh >dist/share/zsh/site-functions/_$$p; \
+		bin/$$p completion fish >dist/share/fish/vendor_completions.d/$$p.fish; \
+	done
+
+install: share
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share'
+	install -m 755 $(addprefix bin/,$(PROGRAMS)) '$(DESTDIR)$(PREFIX)/bin'
+	cp -R dist/share/. '$(DESTDIR)$(PREFIX)/share'
+
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && for p in $(PROGRAMS); do \
+		rm -f bin/$$p share/man/man1/$$p.1 share/bash-completion/completions/$$p \
+			share/zsh/site-functions/_$$p share/fish/vendor_completions.d/$$p.fish; \
+	done
+
+dist: share
+	@rm -rf dist/judge-* dist/SHA256SUMS
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=judge-$(VERSION)-$$os-$$arch; echo "$$name"; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -trimpath -o dist/$$name/bin/ ./cmd/...; \
+		cp -R README.md LICENSE docs dist/share dist/$$name; \
+		mkdir dist/$$name/testdata; \
+		cp -R $(addprefix testdata/,demo packets policies questions config.example.json) dist/$$name/testdata; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	@cd dist && { sha256sum judge-* 2>/dev/null || shasum -a 256 judge-*; } >SHA256SUMS
 
 clean:
 	rm -rf bin dist

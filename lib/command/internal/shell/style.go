@@ -18,7 +18,7 @@ type Style struct {
 }
 
 func styleOf(out io.Writer) Style {
-	style := Style{Width: 100, terminal: IsTerminal(out)}
+	style := Style{Width: 80, terminal: IsTerminal(out)}
 	if f, ok := out.(*os.File); ok && style.terminal {
 		style.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns >= 40 {
