@@ -32,6 +32,7 @@ type Consumer struct {
 	closed  chan struct{}
 	freed   chan struct{} // there may be room in the window
 	beats   *time.Ticker
+	beat    time.Duration // their interval
 
 	mu    sync.Mutex
 	held  map[int]*hold

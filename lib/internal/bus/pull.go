@@ -55,8 +55,7 @@ func (c *Consumer) voidIfReplaced(old, current *jetstream.ConsumerInfo) {
 }
 
 func (c *Consumer) fetchFor(ctx context.Context, consumer jetstream.Consumer, d time.Duration) error {
-	config := consumer.CachedInfo().Config
-	c.beats.Reset(max(slices.Min(append(config.BackOff, config.AckWait))/4, time.Millisecond))
+	c.pace(consumer.CachedInfo().Config)
 	for end := time.Now().Add(d); time.Now().Before(end); {
 		room, err := c.waitForRoom(ctx)
 		if err == nil {
@@ -67,6 +66,14 @@ func (c *Consumer) fetchFor(ctx context.Context, consumer jetstream.Consumer, d 
 		}
 	}
 	return nil
+}
+
+// pace fits four heartbeats into the consumer's shortest wait for an answer.
+func (c *Consumer) pace(config jetstream.ConsumerConfig) {
+	if beat := max(slices.Min(append(config.BackOff, config.AckWait))/4, time.Millisecond); beat != c.beat {
+		c.beat = beat
+		c.beats.Reset(beat)
+	}
 }
 
 func (c *Consumer) waitForRoom(ctx context.Context) (int, error) {
@@ -89,22 +96,30 @@ func (c *Consumer) waitForRoom(ctx context.Context) (int, error) {
 // it comes.
 func (c *Consumer) fetch(ctx context.Context, consumer jetstream.Consumer, room int) error {
 	config := consumer.CachedInfo().Config
-	ctx, done := c.request(ctx, min(cmp.Or(config.MaxRequestExpires, bindEvery), bindEvery))
+	began, limit := time.Now(), min(cmp.Or(config.MaxRequestExpires, bindEvery), bindEvery)
+	ctx, done := c.request(ctx, limit)
 	defer done()
 	batch, err := consumer.Fetch(min(room, cmp.Or(config.MaxRequestBatch, room)), jetstream.FetchContext(ctx),
 		jetstream.FetchMaxBytes(cmp.Or(config.MaxRequestMaxBytes, max(maxHeld, 2*int(c.nc.MaxPayload())))))
 	if err != nil {
 		return err
 	}
+	empty := true
 	for msg := range batch.Messages() {
+		empty = false
 		if meta, err := msg.Metadata(); err == nil { // if not, the batch has that error
 			c.take(&hold{Msg: msg, meta: meta})
 		}
 	}
-	if err := batch.Error(); !errors.Is(err, context.DeadlineExceeded) {
+	switch err := batch.Error(); {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil
+	case err == nil && empty && time.Since(began) < limit/2:
+		// The client hides that cause, and to ask again at once would spin.
+		return errors.New("the next message is too large for one request; raise the consumer's max_bytes")
+	default:
 		return err
 	}
-	return nil
 }
 
 // take ignores another delivery of a message that is being worked on, as comes
