@@ -49,7 +49,7 @@ var requests = map[string]string{
 	`{"document":"secret"}`:                                          `invalid_request: document: this key is now called "state"; state:`,
 	`{"state":"","questions":[]}`:                                    "invalid_request: questions: must be an object of 1 to 256",
 	about(`"","model":null`):                                         "invalid_request: model:",
-	about(`"","modle":"x"`):                                          `invalid_request: modle: unknown key; did you mean "model"?`,
+	about(`"","models":"x"`):                                         `invalid_request: models: unknown key; did you mean "model"?`,
 	asking(`"Is it?"`):                                               "invalid_request: questions.q: must be an object",
 	asking(`{"type":"box"}`):                                         "invalid_request: questions.q.type:",
 	asking(`{"type":"noul","instructions":1}`):                       "invalid_request: questions.q.instructions:",

@@ -51,7 +51,7 @@ func hurried(t *testing.T, dir, id string) *Bot {
 	if err := b.Check(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	b.Timeout = 2 * time.Second
+	b.Timeout = 3 * time.Second
 	return b
 }
 

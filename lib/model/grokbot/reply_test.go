@@ -66,7 +66,7 @@ func FuzzFindReply(f *testing.F) {
 			}
 		}
 		payload, found, _ := findReply(task, p.Entries)
-		if found && !(strings.Contains(whole, task+" BEGIN") && strings.Contains(whole, task+" END")) {
+		if marked := strings.Contains(whole, task+" BEGIN") && strings.Contains(whole, task+" END"); found && !marked {
 			t.Fatalf("found %q without both markers in the Bot's whole entries", payload)
 		}
 		for line := range strings.SplitSeq(payload, "\n") {
