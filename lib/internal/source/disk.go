@@ -37,12 +37,16 @@ func (d *disk) scan(ctx context.Context, f *feed) error {
 	if err != nil {
 		return err
 	}
+	if err := d.mbox.finishRotated(ctx, f, current); err != nil {
+		current.Close()
+		return err
+	}
 	head := bytes.TrimPrefix(current.head, []byte("\uFEFF"))
 	switch kind := f.formatOf(d.path, head); {
 	case kind == formatMbox && mail.IsMbox(current.head):
 		defer current.Close()
 		return d.mbox.scan(ctx, f, current)
-	case len(head) > 0 && (kind == formatMbox || kind == formatMail || isWide(head) || kind == formatJSON && f.isDocument(head)):
+	case len(head) > 0 && (kind == formatMbox || kind == formatMail || isWide(head) || endsLinesWithCR(head) || kind == formatJSON && f.isDocument(head)):
 		defer current.Close()
 		return rescan(ctx, f, current)
 	}
@@ -152,6 +156,13 @@ func (f *file) refresh() (err error) {
 }
 
 func (f *file) size() int64 { return f.info.Size() }
+
+// endsLine reports whether the file is empty or ends with a newline.
+func (f *file) endsLine() bool {
+	last := []byte{'\n'}
+	_, _ = f.ReadAt(last, f.size()-1) // an empty file leaves it as it is
+	return last[0] == '\n'
+}
 
 // sumBefore is the checksum of up to n bytes that end at offset, and false if
 // they are not all there.

@@ -58,14 +58,10 @@ func startsJSON(head []byte) bool {
 // newReader reads r in whichever format it has. growing holds back a last line
 // that has no end yet.
 func (o *Options) newReader(r io.Reader, name string, growing bool) reader {
-	text := bufio.NewReaderSize(jsonl.UTF8(r), mail.SniffLen)
-	var head []byte
-	if !o.Lines {
-		// JSON is known by its first bytes, so a live pipe of it never waits here.
-		_, _ = text.Peek(1) // an error comes again at the next read
-		if head, _ = text.Peek(text.Buffered()); !startsJSON(head) {
-			head, _ = text.Peek(mail.SniffLen)
-		}
+	text, head := asText(r)
+	// JSON is known by its first bytes, so a live pipe of it never waits here.
+	if !o.Lines && !startsJSON(head) {
+		head, _ = text.Peek(mail.SniffLen) // an error comes again at the next read
 	}
 	switch o.formatOf(name, head) {
 	case formatLines:
@@ -76,6 +72,40 @@ func (o *Options) newReader(r io.Reader, name string, growing bool) reader {
 		return &mailReader{r: text, name: name, opts: o}
 	}
 	return o.newJSONReader(text, name, 0)
+}
+
+// asText returns r as UTF-8 with lines that end in LF, and its first bytes.
+func asText(r io.Reader) (text *bufio.Reader, head []byte) {
+	raw, head := peek(r)
+	if r = jsonl.UTF8(raw); endsLinesWithCR(head) {
+		r = crReader{r}
+	}
+	return peek(r)
+}
+
+// peek waits for one read, and no more.
+func peek(r io.Reader) (*bufio.Reader, []byte) {
+	buffered := bufio.NewReaderSize(r, mail.SniffLen)
+	_, _ = buffered.Peek(1) // an error comes again at the next read
+	head, _ := buffered.Peek(buffered.Buffered())
+	return buffered, head
+}
+
+// endsLinesWithCR reports whether text was saved as classic Mac OS did.
+func endsLinesWithCR(head []byte) bool {
+	return bytes.Contains(bytes.TrimRight(head, "\r\x00"), []byte("\r")) && !bytes.Contains(head, []byte("\n"))
+}
+
+type crReader struct{ io.Reader }
+
+func (r crReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
 }
 
 type jsonReader struct {

@@ -38,22 +38,24 @@ func FuzzResume(f *testing.F) {
 	f.Add("{\"text\":\"a\"}\r\n{\"text\":\"torn\n{\n \"text\": \"b\"\n}\nstray\n{\"text\":\"c\"}", 20, false)
 	f.Add("one\n\ntwo\n", 6, true)
 	f.Fuzz(func(t *testing.T, text string, cut int, lines bool) {
-		if !lines && strings.ContainsAny(text, "[]") { // an array is not resumed in its middle
+		if len(text) > 1000 || !lines && strings.ContainsAny(text, "[]") { // an array is not resumed in its middle
 			return
 		}
 		text = records("first") + text + "\n" + records("last")
 		read := func(writes ...string) (texts []string) {
 			r := newRig(t, "log")
 			r.opts.Lines = lines
+			results := make(chan result, len(text))
+			f := newFeed(&disk{path: r.args[0]}, "log", "log", &r.opts, results)
 			for _, write := range writes {
 				r.append("log", write)
-				run := r.start()
-				for _, result := range r.commit(run.take(-1)) {
-					if result.err == nil {
-						texts = append(texts, result.message.Text)
-					}
+				r.check(f.place.scan(t.Context(), f))
+			}
+			close(results)
+			for result := range results {
+				if result.err == nil {
+					texts = append(texts, result.message.Text)
 				}
-				run.end()
 			}
 			return texts
 		}

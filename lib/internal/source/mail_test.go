@@ -65,6 +65,35 @@ func TestMbox(t *testing.T) {
 	r.route("a long text")
 }
 
+func TestRotatedMbox(t *testing.T) {
+	r := newRig(t, "mbox")
+	r.write("mbox", mboxOf("a"))
+	r.route("a")
+	r.append("mbox", mboxOf("b"))
+	r.copyTruncate("mbox", "mbox.1")
+	r.write("mbox-2026", mboxOf("archived"))
+	r.read("b")
+	r.append("mbox", mboxOf("c"))
+	r.route("b", "c")
+	r.route()
+}
+
+func TestSavedInOtherWays(t *testing.T) {
+	for name, save := range map[string]*strings.Replacer{
+		"CRLF": strings.NewReplacer("\n", "\r\n"), "CR": strings.NewReplacer("\n", "\r"),
+		"BOM": strings.NewReplacer("From bo@example.org Mon Jan  4 09:00:00 2027\nMessage-ID: <61", "\uFEFF\nFrom - \nMessage-ID: <61"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "mbox", "Maildir")
+			r.write("mbox", save.Replace(mboxOf("a", "b")))
+			r.write("Maildir/cur/c", save.Replace(letterOf("c")))
+			r.route("a", "b", "c")
+			r.opts.Resume = false
+			r.read("a", "b", "c")
+		})
+	}
+}
+
 func TestFollowMail(t *testing.T) {
 	r := newRig(t, "mbox", "Maildir")
 	r.opts.Follow = true

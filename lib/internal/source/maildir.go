@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/judge/judge/lib/internal/jsonl"
 )
 
 // A maildir is a Maildir, or a plain directory of .eml files. Once a mail is
@@ -164,7 +162,8 @@ func (l letter) read(f *feed) (e entry, err error) {
 		return e, err
 	}
 	defer file.Close()
-	if e.Mail, err = f.readMail(jsonl.UTF8(file), l.path); isBad(err) {
+	text, _ := asText(file)
+	if e.Mail, err = f.readMail(text, l.path); isBad(err) {
 		return entry{name: l.name, bad: err}, nil
 	}
 	if e.ReceivedAt.IsZero() {

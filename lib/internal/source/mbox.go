@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/internal/mail"
@@ -51,6 +53,28 @@ func (b *mbox) scan(ctx context.Context, f *feed, current *file) error {
 	return nil
 }
 
+// finishRotated reads what the mbox was rotated to since the first run. A name
+// that ends with a year is left alone: it is the user's own archive.
+func (b *mbox) finishRotated(ctx context.Context, f *feed, current *file) error {
+	if f.Lines || len(f.stored.Files) > 0 || current.size() > 0 && !mail.IsMbox(current.head) || b.version == stamp(current.info) {
+		return nil
+	}
+	if f.stored.Modified.IsZero() {
+		f.stored.Modified, f.dirty = current.info.ModTime(), true
+	}
+	near := neighboursOf(current.Name(), current, nil)
+	defer near.close()
+	for _, old := range slices.Backward(near.list(f)) {
+		isYear := len(old.info.Name())-len(filepath.Base(near.path)) == len("-2027")
+		if near.isRotated(old) && !isYear && mail.IsMbox(old.head) && !old.info.ModTime().Before(f.stored.Modified) {
+			if err := rescan(ctx, f, old); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // readMbox returns where the last mail starts, and where the last of those
 // starts that needed no sending, or -1.
 func readMbox(ctx context.Context, f *feed, current *file, from int64, unfinished bool) (settled, last int64, _ error) {
@@ -90,8 +114,6 @@ func beingWritten(f *file) bool {
 	if time.Since(f.info.ModTime()) > deliveryTime {
 		return false
 	}
-	var last [1]byte
-	_, readErr := f.ReadAt(last[:], f.size()-1)
-	_, lockErr := os.Lstat(f.Name() + ".lock")
-	return lockErr == nil || readErr != nil || last[0] != '\n'
+	_, err := os.Lstat(f.Name() + ".lock")
+	return err == nil || !f.endsLine()
 }

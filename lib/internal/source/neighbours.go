@@ -23,6 +23,13 @@ type neighbours struct {
 	files  []*file // newest first
 }
 
+func neighboursOf(path string, current, held *file) *neighbours {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return &neighbours{path: path, current: current, held: held}
+}
+
 // maxNeighbours bounds the files that are opened.
 const maxNeighbours = 64
 
@@ -112,7 +119,7 @@ func (n *neighbours) unseen(f *feed) (fresh []*file) {
 	}
 	for _, c := range slices.Backward(n.list(f)) {
 		if n.isRotated(c) && c.info.ModTime().After(f.stored.Modified) && !slices.ContainsFunc(accounted, c.isCopyOf) &&
-			!bytes.HasPrefix(c.head, []byte("\x1f\x8b")) { // logrotate can be told to drop ".gz"
+			f.formatOf("", c.head) != formatMbox && !bytes.HasPrefix(c.head, []byte("\x1f\x8b")) { // logrotate can be told to drop ".gz"
 			fresh = append(fresh, c)
 		}
 	}

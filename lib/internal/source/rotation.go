@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"hash/crc32"
-	"path/filepath"
 	"slices"
 
 	"github.com/judge/judge/lib/internal/mail"
@@ -46,6 +45,9 @@ func (l *log) scan(ctx context.Context, f *feed, path string, current *file) err
 		defer current.Close()
 	}
 	_, err := l.readAll(ctx, f, path, current)
+	if f.Lines && !f.Follow && !current.endsLine() {
+		f.Note(f.name + ": its last line has no newline, so it is taken to be still being written")
+	}
 	return err
 }
 
@@ -63,10 +65,7 @@ func (l *log) scanMissing(ctx context.Context, f *feed, path string, missing err
 }
 
 func (l *log) readAll(ctx context.Context, f *feed, path string, current *file) (found bool, err error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	near := &neighbours{path: path, current: current, held: l.held}
+	near := neighboursOf(path, current, l.held)
 	defer near.close()
 	generations, err := trace(f, near)
 	for i := 0; i < len(generations) && err == nil; i++ {
@@ -165,7 +164,7 @@ func continues(f *feed, last *store.FeedFile, near *neighbours) bool {
 // hasBegun reports whether a file has enough in it to be told from another,
 // which half of a first line has not.
 func (f *file) hasBegun() bool {
-	return len(f.head) == mail.SniffLen || bytes.Contains(f.head, []byte("\n")) || bytes.HasSuffix(f.head, []byte("}"))
+	return len(f.head) == mail.SniffLen || bytes.Contains(f.head, []byte("\n")) || bytes.HasSuffix(bytes.TrimSpace(f.head), []byte("}"))
 }
 
 func (f *file) is(known *store.FeedFile, at store.Position) bool {
