@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,74 +8,12 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/clock"
-	"github.com/judge/judge/lib/internal/notice"
 	"github.com/judge/judge/lib/internal/outbox"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/internal/stream"
 	"github.com/judge/judge/lib/triage"
 )
-
-// RouteOptions set up a Router. Only State is required.
-type RouteOptions struct {
-	// State is the state file. It is made if it does not exist.
-	State  string
-	Preset triage.Preset
-	Zone   *time.Location
-	Now    func() time.Time
-
-	Channels []Channel
-	Calendar *Calendar
-	// Output is given the records that are newly notified or registered, in
-	// order, once they are committed. With All it is given every record.
-	Output func([]triage.Record) error
-	All    bool
-	// OutputNotifies makes Output the channel "stdout": a record stays owed
-	// until Output has returned for it.
-	OutputNotifies bool
-
-	// Burst is how many single messages a chat gets in 10 minutes, before the
-	// rest go as a digest. The default is 10, and a negative number means none.
-	Burst int
-	// QuietHours, such as "22:00-07:00", holds chat messages, except those of the
-	// Urgent categories.
-	QuietHours string
-	Urgent     []string
-	// RetryFor bounds the retries of one send. The default is 30 seconds, and a
-	// negative time means none.
-	RetryFor time.Duration
-
-	// DryRun decides and outputs, but stores and sends nothing.
-	DryRun bool
-	// MarkSeen stores new records as seen: nothing is sent or left pending.
-	MarkSeen bool
-
-	// OnError is told of each bad input and failed delivery. Without it, Run and
-	// Deliver return them at their end.
-	OnError func(error)
-}
-
-// A Channel is somewhere to send notifications. Name and Target identify it in
-// the state file, so what is owed to it goes to the next Router that has it.
-type Channel struct {
-	Name string
-	// Target tells channels of one Name apart. Only its hash is stored.
-	Target   string
-	Notifier triage.Notifier
-	// Chat says that a person reads it, so Burst and QuietHours apply.
-	Chat bool
-}
-
-// A Calendar is where clear events go. Name and Target are as in Channel.
-type Calendar struct {
-	Name, Target string
-	Calendar     triage.Calendar
-	// Remote says that Output must not wait for it.
-	Remote bool
-	// Idempotent says that it creates one event however often it is given the
-	// same Key. Without that, a try whose outcome is unknown is never repeated.
-	Idempotent bool
-}
 
 // A Router is the stage that decides, stores and delivers. Its methods may be
 // called concurrently.
@@ -107,18 +44,7 @@ func NewRouter(opts RouteOptions) (r *Router, err error) {
 	}
 	opts.Now = orNow(opts.Now)
 	r = &Router{opts: opts, state: store.New(opts.State), faults: faults{onError: opts.OnError}}
-	box := outbox.Options{
-		State: r.state, Print: opts.OutputNotifies && opts.Output != nil,
-		Burst: cmp.Or(opts.Burst, 10), Quiet: quiet, Urgent: opts.Urgent, RetryFor: opts.RetryFor,
-		Voice: notice.For(opts.Preset, opts.Zone), Now: opts.Now, OnError: r.faults.report,
-	}
-	for _, c := range opts.Channels {
-		box.Channels = append(box.Channels, outbox.Channel{To: outbox.To(c.Name, c.Target), Notifier: c.Notifier, Chat: c.Chat})
-	}
-	if c := opts.Calendar; c != nil {
-		box.Calendar = &outbox.Calendar{To: outbox.To(c.Name, c.Target), Calendar: c.Calendar, Remote: c.Remote, Idempotent: c.Idempotent}
-	}
-	r.outbox = outbox.New(box)
+	r.outbox = outbox.New(opts.outbox(r.state, quiet, r.faults.report))
 	return r, nil
 }
 
