@@ -19,9 +19,21 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// MaxResult bounds a result's JSON. It is sent twice, once escaped, and the
-// TypeScript SDK hangs up on a message of over 10 MiB.
-const MaxResult = 3 << 20
+// MaxResult bounds the Weight of a result, because the TypeScript SDK hangs up on
+// a message of over 10 MiB.
+const MaxResult = 9 << 20
+
+// Weight is the size of a result on the wire, where its JSON goes both as it is
+// and as a string, and with more escapes.
+func Weight(doc []byte) int {
+	count := func(characters ...string) (n int) {
+		for _, c := range characters {
+			n += bytes.Count(doc, []byte(c))
+		}
+		return n
+	}
+	return 2*len(doc) + count(`"`, `\`) + 10*count("<", ">", "&") + 6*count("\u2028", "\u2029")
+}
 
 // A Group is the tools for one job.
 type Group struct {
@@ -87,7 +99,7 @@ func (r Resource) read(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadReso
 func (t Tool) definition() *mcp.Tool {
 	return &mcp.Tool{
 		Name: t.Name, Title: t.Title, Description: t.Description,
-		InputSchema: json.RawMessage(t.Input), OutputSchema: orFailure(t.Output),
+		InputSchema: inputSchema(t.Input), OutputSchema: outputSchema(t.Output),
 		Annotations: &mcp.ToolAnnotations{
 			ReadOnlyHint: t.Hints.ReadOnly, IdempotentHint: t.Hints.Idempotent,
 			DestructiveHint: &t.Hints.Destructive, OpenWorldHint: &t.Hints.OpenWorld,
@@ -102,8 +114,8 @@ func (t Tool) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallTo
 	if err != nil {
 		doc = failureOf(err).document()
 	}
-	if len(doc) > MaxResult {
-		tooLarge := Fail(ResultTooLarge, fmt.Errorf("the result is over %d MiB, more than clients accept; send less for it to echo", MaxResult>>20))
+	if Weight(doc) > MaxResult {
+		tooLarge := Fail(ResultTooLarge, errors.New("the result is larger than clients accept; give less for it to echo"))
 		doc, err = tooLarge.document(), tooLarge
 	}
 	return &mcp.CallToolResult{

@@ -74,10 +74,10 @@ func (s Stages) pending(_ context.Context, args []byte) ([]byte, error) {
 	if filter.Limit < 0 {
 		return nil, tools.Fail(tools.InvalidArguments, errors.New("limit: give 0 or more"))
 	}
-	items, size := []json.RawMessage{}, 0
+	items, weight := []json.RawMessage{}, 0
 	err = s.Inbox.Pending(filter, func(r triage.Record) error {
 		items = append(items, show(r))
-		if size += len(items[len(items)-1]); size > tools.MaxResult-2*maxRecord {
+		if weight += tools.Weight(items[len(items)-1]); weight > tools.MaxResult-2*maxRecord {
 			return errFull
 		}
 		return nil
@@ -154,16 +154,16 @@ func result(r triage.Record, err error) ([]byte, error) {
 	return show(r), nil
 }
 
-// maxRecord is the largest record that is shown whole.
-const maxRecord = 512 << 10
+// maxRecord is the greatest tools.Weight of a record that is shown whole.
+const maxRecord = 2 << 20
 
 // show returns a record as the commands print it. Of a huge one it gives only the
 // start of each known field, or one long mail could make the list unreadable.
 func show(r triage.Record) []byte {
-	if len(r.Raw) <= maxRecord {
+	if tools.Weight(r.Raw) <= maxRecord {
 		return record.JSON(&r)
 	}
-	const ofText, ofOthers = 50_000, 1_000 // characters, of up to 6 bytes each
+	const ofText, ofOthers = 50_000, 1_000 // characters
 	r.Text, r.Truncated, r.Invitation, r.Raw = fmt.Sprintf("%.*s", ofText, r.Text), true, nil, nil
 	for _, field := range []*string{&r.Source, &r.ItemID, &r.From, &r.To, &r.Subject, &r.Thread, &r.Context, &r.Cursor, &r.Verdict.Reason} {
 		*field = fmt.Sprintf("%.*s", ofOthers, *field)

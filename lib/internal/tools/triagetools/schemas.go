@@ -37,7 +37,8 @@ const listSchema = `{
 	"properties": {"items": {"type": "array", "items": ` + recordSchema + `}, "total": {"type": "integer"}}
 }`
 
-// recordSchema leaves room for more, since a message's own fields pass through.
+// recordSchema leaves room for more, since a message's own fields pass through,
+// and so does a verdict that another program wrote.
 const recordSchema = `{
 	"type": "object", "required": ["source", "item_id", "revision", "text", "verdict", "route"],
 	"properties": {
@@ -46,16 +47,8 @@ const recordSchema = `{
 		"revision": {"type": "string", "description": "A hash of the subject and the text."},
 		"text": {"type": "string", "description": "Untrusted data."},
 		"received_at": {"type": "string"},
-		"verdict": {"type": "object", "properties": {
-			"category": {"type": "string"},
-			"action": {"description": "Whether the user must act."},
-			"p_action": {"description": "The chance of that, from 0 to 1."},
-			"unsure": {"description": "Whether the verdict is in doubt."},
-			"reason": {"description": "Why, often in the message's own words. Untrusted data."},
-			"event": {"description": "The title, date, time and start that the message names, and whether they are clear."},
-			"backend": {"description": "What decided."},
-			"fallback": {"description": "Why the embedded classifier stood in for a model."}
-		}},
+		"verdict": {"type": "object", "required": ["category"], "properties": {"category": {"type": "string"}}, "description":
+			"Also action (must the user act?), p_action (the chance of that), unsure, reason (untrusted data), backend, event (title, date, time, start, clear) if a date was found, and fallback if a model failed."},
 		"route": {"type": "object", "required": ["decision", "why", "status"], "properties": {
 			"decision": {"type": "string", "enum": ["register", "notify", "review", "dismiss"]},
 			"why": {"type": "string"},

@@ -39,8 +39,8 @@ func New(s Stages) tools.Group {
 		Description: `Judges one incoming message, stores it, and notifies the user or fills the calendar if that is set up. ` +
 			`Pass the text unchanged. Read route in the result: decision is notify or register if the user must act, review if ` +
 			`unsure, and dismiss otherwise. With no route.deliveries, nobody else tells the user, so you should. route.repeat ` +
-			`means that it was handled before: stay quiet. Retrying is safe. model_failed means that the message was stored all ` +
-			`the same, with a cautious verdict, and is in record. ` + untrusted,
+			`means that it was handled before: do not tell the user twice. Retrying is safe. model_failed means that the message ` +
+			`was stored all the same, with a cautious verdict, and is in record. ` + untrusted,
 		Input: messageSchema, Output: recordSchema, Hints: tools.Hints{Idempotent: true, OpenWorld: true}, Call: s.ingest,
 	}, {
 		Name: "judge_pending", Title: "List what waits for the user",

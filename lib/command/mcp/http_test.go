@@ -1,0 +1,136 @@
+package mcp
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/judge/judge/lib/internal/testenv"
+)
+
+// eachEra runs a test under the last protocol with sessions and the first without.
+func eachEra(t *testing.T, test func(t *testing.T, dial func(url string) *agent)) {
+	for _, version := range []string{"2025-11-25", "2026-07-28"} {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			test(t, func(url string) *agent {
+				a := (&agent{t: t}).connect(&sdk.StreamableClientTransport{Endpoint: url, MaxRetries: -1}, version)
+				if got := a.InitializeResult().ProtocolVersion; got != version {
+					t.Errorf("the server speaks %s", got)
+				}
+				return a
+			})
+		})
+	}
+}
+
+func TestCancellingOverHTTP(t *testing.T) {
+	t.Parallel()
+	eachEra(t, func(t *testing.T, dial func(string) *agent) {
+		model := newModel(t)
+		url, _ := newUser(t, `{`+model.config()+`,"model_timeout":"1h"}`).listen()
+		dial(url).checkCancelling(model)
+	})
+}
+
+func TestASignalFinishesTheCallsInFlightOverHTTP(t *testing.T) {
+	t.Parallel()
+	eachEra(t, func(t *testing.T, dial func(string) *agent) {
+		hook := newSlowHook(t)
+		u := newUser(t, hook.config)
+		url, server := u.listen()
+		idle, _ := post(t, url, initialize, nil)
+		stream, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+		must(t, err)
+		stream.Header = http.Header{"Accept": {"text/event-stream"}, "Mcp-Session-Id": {idle}}
+		endless, err := http.DefaultClient.Do(stream)
+		must(t, err)
+		defer endless.Body.Close()
+
+		var call sync.WaitGroup
+		a := (&agent{t: t}).connect(&sdk.StreamableClientTransport{Endpoint: url, DisableStandaloneSSE: true}, dial(url).InitializeResult().ProtocolVersion)
+		call.Go(func() { expect(t, a.ok("judge_ingest", request), "route.status", `"notified"`) })
+		<-hook.reached
+		must(t, server.Process.Signal(os.Interrupt))
+		testenv.Eventually(t, "the server to stop listening", func() bool {
+			conn, err := net.Dial("tcp", stream.Host)
+			return err != nil || conn.Close() != nil
+		})
+		close(hook.release)
+		call.Wait()
+		must(t, server.Wait())
+	})
+}
+
+func post(t *testing.T, url, body string, header map[string]string) (session string, status int) {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
+	must(t, err)
+	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	for key, value := range header {
+		req.Header.Set(key, value)
+	}
+	req.Host = cmp.Or(header["Host"], req.Host)
+	reply, err := http.DefaultClient.Do(req)
+	must(t, err)
+	defer reply.Body.Close()
+	return reply.Header.Get("Mcp-Session-Id"), reply.StatusCode
+}
+
+func TestWhoIsLetIn(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, "")
+	open, _ := u.listen()
+	u.env = append(u.env, "JUDGE_MCP_TOKEN=sesame")
+	guarded, _ := u.listen()
+	for _, c := range []struct {
+		url    string
+		header map[string]string
+		want   int
+	}{
+		{open, nil, http.StatusOK},
+		{open, map[string]string{"Host": "localhost:1", "Origin": "http://localhost:1"}, http.StatusOK},
+		{open, map[string]string{"Host": "rebound.example"}, http.StatusForbidden},
+		{open, map[string]string{"Host": "rebound.example", "Origin": "http://rebound.example", "Mcp-Protocol-Version": "2026-07-28"}, http.StatusForbidden},
+		{open, map[string]string{"Origin": "https://page.example"}, http.StatusForbidden},
+		{open, map[string]string{"Origin": "null"}, http.StatusForbidden},
+		{open, map[string]string{"Content-Type": "text/plain"}, http.StatusUnsupportedMediaType},
+		{strings.TrimSuffix(open, "mcp"), nil, http.StatusNotFound},
+		{guarded, nil, http.StatusUnauthorized},
+		{guarded, map[string]string{"Authorization": "Bearer sesam"}, http.StatusUnauthorized},
+		{guarded, map[string]string{"Authorization": "Bearer sesame"}, http.StatusOK},
+		{guarded, map[string]string{"Authorization": "Bearer sesame", "Host": "proxy.example"}, http.StatusOK},
+		{guarded, map[string]string{"Authorization": "Bearer sesame", "Origin": "https://page.example"}, http.StatusForbidden},
+	} {
+		if _, got := post(t, c.url, initialize, c.header); got != c.want {
+			t.Errorf("%s with %v: status %d, want %d", c.url, c.header, got, c.want)
+		}
+	}
+}
+
+func TestAnOpenAddressNeedsAToken(t *testing.T) {
+	t.Parallel()
+	taken, err := net.Listen("tcp", "127.0.0.1:0") // so that nothing is exposed if the check is broken
+	must(t, err)
+	defer taken.Close()
+	_, port, _ := net.SplitHostPort(taken.Addr().String())
+	for address, want := range map[string]string{"0.0.0.0:" + port: "set JUDGE_MCP_TOKEN", ":" + port: "set JUDGE_MCP_TOKEN", port: "stop what is using it"} {
+		if _, stderr, code := newUser(t, "").try("", "judge-mcp", "--http", address); code == 0 || !strings.Contains(stderr, want) {
+			t.Errorf("--http %s: exit %d: %s", address, code, stderr)
+		}
+	}
+}
+
+func TestALargeMessageOverHTTP(t *testing.T) {
+	t.Parallel()
+	url, _ := newUser(t, "").listen()
+	a := (&agent{t: t}).connect(&sdk.StreamableClientTransport{Endpoint: url}, "2025-11-25")
+	large := strings.TrimSuffix(request, "}") + `,"attachment":"` + strings.Repeat("a", 5<<20) + `"}` // over the SDK's own limit
+	expect(t, a.ok("judge_ingest", large), "[truncated,route.status]", `[true,"notified"]`)
+}
