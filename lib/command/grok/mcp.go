@@ -5,8 +5,6 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
-	"github.com/judge/judge/lib/internal/evaluate"
 	"github.com/judge/judge/lib/internal/tools/questiontools"
 )
 
@@ -22,12 +20,10 @@ Example:
   claude mcp add questions -- judge-grok mcp`,
 		Flags: append([]cli.Flag{serving.Flag()}, backendFlags()...),
 		Run: func(s *shell.Session) error {
-			opts, err := withState(s)
+			service, err := dailyService(s)
 			if err != nil {
 				return err
 			}
-			opts.Daily = backend.Questions
-			service := evaluate.New(opts)
 			defer service.Close()
 			return serving.Serve(s, "judge-grok", questiontools.New(service))
 		},

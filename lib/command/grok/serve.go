@@ -36,6 +36,13 @@ Example:
 	}
 }
 
+// dailyService is the service for a server, whose calls are capped by the day.
+func dailyService(s *shell.Session) (*evaluate.Service, error) {
+	opts, err := withState(s)
+	opts.Daily = backend.Questions
+	return evaluate.New(opts), err
+}
+
 func serve(s *shell.Session) error {
 	host, port, key := strings.Trim(s.Flags.String("host"), "[]"), s.Flags.Int("port"), strings.TrimSpace(os.Getenv(keyVariable))
 	switch {
@@ -44,12 +51,10 @@ func serve(s *shell.Session) error {
 	case port < 0 || port > 65535:
 		return shell.Usagef("--port must be from 0 to 65535")
 	}
-	opts, err := withState(s)
+	service, err := dailyService(s)
 	if err != nil {
 		return err
 	}
-	opts.Daily = backend.Questions
-	service := evaluate.New(opts)
 	defer service.Close()
 	if _, err := service.Client(); err != nil {
 		return shell.Usage(err)

@@ -68,9 +68,6 @@ func TestTypeScriptSeesFailures(t *testing.T) {
 	t.Parallel()
 	const failure = "[isError,structuredContent.code]"
 	model := newModel(t)
-	long := func(n int) string {
-		return `{"source":"mail","item_id":"long","text":"` + strings.Repeat("a ", n/2) + `"}`
-	}
 	newUser(t, `{"sources":["mail","chat"],`+model.config()+`,"grok":{`+model.config()+`}}`).converse([]exchange{
 		{step("evaluate_message", testdata(t, "packets/invalid.json")), failure, `[true,"invalid_packet"]`},
 		{"[" + step("judge_ingest", message("mail", 1)) + "," + step("judge_ingest", message("chat", 1)) + "]", "#.structuredContent.source", `["mail","chat"]`},
@@ -78,11 +75,18 @@ func TestTypeScriptSeesFailures(t *testing.T) {
 		{step("judge_ingest", message("sms", 1)), failure, `[true,"source_not_allowed"]`},
 		{step("judge_ingest", `{"source":"mail","text":"Hello? [fault=refused]"}`), failure, `[true,"model_failed"]`},
 		{step("judge_evaluate", noul("[fault=refused]")), failure, `[true,"judgment_failed"]`},
-		{step("judge_ingest", long(17<<20)), "thrown", `"MCP error -32600: the message is over the limit of 16 MiB; shorten or split it"`},
-		{step("judge_ingest", long(6<<20)), "structuredContent.truncated", "true"}, // echoed whole, it would end the session
 		{step("judge_evaluate", testdata(t, "questions/request.json")), "structuredContent.answers.@keys", `["topic","leaving","urgency"]`},
 		{step("record_send", `{"recipient":"ana"}`), "structuredContent.duplicate", "false"},
 	}, "judge-mcp", weekly())
+}
+
+func TestTypeScriptWithHugeMessages(t *testing.T) {
+	bulky(t)
+	newUser(t, "").converse([]exchange{
+		{step("judge_ingest", attached(17<<20)), "thrown", `"MCP error -32600: the message is over the limit of 16 MiB; shorten or split it"`},
+		{step("judge_ingest", attached(6<<20)), "structuredContent.truncated", "true"}, // echoed whole, it would end the session
+		{step("judge_pending", `{}`), "structuredContent.total", "1"},
+	}, "judge-mcp")
 }
 
 func TestTypeScriptInParallel(t *testing.T) {

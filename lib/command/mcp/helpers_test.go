@@ -58,6 +58,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// bulky marks a test that pushes megabytes through one call at a time.
+func bulky(t *testing.T) {
+	if testenv.Race() {
+		t.Skip("too slow under the race detector, and it has little concurrency")
+	}
+	t.Parallel()
+}
+
+// attached is the request, grown to n bytes by a field of its own.
+func attached(n int) string {
+	start := strings.TrimSuffix(request, "}") + `,"attachment":"`
+	return start + strings.Repeat("a", n-len(start)-len(`"}`)) + `"}`
+}
+
 func testdata(t *testing.T, name string) string {
 	t.Helper()
 	doc, err := os.ReadFile(testenv.Path("testdata", name))
@@ -127,8 +141,8 @@ func (u *user) start(cmd *exec.Cmd) {
 }
 
 // listen starts judge-mcp on HTTP, and returns its URL.
-func (u *user) listen(flags ...string) (string, *exec.Cmd) {
-	cmd := u.command(append([]string{"judge-mcp", "--http", "127.0.0.1:0"}, flags...)...)
+func (u *user) listen() (string, *exec.Cmd) {
+	cmd := u.command("judge-mcp", "--http", "127.0.0.1:0")
 	stderr, err := cmd.StderrPipe()
 	must(u.t, err)
 	u.start(cmd)

@@ -128,9 +128,8 @@ func TestAnOpenAddressNeedsAToken(t *testing.T) {
 }
 
 func TestALargeMessageOverHTTP(t *testing.T) {
-	t.Parallel()
+	bulky(t)
 	url, _ := newUser(t, "").listen()
 	a := (&agent{t: t}).connect(&sdk.StreamableClientTransport{Endpoint: url}, "2025-11-25")
-	large := strings.TrimSuffix(request, "}") + `,"attachment":"` + strings.Repeat("a", 5<<20) + `"}` // over the SDK's own limit
-	expect(t, a.ok("judge_ingest", large), "[truncated,route.status]", `[true,"notified"]`)
+	expect(t, a.ok("judge_ingest", attached(5<<20)), "[truncated,route.status]", `[true,"notified"]`) // over the SDK's own limit
 }

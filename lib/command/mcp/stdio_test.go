@@ -92,14 +92,10 @@ func TestBadLinesAreRefusedOneByOne(t *testing.T) {
 }
 
 func TestTheLimitOnAMessage(t *testing.T) {
-	t.Parallel()
-	sized := func(n int) string {
-		start := strings.TrimSuffix(request, "}") + `,"attachment":"`
-		return start + strings.Repeat("a", n-len(start)-len(`"}`)) + `"}`
-	}
+	bulky(t)
 	answers, _ := newUser(t, "").exchange("judge-mcp",
-		call(1, "judge_ingest", sized(jsonl.MaxBytes)), call(2, "judge_ingest", sized(jsonl.MaxBytes+100)),
-		call(3, "judge_ingest", sized(17<<20)), call(4, "get_message_rubric", `{}`))
+		call(1, "judge_ingest", attached(jsonl.MaxBytes)), call(2, "judge_ingest", attached(jsonl.MaxBytes+100)),
+		call(3, "judge_ingest", attached(17<<20)), call(4, "get_message_rubric", `{}`))
 	expect(t, answers, "#(id==1).result.structuredContent.[truncated,route.status]", `[true,"notified"]`)
 	expect(t, answers, "#(id==2).result.structuredContent.code", `"invalid_arguments"`)
 	expect(t, answers, "#(id==3).error.message", `"the message is over the limit of 16 MiB; shorten or split it"`)

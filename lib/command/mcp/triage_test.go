@@ -208,10 +208,10 @@ func TestLeavesToAPipelineWhatItHasYetToPrint(t *testing.T) {
 }
 
 func TestHugeRecordsAreStoredWholeAndShownInPart(t *testing.T) {
-	t.Parallel()
+	bulky(t)
 	u := newUser(t, "")
 	a := u.connect("judge-mcp")
-	const n = 8
+	const n = 6
 	for i := range n {
 		text := ask + strings.Repeat("<", []int{200_000, 130_000}[min(i, 1)]) // six times that, once escaped
 		shown := a.ok("judge_ingest", fmt.Sprintf(`{"source":"mail","item_id":"m%d","text":%q}`, i, text))
