@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/judge/judge/lib/internal/prose"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -65,13 +66,21 @@ func (v Voice) Single(r *triage.Record) (title, body string) {
 	return title, strings.Join(append(lines, "judge-route get "+r.Route.Handle), "\n")
 }
 
-// Gist returns the words that best stand for a record.
-func Gist(r *triage.Record) string { return cmp.Or(r.Verdict.Reason, r.Text, r.Subject) }
+// Gist returns the words that best stand for a record: the deciding sentence,
+// unless that is only the subject again.
+func Gist(r *triage.Record) string {
+	if reason := r.Verdict.Reason; reason != "" && reason != r.Subject {
+		return reason
+	}
+	return cmp.Or(strings.TrimSpace(prose.Own(r.Text)), r.Subject)
+}
 
 // Notes are what there is to say about a record besides its own words.
 func (v Voice) Notes(r *triage.Record) (notes []string) {
-	if when := v.When(r.Verdict.Event); when != "" {
+	if when := v.When(r.Verdict.Event); when != "" && r.Verdict.Event.Clear {
 		notes = append(notes, v.say("When: ", "일시: ")+when)
+	} else if when != "" {
+		notes = append(notes, v.say("Mentions ", "언급된 날짜: ")+when)
 	}
 	switch {
 	case r.Route.EventID != "":

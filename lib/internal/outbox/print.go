@@ -20,9 +20,13 @@ type Printout struct {
 // it delivers the item's row for Stdout.
 func (p *Printout) Add(r triage.Record, it *store.Item, claimed bool) {
 	var seq uint64
-	if repeat := r.Route.Repeat; claimed {
+	switch repeat := r.Route.Repeat; {
+	case claimed:
 		seq, r.Route = it.Seq, asDelivered(it, Stdout)
-	} else {
+	case repeat && it.Status == triage.Queued && slices.Contains(p.seqs, it.Seq) && it.Seq != 0:
+		r.Route = p.records[slices.Index(p.seqs, it.Seq)].Route // as just printed
+		r.Route.Repeat = true
+	default:
 		r.Route = it.Route()
 		r.Route.Repeat = repeat
 	}
