@@ -168,6 +168,9 @@ func (in Inbox) Prune(source string, before time.Time) (p Pruned, err error) {
 		return p, err
 	}
 	err = in.State.Update(func(tx *store.Tx) (err error) {
+		if source == "" {
+			tx.ForgetFailures(before)
+		}
 		p.Cached, err = tx.ExpireCache(before)
 		return err
 	})

@@ -200,9 +200,10 @@ func (s sheet) styleOf(n *html.Node) style {
 func blockEnd(css string) int {
 	depth := 0
 	for i := range len(css) {
-		if css[i] == '{' {
+		switch css[i] {
+		case '{':
 			depth++
-		} else if css[i] == '}' {
+		case '}':
 			if depth--; depth < 0 {
 				return i
 			}

@@ -37,14 +37,14 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 	source := &watchedReader{Reader: r}
 	buffered := bufio.NewReader(source)
 	if _, err := buffered.Peek(1); err != nil {
-		return Mail{}, cmp.Or(source.err, ErrEmpty)
+		return Mail{}, cmp.Or(source.failure(), ErrEmpty)
 	}
 	h := readHeader(buffered)
 	w := walker{room: maxRead}
 	text := w.entity(h, buffered, 0).text
 	_, _ = io.Copy(io.Discard, buffered) // source keeps the error
-	if source.err != nil {
-		return Mail{}, source.err
+	if err := source.failure(); err != nil {
+		return Mail{}, err
 	}
 
 	var m Mail
@@ -67,7 +67,7 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 }
 
 // A watchedReader tells a failed read from a malformed mail, which look alike
-// once a parser has wrapped them.
+// once a parser has wrapped them. It never reads on after an error or the end.
 type watchedReader struct {
 	io.Reader
 	err error
@@ -78,10 +78,15 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 		return 0, w.err
 	}
 	n, err := w.Reader.Read(p)
-	if !errors.Is(err, io.EOF) {
-		w.err = err
-	}
+	w.err = err
 	return n, err
+}
+
+func (w *watchedReader) failure() error {
+	if errors.Is(w.err, io.EOF) {
+		return nil
+	}
+	return w.err
 }
 
 // cut shortens text to at most limit bytes, between characters.

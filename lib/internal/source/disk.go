@@ -92,14 +92,16 @@ func rescan(ctx context.Context, f *feed, current *file) error {
 	times := map[string]int{} // that the same words have come with no id or time
 	for {
 		m, err := r.next()
-		e := entry{Mail: m}
-		if bad, ok := errors.AsType[*triage.InputError](err); ok {
-			e = entry{bad: bad, name: triage.Hash(bad.Err.Error(), string(bad.Raw))}
-		} else if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		e := entry{Mail: m}
+		switch bad, ok := errors.AsType[*triage.InputError](err); {
+		case ok:
+			e = entry{bad: bad, name: triage.Hash(bad.Err.Error(), string(bad.Raw))}
+		case err != nil:
 			return err
-		} else if m.ItemID == "" && m.ReceivedAt.IsZero() {
+		case m.ItemID == "" && m.ReceivedAt.IsZero():
 			words := triage.Hash(m.From, m.Subject, m.Text)
 			times[words]++
 			placeID(&e.Message, f.stored.Key, "#"+strconv.Itoa(times[words]))

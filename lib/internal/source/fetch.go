@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
@@ -27,39 +27,42 @@ func (b *mailbox) fetchAgain(f *feed, uid imap.UID, got map[imap.UID]fetched) er
 		return err
 	}
 	err = b.fetch(f, imap.SeqSetNum(numbers...), got)
+	if err != nil && !errors.As(err, new(*imap.Error)) {
+		return err
+	}
 	if _, ok := got[uid]; !ok {
 		return fmt.Errorf("the server does not hand over the mail with UID %d (%w); if this lasts, move that mail to another folder", uid, cmp.Or(err, errNoBody))
 	}
 	return nil
 }
 
-var errNoBody = errors.New("it sends no body")
+var (
+	errNoBody = errors.New("it sends no body")
+	errCutOff = errors.New("the connection ended in the middle of a mail, which the next try reads again")
+)
 
 type fetched struct {
 	entry
 	stored time.Time // INTERNALDATE
 }
 
-// fetch adds mails to got, but none if the connection fails, since one may then
-// be cut short.
+// fetch adds the mails that come whole to got.
 func (b *mailbox) fetch(f *feed, which imap.NumSet, got map[imap.UID]fetched) error {
-	whole := map[imap.UID]fetched{}
-	err := b.session.conn.await(func() error {
+	return b.session.conn.await(func() error {
 		command := b.session.Fetch(which, &imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{{Peek: true}}})
 		for data := command.Next(); data != nil; data = command.Next() {
-			if uid, m, ok := readFetched(f, data); ok {
-				whole[uid] = m
+			if err := readFetched(f, data, got); err != nil {
+				return err // closing the command would race with the client's own reader
 			}
 		}
 		return command.Close()
 	})
-	if err == nil || errors.As(err, new(*imap.Error)) {
-		maps.Copy(got, whole)
-	}
-	return err
 }
 
-func readFetched(f *feed, data *imapclient.FetchMessageData) (uid imap.UID, m fetched, ok bool) {
+func readFetched(f *feed, data *imapclient.FetchMessageData, got map[imap.UID]fetched) error {
+	var uid imap.UID
+	var m fetched
+	hasBody := false
 	for item := data.Next(); item != nil; item = data.Next() {
 		switch item := item.(type) {
 		case imapclient.FetchItemDataUID:
@@ -67,12 +70,17 @@ func readFetched(f *feed, data *imapclient.FetchMessageData) (uid imap.UID, m fe
 		case imapclient.FetchItemDataInternalDate:
 			m.stored = item.Time
 		case imapclient.FetchItemDataBodySection:
-			if item.Literal != nil {
-				m.Mail, m.bad = f.readMail(item.Literal, f.name)
-				ok = m.bad == nil || isBad(m.bad) // an empty mail says nothing, and is passed
+			if hasBody = item.Literal != nil; hasBody {
+				body := &io.LimitedReader{R: item.Literal, N: item.Literal.Size()}
+				if m.Mail, m.bad = f.readMail(body, f.name); body.N > 0 {
+					return errCutOff
+				}
 			}
 		}
 	}
-	m.ReceivedAt, m.Arrived = cmp.Or(m.ReceivedAt, m.stored), cmp.Or(m.Arrived, m.stored)
-	return uid, m, ok
+	if hasBody {
+		m.ReceivedAt, m.Arrived = cmp.Or(m.ReceivedAt, m.stored), cmp.Or(m.Arrived, m.stored)
+		got[uid] = m
+	}
+	return nil
 }

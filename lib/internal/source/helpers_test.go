@@ -93,7 +93,7 @@ func (r *rig) start() *run {
 	return started
 }
 
-func (r *run) end() { r.check(errors.Join(r.Set.Close(), r.state.Close())) }
+func (r *run) end() { r.check(errors.Join(r.Close(), r.state.Close())) }
 
 // take returns the next n results, or all of them if n is negative.
 func (r *run) take(n int) (results []result) {

@@ -201,6 +201,9 @@ func imapMoved(r *rig, server *testenv.IMAP, box string) {
 // Mail that arrives while earlier mail is being fetched is not missed.
 func imapBurst(r *rig, server *testenv.IMAP, box string) {
 	r.opts.Follow, r.opts.idle = true, time.Hour
+	if strings.Contains(r.Name(), "memory") { // it does not tell of mail that came just before IDLE
+		r.opts.idle = 50 * time.Millisecond
+	}
 	server.Append(box, time.Now(), letterOf("first"))
 	run := r.start()
 	run.next("first")
@@ -213,7 +216,8 @@ func imapBurst(r *rig, server *testenv.IMAP, box string) {
 
 func imapReconnect(r *rig, server *testenv.IMAP, box string) {
 	network := newRelay(listen(r), server.Addr)
-	r.args[0], r.opts.Follow = strings.Replace(r.args[0], server.Addr, network.addr, 1), true
+	r.args[0] = strings.Replace(r.args[0], server.Addr, network.addr, 1)
+	r.opts.Follow, r.opts.idle = true, time.Second
 	server.Append(box, time.Now(), letterOf("a"))
 	run := r.start()
 	r.expect(run.take(1), "a")
@@ -228,7 +232,7 @@ func imapCutShort(r *rig, server *testenv.IMAP, box string) {
 	long := strings.TrimSpace(strings.Repeat("and so on\n", 5000))
 	server.Append(box, time.Now(), "Subject: Long\n\n"+long)
 	network.cut(20000)
-	r.route("!" + box)
+	r.route("!in the middle of a mail")
 	network.cut(0)
 	r.route(long)
 }

@@ -72,7 +72,7 @@ func (g generation) read(ctx context.Context, f *feed, growing bool) error {
 		if err != nil {
 			return err
 		}
-		f.at, g.FeedFile.Read = after, max(g.FeedFile.Read, offset)
+		f.at, g.Reached = after, max(g.Reached, offset)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/judge/judge/lib/internal/jsonl"
 	"github.com/judge/judge/lib/internal/testenv"
 )
 
@@ -81,6 +82,22 @@ func TestHalfWrittenPlainLine(t *testing.T) {
 	r.rename("log", "log.1")
 	r.write("log", "four\n")
 	r.route("three", "four")
+}
+
+func TestLongLines(t *testing.T) {
+	long, tooLong := strings.Repeat("x", 200<<10), strings.Repeat("x", jsonl.MaxBytes+1)
+	r := newRig(t, "log")
+	r.write("log", records(long)+`{"text":"`+tooLong+`"}`+"\n"+records("a"))
+	r.route(long, "!over the limit", "a")
+	r.route()
+
+	r = newRig(t, "log")
+	r.opts.Lines = true
+	r.write("log", long+"\n"+tooLong+"\na\n")
+	if got := r.route(long, tooLong[1:], "a"); got[0].message.Truncated || !got[1].message.Truncated {
+		t.Error("only the line past the limit is truncated")
+	}
+	r.route()
 }
 
 func TestRotation(t *testing.T) {

@@ -125,9 +125,9 @@ func (g *generation) locate(f *feed, near *neighbours) bool {
 		g.file = near.find(f, g.FeedFile)
 	}
 	if g.file == nil {
-		if (store.Position{Epoch: g.Epoch, Offset: g.FeedFile.Read}).After(f.at) && g.FeedFile.Read > 0 {
+		if (store.Position{Epoch: g.Epoch, Offset: g.Reached}).After(f.at) && g.Reached > 0 {
 			f.Warn(f.name + ": its earlier file is gone, and the last lines of that were never committed; keep the newest rotated file beside it, uncompressed")
-			g.FeedFile.Read, g.Replaced, f.dirty = 0, true, true
+			g.Reached, g.Replaced, f.dirty = 0, true, true
 		}
 		return false
 	}
@@ -144,7 +144,7 @@ func (g *generation) locate(f *feed, near *neighbours) bool {
 // continues reports whether the log is still the file that was read last.
 func continues(f *feed, last *store.FeedFile, near *neighbours) bool {
 	current := near.current
-	if last.Replaced || current.size() < last.Read || !current.is(last, f.at) {
+	if last.Replaced || current.size() < last.Reached || !current.is(last, f.at) {
 		return false
 	}
 	same := inode(current.info) == last.Inode

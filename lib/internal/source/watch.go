@@ -35,7 +35,7 @@ func (w *watcher) wait(ctx context.Context, path string) {
 		if event.Name == path && event.Has(fsnotify.Remove|fsnotify.Rename) {
 			w.watched = nil // the watch has ended, and the next file may get the same inode
 		}
-	case <-w.events.Errors:
+	case <-w.events.Errors: //nolint:errcheck // whatever it is, watching afresh mends it
 		w.watched = nil
 	case <-time.After(slowPoll):
 	case <-ctx.Done():

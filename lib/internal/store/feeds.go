@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 const (
 	feedsBucket = "feeds"
 	doneBucket  = "done" // hashes of a feed's key and of a name → 1
-	feedHashLen = 6
 )
 
 // A Feed is an input that is resumed: a file, a Maildir or a mailbox.
@@ -48,8 +46,8 @@ type FeedFile struct {
 	HeadSum uint32 `json:"head_sum"`
 	// Modified is when it had last been written.
 	Modified time.Time `json:"modified"`
-	// Read is how far it has been read, though perhaps not committed.
-	Read int64 `json:"read"`
+	// Reached is how far it has been read, though perhaps not committed.
+	Reached int64 `json:"reached"`
 	// Replaced says that its name has been seen to hold something else.
 	Replaced bool `json:"replaced,omitempty"`
 }
@@ -127,15 +125,18 @@ func (tx *Tx) Feed(key string) Feed {
 // PutFeed saves a feed.
 func (tx *Tx) PutFeed(feed Feed) { putJSON(tx.bucket(feedsBucket), []byte(feed.Key), feed) }
 
-// DeleteFeed forgets a feed, which then starts afresh if it is read again.
-func (tx *Tx) DeleteFeed(key string) {
-	tx.bucket(feedsBucket).delete([]byte(key))
-	var names [][]byte
-	for name := range tx.bucket(doneBucket).scan(appendHash(nil, key, feedHashLen), nil) {
-		names = append(names, bytes.Clone(name))
-	}
-	for _, name := range names {
-		tx.bucket(doneBucket).delete(name)
+// ForgetFailures keeps a feed that was mistyped or retired from failing for
+// ever. Any position is kept, and one that is still in use fails again at once.
+func (tx *Tx) ForgetFailures(before time.Time) {
+	for _, feed := range tx.Feeds() {
+		switch {
+		case feed.FailingSince.IsZero() || feed.FailingSince.After(before):
+		case feed.LastSuccess.IsZero() && feed.Committed == Position{}:
+			tx.bucket(feedsBucket).delete([]byte(feed.Key))
+		default:
+			feed.FailingSince, feed.LastError, feed.Announced = time.Time{}, "", time.Time{}
+			tx.PutFeed(feed)
+		}
 	}
 }
 
@@ -158,5 +159,5 @@ func (tx *Tx) Done(feed, name string) bool {
 func (tx *Tx) MarkDone(feed, name string) { tx.bucket(doneBucket).put(doneKey(feed, name), []byte{1}) }
 
 func doneKey(feed, name string) []byte {
-	return appendHash(appendHash(nil, feed, feedHashLen), name, 10)
+	return appendHash(appendHash(nil, feed, 6), name, 10)
 }

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -89,8 +90,8 @@ func Dovecot(t testing.TB) *IMAP {
 
 	server := exec.Command(program, "-F", "-c", filepath.Join(dir, "dovecot.conf"))
 	s.check(server.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- server.Wait() }()
+	ended := make(chan string, 1)
+	go func() { ended <- fmt.Sprint(server.Wait()) }()
 	t.Cleanup(func() {
 		if server.Process.Signal(syscall.SIGTERM) == nil {
 			<-ended
