@@ -11,14 +11,14 @@ import (
 func TestParseFrom(t *testing.T) {
 	t.Setenv("NATS_URL", "tls://token@one:1, two")
 	for text, want := range map[string]Address{
-		"nats://host/a.b":     {server: server{scheme: "nats", hosts: "host"}, subject: "a.b", rejects: "rejects.a.b"},
-		" TLS://[::1]:1/a.> ": {server: server{scheme: "tls", hosts: "[::1]:1"}, subject: "a.>", rejects: "rejects.a.all"},
-		"nats:///문의":          {server: server{scheme: "tls", hosts: "one:1,two", token: "token"}, subject: "문의", rejects: "rejects.문의"},
+		"nats://host/a.b":   {server: server{scheme: "nats", hosts: "host"}, subject: "a.b", rejects: "rejects.a.b"},
+		"TLS://[::1]:1/a.>": {server: server{scheme: "tls", hosts: "[::1]:1"}, subject: "a.>", rejects: "rejects.a.all"},
+		"nats:///문의":        {server: server{scheme: "tls", hosts: "one:1,two", token: "token"}, subject: "문의", rejects: "rejects.문의"},
 		"nats://me:p@ss/%25@a,b:2/x.%2A?consumer=c&stream=s&rejects=bad": {
 			server: server{scheme: "nats", hosts: "a,b:2", user: "me", password: "p@ss/%"}, subject: "x.*", consumer: "c", stream: "s", rejects: "bad",
 		},
 	} {
-		if got, err := ParseFrom(text); err != nil || *got != want {
+		if got, err := ParseFrom(text + "\r\n"); err != nil || *got != want {
 			t.Errorf("%s: got %+v, %v; want %+v", text, got, err, want)
 		}
 	}

@@ -99,8 +99,10 @@ func (c *Consumer) fetch(ctx context.Context, consumer jetstream.Consumer, room 
 	began, limit := time.Now(), min(cmp.Or(config.MaxRequestExpires, bindEvery), bindEvery)
 	ctx, done := c.request(ctx, limit)
 	defer done()
-	batch, err := consumer.Fetch(min(room, cmp.Or(config.MaxRequestBatch, room)), jetstream.FetchContext(ctx),
-		jetstream.FetchMaxBytes(cmp.Or(config.MaxRequestMaxBytes, max(maxHeld, 2*int(c.nc.MaxPayload())))))
+	// One message must fit, yet the server drops a client that falls 64 MB behind.
+	const envelope = 64 << 10
+	maxBytes := cmp.Or(config.MaxRequestMaxBytes, max(maxHeld, int(c.nc.MaxPayload())+envelope))
+	batch, err := consumer.Fetch(min(room, cmp.Or(config.MaxRequestBatch, room)), jetstream.FetchContext(ctx), jetstream.FetchMaxBytes(maxBytes))
 	if err != nil {
 		return err
 	}

@@ -2,12 +2,15 @@ package bus_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/testenv"
 )
 
 func TestBadRecordsGoToRejects(t *testing.T) {
@@ -92,9 +95,18 @@ func TestResultThatIsTooLargeIsRejectedWhole(t *testing.T) {
 	worker.stop(1).says("in:1: its result has")
 }
 
-func TestLargeRecordPassesWhereTheServerAllows(t *testing.T) {
+func TestDocumentedSettingsPassALargeRecord(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, func(o *server.Options) { o.MaxPayload = 8 << 20 })
+	_, conf, _ := strings.Cut(string(must(os.ReadFile(testenv.Path("docs", "nats.md")))), "```conf")
+	conf, _, _ = strings.Cut(conf, "```")
+	s := newSite(t, func(o *server.Options) {
+		dir := o.StoreDir
+		o.StoreDir = ""
+		if err := o.ProcessConfigString(conf); err != nil || !o.SyncAlways {
+			t.Fatalf("the settings in the docs do not sync always: %v", err)
+		}
+		o.StoreDir = dir
+	})
 	s.keep("in")
 	s.publish("in", `{"text":"Can you send me the slides?","attachment":"`+strings.Repeat("x", 3<<20)+`"}`)
 	s.start("judge-classify", "--from", s.at("in"), "--to", s.at("out"))

@@ -123,3 +123,22 @@ func TestOwnStreamAndConsumerAreRespected(t *testing.T) {
 	s.equal("settings", fmt.Sprint(info.Config.Storage, info.Config.MaxMsgs, config.MaxAckPending, " ", config.Metadata["team"]), "Memory 77 2 desk")
 	s.start("judge-route", "--from", s.at("desk.in?consumer=ours")).exits(2).says("serves the state file")
 }
+
+func TestFallbacksCanBeJudgedAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	m, db := s.model(0), filepath.Join(t.TempDir(), "judge.db")
+	s.keep("in")
+	s.publish("in", message("a", "alert", "Can you call me?"))
+	s.worker(m, "in", "--max-calls", "0")
+	s.start("judge-route", "--db", db, "--from", s.at("out"))
+	backend := func() string {
+		s.drained("out")
+		return printed(s.start("judge-route", "--db", db, "get", "a").exits(0), "verdict.backend")
+	}
+	s.drained("in")
+	s.equal("backend", backend(), "local")
+	s.start("judge-classify", "--db", db, "--resume", "--backend", "openai", "--model", "fake", "--base-url", m.url,
+		"--to", s.at("out"), s.file("empty.jsonl", "")).exits(0)
+	s.equal("backend afterwards", backend(), "openai")
+}

@@ -110,6 +110,14 @@ func TestTLS(t *testing.T) {
 	plain.try(2, "TLS", "tls://"+plain.host()+"/out")
 }
 
+func TestWebSocket(t *testing.T) {
+	t.Parallel()
+	s := newServer(t, func(o *server.Options) {
+		o.Websocket = server.WebsocketOpts{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoTLS: true}
+	})
+	s.try(0, "", s.server.WebsocketURL()+"/out")
+}
+
 func TestServerWithoutJetStream(t *testing.T) {
 	t.Parallel()
 	s := newServer(t, func(o *server.Options) { o.JetStream = false })
