@@ -3,7 +3,6 @@ package dates
 import (
 	"encoding/binary"
 	"math/bits"
-	"strings"
 )
 
 // The loops that see every byte of a message take eight at a time.
@@ -17,9 +16,11 @@ func eightAt(s string, i int) uint64 {
 	if i+8 <= len(s) {
 		return binary.LittleEndian.Uint64([]byte(s[i : i+8]))
 	}
-	last := []byte("        ")
-	copy(last, s[i:])
-	return binary.LittleEndian.Uint64(last)
+	last := uint64(' ' * eachByte)
+	for j := len(s) - 1; j >= i; j-- {
+		last = last<<8 | uint64(s[j])
+	}
+	return last
 }
 
 // between sets the top bit of each ASCII byte of x that is from lo to hi.
@@ -28,14 +29,26 @@ func between(x, lo, hi uint64) uint64 {
 	return (low + (0x80-lo)*eachByte) &^ (low + (0x7F-hi)*eachByte) &^ x & topBits
 }
 
+func isASCII(s string) bool {
+	var all uint64
+	for i := 0; i < len(s); i += 8 {
+		all |= eightAt(s, i)
+	}
+	return all&topBits == 0
+}
+
 // isTidy reports whether s is one line of printable ASCII with single spaces.
 func isTidy(s string) bool {
+	var spaceBefore uint64
 	for i := 0; i < len(s); i += 8 {
-		if between(eightAt(s, i), ' ', '~') != topBits {
+		x := eightAt(s, i)
+		spaces := between(x, ' ', ' ') & (1<<(8*min(len(s)-i, 8)) - 1)
+		if between(x, ' ', '~') != topBits || spaces&(spaces<<8|spaceBefore) != 0 {
 			return false
 		}
+		spaceBefore = spaces >> 56
 	}
-	return !strings.Contains(s, "  ")
+	return true
 }
 
 // lowerASCII leaves other letters alone, so that offsets hold for both forms.
@@ -62,11 +75,11 @@ func skipWords(s string, i int) int {
 
 // letters counts the ASCII letters that s starts with.
 func letters(s string) int {
-	n := 0
-	for n < len(s) && isLetter(s[n]) {
-		n++
+	for i := 0; ; i += 8 {
+		if others := topBits &^ between(eightAt(s, i)|0x20*eachByte, 'a', 'z'); others != 0 {
+			return i + bits.TrailingZeros64(others)/8
+		}
 	}
-	return n
 }
 
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }

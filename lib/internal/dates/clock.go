@@ -44,7 +44,7 @@ type clock struct {
 // clockRange reads a time, and any end and zone. afterDay says that a day came
 // just before, which makes 12.30 and 0730 times.
 func (p *parser) clockRange(out *clock, afterDay bool) bool {
-	if k := p.peek(0).kind; k != numeral && k != spelled && k != opener && k != dayPart {
+	if t := p.peek(0); !t.within(numeral, 0, 2359) && t.kind != spelled && t.kind != opener && t.kind != dayPart {
 		return false
 	}
 	start, before := p.pos, p.peek(-1)
@@ -87,17 +87,44 @@ func (p *parser) clockRange(out *clock, afterDay bool) bool {
 	if p.korean && before.is("am pm") && c.from.period == unstated {
 		c.from.period = map[string]period{"am": morning, "pm": afternoon}[before.text]
 	}
-	// "At 10 to 3" is more likely 2:50.
-	c.vague = bare && c.ranged && !marked && before.is("at") && c.from.hour%5 == 0
+	// "At 10 to 3" is more likely 2:50, and 오전 12시 반 is often meant as 12:30.
+	c.vague = bare && c.ranged && !marked && before.is("at") && c.from.hour%5 == 0 ||
+		p.korean && c.from.period == morning && c.from.hour == 12 || p.mayBeCount(c, start, afterDay)
 	*out = c
 	return true
+}
+
+// linkWords are those after a number that show it to count nothing.
+const linkWords = "at in on to for with and or so then if but after before as by from near outside sharp please i we you is works"
+
+// mayBeCount reports whether the number at token start, read as a time, could be
+// something else, as in "we need 3 tomorrow" and "upgrade to 4.20 on Friday".
+func (p *parser) mayBeCount(c clock, start int, afterDay bool) bool {
+	before := p.peek(start - 1 - p.pos)
+	dotted := p.pos == start+3 && p.tokens[start+1].text == "."
+	lone := p.pos == start+1 && p.tokens[start].isNumber() && !c.from.digital
+	if !dotted && !lone {
+		return false
+	}
+	introduced := before.kind != word || before.is("at around from by until till is s for confirmed booked") ||
+		before.is("about") && p.peek(start-2-p.pos).is("at ,")
+	after := p.peek(0)
+	switch {
+	case dotted && c.from.minute%5 != 0 && p.capitalized(after) && after.kind == word: // "2.14 Tanner Building"
+		return true
+	case lone && (after.kind == word || after.text == "new") && !p.korean && !after.is(linkWords):
+		if before.is("about around") && !p.peek(start-2-p.pos).is("at") || p.peek(1).kind == word && strings.HasSuffix(p.peek(1).text, "es") {
+			return true // "about 4 open issues"
+		}
+	}
+	return !afterDay && !introduced
 }
 
 // looseHour reads the 8 of "tonight 8" and "Friday evening, 7", and of
 // "Friday 7 at the pub".
 func (p *parser) looseHour(c *clock, s *spec) bool {
 	var t timeOfDay
-	if p.peek(-1).is("for of ( the") || s.dom != 0 || !p.peek(0).small(1, 12) || !p.bareHour(&t) {
+	if s.dom != 0 || !p.peek(0).small(1, 12) || p.peek(-1).is("for of ( the") || !p.bareHour(&t) {
 		return false
 	}
 	if after := p.peek(0); after.kind != none && !after.is("at sharp ! ? ,") && (!after.is(".") || p.peek(1).kind != none) {
@@ -147,8 +174,8 @@ func (p *parser) hourCanEnd() bool {
 // measures reports whether the number just read goes on, or has a unit.
 func (p *parser) measures() bool {
 	after := p.peek(0)
-	return after.kind == unit || after.kind == numeral && after.glued || after.is("% € $ £ usd eur gbp km kg gb mb k x each per 원") ||
+	return after.kind == unit || after.kind == numeral && after.glued || after.is("% € $ £ usd eur gbp dollars euros pounds km kg gb mb k x each per 원") ||
 		after.glued && after.is(". , : / -") && p.peek(1).glued && p.peek(1).kind == numeral && !p.sees(func() bool {
-			return p.eat("-") && p.bareOrDigital()
+			return p.eat("-") && (len(p.peek(-2).text) == 4 && len(p.peek(0).text) == 4 || p.bareOrDigital())
 		})
 }

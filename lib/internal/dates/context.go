@@ -6,7 +6,10 @@ import "strings"
 // start is the index of its first token.
 func (p *parser) place(m *mention, s spec, start int) {
 	lead, tail := p.clause(start)
-	when := tenseOf(lead, tail, p.korean)
+	when := present
+	if p.korean || s.possessive || s.month != 0 && s.year == 0 || !s.ahead(p.today) && soundsPast(lead, tail) { // else it changes nothing
+		when = tenseOf(lead, tail, p.korean)
+	}
 	switch {
 	case s.possessive && when == present:
 		when = past
@@ -17,13 +20,33 @@ func (p *parser) place(m *mention, s spec, start int) {
 		m.day = s.resolve(p.today, when)
 	}
 	before := p.peek(p.indexBefore(start) - p.pos)
-	gone := when == past || m.day.date != 0 && m.day.date < p.today
-	m.aside = gone || s.weekdayRange || before.is("by before until till til within since") ||
-		p.korean && (p.peek(0).is("까지 이전") || p.peek(-1).is("까지") && !m.clock.ranged) || isAside(lead, tail)
+	m.lead, m.tail, m.role = lead, tail, incidental
+	if gone := when == past || m.day.date != 0 && m.day.date < p.today; !gone && !s.weekdayRange {
+		m.role = p.roleOf(m, before)
+	}
 	m.target = before.is("to now") || p.korean && p.peek(0).is("로 으로")
 	m.part = s.part
-	m.doubt = when == past || s.recurring || before.is("or either after every each not except") ||
-		p.offersAnother() || p.altered(start, s) || p.runsOn(m.clock)
+	m.doubt = when == past || s.recurring || unsettles(before.text) ||
+		p.offersAnother() || p.altered(start, s) || p.runsOn(m.clock) || p.mayBeLabel(m, start)
+	m.day.doubt = m.day.doubt || s.shiftsAtMidnight(p.today) && p.now.Hour() < bedtime && p.timeKnown
+}
+
+// unsettles reports whether a mention after word is a choice, a bound or a rule.
+func unsettles(word string) bool {
+	switch word {
+	case "or", "either", "after", "past", "every", "each", "not", "except":
+		return true
+	}
+	return false
+}
+
+// renames reports whether a day after word is another one.
+func renames(word string) bool {
+	switch word {
+	case "good", "black", "easter", "palm", "ash", "shrove", "cyber", "that", "other", "any", "some", "그", "끝나고", "지나고":
+		return true
+	}
+	return false
 }
 
 // indexBefore finds the token before index i, passing over articles and "on".
@@ -44,7 +67,7 @@ func (p *parser) offersAnother() bool {
 			return !p.peek(0).is("call reply text phone email contact visit press click")
 		case p.eat("and & /"):
 			p.eat("the")
-			return p.peek(0).kind == ordinal || p.peek(0).small(1, 31) && (p.peek(1).kind != word || p.peek(1).is("at from"))
+			return p.peek(0).kind == ordinal || p.peek(1).is("half") || p.peek(0).small(1, 31) && (p.peek(1).kind != word || p.peek(1).is("at from"))
 		case !p.korean:
 			return false
 		}
@@ -74,12 +97,42 @@ func breaksClause(word string) bool {
 func (p *parser) altered(start int, s spec) bool {
 	i := p.indexBefore(start)
 	before, earlier := p.peek(i-p.pos), p.peek(i-1-p.pos)
-	if before.is("before") {
+	switch before.text {
+	case "before":
 		return earlier.kind == unit || earlier.kind == dayPart || earlier.kind == weekdayName
+	case "of", "commencing", "beginning", "starting":
+		return earlier.is("week weekend eve")
+	case "to":
+		return earlier.is("quarter five ten twenty") // "quarter to noon"
+	case "and", ",", "~": // the last of a list: "Wed and Fri", "14, 15일"
+		if earlier.kind == weekdayName && s.weekday != 0 && s.month == 0 || p.korean && s.month == 0 && earlier.small(1, s.dom-1) {
+			return true
+		}
 	}
-	adjacent := i == start-1
-	return s.named() && s.month == 0 && adjacent &&
-		(before.kind == ordinal || before.kind == pointer || before.is("good black easter palm ash shrove cyber that 그 끝나고 지나고"))
+	switch {
+	case !s.named() || s.month != 0:
+		return false
+	case i < start-1:
+		// "The Friday" is that of some week already spoken of.
+		return s.weekday != 0 && s.dom == 0 && p.tokens[start].kind == weekdayName && p.tokens[start-1].is("the")
+	}
+	return before.kind == ordinal || before.kind == pointer || before.within(unit, weeks, fortnights) && s.dom == 0 ||
+		s.weekday != 0 && before.text == "one" || renames(before.text)
+}
+
+// mayBeLabel reports whether a time with nothing to vouch for it could as well
+// be a verse or a score, as in "Acts 2:10", or somebody's own: "my 9am".
+func (p *parser) mayBeLabel(m *mention, start int) bool {
+	if !m.clock.set || p.tokens[start].kind != numeral {
+		return false
+	}
+	before, t := p.peek(start-1-p.pos), m.clock.from
+	if before.is("my their his her") {
+		return p.peek(0).kind != word
+	}
+	bare := t.digital && m.day.date == 0 && p.peek(-1).kind == numeral && p.tokens[start].text[0] != '0'
+	return bare && before.kind == word && !before.is("at from the your") &&
+		(t.minute%5 != 0 || start > 1 && p.capitalized(before) && t.period == unstated)
 }
 
 // runsOn reports whether the time just read goes on in a way that the grammar

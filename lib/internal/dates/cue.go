@@ -21,6 +21,9 @@ func hasCue(s string) bool {
 	for i := skipWords(s, 0); i < len(s); i = skipWords(s, i+1) {
 		switch c := s[i]; {
 		case isDigit(c):
+			for i+1 < len(s) && isDigit(s[i+1]) {
+				i++
+			}
 			if common || numberCue(s[i+1:]) {
 				return true
 			}
@@ -77,7 +80,7 @@ func followsIn(s string) bool {
 		for start > 0 && belongs(s[start-1]) {
 			start--
 		}
-		if words > 0 && strings.EqualFold(s[start:], "in") {
+		if words > 0 && end-start == 2 && strings.EqualFold(s[start:], "in") {
 			return true
 		}
 		words += score(start < end, 1)

@@ -126,7 +126,7 @@ func TestTimes(t *testing.T) {
 		Jan 14 - 15:00 => 01-14 15:00
 		Friday at 3pm for 45 minutes => 01-08 15:00-15:45
 		Come on Friday morning. We start at 8. => 01-08 08:00
-		I am out on Friday morning. The call is at 3. => 01-08 15:00
+		We set up on Friday morning. The call is at 3. => 01-08 15:00
 		jabs are booked, 19th at 9.50 => 01-19 09:50
 		the vet is nine fifteen tomorrow => 01-07 09:15
 		handover Friday 10 sharp => 01-08 10:00

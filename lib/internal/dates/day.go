@@ -64,8 +64,9 @@ func (p *parser) dayTail(s *spec) {
 	if p.peek(-2).is("(") {
 		p.eat(")")
 	}
-	if t := p.peek(0); t.kind == dayPart && !t.isKorean() {
-		s.part = period(p.next().n)
+	if t := p.peek(0); t.kind == dayPart {
+		s.part = period(t.n)
+		p.pos += score(!t.isKorean(), 1) // a Korean time starts with it
 	}
 	p.try(func() bool {
 		if !p.eat("- ~ through thru") && (s.dom != 0 || p.peek(-2).is("from") || !p.eat("to")) {
@@ -105,7 +106,7 @@ func (p *parser) weekday(s *spec) bool {
 	s.recurring = strings.HasSuffix(t.text, "days")
 	// "Friday week" and "Friday before Easter", but not "Friday after work".
 	anchored := p.peek(0).is("after before following") && !p.peek(1).isNumber() && !p.peek(1).is("work lunch school class dinner noon")
-	s.doubt = s.doubt || anchored || p.peek(0).is("week")
+	s.doubt = s.doubt || anchored || p.peek(0).is("week fortnight") || p.peek(0).is("next") && p.peek(1).kind != unit
 	return true
 }
 
@@ -117,6 +118,8 @@ func (p *parser) week(s *spec) bool {
 		return false
 	case t.is("차주 내주"):
 		s.toward = 1
+	case t.is("차차주"):
+		s.toward = 2
 	case t.is("금주"):
 		s.toward = 0
 	case t.kind == pointer && p.eat("week 주"):
@@ -142,6 +145,7 @@ func (p *parser) namedDay(s *spec) bool {
 		return false // 낼 is also "will pay"
 	default:
 		s.counted = p.today + date(t.n)
+		s.doubt = s.doubt || p.peek(0).is("week fortnight")
 		if t.is("tonight tonite") {
 			s.part = night
 		}

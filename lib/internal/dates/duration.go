@@ -89,6 +89,8 @@ func (p *parser) duration(out *spec, c *clock) bool {
 		l = length{-l.months, -l.days, -l.minutes}
 	case l.minutes == 0 && p.try(func() bool { return p.eat("from after on") && p.day(&base) }):
 		from = base.resolve(p.today, future)
+	case l.days >= 7 && p.peek(0).within(dayName, 0, 1) && !p.korean: // "a week tomorrow"
+		from.date += date(p.next().n)
 	case p.eat("later"):
 		from.doubt = true // later than what?
 	case p.try(func() bool { return p.eat("from") && p.eat("now") }), p.eat("후 뒤"):

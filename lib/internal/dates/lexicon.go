@@ -20,7 +20,7 @@ const (
 	dayName                 // "tomorrow"; n is days from today
 	dayPart                 // "evening"; n is a period
 	unit                    // "weeks"; n is a span
-	pointer                 // "next", "지난"; n is -1, 0, 1 or 2
+	pointer                 // "next", "지난"; n is from -1 to 3
 	opener                  // another word that can start a day or a time
 	suffix                  // a Korean particle or counter
 )
@@ -86,7 +86,7 @@ var lexicon = sync.OnceValue(func() *vocabulary {
 	add(dayPart, int(morning), "morning 오전 아침 새벽, lunchtime 점심 낮, afternoon 오후, evening 저녁, night 밤")
 	add(unit, minutes, "minute minutes min mins 분, hour hours hr hrs 시간, day days 일, week weeks 주 주일,"+
 		"fortnight fortnights, month months 달 개월, year years 년")
-	add(pointer, -1, "last 지난 저번, this coming upcoming 이번 오는 다가오는 돌아오는, next following 다음 담, 다다음")
+	add(pointer, -1, "last 지난 저번, this coming upcoming 이번 오는 다가오는 돌아오는, next following 다음 담, 다다음 다담, 다다다음 다다담")
 	add(spelled, 1, "one 한, two 두, three 세, four 네, five 다섯, six 여섯, seven 일곱, eight 여덟, nine 아홉, ten 열,"+
 		"eleven 열한, twelve 열두, thirteen, fourteen, fifteen, sixteen, seventeen, eighteen, nineteen, twenty")
 	add(ordinal, 1, "first 첫 첫째, second 둘째, third 셋째, fourth 넷째, fifth 다섯째, sixth, seventh, eighth, ninth, tenth,"+
@@ -95,7 +95,7 @@ var lexicon = sync.OnceValue(func() *vocabulary {
 	add(spelled, 40, "forty")
 	add(spelled, 50, "fifty")
 	add(ordinal, 30, "thirtieth")
-	add(opener, 0, "new christmas xmas a an half quarter noon midday midnight 정오 자정 차주 금주 내주 내달 이달 내년 올해 작년 하루 이틀 사흘 나흘 열흘 일주일 보름")
+	add(opener, 0, "new christmas xmas a an half quarter noon midday midnight 정오 자정 차주 차차주 금주 내주 내달 익월 이달 내년 올해 작년 하루 이틀 사흘 나흘 열흘 일주일 보름")
 	add(suffix, 0, "시 월 반 전 후 뒤 에 의 은 는 이 가 도 로 으로 날 부터 에서 까지 쯤 경 께 나 이나 간 동안 이내 내 째 차 치 마다 번째 정각 요 입 "+
 		"정도 이상 이후 이전 기준 한국 서울 현지 미국 동부 서부 일본 영국 중국 뉴욕 런던 도쿄 시각")
 	// These start like a date and are none.

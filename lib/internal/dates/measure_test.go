@@ -14,7 +14,7 @@ import (
 
 // These tests give the figures in docs/dates.md; run them with -v.
 
-func readRows[Row any](t *testing.T, path string) (rows []Row) {
+func readRows[Row any](t testing.TB, path string) (rows []Row) {
 	t.Helper()
 	f, err := os.Open(path)
 	if err != nil {

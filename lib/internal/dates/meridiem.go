@@ -9,7 +9,7 @@ func (t timeOfDay) minutes() (minute int, sure bool) {
 	hour, sure := t.hour, true
 	switch {
 	case t.period == fullDay, hour > 12, hour == 0:
-		sure = t.period != morning || hour < 12
+		sure = (t.period != morning || hour < 12) && (hour != 0 || t.minute != 0)
 	case t.period == morning:
 		hour, sure = hour%12, hour != 12 || t.minute > 0
 	case t.period == midday && hour >= 10:
@@ -35,12 +35,17 @@ func (p period) covers(hour int) bool {
 
 // Words that tell the half of the day.
 var (
-	morningWords = phrases{list: "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|drop-off|drop off|조식|조찬|아침|출근|등교|조회"}
+	morningWords = phrases{list: "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|dawn|early start|bright and early|before work|before school|before open*|before the open|" +
+		"새벽|조식|조찬|아침|출근|등교|조회"}
 	eveningWords = phrases{list: "dinner|supper|drinks|drink|pint|pub|bar|beer|beers|party|concert|gig|movie|film|cinema|show|night|tonight|in the evening|" +
-		"after work|table|restaurant|bowling|karaoke|quiz|저녁|회식|술|한잔|한 잔|퇴근|집들이|송별회|횟집|레스토랑|소개팅|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화"}
+		"after work|table|restaurant|bowling|karaoke|quiz|저녁|회식|술|한잔|한 잔|퇴근|집들이|송별회|횟집|레스토랑|소개팅|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화|" +
+		"housewarming|wine|cocktails|poker|pizza|curry|생파|호프|고깃집|포차"}
+	mealWords   = phrases{list: "lunch|dinner|supper"}
 	officeWords = phrases{list: "meeting|appointment|appt|interview|review|dentist|dental|doctor|dr|clinic|check-up|checkup|office|exam|lecture|class|" +
-		"hearing|court|inspection|workshop|training|sync|1:1|kickoff|coffee|engineer|technician|visit|surgery|" +
-		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석"}
+		"hearing|court|inspection|workshop|training|sync|1:1|kickoff|coffee*|drop-off|drop off|engineer|technician|visit|surgery|" +
+		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석|" +
+		"assessor|assessment|surveyor|plumber|electrician|delivery|scan|bloods|blood test|physio|vet|seminar|conference|내원|외래|채혈|수술|" +
+		"세미나"}
 	anyHourWords = phrases{list: "flight|flights|train|bus|ferry|taxi|cab|airport|depart*|lands|landing|shift|boarding|maintenance|fishing|tee|golf|hike|call time|" +
 		"비행기|항공|공항|기차|열차|ktx|버스|출발|근무|낚시|티오프|라운딩|등산|산행"}
 )
@@ -64,9 +69,9 @@ func (t timeOfDay) guess(near, wide setting) (p period, sure bool) {
 	case h == 12:
 		return afternoon, true
 	case s.morning && h >= 5:
-		return morning, !s.evening
+		return morning, !s.evening && h > 5
 	case h <= 5:
-		return afternoon, !s.anyHour || s.evening
+		return afternoon, (!s.anyHour || s.evening) && (!s.morning || h < 3)
 	case s.evening && h <= 9:
 		return evening, !s.anyHour && (h <= 7 || near.evening && !s.office)
 	case h == 6:
@@ -111,6 +116,7 @@ func (c clock) span(guess func(timeOfDay) (period, bool)) (start, end int, sure 
 		for end <= start {
 			end += step
 		}
+		sure = sure && (c.to.period != unstated || c.from.digital || end-start < 10*60) // 3-1 is a score
 	}
 	return start, end, sure && guessed && !c.vague
 }

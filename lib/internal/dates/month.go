@@ -116,7 +116,7 @@ func (s spec) exists() bool {
 // dayOfMonth reads "the 12th", and "12" after a weekday.
 func (p *parser) dayOfMonth(s *spec) bool {
 	before, t := p.peek(-1), p.next()
-	if s.dom != 0 || t.isKorean() {
+	if s.dom != 0 || t.isKorean() || t.kind != ordinal && before.kind != weekdayName {
 		return false
 	}
 	after := p.peek(0)
@@ -143,7 +143,7 @@ func (p *parser) dayOfMonth(s *spec) bool {
 func (p *parser) pointedMonth(s *spec) bool {
 	ahead := 0
 	switch t := p.next(); {
-	case t.is("내달"):
+	case t.is("내달 익월"):
 		ahead = 1
 	case t.kind == pointer && p.eat("month 달"):
 		ahead = t.n

@@ -9,6 +9,9 @@ import (
 // settingBytes is how much of a message is searched for hints at an hour.
 const settingBytes = 2000
 
+// longestWait is how long before the start one may be asked to arrive.
+const longestWait = 2 * time.Hour
+
 // occasion puts a plan on the clock. It is sure when the day and the time are
 // each certain, stand alone, and lie ahead.
 func (r *reading) occasion(p plan) (o *triage.Occasion, sure bool) {
@@ -33,7 +36,7 @@ func timed(start, end time.Time) *triage.Occasion {
 func (r *reading) instants(m *mention, d date) (start, end time.Time, sure bool) {
 	first, last, sure := m.clock.span(func(t timeOfDay) (period, bool) {
 		for i := range r.mentions {
-			if other := &r.mentions[i]; other.part.covers(t.hour) && other.day.date == d && !other.aside {
+			if other := &r.mentions[i]; other.part.covers(t.hour) && other.day.date == d && !other.aside() {
 				return other.part, true // "Come on Friday morning. We start at 8."
 			}
 		}
@@ -43,6 +46,9 @@ func (r *reading) instants(m *mention, d date) (start, end time.Time, sure bool)
 		wide := r.subject[:min(len(r.subject), settingBytes)] + "\n" + r.body[:min(len(r.body), settingBytes)]
 		return t.guess(settingOf(m.sentence), settingOf(wide))
 	})
+	if first < 10*60 && mealWords.in(m.lead) {
+		sure = false // "dinner at 07:30" and "lunch at 12:30am" are slips
+	}
 	zone := r.zoneOf(m)
 	start, unique := d.at(first, zone.place)
 	if last != 0 {
@@ -73,21 +79,28 @@ func (r *reading) zoneOf(m *mention) namedZone {
 func (r *reading) namedZones() []namedZone {
 	var named []namedZone
 	for i := range r.mentions {
-		if m := &r.mentions[i]; m.clock.zone.place != nil && !m.aside {
+		if m := &r.mentions[i]; m.clock.zone.place != nil && !m.aside() {
 			named = append(named, m.clock.zone)
 		}
 	}
 	return append(named, r.zones...)
 }
 
-// timesAgree reports whether every time in the plan is start: said again, or
-// said for another zone.
+// timesAgree reports whether every time in the plan is start: said again, said
+// for another zone, or an arrival shortly before it.
 func (r *reading) timesAgree(p plan, start time.Time) bool {
 	for _, m := range p.main {
 		if !m.clock.set || m == p.clock {
 			continue
 		}
 		other, _, _ := r.instants(m, p.date)
+		wait := start.Sub(other)
+		if m.clock.from.period == unstated {
+			wait = (wait + 24*time.Hour) % (12 * time.Hour)
+		}
+		if m.early() && !p.clock.early() && 0 <= wait && (wait <= longestWait || m.role == prelude) {
+			continue
+		}
 		apart := other.Sub(start).Abs()
 		if apart != 0 && (apart != 12*time.Hour || m.clock.from.period != unstated) {
 			return false

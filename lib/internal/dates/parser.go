@@ -14,9 +14,9 @@ type mention struct {
 	// sentence holds the mention at [start:end].
 	sentence   string
 	start, end int
-	// aside marks what is not the occasion if anything else is: a reply-by
-	// date, an arrival time, opening hours, something past.
-	aside bool
+	// lead and tail are the rest of its clause, in lower case.
+	lead, tail string
+	role       role
 	// target marks the new time in "moved to Friday".
 	target bool
 	// doubt marks one of several choices, or a bound such as "after 3pm".
@@ -30,6 +30,7 @@ type parser struct {
 	user *time.Location
 	// offsetKnown says that now's offset is the sender's own.
 	offsetKnown bool
+	timeKnown   bool
 	today       date
 
 	sentence string
@@ -43,10 +44,7 @@ type parser struct {
 func (p *parser) load(sentence string) {
 	p.sentence, p.lower = sentence, lowerASCII(sentence)
 	p.tokens, p.pos = tokenize(p.tokens[:0], p.lower), 0
-	p.korean = false
-	for i := range p.tokens {
-		p.korean = p.korean || p.tokens[i].isKorean()
-	}
+	p.korean = !isASCII(sentence) && strings.ContainsFunc(sentence, isHangul)
 }
 
 // peek returns the token n places from the position, before or after it.
@@ -105,8 +103,18 @@ func (p *parser) capitalized(t *token) bool {
 	return t.kind != none && 'A' <= p.sentence[t.start] && p.sentence[t.start] <= 'Z'
 }
 
-// glue is what may stand between a day and its time.
-const glue = ", - @ ( ) . | · / ' s t at on from for by the of around about starting starts start beginning time : 에 의 은 는 날"
+// skipGlue consumes what may stand between a day and its time.
+func (p *parser) skipGlue(limit int) {
+	for range limit {
+		switch p.peek(0).text {
+		case ",", "-", "@", "(", ")", ".", "|", "·", "/", "'", ":", "s", "t", "at", "on", "from", "for", "by", "the", "of",
+			"around", "about", "starting", "starts", "start", "beginning", "time", "에", "의", "은", "는", "날":
+			p.pos++
+		default:
+			return
+		}
+	}
+}
 
 // mayStart reports whether a mention could start at the position. It spares
 // most tokens the grammar.
@@ -114,6 +122,8 @@ func (p *parser) mayStart() bool {
 	switch t, after := p.peek(0), p.peek(1); t.kind {
 	case word, mark, suffix:
 		return false
+	case numeral:
+		return t.n < 2400 // no day, year or time is more
 	case opener:
 		return len(t.text) > len("an") || after.kind == unit || after.text == "quarter"
 	case pointer:
@@ -126,7 +136,7 @@ func (p *parser) mayStart() bool {
 
 // mention reads a day and a time in either order, or one of them.
 func (p *parser) mention(m *mention) bool {
-	if p.insideCode() {
+	if p.insideCode() || p.isFigure() {
 		return false
 	}
 	start := p.pos
@@ -140,7 +150,7 @@ func (p *parser) mention(m *mention) bool {
 		p.weeksAhead(&s)
 		p.clockAfter(&s, &m.clock)
 	case p.try(func() bool { return p.clockRange(&m.clock, false) }):
-		p.try(func() bool { p.skip(glue, 3); return p.day(&s) })
+		p.try(func() bool { p.skipGlue(3); return p.day(&s) })
 	default:
 		return false
 	}
@@ -158,7 +168,7 @@ func (p *parser) mention(m *mention) bool {
 
 func (p *parser) clockAfter(s *spec, c *clock) {
 	p.try(func() bool {
-		p.skip(glue, 4)
+		p.skipGlue(4)
 		p.eat("between")
 		return p.clockRange(c, true) || p.looseHour(c, s)
 	})
@@ -166,8 +176,14 @@ func (p *parser) clockAfter(s *spec, c *clock) {
 
 // trimmings reads what may follow a whole mention: a zone and a length.
 func (p *parser) trimmings(c *clock, part period) {
-	if c.from.period == unstated {
-		c.from.period = part
+	switch t := &c.from; {
+	case t.period == unstated:
+		t.period = part
+		c.vague = c.vague || part == afternoon && !part.covers(t.hour) || part == morning && t.hour < 4
+	case (part == evening || part == night) && (t.period == morning && t.hour%12 < 6 || t.period == fullDay && t.hour < 6):
+		t.hour, t.period = t.hour%12+24, fullDay // "Friday night at 1am" is on Saturday
+	case t.period == morning && part >= afternoon, t.period == afternoon && part == morning && t.hour != 12:
+		c.vague = true // "Friday morning at 3pm"
 	}
 	if c.zone.place == nil {
 		p.zoneAfterClock(&c.zone)
@@ -182,34 +198,4 @@ func (p *parser) trimmings(c *clock, part period) {
 		}
 		return ok
 	})
-}
-
-// insideCode reports whether the next token continues a price, a version, a
-// telephone number or an address.
-func (p *parser) insideCode() bool {
-	t, before := p.peek(0), p.peek(-1)
-	if t.kind != numeral {
-		return t.glued && before.is("@ _ # =")
-	}
-	if isLabel(before.text) {
-		return true
-	}
-	if !t.glued {
-		return false
-	}
-	if before.is(". - / : , _ + =") {
-		return p.peek(-2).kind == numeral && before.glued && !before.is(",") || before.is("_ + =") ||
-			before.is("- /") && before.glued && p.peek(-2).kind == word && !p.peek(-2).isKorean()
-	}
-	return before.kind == word && !before.isKorean() && !before.is("at on")
-}
-
-// isLabel reports whether a number after word is a price or a name.
-func isLabel(word string) bool {
-	switch word {
-	case "$", "£", "€", "¥", "₩", "#", "room", "rm", "suite", "gate", "platform", "flight", "version", "v", "ver",
-		"no", "ext", "order", "unit", "apt", "floor", "level", "section", "chapter", "page":
-		return true
-	}
-	return false
 }

@@ -28,8 +28,17 @@ func (p *phrases) prepare() {
 
 // in reports whether lower-case text holds one of the phrases.
 func (p *phrases) in(text string) bool {
+	_, end := p.find(text, 0)
+	return end > 0
+}
+
+// find returns the first phrase that is not before from; end is zero if none is.
+func (p *phrases) find(text string, from int) (start, end int) {
+	if len(text)-from < 2 {
+		return 0, 0
+	}
 	p.once.Do(p.prepare)
-	for i := p.starts.next(text, 0); i >= 0; i = p.starts.next(text, i+1) {
+	for i := p.starts.next(text, from); i >= 0; i = p.starts.next(text, i+1) {
 		if i > 0 && isLetter(text[i]) && isLetter(text[i-1]) {
 			continue
 		}
@@ -37,11 +46,41 @@ func (p *phrases) in(text string) bool {
 			phrase, open := strings.CutSuffix(phrase, "*")
 			rest, ok := strings.CutPrefix(text[i:], phrase)
 			if ok && (open || rest == "" || !isLetter(rest[0]) || !isLetter(phrase[len(phrase)-1])) {
-				return true
+				return i, i + len(phrase)
 			}
 		}
 	}
-	return false
+	return 0, 0
+}
+
+// opens reports whether text starts with one of the phrases.
+func (p *phrases) opens(text string) bool {
+	start, end := p.find(text, 0)
+	return start == 0 && end > 0
+}
+
+// before returns what text says ahead of the first phrase.
+func (p *phrases) before(text string) string {
+	if start, end := p.find(text, 0); end > 0 {
+		return text[:start]
+	}
+	return text
+}
+
+// strike returns text without the phrases.
+func (p *phrases) strike(text string) string {
+	var kept strings.Builder
+	for from := 0; ; {
+		start, end := p.find(text, from)
+		switch {
+		case end == 0 && from == 0:
+			return text
+		case end == 0:
+			return kept.String() + text[from:]
+		}
+		kept.WriteString(text[from:start])
+		from = end
+	}
 }
 
 // startHash covers the first two letters of s, or its first syllable.

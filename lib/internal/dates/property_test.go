@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/judge/judge/lib/internal/testenv"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -181,5 +183,22 @@ func BenchmarkFind(b *testing.B) {
 				Find(m, c.text, time.UTC)
 			}
 		})
+	}
+}
+
+// BenchmarkFindTraining gives the mean cost of a message. Over a third of these
+// name a day, which is far more than in a mailbox.
+func BenchmarkFindTraining(b *testing.B) {
+	paths, _ := filepath.Glob(testenv.Path("testdata", "training", "*.jsonl"))
+	var messages []triage.Message
+	for _, path := range paths {
+		for _, row := range readRows[struct{ Subject, Text string }](b, path) {
+			messages = append(messages, triage.Message{Subject: row.Subject, Text: row.Text, ReceivedAt: wednesday})
+		}
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		m := &messages[i%len(messages)]
+		Find(m, m.Text, time.UTC)
 	}
 }

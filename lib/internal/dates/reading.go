@@ -31,6 +31,8 @@ type reading struct {
 	// weeks and months are those named apart from any day, as sets of weeks from
 	// this one and of month numbers. "Tuesday" or "the 5th" may lie in them.
 	weeks, months uint16
+	// year is one named likewise.
+	year int
 	// partial says that some of the message went unread.
 	partial bool
 
@@ -47,7 +49,7 @@ func read(m *triage.Message, body string, user *time.Location) *reading {
 		subject: plain(m.Subject), body: plain(body), now: now, today: dateOf(now), timeKnown: timeKnown(m),
 		mentions: r.mentions[:0], main: r.main[:0], parser: parser{tokens: p.tokens},
 	}
-	p.now, p.today, p.user = now, r.today, cmp.Or(user, time.Local)
+	p.now, p.today, p.timeKnown, p.user = now, r.today, r.timeKnown, cmp.Or(user, time.Local)
 	p.offsetKnown = r.timeKnown && offsetOf(m.ReceivedAt) != 0
 	parsed := 0
 	for _, text := range []string{r.body, r.subject} {
@@ -105,8 +107,16 @@ func (r *reading) noteBackdrop(p *parser) {
 	switch {
 	case t.kind == pointer && t.n > 0 && after.is("week 주"):
 		r.weeks |= 1 << t.n
+	case t.kind == pointer && t.n > 0 && after.text == "weekend":
+		r.weeks |= 1 << 15 // people differ over which
+	case t.kind == pointer && t.n > 0 && after.text == "year":
+		r.year = r.now.Year() + t.n
+	case t.isYear() && t.n > r.now.Year() && p.peek(-1).text == "in":
+		r.year = t.n
 	case t.text == "차주":
 		r.weeks |= 1 << 1
+	case t.text == "차차주":
+		r.weeks |= 1 << 2
 	case t.kind == unit && t.is("week weeks") && after.is("after of commencing starting beginning"):
 		r.weeks |= 1 << 15 // some other week
 	case t.kind == pointer && t.n > 0 && after.is("month 달"):
@@ -117,15 +127,16 @@ func (r *reading) noteBackdrop(p *parser) {
 	}
 }
 
-// outsideBackdrop reports whether d, a weekday or a day of the month on its
-// own, misses the weeks or months that the message is about.
+// outsideBackdrop reports whether d, which leaves its week, month or year
+// unsaid, misses the one that the message is about.
 func (r *reading) outsideBackdrop(d day) bool {
-	if r.weeks == 0 && r.months == 0 {
+	if r.weeks == 0 && r.months == 0 && r.year == 0 {
 		return false
 	}
-	_, month, _ := d.date.parts()
+	year, month, _ := d.date.parts()
 	week := (d.date.inWeek(1) - r.today.inWeek(1)) / 7
-	return d.loose && r.weeks != 0 && (week < 0 || r.weeks>>week&1 == 0) ||
+	return r.year > year && d.yearless ||
+		d.loose && r.weeks != 0 && (week < 0 || r.weeks>>week&1 == 0) ||
 		(d.loose || d.monthless) && r.months != 0 && r.months>>month&1 == 0
 }
 
@@ -161,6 +172,7 @@ func (r *reading) choose() plan {
 	for _, m := range p.main {
 		p.doubt = p.doubt || m.doubt || m.day.date != 0 && (!m.day.allows(d.date) || m.day.doubt && !m.day.loose)
 	}
+	p.doubt = p.doubt || p.day.role == incidental || p.clock != nil && (p.clock.role == incidental || p.clock.role == prelude)
 	// "Today" is said in passing too often to borrow a time from elsewhere.
 	p.doubt = p.doubt || p.clock != nil && d.relative && d.date == r.today && p.clock.sentence != p.day.sentence && p.day.sentence != r.subject
 	return p
@@ -171,12 +183,12 @@ func (r *reading) mainMentions() []*mention {
 	whole, hasDay := false, false
 	for i := range r.mentions {
 		m := &r.mentions[i]
-		whole = whole || !m.aside && m.day.date != 0 && m.clock.set
+		whole = whole || !m.aside() && m.day.date != 0 && m.clock.set
 	}
 	for i := range r.mentions {
 		m := &r.mentions[i]
 		passing := whole && !m.clock.set && m.day.relative && !m.day.loose && m.day.date == r.today && !m.doubt
-		if !m.aside && !passing {
+		if !m.aside() && !passing {
 			r.main = append(r.main, m)
 			hasDay = hasDay || m.day.date != 0
 		}
@@ -188,7 +200,7 @@ func (r *reading) mainMentions() []*mention {
 	r.main = r.main[:0]
 	for i := range r.mentions {
 		m := &r.mentions[i]
-		m.doubt = m.doubt || !m.aside
+		m.doubt = m.doubt || !m.aside()
 		r.main = append(r.main, m)
 	}
 	return r.main
@@ -200,7 +212,7 @@ func (m *mention) rank() int {
 }
 
 func (m *mention) clockRank() int {
-	return score(m.target, 16) + score(!m.clock.vague, 8) + score(m.day.date != 0, 1) + score(m.clock.from.period != unstated, 4) + score(m.clock.ranged, 2)
+	return score(!m.early(), 32) + score(m.target, 16) + score(!m.clock.vague, 8) + score(m.day.date != 0, 1) + score(m.clock.from.period != unstated, 4) + score(m.clock.ranged, 2)
 }
 
 func score(yes bool, points int) int {

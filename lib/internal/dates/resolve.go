@@ -25,6 +25,15 @@ type spec struct {
 // ahead reports whether the words alone put the day in the future.
 func (s spec) ahead(today date) bool { return s.counted > today || s.toward > 0 }
 
+// bedtime is the hour until which a writer may still be living in yesterday.
+const bedtime = 4
+
+// shiftsAtMidnight reports whether the words meant another day just before today
+// began, as "tomorrow" and, on a Monday, "next week" do.
+func (s spec) shiftsAtMidnight(today date) bool {
+	return s.dom == 0 && (s.counted > today && s.weekday == 0 || s.toward > 0 && today.weekday() == 1)
+}
+
 func (s spec) named() bool { return s.counted != 0 || s.dom != 0 || s.weekday != 0 }
 
 // A day is a spec placed on the calendar.
@@ -34,8 +43,8 @@ type day struct {
 	other date
 	// loose marks a weekday alone, which agrees with any date that falls on it.
 	loose bool
-	// monthless marks "the 12th".
-	monthless bool
+	// monthless marks "the 12th", and yearless "12 May".
+	monthless, yearless bool
 	// relative marks a day that depends on when the message was written.
 	relative bool
 	doubt    bool
@@ -53,6 +62,7 @@ func (s spec) resolve(today date, when tense) day {
 	switch {
 	case s.month != 0:
 		d = s.resolveDate(today, when)
+		d.yearless = s.year == 0 && s.weekday == 0
 	case s.counted != 0:
 		d = day{date: s.counted, relative: true}
 	case s.dom != 0:
@@ -60,7 +70,8 @@ func (s spec) resolve(today date, when tense) day {
 	default:
 		d = s.resolveWeekday(today, when)
 	}
-	contradicts := s.weekday != 0 && d.date.weekday() != s.weekday || s.counted != 0 && d.date != s.counted
+	contradicts := s.weekday != 0 && d.date.weekday() != s.weekday || s.counted != 0 && d.date != s.counted ||
+		s.byWeek && s.dom != 0 && today.weekday() != sunday && d.date.inWeek(1) != today.inWeek(1)+date(7*s.toward)
 	d.doubt = d.doubt || s.doubt || contradicts
 	d.relative = d.relative || s.relative
 	return d

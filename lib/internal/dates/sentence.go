@@ -13,10 +13,10 @@ const (
 	wrapWidth = 60
 )
 
-// sentences yields the sentences of s, each with its closing punctuation.
-func sentences(s string) iter.Seq[string] {
+// sentences yields the sentences of text, each with its closing punctuation.
+func sentences(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for s != "" {
+		for s := text; s != ""; {
 			n := sentenceEnd(s)
 			if sentence := strings.TrimSpace(s[:n]); sentence != "" && !yield(sentence) {
 				return

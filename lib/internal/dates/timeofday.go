@@ -17,6 +17,9 @@ func (p *parser) timeOfDay(out *timeOfDay, expected bool) bool {
 }
 
 func (p *parser) namedTime(t *timeOfDay) bool {
+	if p.peek(0).kind != opener && p.peek(1).kind != opener {
+		return false
+	}
 	p.eat("12")
 	if p.eat("midnight") {
 		*t = timeOfDay{hour: 24, period: fullDay}
@@ -28,6 +31,9 @@ func (p *parser) namedTime(t *timeOfDay) bool {
 
 // spokenTime reads "half past 7", "half seven" and "a quarter to 7".
 func (p *parser) spokenTime(t *timeOfDay) bool {
+	if p.peek(0).kind == numeral && p.peek(1).kind == mark {
+		return false
+	}
 	p.eat("a")
 	first := p.next()
 	minute := first.n
@@ -43,7 +49,7 @@ func (p *parser) spokenTime(t *timeOfDay) bool {
 		counted := p.eat("minutes mins") || first.kind != numeral && !p.peek(-2).is("from")
 		if counted && p.eat("to") {
 			minute = -minute
-		} else if !p.eat("past") {
+		} else if !p.eat("past") && (!counted || !p.eat("after")) {
 			return false
 		}
 	default:
@@ -54,7 +60,8 @@ func (p *parser) spokenTime(t *timeOfDay) bool {
 		return false
 	}
 	*t = timeOfDay{hour: hour.n, minute: minute}
-	return p.hourMark(t) || p.hourCanEnd()
+	// "15 minutes after 3pm" counts from something else.
+	return (first.kind != numeral || !p.peek(-2).is("after")) && (p.hourMark(t) || p.hourCanEnd())
 }
 
 // digitalTime reads 15:30, 3:30:00 pm, 3.30pm and 15h30.
@@ -101,7 +108,8 @@ func (p *parser) militaryTime(t *timeOfDay, expected bool) bool {
 		return true
 	}
 	t.period = fullDay
-	return len(n.text) == 4 && expected && (p.eat("hrs h hours") || t.minute%5 == 0 && !n.isYear() && p.hourCanEnd())
+	return len(n.text) == 4 && expected && (p.eat("hrs h hours") || p.peek(0).is("z") ||
+		t.minute%5 == 0 && (!n.isYear() || p.peek(-2).is("at")) && p.hourCanEnd())
 }
 
 // bareHour reads a number that could be an hour, and spelled minutes after it.

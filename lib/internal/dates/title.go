@@ -46,12 +46,14 @@ func trimWords(s, words string, atEnd bool) string {
 	for {
 		s = strings.TrimSpace(s)
 		word, rest := s, ""
-		if i := strings.LastIndexFunc(s, isBlank); atEnd && i >= 0 {
-			word, rest = s[i+1:], s[:i]
-		} else if i := strings.IndexFunc(s, isBlank); !atEnd && i >= 0 {
+		if atEnd {
+			if i := strings.LastIndexFunc(s, isBlank); i >= 0 {
+				word, rest = s[i+1:], s[:i]
+			}
+		} else if i := strings.IndexFunc(s, isBlank); i >= 0 {
 			word, rest = s[:i], s[i+1:]
 		}
-		if len(word) > len("from") || !among(strings.ToLower(word), words) {
+		if word == "" || len(word) > len("from") || !among(strings.ToLower(word), words) {
 			return s
 		}
 		s = rest

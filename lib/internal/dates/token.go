@@ -30,10 +30,12 @@ func (t *token) isNumber() bool { return t.kind == numeral || t.kind == spelled 
 func (t *token) isKorean() bool { return t.text != "" && t.text[0]-0xEA <= 0xED-0xEA && t.kind != mark }
 
 func among(s, words string) bool {
-	for i := 0; s != "" && i+len(s) <= len(words); i++ {
-		skipped := strings.IndexByte(words[i:], s[0])
-		if i += skipped; skipped < 0 || i+len(s) > len(words) {
-			break
+	if s == "" {
+		return false
+	}
+	for i := range len(words) - len(s) + 1 {
+		if words[i] != s[0] {
+			continue
 		}
 		if end := i + len(s); (i == 0 || words[i-1] == ' ') && (end == len(words) || words[end] == ' ') && words[i:end] == s {
 			return true
@@ -92,7 +94,9 @@ func tokenize(list []token, s string) []token {
 		case e.kind == numeral && !isDigit(s[i]):
 			t.text = "#" // 십오 passes for a number of two digits
 		}
-		i, glued = i+size, true
+		i += size
+		glued = i == len(s) || s[i] != ' '
+		i += score(!glued, 1)
 	}
 	return list
 }

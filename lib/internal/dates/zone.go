@@ -40,10 +40,10 @@ const (
 // zoneNames gives each name its zones. A name with several is settled by the
 // message's offset. A + or - before a name marks summer or winter time.
 const zoneNames = `
-America/New_York et -est +edt eastern nyc boston toronto 동부 뉴욕
+America/New_York et -est +edt eastern ny nyc newyork eastcoast boston toronto 동부 뉴욕
 America/Chicago ct -cst +cdt central chicago dallas
 America/Denver mt -mst +mdt mountain denver
-America/Los_Angeles pt -pst +pdt pacific california la sf seattle vancouver 서부
+America/Los_Angeles pt -pst +pdt pacific california la sf losangeles sanfrancisco westcoast seattle vancouver 서부
 America/Phoenix mst arizona
 America/Anchorage -akst +akdt alaska
 Pacific/Honolulu hst hawaii
@@ -68,7 +68,7 @@ Asia/Bangkok ict bangkok
 Asia/Jakarta wib jakarta
 Asia/Shanghai cst china beijing shanghai 중국
 Asia/Singapore sgt singapore
-Asia/Hong_Kong hkt
+Asia/Hong_Kong hkt hongkong
 Asia/Manila pht manila
 Asia/Seoul kst korea korean seoul 한국 서울
 Asia/Tokyo jst japan tokyo 일본 도쿄

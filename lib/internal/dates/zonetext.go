@@ -25,7 +25,8 @@ func (p *parser) mayBeZone() bool {
 	case "time", "/", "european", "europe", "eastern", "standard", "daylight", "summer", "시간", "시각", "기준":
 		return true
 	}
-	return t.text == "utc" || t.text == "gmt" || p.sentence[t.end-1] == 'T' || p.peek(-1).text == "are"
+	return t.text == "utc" || t.text == "gmt" || p.sentence[t.end-1] == 'T' || p.peek(-1).text == "are" ||
+		p.peek(-2).text == "are" || p.peek(-1).text == ":"
 }
 
 // zone reads a name that can only be a zone, wherever it stands.
@@ -65,7 +66,7 @@ func (p *parser) zone(z *namedZone) bool {
 	}
 	p.eat("standard daylight summer")
 	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.shouted(t) && !t.is(otherMeanings)
-	declared := p.peek(-2).is("are") && p.peek(-3).is("times")
+	declared := p.peek(-2).is("are in :") && (p.peek(-3).is("times zone timezone") || p.peek(-4).is("times"))
 	if !p.eat("time 시간 시각 기준") && !abbreviation && !declared {
 		return false
 	}
@@ -99,8 +100,11 @@ func (p *parser) offset(z *namedZone) bool {
 // zoneAfterClock reads the zone that follows a time. There, shorter names are
 // safe, and one that is not known is a reason for doubt.
 func (p *parser) zoneAfterClock(z *namedZone) {
-	// After 15:30:00 a minus starts an offset; after 15:30, the end of a range.
 	t := p.peek(0)
+	if t.kind == none || t.kind == numeral {
+		return
+	}
+	// After 15:30:00 a minus starts an offset; after 15:30, the end of a range.
 	n := p.peek(1)
 	plus := t.is("+") && (t.glued || len(n.text) == 4 || p.peek(2).is(":"))
 	minus := t.is("-") && p.peek(-2).is(":") && (t.glued && p.peek(-4).is(": t") || !t.glued && n.glued && len(n.text) == 4 && n.text[0] == '0')
@@ -130,6 +134,9 @@ func (p *parser) shortZone(z *namedZone) bool {
 		return false
 	case t.is("z") && t.glued:
 		*z = namedZone{place: time.UTC}
+	case p.peek(0).is("'") && p.peek(1).is("s") && p.peek(2).is("time"):
+		*z = namedZone{place: p.now.Location(), doubt: true}
+		p.pos += 3
 	case t.is("your my our their his her") && p.eat("time"):
 		*z = namedZone{place: p.now.Location(), doubt: !p.offsetKnown || !t.is("my our")}
 		if t.is("your") {
@@ -141,6 +148,7 @@ func (p *parser) shortZone(z *namedZone) bool {
 		p.pos--
 	case t.is("eastern central mountain pacific uk") || strings.HasSuffix(t.text, "t") && (capitals || !t.is("eat wet west")) && zoneChoices()[t.text] != nil:
 		*z = p.lookUpZone(t.text)
+	case p.twoWordPlace(t, z):
 	case p.cityTime(t, z):
 	case p.city(t, z):
 	case direct && capitals && len(t.text) >= 3 && len(t.text) <= 4 && strings.HasSuffix(t.text, "t") && !t.is("test appt visit mot vet not but out"):
@@ -154,6 +162,26 @@ func (p *parser) shortZone(z *namedZone) bool {
 func (p *parser) namesAThing(t *token) bool {
 	named := p.capitalized(t) && !p.shouted(t) && !t.is("see please")
 	return t.kind == word && (named || t.is("scan appointment appt session visit evaluation station library park"))
+}
+
+// twoWordPlace reads "New York" or "in San Francisco", whose first word is t.
+// Without "time" it is a zone only as surely as any city is.
+func (p *parser) twoWordPlace(t *token, z *namedZone) bool {
+	return p.try(func() bool {
+		if t.is("in") {
+			t = p.next()
+		}
+		if !t.is("new hong los san east west") {
+			return false
+		}
+		name := t.text + p.next().text
+		if zoneChoices()[name] == nil || name == t.text {
+			return false
+		}
+		*z = p.lookUpZone(name)
+		z.doubt = !p.eat("time") && offsetOf(p.now.In(z.place)) != offsetOf(p.now)
+		return true
+	})
 }
 
 // cityTime reads "London time" or "New York time", whose first word is t.
@@ -191,7 +219,7 @@ func (p *parser) city(t *token, z *namedZone) bool {
 	if t.is("in") {
 		t = p.next()
 	}
-	if len(t.text) < len("Rome") || !bracketed && !p.capitalized(t) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
+	if len(t.text) < len("Rome") || !bracketed && !p.capitalized(t) && (t.isKorean() || t.is("west british indian irish german korean european china")) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
 		return false
 	}
 	*z = p.lookUpZone(t.text)
