@@ -41,52 +41,62 @@ func (r *Router) commit(batch []*arrival) error {
 	return err
 }
 
-// admit decides one arrival, unless it is a repeat that keeps its decision.
-func (r *Router) admit(tx *store.Tx, a *arrival, now time.Time) store.Match {
-	it, match := tx.Find(a.Source, a.ItemID, a.Revision)
-	gist := store.GistOf(a.Verdict)
+// A ledger is where items are kept: a store.Tx, or a dry run's imagination.
+type ledger interface {
+	outbox.Events
+	Find(source, id, revision string) (store.Item, store.Match)
+	Put(*store.Item)
+	PutRecord(uint64, store.Packed)
+}
+
+// admit decides one arrival and stores it, unless it is a repeat that keeps its
+// decision.
+func (r *Router) admit(tx *store.Tx, a *arrival, now time.Time) (match store.Match) {
+	items, it, gist := ledger(tx), &a.item, store.GistOf(a.Verdict)
 	if r.opts.DryRun {
-		it, match = r.imagined.find(a, it, match)
+		items = r.imagined.over(tx)
 	}
+	if *it, match = items.Find(a.Source, a.ItemID, a.Revision); match != store.Repeat {
+		*it = store.Item{Source: a.Source, ItemID: a.ItemID, Revision: a.Revision, ReceivedAt: a.ReceivedAt}
+	}
+	a.Route.Repeat = match == store.Repeat && !reopens(it, gist)
 	switch {
-	case match != store.Repeat:
-		it = store.Item{Source: a.Source, ItemID: a.ItemID, Revision: a.Revision, ReceivedAt: a.ReceivedAt}
-	case it.Gist != gist && (it.Status == triage.InReview || it.Status == triage.Dismissed) && !(gist.Fallback && !it.Gist.Fallback):
-		// Nobody has been told of it, so a changed verdict may still tell them.
-	default:
-		if it.Gist.Fallback && !gist.Fallback && it.Pending() && !r.opts.DryRun {
-			it.Gist = gist // the model's word at last, though the user already knows
-			tx.Put(&it)
-			tx.PutRecord(it.Seq, a.packed)
+	case !a.Route.Repeat:
+		it.Gist, it.DecidedAt, it.Pruned = gist, now, false
+		r.decide(items, a, match)
+		if a.news() && !r.opts.DryRun {
+			r.outbox.Owe(tx, it)
 		}
-		a.item, a.Route.Repeat = it, true
+	case it.Gist.Fallback && !gist.Fallback && it.Pending():
+		it.Gist = gist // the model's word at last, though the user already knows
+	default:
 		return match
 	}
-
-	it.Gist, it.DecidedAt, it.Pruned = gist, now, false
-	r.decide(tx, a, &it, match)
-	if r.opts.DryRun {
-		r.imagined.store(a, &it)
-	} else {
-		r.store(tx, a, &it)
-	}
-	a.item = it
+	items.Put(it)
+	items.PutRecord(it.Seq, a.packed)
+	outbox.Remember(items, &a.Record, it)
 	return match
 }
 
-func (r *Router) decide(tx *store.Tx, a *arrival, it *store.Item, match store.Match) {
+// reopens reports whether a repeat is decided again: nobody has been told of it,
+// and its verdict has changed for a better one.
+func reopens(it *store.Item, gist store.Gist) bool {
+	switch {
+	case it.Status != triage.InReview && it.Status != triage.Dismissed, gist.Fallback && !it.Gist.Fallback:
+		return false
+	case it.Why == triage.WhyKnownEvent:
+		return gist.Category != it.Gist.Category // it stops being clear once it is past
+	}
+	return gist != it.Gist
+}
+
+func (r *Router) decide(events outbox.Events, a *arrival, match store.Match) {
+	it := &a.item
 	if r.opts.MarkSeen {
 		it.Decision, it.Why, it.Status = triage.Dismiss, triage.WhyMarkedSeen, triage.Seen
 		return
 	}
-	facts := triage.Facts{Now: it.DecidedAt, Calendar: r.opts.Calendar != nil}
-	if match == store.Edit {
-		_, facts.Registered = tx.Event(store.ByIdentity(a.Source, a.ItemID))
-	}
-	if facts.Calendar && it.Gist.Clear {
-		_, facts.KnownEvent = tx.Event(outbox.EventKey(&a.Record))
-		facts.KnownEvent = facts.KnownEvent || r.imagined.events[outbox.EventKey(&a.Record)]
-	}
+	facts := outbox.Recall(events, &a.Record, match != store.Unknown, triage.Facts{Now: it.DecidedAt, Calendar: r.opts.Calendar != nil})
 	switch it.Decision, it.Why = r.opts.Preset.Decide(a.Verdict, facts); it.Decision {
 	case triage.Register:
 		it.Status = triage.Registered
@@ -96,17 +106,6 @@ func (r *Router) decide(tx *store.Tx, a *arrival, it *store.Item, match store.Ma
 		it.Status = triage.InReview
 	case triage.Dismiss:
 		it.Status = triage.Dismissed
-	}
-}
-
-func (r *Router) store(tx *store.Tx, a *arrival, it *store.Item) {
-	if it.Decision == triage.Notify || it.Decision == triage.Register {
-		r.outbox.Owe(tx, it)
-	}
-	tx.Put(it)
-	tx.PutRecord(it.Seq, a.packed)
-	if it.Decision == triage.Register {
-		outbox.RememberEvent(tx, &a.Record, it.Seq)
 	}
 }
 

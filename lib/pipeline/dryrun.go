@@ -1,38 +1,59 @@
 package pipeline
 
 import (
-	"github.com/judge/judge/lib/internal/outbox"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
-// imagined is what a dry run would have stored, so that it too knows a repeat
-// within its own input. It is used under Router.output.
+// imagined is what a dry run would have stored, laid over what is, so that it
+// decides as a real run would. It is used under Router.output.
 type imagined struct {
-	items  map[string]imaginedItem // by a hash of identity and revision
-	events map[store.EventKey]bool
+	*store.Tx
+	items  map[string]outcome // by a hash of identity and revision
+	known  map[string]bool    // by a hash of identity
+	events map[store.EventKey]store.Item
 }
 
-type imaginedItem struct {
+type outcome struct {
 	gist     store.Gist
 	decision triage.Decision
 	why      triage.Why
 	status   triage.Status
 }
 
-func (im *imagined) find(a *arrival, stored store.Item, match store.Match) (store.Item, store.Match) {
-	if it, ok := im.items[triage.Hash(a.Source, a.ItemID, a.Revision)]; ok {
-		return store.Item{Gist: it.gist, Decision: it.decision, Why: it.why, Status: it.status}, store.Repeat
+func (im *imagined) over(tx *store.Tx) *imagined {
+	if im.Tx = tx; im.items == nil {
+		im.items, im.known, im.events = map[string]outcome{}, map[string]bool{}, map[store.EventKey]store.Item{}
 	}
-	return stored, match
+	return im
 }
 
-func (im *imagined) store(a *arrival, it *store.Item) {
-	if im.items == nil {
-		im.items, im.events = map[string]imaginedItem{}, map[store.EventKey]bool{}
+func (im *imagined) Find(source, id, revision string) (store.Item, store.Match) {
+	if it, ok := im.items[triage.Hash(source, id, revision)]; ok {
+		return store.Item{Source: source, ItemID: id, Revision: revision, Gist: it.gist, Decision: it.decision, Why: it.why, Status: it.status}, store.Repeat
 	}
-	im.items[triage.Hash(a.Source, a.ItemID, a.Revision)] = imaginedItem{it.Gist, it.Decision, it.Why, it.Status}
-	if it.Decision == triage.Register {
-		im.events[outbox.EventKey(&a.Record)] = true
+	it, match := im.Tx.Find(source, id, revision)
+	if im.known[triage.Hash(source, id)] {
+		match = max(match, store.Edit)
 	}
+	return it, match
+}
+
+func (im *imagined) Put(it *store.Item) {
+	im.items[triage.Hash(it.Source, it.ItemID, it.Revision)] = outcome{it.Gist, it.Decision, it.Why, it.Status}
+	im.known[triage.Hash(it.Source, it.ItemID)] = true
+}
+
+func (im *imagined) PutRecord(uint64, store.Packed) {}
+
+func (im *imagined) Event(key store.EventKey) (store.Item, bool) {
+	if it, ok := im.events[key]; ok {
+		return it, true
+	}
+	return im.Tx.Event(key)
+}
+
+func (im *imagined) PutEvent(key store.EventKey, it *store.Item) {
+	const afterAllStored = 1 << 48
+	im.events[key] = store.Item{Seq: afterAllStored + uint64(len(im.items)), Status: it.Status}
 }

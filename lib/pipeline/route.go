@@ -115,7 +115,7 @@ func (r *Router) Route(ctx context.Context, rec triage.Record) (triage.Record, e
 		return triage.Record{}, err
 	}
 	if r.sends() && a.item.Status == triage.Queued {
-		r.outbox.Drain(ctx, false)
+		r.outbox.Drain(ctx)
 		if err := r.reload(a); err != nil {
 			return triage.Record{}, err
 		}
@@ -131,8 +131,9 @@ func (r *Router) Deliver(ctx context.Context) error {
 	if !r.sends() {
 		return nil
 	}
+	stopSending := r.outbox.Start(ctx)
 	err := r.catchUp(ctx)
-	r.outbox.Drain(ctx, true)
+	stopSending()
 	return r.faults.join(err)
 }
 

@@ -208,15 +208,12 @@ func TestOneRefusedMessageBlocksNoOther(t *testing.T) {
 			}
 			return nil
 		}
-		_ = run(t, opts, judged("request", "bad1", "bad2", "bad3"), nil)
-		time.Sleep(time.Minute)
-		if err := run(t, opts, judged("request", "a", "b"), nil); err == nil {
+		if err := run(t, opts, judged("request", "bad1", "a", "b", "bad2"), nil); err == nil {
 			t.Error("the refusal was not reported")
 		}
-		_ = run(t, opts, nil, nil)
-		if len(p.got) != 2 {
-			p.expect(t, "a and b")
-		}
+		p.expect(t, "a b")
+		_ = run(t, opts, judged("request", "c"), func() { time.Sleep(time.Minute) })
+		p.expect(t, "a b c")
 	})
 }
 
@@ -225,6 +222,9 @@ func TestAnUnknownOutcomeRepeatsAtMostOnceARunAndSaysSo(t *testing.T) {
 		p.fail = func(string) error { return &triage.DeliveryError{Err: errors.New("timeout"), Unknown: true} }
 		if err := run(t, opts, judged("request", "a"), func() { time.Sleep(time.Hour) }); err == nil || p.tries != 2 {
 			t.Errorf("%d tries: %v", p.tries, err)
+		}
+		if err := run(t, opts, nil, func() { time.Sleep(time.Hour) }); err == nil || p.tries != 3 {
+			t.Errorf("%d tries after a second run: %v", p.tries, err)
 		}
 		p.fail = nil
 		mustRun(t, opts, nil, nil)
@@ -255,7 +255,7 @@ func TestTheNotificationSaysHowTheCalendarWent(t *testing.T) {
 		"created":           {nil, true, "Added to your calendar", 0},
 		"refused":           {&triage.DeliveryError{Err: errors.New("403"), Permanent: true}, true, "Not on your calendar yet", 1},
 		"unknown":           {&triage.DeliveryError{Err: errors.New("timeout"), Unknown: true}, true, "Not on your calendar yet", 1},
-		"unknown, and once": {&triage.DeliveryError{Err: errors.New("timeout"), Unknown: true}, false, "could not be added", 0},
+		"unknown, and once": {&triage.DeliveryError{Err: errors.New("timeout"), Unknown: true}, false, "look before", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(t *testing.T, p *phone, opts RouteOptions) {

@@ -88,7 +88,8 @@ type Facts struct {
 	Now time.Time
 	// Calendar says that a calendar is set up.
 	Calendar bool
-	// Registered says that an earlier revision is on the calendar.
+	// Registered says that the calendar has an earlier word on this, which judge
+	// leaves to the user to change.
 	Registered bool
 	// KnownEvent says that an event with this sender and start is on the calendar.
 	KnownEvent bool

@@ -56,7 +56,8 @@ func filter(s *shell.Session) error {
 	if s.Flags.Bool("estimate") {
 		return estimate(s, setup, judge, src)
 	}
-	out, tally := view.New(s, setup.Options.Preset), tally{s: s}
+	out, tally, paths := view.New(s, setup.Options.Preset), tally{s: s}, watchPaths(s)
+	defer paths.warn()
 	flush := func() error {
 		if err := s.Out.Flush(); err != nil {
 			return err
@@ -65,6 +66,7 @@ func filter(s *shell.Session) error {
 	}
 	err = judge.Run(s.Ctx, src, func(r triage.Record) error {
 		tally.add(&r.Verdict)
+		paths.see(r.Raw)
 		if err := out.Judged(&r); err != nil {
 			return err
 		}

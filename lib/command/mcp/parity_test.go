@@ -67,7 +67,7 @@ func TestTriageToolsEqualCommands(t *testing.T) {
 			same(t, "correct", a.ok("judge_correct", `{"item_id":"visit","category":"noise"}`).Raw, command("", "judge-classify", "correct", "visit", "noise"))
 			ingest(messages[6], strings.Replace(messages[6], "visit", "again", 1))
 			pending(`{"limit":0}`)
-			same(t, "health", without(a.ok("judge_health", `{}`).Raw, "state_file"), without(command("", "judge-route", "health"), "state_file"))
+			same(t, "health", without(a.ok("judge_health", `{}`).Raw, "state_file", "state_bytes"), without(command("", "judge-route", "health"), "state_file", "state_bytes"))
 			if name == "model" {
 				expect(t, a.ok("judge_get", `{"item_id":"spam"}`), "[verdict.backend,route.status]", `["openai","dismissed"]`)
 			}

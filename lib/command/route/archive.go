@@ -31,7 +31,7 @@ func importCommand() shell.Command {
 		Summary: "take in an export: statuses are kept, and nothing is sent",
 		Args:    "[FILE…]",
 		Help:    "Items that are already there are left as they are.\n\nExample:\n  judge-route import items.jsonl --db new.db",
-		Flags:   []cli.Flag{items.PresetFlag()},
+		Flags:   itemFlags(),
 		Run:     items.Command(importItems),
 	}
 }
@@ -56,7 +56,7 @@ func importItems(s *shell.Session, in inbox.Inbox) error {
 				s.Fail(rec.Err)
 			} else if im, err := in.ParseImport(rec.Raw); err != nil {
 				s.Fail(rec.Bad(err))
-			} else {
+			} else if source := s.Flags.String("source"); source == "" || im.Source() == source {
 				return im, nil
 			}
 		}

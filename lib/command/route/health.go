@@ -63,7 +63,11 @@ func healthFields(s *shell.Session, h inbox.Health) (fields []view.Field) {
 	for _, problem := range h.Problems {
 		add("problem", "%s", problem)
 	}
-	add("state", "%s", h.StateFile)
+	if h.StateBytes == 0 {
+		add("state", "%s is not there yet; if that is a surprise, check --db", h.StateFile)
+	} else {
+		add("state", "%s (%d KiB)", h.StateFile, h.StateBytes>>10)
+	}
 	add("backend", "%s, with the preset %s", h.Backend, h.Preset)
 	add("channels", "%s", strings.Join(h.Channels, ", "))
 	add("calendar", "%s", cmp.Or(h.Calendar, "none"))

@@ -133,7 +133,8 @@ func resolve(s *shell.Session, in inbox.Inbox) error {
 	closed := 0
 	err = in.ResolveAll(filter, func(r triage.Record) error {
 		closed++
-		return out.Routed(&r)
+		_ = out.Routed(&r) // the work goes on if the reader leaves; Out keeps the error
+		return nil
 	})
 	shell.Summary(s, fmt.Sprintf("%d resolved", closed), listed{closed})
 	return err

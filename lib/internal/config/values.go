@@ -2,8 +2,10 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,11 +43,14 @@ func (s Secret) Value() (string, error) {
 			return value, nil
 		}
 		if !isVariableName(s.Env) { // probably the secret itself, so not to be shown
-			return "", fmt.Errorf("its _env key must be the name of an environment variable that is set, not the secret itself")
+			return "", errors.New("its _env key must be the name of an environment variable that is set, not the secret itself")
 		}
 		return "", fmt.Errorf("the environment variable %s is empty; set it (cron does not read your shell profile)", s.Env)
 	case s.File != "":
 		text, err := readText(string(s.File))
+		if errors.Is(err, fs.ErrNotExist) { // the name may be the secret itself, so it is not shown
+			return "", errors.New("the file that its _file key names does not exist; check the path")
+		}
 		if text = bytes.TrimSpace(text); err == nil && len(text) == 0 {
 			err = fmt.Errorf("%s is empty; put the secret in it", s.File)
 		}

@@ -23,7 +23,7 @@ type kept struct {
 	DecidedAt  time.Time        `json:"decided_at"`
 	Gist       store.Gist       `json:"gist"`
 	Deliveries []store.Delivery `json:"deliveries,omitempty"`
-	Correction string           `json:"correction,omitempty"`
+	Correction store.Correction `json:"correction,omitzero"`
 	Pruned     bool             `json:"pruned,omitempty"`
 }
 
@@ -32,9 +32,10 @@ func eachPage(lease func(func(*store.Tx) error) error, use func(*store.Tx, *stor
 	for after, more := uint64(0), true; more; {
 		err := lease(func(tx *store.Tx) error {
 			items := tx.Items(after, page)
-			more = len(items) == page
-			for _, it := range items {
-				after = it.Seq
+			more = len(items) > 0
+			for i, size := 0, 0; i < len(items) && size < pageBytes; i++ {
+				it := items[i]
+				after, size = it.Seq, size+tx.RecordSize(it.Seq)
 				if err := use(tx, &it); err != nil {
 					return err
 				}
@@ -59,7 +60,8 @@ func (in Inbox) Export(source string, yield func([]byte) error) error {
 			return nil
 		}
 		correction, _ := tx.Correction(it)
-		state, err := jsonl.Marshal(kept{it.DecidedAt, it.Gist, it.Deliveries, correction.Category, it.Pruned})
+		correction.Order = 0 // it means nothing in another file
+		state, err := jsonl.Marshal(kept{it.DecidedAt, it.Gist, it.Deliveries, correction, it.Pruned})
 		r := record.Stored(tx, it)
 		lines = append(lines, jsonl.AppendWith(nil, record.JSON(&r), keptKey, state))
 		return err
@@ -76,8 +78,11 @@ func (in Inbox) Export(source string, yield func([]byte) error) error {
 type Import struct {
 	record     triage.Record
 	item       store.Item
-	correction string
+	correction store.Correction
 }
+
+// Source is the item's source.
+func (im *Import) Source() string { return im.item.Source }
 
 // Size is the bytes that it holds.
 func (im *Import) Size() int { return len(im.record.Raw) }
@@ -126,14 +131,12 @@ func (in Inbox) Import(batch []*Import) (added int, err error) {
 			}
 			added++
 			tx.Put(it)
-			if it.Decision == triage.Register {
-				outbox.RememberEvent(tx, r, it.Seq)
-			}
+			outbox.Remember(tx, r, it)
 			if !it.Pruned {
 				tx.PutRecord(it.Seq, store.Pack(r.Raw))
 			}
-			if im.correction != "" {
-				learn(tx, r, im.correction)
+			if im.correction.Category != "" {
+				tx.Correct(im.correction)
 			}
 		}
 		return nil
@@ -157,8 +160,15 @@ func (in Inbox) Prune(source string, before time.Time) (p Pruned, err error) {
 		return p, nil
 	}
 	lapse := in.lapse()
+	finished := func(tx *store.Tx, it *store.Item) bool {
+		if it.EventID == "" {
+			return !it.Pending() || lapse.Covers(it)
+		}
+		event := record.Stored(tx, it).Verdict.Event
+		return it.Status != triage.Queued && (event == nil || event.Start.Before(in.Now()))
+	}
 	err = eachPage(in.State.Update, func(tx *store.Tx, it *store.Item) error {
-		if !it.Pruned && (source == "" || it.Source == source) && !it.DecidedAt.After(before) && (!it.Pending() || lapse.Covers(it)) {
+		if !it.Pruned && (source == "" || it.Source == source) && !it.DecidedAt.After(before) && finished(tx, it) {
 			tx.Prune(it)
 			p.Items++
 		}

@@ -36,9 +36,11 @@ type Health struct {
 	Problems []string `json:"problems"`
 	Setup
 	StateFile string `json:"state_file"`
-	Counts    Counts `json:"counts"`
-	Pending   int    `json:"pending"`
-	Owed      []Owed `json:"owed"`
+	// StateBytes is 0 while there is no file.
+	StateBytes int64  `json:"state_bytes"`
+	Counts     Counts `json:"counts"`
+	Pending    int    `json:"pending"`
+	Owed       []Owed `json:"owed"`
 	// OldestOwedSeconds is null when nothing is owed.
 	OldestOwedSeconds *int64        `json:"oldest_owed_seconds"`
 	Sources           []store.Heard `json:"sources"`
@@ -73,15 +75,16 @@ type Feed struct {
 	LastError    string    `json:"last_error,omitempty"`
 }
 
-// Health reads the state file's counters and queues.
-func (in Inbox) Health(setup Setup) (Health, error) {
-	h := Health{Problems: []string{}, Setup: setup, StateFile: in.State.Path(), Owed: []Owed{}, Feeds: []Feed{}}
+// Health reads the state file's counters and queues. A source narrows only
+// Pending and Sources.
+func (in Inbox) Health(setup Setup, source string) (Health, error) {
+	h := Health{Problems: []string{}, Setup: setup, StateFile: in.State.Path(), StateBytes: in.State.Size(), Owed: []Owed{}, Feeds: []Feed{}}
 	err := in.State.View(func(tx *store.Tx) error {
 		h.Counts = Counts{
 			tx.Count(triage.Queued), tx.Count(triage.Notified), tx.Count(triage.Registered), tx.Count(triage.InReview),
 			tx.Count(triage.Dismissed), tx.Count(triage.Seen), tx.Count(triage.Resolved),
 		}
-		h.Pending, h.Sources = in.total(tx, ""), sources(tx, "")
+		h.Pending, h.Sources = in.total(tx, source), sources(tx, source)
 		for _, to := range tx.Destinations() {
 			h.Owed = append(h.Owed, owedTo(tx, to, slices.Contains(setup.Destinations, to)))
 		}
@@ -131,7 +134,7 @@ func (h *Health) diagnose(now time.Time) {
 	}
 	for _, feed := range h.Feeds {
 		if !feed.FailingSince.IsZero() {
-			problem("%s has been failing for %s: %s", feed.Name, clock.Brief(now.Sub(feed.FailingSince)), feed.LastError)
+			problem("%s has been failing for %s: %s (if you no longer use it, judge-route prune forgets it)", feed.Name, clock.Brief(now.Sub(feed.FailingSince)), feed.LastError)
 		}
 	}
 	h.OK = len(h.Problems) == 0

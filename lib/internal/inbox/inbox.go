@@ -24,8 +24,11 @@ type Inbox struct {
 	ReviewLapse, NotifiedLapse time.Duration
 }
 
-// page is how many items one lease handles.
-const page = 1000
+// One lease handles so many items, or so many bytes of records.
+const (
+	page      = 1000
+	pageBytes = 8 << 20
+)
 
 // An Error has a code that programs can rely on.
 type Error struct{ Code, Cause string }
@@ -120,33 +123,37 @@ func (in Inbox) Correct(ref Ref, category string) (triage.Record, error) {
 			return &Error{NotFound, "the text of that item was pruned, so there is nothing to learn from; correct a newer one"}
 		}
 		r := record.Stored(tx, it)
-		learn(tx, &r, category)
+		earlier, corrected := tx.Correction(it)
+		closedByMistake := corrected && !in.Preset.IsAction(earlier.Category) && it.Status == triage.Resolved
+		tx.Correct(correction(&r, category))
 		r.Verdict = triage.Verdict{Category: category, Action: in.Preset.IsAction(category), Reason: r.Verdict.Reason, Event: r.Verdict.Event, Backend: "correction"}
 		if r.Verdict.Action {
 			r.Verdict.PAction = 1
 		}
-		in.followCorrection(it, r.Verdict.Action)
+		in.followCorrection(it, r.Verdict.Action, closedByMistake)
 		tx.Put(it)
 		tx.PutRecord(it.Seq, store.Pack(record.AppendFilled(nil, &r)))
 		return nil
 	})
 }
 
-func learn(tx *store.Tx, r *triage.Record, category string) {
+func correction(r *triage.Record, category string) store.Correction {
 	const longest = 20_000 // characters; every run reads every correction
-	tx.Correct(store.Correction{
+	return store.Correction{
 		Source: r.Source, ItemID: r.ItemID, Revision: r.Revision,
 		From: r.From, Subject: r.Subject, Text: fmt.Sprintf("%.*s", longest, r.Text), Category: category,
-	})
+	}
 }
 
 // followCorrection moves an item onto or off the pending list. The rest of its
 // gist stays, so that routing it again sees a changed verdict and may notify.
-func (in Inbox) followCorrection(it *store.Item, action bool) {
+func (in Inbox) followCorrection(it *store.Item, action, closedByMistake bool) {
 	it.Gist.Fallback = false
 	switch {
 	case action && it.Status == triage.Dismissed && it.Why != triage.WhyKnownEvent:
 		it.Decision, it.Why, it.Status, it.DecidedAt = triage.Review, triage.WhyNeedsAction, triage.InReview, in.Now()
+	case action && closedByMistake:
+		it.Status, it.DecidedAt = triage.Notified, in.Now()
 	case !action && it.Status == triage.InReview:
 		it.Decision, it.Why, it.Status = triage.Dismiss, triage.WhyNoAction, triage.Dismissed
 	case !action && it.Pending():

@@ -61,13 +61,13 @@ func (in Inbox) eachPending(lease func(func(*store.Tx) error) error, f Filter, c
 		var records []triage.Record
 		err := lease(func(tx *store.Tx) error {
 			var items []store.Item
-			looked := 0
+			looked, size := 0, 0
 			more = false
 			for seq, after := range tx.Pending(lapse, next) {
 				if it, _ := tx.Item(seq); f.takes(&it) {
-					items, left = append(items, it), left-1
+					items, left, size = append(items, it), left-1, size+tx.RecordSize(seq)
 				}
-				if looked++; looked == page || left == 0 {
+				if looked++; looked == page || size >= pageBytes || left == 0 {
 					next, more = after(), left != 0
 					break
 				}

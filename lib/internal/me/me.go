@@ -17,7 +17,7 @@ type Party int
 const (
 	Mine          Party = iota // to me, to a group, or not known
 	FromMe                     // I wrote it
-	Other                      // it opens by mentioning or greeting somebody else, and not me
+	Other                      // it opens by mentioning or greeting somebody else, and is not sent to me
 	ProbablyOther              // the same on weaker signs: the name may be a nickname, the address an alias
 )
 
@@ -77,7 +77,9 @@ func words(s string) []string {
 func (n Names) is(person string) bool {
 	name, address := split(person)
 	if address != "" && n.hasAddress {
-		return slices.Contains(n.whole, address)
+		local, domain, _ := strings.Cut(address, "@")
+		untagged, _, _ := strings.Cut(local, "+")
+		return slices.Contains(n.whole, address) || slices.Contains(n.whole, untagged+"@"+domain)
 	}
 	return name != "" && slices.Contains(n.whole, name)
 }
@@ -98,18 +100,29 @@ func (n Names) Party(m *triage.Message) Party {
 	if n.is(m.From) {
 		return FromMe
 	}
-	text := strings.TrimSpace(prose.Own(m.Text))
-	if n.is(m.To) && !strings.Contains(m.To, ",") || n.namedIn(text) || slices.ContainsFunc(words(text), isEverybody) {
+	text, recipients := strings.TrimSpace(prose.Own(m.Text)), people(m.To)
+	toMe := slices.ContainsFunc(recipients, n.is)
+	if toMe && len(recipients) == 1 || n.namedIn(text) || n.namedIn(m.Subject) || callsEverybody(text) {
 		return Mine
 	}
 	name, mention := addressee(text)
-	switch {
-	case name != "" && n.hasName && (mention || slices.Contains(words(m.To), name)):
+	switch greeted := name != "" && n.hasName; {
+	case greeted && !toMe && (mention || slices.Contains(words(m.To), name)):
 		return Other
-	case name != "" && n.hasName, n.hasAddress && isOnePerson(m.To):
+	case greeted, n.hasAddress && len(recipients) == 1 && isPerson(recipients[0]):
 		return ProbablyOther
 	}
 	return Mine
+}
+
+// people splits a list of recipients, in which a name may hold a comma.
+func people(list string) (all []string) {
+	for _, person := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' }) {
+		if strings.Contains(person, "@") || !strings.Contains(list, "@") {
+			all = append(all, person)
+		}
+	}
+	return all
 }
 
 // addressee returns the one name with which text opens, in lower case, and
@@ -127,7 +140,7 @@ func addressee(text string) (name string, mention bool) {
 	name = words(first)[0]
 	korean := strings.TrimSuffix(strings.TrimSuffix(name, "님"), "씨")
 	switch {
-	case among(name, groups) || among(korean, notNames):
+	case isGroup(first) || among(korean, notNames) || unicode.IsDigit(rune(name[0])):
 	case strings.HasPrefix(first, "@") || strings.HasPrefix(first, "<@"):
 		return name, true
 	case korean != name && korean != "":
@@ -139,14 +152,24 @@ func addressee(text string) (name string, mention bool) {
 	return "", false
 }
 
-func isOnePerson(to string) bool {
-	_, address := split(to)
-	return strings.Count(to, "@") == 1 && address != "" &&
-		!slices.ContainsFunc(words(address), func(word string) bool { return among(word, groups) })
+func isPerson(recipient string) bool {
+	_, address := split(recipient)
+	return address != "" && !isGroup(address)
 }
 
-func isEverybody(word string) bool {
-	return among(word, "everyone everybody anyone anybody someone somebody channel 여러분 다들 모두")
+func isGroup(name string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return among(word, groups) })
+}
+
+func callsEverybody(text string) bool {
+	for word := range strings.FieldsSeq(text) {
+		if strings.HasPrefix(word, "@") && isGroup(word) || strings.HasPrefix(word, "<!") {
+			return true
+		}
+	}
+	return strings.Contains(text, "you all") || slices.ContainsFunc(words(text), func(word string) bool {
+		return among(word, "both everyone everybody anyone anybody someone somebody 여러분 다들 모두")
+	})
 }
 
 const groups = "all everyone here channel team teams folks guys both staff group groups googlegroups list lists dev devs eng " +

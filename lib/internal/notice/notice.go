@@ -4,6 +4,7 @@ package notice
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -87,6 +88,8 @@ func (v Voice) Notes(r *triage.Record) (notes []string) {
 		notes = append(notes, v.say("Added to your calendar.", "캘린더에 등록했습니다."))
 	case r.Route.Why == triage.WhyCalendarUnchanged:
 		notes = append(notes, v.say("Your calendar was not changed.", "캘린더는 변경하지 않았습니다."))
+	case slices.ContainsFunc(r.Route.Deliveries, func(d triage.Delivery) bool { return d.Status == triage.Failed && d.MaybeRepeat }):
+		notes = append(notes, v.say("It may be on your calendar: look before you add it.", "캘린더에 등록되었을 수 있으니 먼저 확인하세요."))
 	case r.Route.Why == triage.WhyCalendarFailed:
 		notes = append(notes, v.say("It could not be added to your calendar.", "캘린더에 등록하지 못했습니다."))
 	case r.Route.Decision == triage.Register:

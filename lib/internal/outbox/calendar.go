@@ -1,14 +1,12 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"time"
 
 	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/me"
 	"github.com/judge/judge/lib/internal/notice"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -62,20 +60,6 @@ func eventOf(r *triage.Record) triage.Event {
 		e.End = e.Start.Add(time.Hour)
 	}
 	return e
-}
-
-// EventKey is what reminders of one event share. With no sender, the title has
-// to agree instead, or two appointments at one hour would become one.
-func EventKey(r *triage.Record) store.EventKey {
-	return store.BySender(cmp.Or(me.Sender(r.From), "\x00"+notice.Title(r)), r.Verdict.Event.Start)
-}
-
-// RememberEvent lets a later reminder or edit find the item that registers r.
-func RememberEvent(tx *store.Tx, r *triage.Record, seq uint64) {
-	tx.PutEvent(store.ByIdentity(r.Source, r.ItemID), seq)
-	if r.Verdict.Event != nil {
-		tx.PutEvent(EventKey(r), seq)
-	}
 }
 
 func isFinal(err error) bool { return errors.Is(err, errMayExist) || errors.Is(err, errTooLate) }

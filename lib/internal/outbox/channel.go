@@ -143,7 +143,7 @@ func (c *channel) digest(tx *store.Tx, items []store.Item) *parcel {
 }
 
 func (c *channel) parcel(n triage.Notification, seqs ...uint64) *parcel {
-	return &parcel{seqs: seqs, send: func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) }}
+	return &parcel{seqs: seqs, repeats: n.MaybeRepeat, send: func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) }}
 }
 
 // record gives back the place in the burst that a refused message took.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -24,7 +25,9 @@ type courier interface {
 type parcel struct {
 	seqs   []uint64
 	digest bool
-	send   send
+	// repeats says that the user may have had it already.
+	repeats bool
+	send    send
 	// counted is when the send was counted against a burst, if it was.
 	counted time.Time
 }
@@ -37,18 +40,18 @@ type lane struct {
 	woken   chan struct{}
 
 	mu sync.Mutex // one drain at a time
-	// suspect says that the last parcel failed. The next is then the newest row,
-	// tried once, which tells a bad row from a dead destination.
+	// suspect says that the last parcel failed. The next is then one that has
+	// not, tried once, which tells a bad row from a dead destination.
 	suspect  bool
 	resting  map[uint64]bool // rows that failed, until restEnds
 	down     bool            // the same for the whole destination
 	restEnds time.Time
-	doubted  map[uint64]int // sends of a row in this run that may have arrived
+	repeated map[uint64]bool // rows that have had this run's one repeat
 	reported string
 }
 
 func newLane(o *Outbox, to store.Destination, c courier) *lane {
-	return &lane{Outbox: o, to: to, courier: c, woken: make(chan struct{}, 1), resting: map[uint64]bool{}, doubted: map[uint64]int{}}
+	return &lane{Outbox: o, to: to, courier: c, woken: make(chan struct{}, 1), resting: map[uint64]bool{}, repeated: map[uint64]bool{}}
 }
 
 func (l *lane) wake() {
@@ -107,7 +110,7 @@ func (l *lane) claim(last bool) (p *parcel, err error) {
 func (l *lane) free(tx *store.Tx) iter.Seq[store.Item] {
 	oldestFirst := func(yield func(store.Item) bool) {
 		for it := range tx.Owed(l.to, 0) {
-			if free(tx, it.Row(l.to)) && !l.resting[it.Seq] && l.doubted[it.Seq] < 2 && !yield(it) {
+			if free(tx, it.Row(l.to)) && !l.resting[it.Seq] && !l.repeated[it.Seq] && !yield(it) {
 				return
 			}
 		}
@@ -116,7 +119,13 @@ func (l *lane) free(tx *store.Tx) iter.Seq[store.Item] {
 		return oldestFirst
 	}
 	items := slices.Collect(oldestFirst)
-	slices.Reverse(items)
+	if len(items) > 0 {
+		probe := slices.IndexFunc(items, func(it store.Item) bool { return it.Row(l.to).Error == "" })
+		if probe < 0 {
+			probe = rand.IntN(len(items)) // so that no few bad rows can bar the rest for ever
+		}
+		items[0], items[probe] = items[probe], items[0]
+	}
 	return slices.Values(items)
 }
 
@@ -162,8 +171,8 @@ func (l *lane) learn(p *parcel, out outcome) {
 	}
 	for _, seq := range p.seqs {
 		l.resting[seq] = true
-		if out.Unknown {
-			l.doubted[seq]++
+		if out.Unknown && p.repeats {
+			l.repeated[seq] = true
 		}
 	}
 	l.down, l.suspect = l.suspect || out.RetryAfter > 0, true

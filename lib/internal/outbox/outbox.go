@@ -163,21 +163,20 @@ func (o *Outbox) Register(ctx context.Context) {
 	}
 }
 
-// Drain delivers what is owed and returns when no more can be. With last set,
-// what is over a chat's burst goes now, as a digest.
-func (o *Outbox) Drain(ctx context.Context, last bool) {
+// Drain delivers what is owed and returns when no more can be.
+func (o *Outbox) Drain(ctx context.Context) {
 	if o.calendar != nil {
-		o.calendar.drain(ctx, last) // first, as notifications say how it went
+		o.calendar.drain(ctx, false) // first, as notifications say how it went
 	}
 	var lanes sync.WaitGroup
 	for _, l := range o.channels {
-		lanes.Go(func() { l.drain(ctx, last) })
+		lanes.Go(func() { l.drain(ctx, false) })
 	}
 	lanes.Wait()
 }
 
 // Start sends in the background until stop is called, which returns when each
-// lane has made a last round.
+// lane has made a last round. In that, what is over a chat's burst goes as a digest.
 func (o *Outbox) Start(ctx context.Context) (stop func()) {
 	var channels, calendars sync.WaitGroup
 	stopChannels, stopCalendars := make(chan struct{}), make(chan struct{})

@@ -35,15 +35,16 @@ func (p *Printout) Add(r triage.Record, it *store.Item, claimed bool) {
 
 // Leftovers claims a page of the rows for Stdout that no living process has.
 func (o *Outbox) Leftovers() (p Printout, err error) {
-	const page = 1000
+	const page, pageBytes = 1000, 8 << 20
 	if !o.Print {
 		return p, nil
 	}
 	err = o.State.Update(func(tx *store.Tx) error {
 		var items []store.Item
+		size := 0
 		for it := range tx.Owed(Stdout, 0) {
 			if free(tx, it.Row(Stdout)) {
-				if items = append(items, it); len(items) == page {
+				if items, size = append(items, it), size+tx.RecordSize(it.Seq); len(items) == page || size >= pageBytes {
 					break
 				}
 			}

@@ -68,28 +68,26 @@ func (l Layout) zone() *time.Location {
 }
 
 func (l Layout) text(raw []byte, f *fields) (string, error) {
-	candidates, where := f[text:content+1], "no text, body, message or content field"
+	candidates, fault := f[text:content+1], "no text, body, message or content field"
 	if l.Text != "" {
-		candidates, where = []string{gjson.GetBytes(raw, l.Text).Raw}, fmt.Sprintf("no text at %q", l.Text)
+		candidates, fault = []string{gjson.GetBytes(raw, l.Text).Raw}, fmt.Sprintf("no text at %q", l.Text)
 	}
-	found := f[subject] != ""
+	empty, subjectWillDo := false, l.Text == "" && prose(f[subject]) != ""
 	for _, value := range candidates {
-		if value == "" {
-			continue
-		}
-		if value[0] == '{' {
-			where, found = "its text is an object, not a string", false
-			continue
-		}
-		if words := prose(value); words != "" {
+		switch words := prose(value); {
+		case value == "":
+		case value[0] == '{' || words == "" && hidesText(value):
+			fault, subjectWillDo = "its text is an object, not a string", false
+		case words != "":
 			return words, nil
+		default:
+			empty = true
 		}
-		found = true
 	}
-	if !found {
-		return "", fmt.Errorf("%s (the record has: %s); point --text-path at the text%s", where, keys(raw), recordsHint(raw))
+	if empty || subjectWillDo {
+		return "", nil
 	}
-	return "", nil
+	return "", fmt.Errorf("%s (the record has: %s); point --text-path at the text%s", fault, keys(raw), recordsHint(raw))
 }
 
 func keys(raw []byte) string {

@@ -22,6 +22,11 @@ func TestMessage(t *testing.T) {
 		{raw: `{"text":"","content":"c","item_id":null,"message_id":"m","revision":"7"}`, want: triage.Message{Text: "c", ItemID: "m"}},
 		{raw: `{"subject":"only"}`, want: triage.Message{Subject: "only"}},
 		{raw: `{"text":null}`},
+		{raw: `{"text":"","message":{"photo":1}}`},
+		{raw: `{"content":[{"type":"image"}]}`},
+		{raw: `{"content":[{"type":"paragraph","value":"x"}]}`, err: "--text-path"},
+		{raw: `{"subject":null,"snippet":"x"}`, err: "--text-path"},
+		{layout: Layout{Text: "bdy"}, raw: `{"subject":"s","body":"x"}`, err: `no text at "bdy"`},
 		{raw: `{"text":["see ",{"type":"link","text":"this"}]}`, want: triage.Message{Text: "see this"}},
 		{raw: `{"text":"t","from":{"name":"A","email":"a@x"},"to":["b@x",{"address":"c@x"}]}`, want: triage.Message{Text: "t", From: "A <a@x>", To: "b@x, c@x"}},
 		{

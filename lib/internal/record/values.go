@@ -2,6 +2,7 @@ package record
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -56,6 +57,14 @@ func prose(value string) string {
 		words = append(words, scalar(piece.Raw))
 	}
 	return strings.Join(words, separator)
+}
+
+// hidesText reports whether a list has a piece that prose cannot read, and that
+// is not a picture.
+func hidesText(value string) bool {
+	return strings.HasPrefix(value, "[") && slices.ContainsFunc(gjson.Parse(value).Array(), func(piece gjson.Result) bool {
+		return piece.IsObject() && !piece.Get("text").Exists() && !strings.Contains(piece.Get("type").Str, "image")
+	})
 }
 
 // people reads a name or address, an object that holds them, or a list of either.

@@ -39,12 +39,14 @@ func (l Layout) verdict(object string, preset triage.Preset) (v triage.Verdict, 
 		case "category":
 			v.Category = scalar(value)
 		case "action":
-			v.Action, err = strconv.ParseBool(scalar(value))
+			v.Action, err = boolean(scalar(value))
 			flagged = true
 		case "p_action":
-			v.PAction, err = strconv.ParseFloat(scalar(value), 64)
+			if v.PAction, err = strconv.ParseFloat(scalar(value), 64); err != nil {
+				err = errors.New("must be a number")
+			}
 		case "unsure":
-			v.Unsure, err = strconv.ParseBool(scalar(value))
+			v.Unsure, err = boolean(scalar(value))
 		case "reason":
 			v.Reason = scalar(value)
 		case "backend":
@@ -88,13 +90,21 @@ func (l Layout) occasion(object string) (o *triage.Occasion, err error) {
 		case key == "end":
 			o.End, err = clock.ParseInstant(value, l.zone())
 		case key == "clear":
-			o.Clear, err = strconv.ParseBool(value)
+			o.Clear, err = boolean(value)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
 	}
 	return o, nil
+}
+
+func boolean(value string) (bool, error) {
+	b, err := strconv.ParseBool(value)
+	if err != nil {
+		return false, errors.New("must be true or false")
+	}
+	return b, nil
 }
 
 // decodeInvitation returns nil for some other system's "invitation" field.

@@ -16,6 +16,9 @@ func (s *Store) Backup(path string) (size int64, err error) {
 	if path = resolve(path); path == s.path {
 		return 0, errors.New("that is the state file itself; name another file")
 	}
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && New(path).check() != nil) {
+		return 0, errors.New("it exists and is not an earlier backup, so it was left untouched; name another file")
+	}
 	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
 		return 0, err

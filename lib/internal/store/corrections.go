@@ -21,7 +21,7 @@ type Correction struct {
 	Text     string `json:"text"`
 	Category string `json:"category"`
 	// Order counts corrections as they are made.
-	Order int64 `json:"order"`
+	Order int64 `json:"order,omitempty"`
 }
 
 func correctionKey(source, id, revision string) []byte {

@@ -1,46 +1,23 @@
 package store
 
-import (
-	"crypto/sha256"
-	"strconv"
-	"time"
-)
+import "github.com/judge/judge/lib/triage"
 
-// eventsBucket remembers what went to the calendar: a hash of the sender and
-// start, or of the item's identity → seq. It outlives pruning.
+// eventsBucket finds the items that concern the calendar: EventKey → seq. It
+// outlives pruning.
 const eventsBucket = "events"
 
-// An EventKey is one of the ways to recognise a registered event.
-type EventKey [16]byte
+// An EventKey is a hash of whatever an event is recognised by.
+type EventKey string
 
-// BySender recognises a reminder of the same event.
-func BySender(sender string, start time.Time) EventKey {
-	return eventKey("sender", sender, strconv.FormatInt(start.Unix(), 10))
-}
+// NewEventKey returns the key of these parts.
+func NewEventKey(parts ...string) EventKey { return EventKey(triage.Hash(parts...)) }
 
-// ByIdentity recognises an edit of a registered message.
-func ByIdentity(source, id string) EventKey { return eventKey("identity", source, id) }
-
-func eventKey(kind, a, b string) EventKey {
-	sum := sha256.Sum256([]byte(kind + strconv.Itoa(len(a)) + ":" + a + b))
-	return EventKey(sum[:16])
-}
-
-// Event returns the item that registered an event, unless the calendar never
-// got it and never will.
+// Event returns the item that was last put under a key.
 func (tx *Tx) Event(key EventKey) (Item, bool) {
-	seq := tx.bucket(eventsBucket).get(key[:])
-	if seq == nil {
-		return Item{}, false
-	}
-	it, _ := tx.Item(seqOf(seq))
-	for _, d := range it.Deliveries {
-		if d.Calendar && (d.Open() || d.MaybeRepeat) {
-			return it, true
-		}
-	}
-	return it, it.EventID != ""
+	return tx.Item(seqOf(tx.bucket(eventsBucket).get([]byte(key))))
 }
 
-// PutEvent records which item registers an event.
-func (tx *Tx) PutEvent(key EventKey, seq uint64) { tx.bucket(eventsBucket).put(key[:], seqKey(seq)) }
+// PutEvent puts a stored item under a key.
+func (tx *Tx) PutEvent(key EventKey, it *Item) {
+	tx.bucket(eventsBucket).put([]byte(key), seqKey(it.Seq))
+}

@@ -147,6 +147,12 @@ func (tx *Tx) Record(seq uint64) []byte {
 	return record
 }
 
+// RecordSize returns the length of what Record would.
+func (tx *Tx) RecordSize(seq uint64) int {
+	size, _ := s2.DecodedLen(tx.bucket(recordsBucket).get(seqKey(seq))) // 0 if there is none
+	return size
+}
+
 // Prune drops an item's record and receipts.
 func (tx *Tx) Prune(it *Item) {
 	it.Pruned, it.Deliveries = true, nil

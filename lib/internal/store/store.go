@@ -111,14 +111,17 @@ func (s *Store) lease(use func() error) error {
 		}
 	}
 	if !s.checked {
-		// Read-only first, since bbolt may write to a file just by opening it.
-		if err := s.transact(false, func(*Tx) error { return nil }); err != nil {
+		if err := s.check(); err != nil {
 			return err
 		}
 		s.checked = true
 	}
 	return use()
 }
+
+// check sees that the file is ours. It is read-only, since bbolt may write to a
+// file just by opening it.
+func (s *Store) check() error { return s.transact(false, func(*Tx) error { return nil }) }
 
 func (s *Store) prepareDir() error {
 	if info, err := os.Stat(s.path); err == nil && !info.Mode().IsRegular() {

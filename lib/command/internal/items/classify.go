@@ -18,7 +18,7 @@ func ClassifyOptions(s *shell.Session, preset triage.Preset) (o pipeline.Classif
 	c := s.Config
 	o = pipeline.ClassifyOptions{
 		Preset: preset, Zone: s.Zone, Now: s.Now, Sources: c.Sources, Me: c.Me, OnError: s.Fail,
-		Threshold: cmp.Or(s.Flags.Float64("threshold"), c.Threshold), OnlyUnsure: s.Flags.Bool("only-unsure") || c.OnlyUnsure,
+		Threshold: cmp.Or(s.Flags.Float64("threshold"), c.Threshold), OnlyUnsure: s.Flags.Bool("only-unsure") || c.OnlyUnsure && !s.Flags.IsSet("only-unsure"),
 	}
 	for _, rule := range c.Rules {
 		o.Rules = append(o.Rules, pipeline.Rule(rule))

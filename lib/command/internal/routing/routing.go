@@ -113,5 +113,5 @@ func (set Setup) Health() (inbox.Health, error) {
 		about.Destinations = append(about.Destinations, outbox.To(d.Name, d.Target))
 		about.TextSentTo = append(about.TextSentTo, d.Name+": "+d.Where)
 	}
-	return set.in.Health(about)
+	return set.in.Health(about, set.s.Flags.String("source"))
 }

@@ -53,7 +53,7 @@ func Summary[T any](s *Session, line string, stats T) {
 	_ = s.Out.Flush() // for the order on a terminal; finish reports the error
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.Flags.Bool("stats") {
+	if s.summarized = true; s.Flags.Bool("stats") {
 		s.clearProgress()
 		data, _ := jsonl.Marshal(stats) // plain counters
 		fmt.Fprintf(s.Stdio.Err, "%s\n", data)
@@ -73,8 +73,8 @@ func (s *Session) checkRejects() error {
 		return fmt.Errorf("--rejects: %w", err)
 	}
 	rejects, err := os.Stat(path)
-	for _, arg := range s.Args {
-		if input, argErr := os.Stat(arg); err == nil && argErr == nil && os.SameFile(rejects, input) {
+	for _, input := range s.inputFiles() {
+		if err == nil && os.SameFile(rejects, input) {
 			return fmt.Errorf("--rejects %s is also an input; name another file", path)
 		}
 	}

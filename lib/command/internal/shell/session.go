@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -39,10 +40,11 @@ type Session struct {
 
 	program, usage string
 
-	mu       sync.Mutex // guards stderr and what follows
-	failures int
-	rejects  *os.File
-	progress progress
+	mu         sync.Mutex // guards stderr and what follows
+	failures   int
+	summarized bool
+	rejects    *os.File
+	progress   progress
 }
 
 func newSession(program, usage string, flags *cli.Context, std Stdio) (s *Session, err error) {
@@ -122,6 +124,9 @@ func (s *Session) finish(err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clearProgress()
+	if s.Flags.Bool("stats") && !s.summarized && !errors.As(err, new(usageError)) {
+		fmt.Fprintf(s.Stdio.Err, "{\"errors\":%d}\n", s.failures)
+	}
 	if s.rejects != nil {
 		err = errors.Join(err, s.rejects.Close())
 	}
@@ -142,15 +147,26 @@ func (s *Session) finish(err error) error {
 // interrupted is the result of a run that a signal ended. For a stream that is
 // the normal end; a file, though, was not finished.
 func (s *Session) interrupted() error {
-	if s.Flags.Bool("follow") {
+	if s.Flags.Bool("follow") || s.Flags.IsSet("from") || len(s.inputFiles()) == 0 {
 		return nil
 	}
-	for _, arg := range s.Args {
-		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
-			return errors.New("interrupted before the end of the input")
+	return errors.New("interrupted before the end of the input")
+}
+
+// inputFiles describes the inputs that are files or directories, stdin included.
+func (s *Session) inputFiles() (files []os.FileInfo) {
+	add := func(info os.FileInfo, err error) {
+		if err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+			files = append(files, info)
 		}
 	}
-	return nil
+	for _, arg := range s.Args {
+		add(os.Stat(arg))
+	}
+	if stdin, ok := s.Stdio.In.(*os.File); ok && (len(s.Args) == 0 || slices.Contains(s.Args, "-")) {
+		add(stdin.Stat())
+	}
+	return files
 }
 
 func isClosedPipe(err error) bool {

@@ -68,8 +68,8 @@ func (v View) entry(r *triage.Record, lead string, columns int) error {
 	if gist := notice.Gist(r); gist != r.Subject || len(lines) == 0 {
 		lines = append(lines, shell.Wrap(shell.Cut(gist, triage.MaxReason), room)...)
 	}
-	for _, note := range shell.Wrap(strings.Join(v.notes(r), " · "), room) {
-		lines = append(lines, style.Paint(shell.Green, note))
+	for _, note := range v.notes(r) {
+		lines = append(lines, style.Paint(shell.Green, shell.Cut(note, room)))
 	}
 	return v.s.Line([]byte(lead + strings.Join(lines, "\n"+strings.Repeat(" ", columns))))
 }
@@ -78,11 +78,11 @@ func (v View) notes(r *triage.Record) (notes []string) {
 	if r.Verdict.Action {
 		notes = v.voice.Notes(r)
 	}
-	if status := r.Route.Status; status != "" && status != triage.Notified && status != triage.Registered {
-		notes = append(notes, string(status))
-	}
-	if r.Route.Repeat {
-		notes = append(notes, "repeat")
+	switch status := r.Route.Status; {
+	case r.Route.Repeat:
+		notes = append(notes, "["+string(status)+", seen before]")
+	case status != "" && status != triage.Notified && status != triage.Registered:
+		notes = append(notes, "["+string(status)+"]")
 	}
 	return notes
 }
