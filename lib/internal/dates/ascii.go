@@ -64,6 +64,9 @@ func lowerASCII(s string) string {
 // skipWords returns the index of the first digit or byte outside ASCII that is
 // not before i, or len(s).
 func skipWords(s string, i int) int {
+	if i < len(s) && s[i] >= 0x80 {
+		return i // as nearly always in Korean
+	}
 	for ; i < len(s); i += 8 {
 		x := eightAt(s, i)
 		if found := between(x, '0', '9') | x&topBits; found != 0 {

@@ -24,6 +24,9 @@ func (p *parser) day(out *spec) bool {
 
 // dayPiece adds one thing to s that it does not have yet.
 func (p *parser) dayPiece(s *spec) bool {
+	if p.peek(0).kind <= mark && !p.korean {
+		return false
+	}
 	start, before := p.pos, *s
 	kept := func(ok bool) bool {
 		if !ok {

@@ -63,10 +63,13 @@ func (p *parser) lengthPiece(l *length) bool {
 
 // weeksAhead reads the rest of "Monday, two weeks from now".
 func (p *parser) weeksAhead(s *spec) {
+	if s.dom != 0 || s.counted != 0 || s.pointed {
+		return
+	}
 	p.try(func() bool {
 		var later spec
 		p.skip(", in", 2)
-		if s.dom != 0 || s.counted != 0 || s.pointed || !p.duration(&later, new(clock)) || later.counted < p.today+7 {
+		if !p.duration(&later, new(clock)) || later.counted < p.today+7 {
 			return false
 		}
 		s.counted = later.counted.inWeek(s.weekday)
@@ -77,6 +80,9 @@ func (p *parser) weeksAhead(s *spec) {
 // duration reads a day given by its distance: "in 3 days", "a week from
 // Friday", "2시간 후". A distance in hours gives the time too.
 func (p *parser) duration(out *spec, c *clock) bool {
+	if p.peek(0).kind != opener && p.peek(1).kind != unit {
+		return false
+	}
 	in := p.peek(-1).is("in")
 	l, ok := p.length()
 	if !ok {

@@ -32,11 +32,15 @@ func isLabel(word string) bool {
 
 var (
 	// books are those of the Bible, and its words for a passage.
-	books = phrases{list: "genesis|exodus|leviticus|numbers|deuteronomy|joshua|judges|ruth|samuel|kings|chronicles|ezra|nehemiah|esther|psalm*|" +
-		"proverbs|ecclesiastes|isaiah|jeremiah|ezekiel|daniel|hosea|amos|jonah|micah|matthew|mark|luke|john|acts|romans|corinthians|galatians|" +
-		"ephesians|philippians|colossians|thessalonians|timothy|titus|hebrews|james|peter|revelation|verse*|surah|" +
-		"창세기|출애굽기|시편|잠언|이사야|마태복음|마가복음|누가복음|요한복음|사도행전|로마서|고린도|에베소서|빌립보서|히브리서|요한계시록"}
-	figureWords = phrases{list: "score*|ratio|scale|pace|target is|odds|winning|losing|won|lost|cost*|price*|timestamp|the video|the clip|the recording|스코어|점수|비율|기록"}
+	books = phrases{list: "genesis|exodus|leviticus|numbers|deuteronomy|joshua|judges|ruth|samuel|kings|chronicles|ezra|" +
+		"nehemiah|esther|psalm*|proverbs|ecclesiastes|isaiah|jeremiah|ezekiel|daniel|hosea|amos|jonah|micah|matthew|mark|luke|" +
+		"john|acts|romans|corinthians|galatians|ephesians|philippians|colossians|thessalonians|timothy|titus|hebrews|james|" +
+		"peter|revelation|verse*|surah|" +
+		"창세기|출애굽기|시편|잠언|이사야|마태복음|마가복음|누가복음|요한복음|사도행전|로마서|고린도|에베소서|빌립보서|히브리서|" +
+		"요한계시록"}
+	figureWords = phrases{list: "score*|ratio|scale|pace|target is|odds|winning|losing|won|lost|cost*|price*|timestamp|the video|" +
+		"the clip|the recording|" +
+		"스코어|점수|비율|기록"}
 )
 
 // isFigure reports whether the 3:16 or 12.50 at the position is a verse, a score

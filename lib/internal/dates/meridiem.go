@@ -35,19 +35,23 @@ func (p period) covers(hour int) bool {
 
 // Words that tell the half of the day.
 var (
-	morningWords = phrases{list: "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|dawn|early start|bright and early|before work|before school|before open*|before the open|" +
+	morningWords = phrases{list: "breakfast|brunch|sunrise|in the morning|morning run|standup|stand-up|school run|dawn|" +
+		"early start|bright and early|before work|before school|before open*|before the open|" +
 		"새벽|조식|조찬|아침|출근|등교|조회"}
-	eveningWords = phrases{list: "dinner|supper|drinks|drink|pint|pub|bar|beer|beers|party|concert|gig|movie|film|cinema|show|night|tonight|in the evening|" +
-		"after work|table|restaurant|bowling|karaoke|quiz|저녁|회식|술|한잔|한 잔|퇴근|집들이|송별회|횟집|레스토랑|소개팅|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화|" +
-		"housewarming|wine|cocktails|poker|pizza|curry|생파|호프|고깃집|포차"}
+	eveningWords = phrases{list: "dinner|supper|drinks|drink|pint|pub|bar|beer|beers|party|concert|gig|movie|film|cinema|show|" +
+		"night|tonight|in the evening|after work|table|restaurant|bowling|karaoke|quiz|housewarming|wine|cocktails|poker|pizza|" +
+		"curry|" +
+		"저녁|회식|술|한잔|한 잔|퇴근|집들이|송별회|횟집|레스토랑|소개팅|뒤풀이|송년회|신년회|치맥|공연|콘서트|영화|생파|호프|" +
+		"고깃집|포차"}
 	mealWords   = phrases{list: "lunch|dinner|supper"}
-	officeWords = phrases{list: "meeting|appointment|appt|interview|review|dentist|dental|doctor|dr|clinic|check-up|checkup|office|exam|lecture|class|" +
-		"hearing|court|inspection|workshop|training|sync|1:1|kickoff|coffee*|drop-off|drop off|engineer|technician|visit|surgery|" +
-		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석|" +
-		"assessor|assessment|surveyor|plumber|electrician|delivery|scan|bloods|blood test|physio|vet|seminar|conference|내원|외래|채혈|수술|" +
-		"세미나"}
-	anyHourWords = phrases{list: "flight|flights|train|bus|ferry|taxi|cab|airport|depart*|lands|landing|shift|boarding|maintenance|fishing|tee|golf|hike|call time|" +
-		"비행기|항공|공항|기차|열차|ktx|버스|출발|근무|낚시|티오프|라운딩|등산|산행"}
+	officeWords = phrases{list: "meeting|appointment|appt|interview|review|dentist|dental|doctor|dr|clinic|check-up|checkup|" +
+		"office|exam|lecture|class|hearing|court|inspection|workshop|training|sync|1:1|kickoff|coffee*|drop-off|drop off|" +
+		"engineer|technician|visit|surgery|assessor|assessment|surveyor|plumber|electrician|delivery|scan|bloods|blood test|" +
+		"physio|vet|seminar|conference|" +
+		"회의|미팅|면접|진료|검진|병원|치과|상담|수업|시험|교육|방문|면담|출석|내원|외래|채혈|수술|세미나"}
+	anyHourWords = phrases{list: "flight|flights|train|bus|ferry|taxi|cab|airport|depart*|lands|landing|shift|boarding|" +
+		"maintenance|fishing|tee|golf|hike|call time|ktx|" +
+		"비행기|항공|공항|기차|열차|버스|출발|근무|낚시|티오프|라운딩|등산|산행"}
 )
 
 // A setting is what the words around a time say about its hour.

@@ -157,7 +157,7 @@ func (p *parser) pointedMonth(s *spec) bool {
 
 // nthWeekday reads "first Friday of next month" or "5월 둘째 주 토요일".
 func (p *parser) nthWeekday(s *spec) bool {
-	if s.named() {
+	if s.named() || !p.korean && p.peek(1).kind != weekdayName {
 		return false
 	}
 	korean := p.korean && p.try(func() bool { return p.koreanMonth(s) })

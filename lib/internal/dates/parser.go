@@ -116,6 +116,15 @@ func (p *parser) skipGlue(limit int) {
 	}
 }
 
+// skipPlainWords passes over what can start neither a mention nor a zone.
+func (p *parser) skipPlainWords() {
+	for ; p.pos < len(p.tokens); p.pos++ {
+		if t := &p.tokens[p.pos]; t.kind != mark && (t.kind != word || p.mayBeZone()) {
+			return
+		}
+	}
+}
+
 // mayStart reports whether a mention could start at the position. It spares
 // most tokens the grammar.
 func (p *parser) mayStart() bool {

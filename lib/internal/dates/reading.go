@@ -70,10 +70,11 @@ func read(m *triage.Message, body string, user *time.Location) *reading {
 // collect reads one sentence, and reports whether there is room for more.
 func (r *reading) collect(p *parser) bool {
 	for p.pos < len(p.tokens) {
-		if found := p.mayStart() && r.addMention(p) || p.mayBeZone() && r.addZone(p); !found {
-			if k := p.peek(0).kind; k != word && k != mark {
-				r.noteBackdrop(p)
-			}
+		if p.skipPlainWords(); p.pos == len(p.tokens) {
+			break
+		}
+		if found := p.mayStart() && r.addMention(p) || r.addZone(p); !found {
+			r.noteBackdrop(p)
 			p.pos++
 		}
 		if len(r.mentions)+len(r.zones) >= maxMentions {

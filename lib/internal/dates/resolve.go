@@ -26,7 +26,7 @@ type spec struct {
 func (s spec) ahead(today date) bool { return s.counted > today || s.toward > 0 }
 
 // bedtime is the hour until which a writer may still be living in yesterday.
-const bedtime = 4
+const bedtime = 3
 
 // shiftsAtMidnight reports whether the words meant another day just before today
 // began, as "tomorrow" and, on a Monday, "next week" do.

@@ -12,19 +12,20 @@ const (
 )
 
 var (
-	pastWords = phrases{list: "met|was|were|had|went|came|attended|missed|held|took|happened|ended|finished|spoke|talked|discussed|visited|saw|did|" +
-		"called|enjoyed|placed|paid|received|sent|signed|shipped|delivered|submitted|issued|charged|completed|occurred|" +
-		"arrived|left|ran|tried|started|failed|thanks for|thank you for|recap|recording|" +
-		"great meeting|nice meeting|good meeting|great seeing|great to see|good to see|lovely to see|great to meet|nice to meet|since|last"}
+	pastWords = phrases{list: "met|was|were|had|went|came|attended|missed|held|took|happened|ended|finished|spoke|talked|" +
+		"discussed|visited|saw|did|called|enjoyed|placed|paid|received|sent|signed|shipped|delivered|submitted|issued|charged|" +
+		"completed|occurred|arrived|left|ran|tried|started|failed|thanks for|thank you for|recap|recording|great meeting|" +
+		"nice meeting|good meeting|great seeing|great to see|good to see|lovely to see|great to meet|nice to meet|since|last"}
 	pastVerbs   = phrases{list: "was|were|went|ended|ran|took place|happened"}
 	futureWords = phrases{list: "will|'ll|shall|going to|gonna|upcoming"}
 	// comingWords outweigh a past tense: "we were booked for Friday".
-	comingWords = phrases{list: "is|are|am|'re|'m|be|booked|booking|scheduled|scheduling|confirm*|reserv*|register*|agreeing|accepting|" +
-		"see you|if|wondering|hoping|thinking|agenda|ahead of|before|prepare|ready for|reminder|due"}
+	comingWords = phrases{list: "is|are|am|'re|'m|be|booked|booking|scheduled|scheduling|confirm*|reserv*|register*|agreeing|" +
+		"accepting|see you|if|wondering|hoping|thinking|agenda|ahead of|before|prepare|ready for|reminder|due"}
 	koreanPast   = phrases{list: "주셔서|주신|진행된|열린|회의록"}
 	koreanFuture = phrases{list: "거야|게요|겠|예정|것이다|겁니다"}
 	// koreanBooking are verbs whose past tense arranges something to come.
-	koreanBooking = phrases{list: "예약|확정|잡|정해|정했|기로 하|기로 해|기로 했|기로 한|접수|신청|등록|배정|예정|결정|예매|변경|연기|옮|미뤄|넣|로 했|로 됐|로 되었|로 되어|지정|마련|비워|승인|선택|확인|초대"}
+	koreanBooking = phrases{list: "예약|확정|잡|정해|정했|기로 하|기로 해|기로 했|기로 한|접수|신청|등록|배정|예정|결정|예매|변경|" +
+		"연기|옮|미뤄|넣|로 했|로 됐|로 되었|로 되어|지정|마련|비워|승인|선택|확인|초대"}
 )
 
 // tenseOf judges the clause around a mention.

@@ -82,7 +82,7 @@ func shorten(s string) string {
 	if !tidy {
 		s = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	}
-	s = strings.Trim(strings.TrimPrefix(s, "[Web발신]"), " .,:;!-")
+	s = trimMarks(strings.TrimPrefix(s, "[Web발신]"))
 	switch {
 	case len(s) <= maxTitle, !tidy && utf8.RuneCountInString(s) <= maxTitle:
 		return s
@@ -95,4 +95,16 @@ func shorten(s string) string {
 		s = s[:i]
 	}
 	return strings.TrimRight(s, " .,:;-") + "…"
+}
+
+var titleMarks = [256]bool{' ': true, '.': true, ',': true, ':': true, ';': true, '!': true, '-': true}
+
+func trimMarks(s string) string {
+	for s != "" && titleMarks[s[0]] {
+		s = s[1:]
+	}
+	for s != "" && titleMarks[s[len(s)-1]] {
+		s = s[:len(s)-1]
+	}
+	return s
 }
