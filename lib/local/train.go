@@ -34,7 +34,7 @@ func Train(preset triage.Preset, examples []Example) (*Weights, error) {
 	action := actionFlags(preset, names)
 	var set []learn.Example
 	for i, e := range examples {
-		one := learn.Example{Text: textOf(&e.Message), Category: slices.Index(names, e.Category), Action: e.Action, Bulk: e.Category == triage.Noise}
+		one := learn.Example{Text: textOf(&e.Message), Category: slices.Index(names, e.Category), Action: e.Action, Noise: e.Category == triage.Noise}
 		if one.Category >= 0 {
 			one.Action = action[one.Category]
 		} else if e.Category != "" {

@@ -4,7 +4,10 @@
 // text.
 package prose
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Own returns the words that count. It keeps forwarded text and replies
 // written between quoted lines. It removes characters that cannot be seen, and
@@ -13,12 +16,36 @@ import "strings"
 func Own(text string) string {
 	text = strings.TrimSpace(Visible(text))
 	if strings.IndexByte(text, '\n') < 0 {
-		return text
+		return beforeFooter(beforeHistory(text))
 	}
 	if own := sift(text, false); own != "" {
 		return own
 	}
 	return sift(text, true)
+}
+
+// beforeHistory cuts a mail whose line breaks have been lost.
+func beforeHistory(line string) string {
+	if own, _, _ := strings.Cut(line, "--Original Message--"); len(own) < len(line) {
+		return cmp.Or(strings.TrimRight(own, "- "), line)
+	}
+	return line
+}
+
+// beforeFooter cuts a legal notice from the end of such a mail.
+func beforeFooter(line string) string {
+	if len(line) <= longestMark {
+		return line
+	}
+	_, rest := Cut(line)
+	for rest != "" {
+		sentence, after := Cut(rest)
+		if startsDisclaimer(sentence) {
+			return line[:len(line)-len(rest)]
+		}
+		rest = after
+	}
+	return line
 }
 
 // A sieve decides line by line what to keep.
@@ -46,6 +73,9 @@ func sift(text string, passedOn bool) string {
 // take judges one line, given the text that follows it.
 func (s *sieve) take(line, rest string) {
 	quoted := isQuoted(line)
+	if quoted && s.headers { // so the forwarded message is itself quoted
+		s.forwarded = true
+	}
 	if quoted && s.forwarded {
 		line, quoted = strings.TrimLeft(line, ">| \t"), false
 	}
@@ -61,7 +91,7 @@ func (s *sieve) take(line, rest string) {
 	case isAttribution(line, rest):
 		s.endParagraph()
 		// With marked quotes after it, the sender may answer between them.
-		if !s.passedOn && !quoteFollows(rest) {
+		if s.forwarded && s.kept.Len() > 0 || !s.passedOn && !quoteFollows(rest) {
 			s.skipping, s.history = true, true
 		}
 	case startsSignature(line):
@@ -79,7 +109,7 @@ func (s *sieve) startForward() {
 	if s.history {
 		return // forwarded by an earlier message of the thread
 	}
-	s.forwarded, s.headers, s.skipping = true, true, false
+	s.headers, s.skipping = true, false
 }
 
 // startHistory handles a header block, which some mail programs put above both
@@ -87,7 +117,7 @@ func (s *sieve) startForward() {
 func (s *sieve) startHistory() {
 	s.endParagraph()
 	if s.passedOn && s.kept.Len() == 0 || !s.history && pointsBelow(s.kept.String()) {
-		s.forwarded, s.headers, s.skipping = true, true, false
+		s.headers, s.skipping = true, false
 		return
 	}
 	s.skipping, s.history, s.headers = true, true, false

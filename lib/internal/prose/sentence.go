@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// LongestSentence is the most bytes that Cut returns as one sentence.
-const LongestSentence = 1000
+// longestSentence is the most bytes that Cut returns as one sentence.
+const longestSentence = 1000
 
 // wrapWidth is the least length of a line that a mail program broke.
 const wrapWidth = 55
@@ -26,7 +26,7 @@ var mayEnd = [256]bool{'.': true, '?': true, '!': true, '~': true, '\n': true}
 
 func sentenceEnd(text string) int {
 	lineStart := 0
-	for i := range min(len(text), LongestSentence) {
+	for i := range min(len(text), longestSentence) {
 		switch c := text[i]; {
 		case !mayEnd[c]:
 		case c == '\n':
@@ -38,14 +38,14 @@ func sentenceEnd(text string) int {
 			return i + 1
 		}
 	}
-	if len(text) <= LongestSentence {
+	if len(text) <= longestSentence {
 		return len(text)
 	}
-	if space := strings.LastIndexByte(text[:LongestSentence], ' '); space > 0 {
+	if space := strings.LastIndexByte(text[:longestSentence], ' '); space > 0 {
 		return space
 	}
-	end := LongestSentence
-	for end > LongestSentence-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+	end := longestSentence
+	for end > longestSentence-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 		end--
 	}
 	return end

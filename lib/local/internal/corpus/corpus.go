@@ -102,7 +102,7 @@ func Examples(rows []Row) []learn.Example {
 			Text:     r.Own(),
 			Category: slices.Index(names, r.Label),
 			Action:   r.Action,
-			Bulk:     r.Label == triage.Noise,
+			Noise:    r.Label == triage.Noise,
 			Disputed: r.Relabelled != nil && *r.Relabelled != r.Action,
 		}
 	}

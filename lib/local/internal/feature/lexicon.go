@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"cmp"
 	_ "embed" // the word groups
 	"math/bits"
 	"slices"
@@ -45,39 +46,67 @@ var (
 	topicPast     = topics{low: 1 << 4}
 )
 
-// An entry is what the word groups say of a word, a stem or a phrase.
-type entry struct {
-	key    uint64
+// A sense is what the word groups say of a word, a stem or a phrase.
+type sense struct {
 	topics topics
 	part   uint32 // the hash of its part of speech, or 0
 	opens  bool   // a phrase starts with it
 }
 
-// A lexicon is an open-addressed table of entries.
+// A lexicon is an open-addressed table. Many words share each sense, which keeps
+// it small enough for the processor's nearest caches.
 type lexicon struct {
-	entries [1 << lexiconBits]entry
-	topics  []string
+	slots  [1 << lexiconBits]slot
+	senses []sense // the first says nothing
+	topics []string
+
 	// The topics that say that something is wrong, and that nothing is.
 	alarms, comforts topics
+	bulk             topics
 	// The parts of speech that the code asks about.
 	past, and, but, so, foreign uint64
 }
 
-const lexiconBits = 14
+// A slot is 21 bits of a key's hash and the number of its sense, or 0.
+type slot uint32
 
-// slot returns the entry for a key, or the empty one where it would go.
-func (l *lexicon) slot(key uint64) *entry {
-	for i := key * golden >> (64 - lexiconBits); ; i++ {
-		if e := &l.entries[i%(1<<lexiconBits)]; e.key == key || e.key == 0 {
-			return e
+const (
+	lexiconBits = 14
+	senseBits   = 11
+	senseMask   = 1<<senseBits - 1
+)
+
+// find returns the slot for a key, or the empty one where it would go.
+func (l *lexicon) find(key uint64) (s *slot, check slot) {
+	key *= golden
+	check = slot(key>>16) &^ senseMask
+	for i := key >> (64 - lexiconBits); ; i++ {
+		if s = &l.slots[i%(1<<lexiconBits)]; min(*s, *s&^senseMask^check) == 0 {
+			return s, check
 		}
 	}
 }
 
-func (l *lexicon) add(key uint64) *entry {
-	e := l.slot(key)
-	e.key = key
-	return e
+func (l *lexicon) sense(key uint64) *sense {
+	s, _ := l.find(key)
+	return &l.senses[*s&senseMask]
+}
+
+// add gives a key more meaning.
+func (l *lexicon) add(key uint64, more sense) {
+	s, check := l.find(key)
+	old := l.senses[*s&senseMask]
+	now := sense{old.topics.with(more.topics), cmp.Or(more.part, old.part), old.opens || more.opens}
+	if now == old {
+		return
+	}
+	// A group's words come together, so an equal sense is likely a recent one.
+	recent := max(len(l.senses)-16, 0)
+	n := slices.Index(l.senses[recent:], now)
+	if n < 0 {
+		n, l.senses = len(l.senses)-recent, append(l.senses, now)
+	}
+	*s = check | slot(recent+n)
 }
 
 func (l *lexicon) topic(name string) topics {
@@ -92,7 +121,7 @@ func (l *lexicon) topic(name string) topics {
 }
 
 var groups = sync.OnceValue(func() *lexicon {
-	l := &lexicon{topics: []string{"clock", "date", "money", "question", "past"}}
+	l := &lexicon{senses: make([]sense, 1, senseMask), topics: []string{"clock", "date", "money", "question", "past"}}
 	for _, file := range []string{englishGroups, koreanGroups} {
 		for line := range strings.Lines(file) {
 			if name, words, ok := strings.Cut(strings.TrimSpace(line), " "); ok && name != "#" {
@@ -105,6 +134,7 @@ var groups = sync.OnceValue(func() *lexicon {
 	}
 	l.past, l.foreign = partOfSpeech("past"), partOfSpeech("foreign")
 	l.and, l.but, l.so = partOfSpeech("and"), partOfSpeech("but"), partOfSpeech("so")
+	l.bulk = l.topic("bulk").with(l.topic("hype")).with(l.topic("offer"))
 	l.comforts = l.topic("fixed").with(l.topic("waived"))
 	return l
 })
@@ -112,37 +142,35 @@ var groups = sync.OnceValue(func() *lexicon {
 func partOfSpeech(name string) uint64 { return hashString(name)>>32 | 1<<31 }
 
 func (l *lexicon) addGroup(kind byte, name, words string) {
-	var set topics
+	var group sense
 	if kind == '+' || kind == '*' {
-		set = l.topic(name)
+		group.topics = l.topic(name)
 	}
-	part := uint32(partOfSpeech(name))
+	if kind != '+' {
+		group.part = uint32(partOfSpeech(name))
+	}
 	for word := range strings.SplitSeq(words, " ") {
-		var e *entry
 		switch {
 		case word[0] >= utf8.RuneSelf && kind == '+':
-			e = l.add(hashSyllables(word))
-		case kind == '=' || kind == '*':
-			e = l.add(hashString(word))
-		case word[0] == '=':
-			e = l.add(hashString(word[1:]))
+			l.add(hashSyllables(word), group)
+		case kind == '=' || kind == '*' || word[0] == '=':
+			l.add(hashString(strings.TrimPrefix(word, "=")), group)
 		default:
-			e = l.addPhrase(word)
-		}
-		if e.topics = e.topics.with(set); kind != '+' {
-			e.part = part
+			l.addPhrase(word, group)
 		}
 	}
 }
 
 // addPhrase adds words that are joined by "_", or one word, by their stems.
-func (l *lexicon) addPhrase(phrase string) (e *entry) {
+func (l *lexicon) addPhrase(phrase string, group sense) {
+	var key uint64
 	for word := range strings.SplitSeq(phrase, "_") {
-		key, _ := stemOf(word)
-		if e != nil {
-			e.opens, key = true, join(e.key, key)
+		stem, _ := stemOf(word)
+		if key != 0 {
+			l.add(key, sense{opens: true})
+			stem = join(key, stem)
 		}
-		e = l.add(key)
+		key = stem
 	}
-	return e
+	l.add(key, group)
 }

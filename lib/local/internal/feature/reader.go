@@ -24,7 +24,7 @@ type Reader struct {
 }
 
 type counts struct {
-	links   int // and mail addresses
+	shape   Shape
 	words   int
 	known   int // words that are surely English or Korean
 	foreign int // and those that are surely not
@@ -56,8 +56,15 @@ func (r *Reader) Envelope() []ID {
 	return r.ids
 }
 
-// Links counts the links and mail addresses that have been read.
-func (r *Reader) Links() int { return r.links }
+// A Shape counts what sets bulk mail apart from a letter.
+type Shape struct {
+	Links     int // and mail addresses
+	Fragments int // sentences with no full stop, such as headlines
+	Bulk      int // sentences with the words of adverts and mailing lists
+}
+
+// Shape describes what has been read.
+func (r *Reader) Shape() Shape { return r.shape }
 
 // Foreign reports whether what has been read is neither English nor Korean.
 func (r *Reader) Foreign() bool {
@@ -110,7 +117,7 @@ func (r *Reader) findPhrases() {
 		key, open := t.stem, t.opens
 		for next := i + 1; open && next < len(r.tokens); next++ {
 			key = join(key, r.tokens[next].stem)
-			e := r.lexicon.slot(key)
+			e := r.lexicon.sense(key)
 			t.topics, open = t.topics.with(e.topics), e.opens
 		}
 	}

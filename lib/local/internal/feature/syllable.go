@@ -48,15 +48,15 @@ func (r *Reader) scanSyllables(s string) (n int) {
 			r.emit(kindWordStart, u.hashes[0])
 		} else {
 			r.emit(kindLetter, join(finalLetter(u.last[1]), uint64(c)))
-			t.topics = t.topics.with(r.lexicon.slot(u.hashes[1]).topics)
+			t.topics = t.topics.with(r.lexicon.sense(u.hashes[1]).topics)
 		}
-		t.topics = t.topics.with(r.lexicon.slot(u.hashes[2]).topics).with(r.lexicon.slot(u.hashes[3]).topics)
+		t.topics = t.topics.with(r.lexicon.sense(u.hashes[2]).topics).with(r.lexicon.sense(u.hashes[3]).topics)
 		if finalLetter(c) == letterSS && c != '있' && c != '겠' {
 			t.topics = t.topics.with(topicPast)
 		}
 	}
 	if count == 1 {
-		t.topics = t.topics.with(r.lexicon.slot(t.word).topics)
+		t.topics = t.topics.with(r.lexicon.sense(t.word).topics)
 	} else {
 		r.emit(kindWordEnd, u.hashes[1])
 		r.emit(kindWordEnd, join(rhyme(u.last[1]), uint64(u.last[0])))

@@ -45,16 +45,25 @@ const (
 	shapeEdge // before the first token and after the last
 )
 
+// hashString hashes a word eight bytes at a time, ignoring the case of ASCII.
 func hashString(s string) uint64 {
-	h := uint64(seed)
-	for i := range len(s) {
-		c := s[i]
-		if c-'A' < 26 {
-			c += 'a' - 'A'
-		}
-		h = (h ^ uint64(c)) * prime
+	const lowerCase = 0x2020202020202020
+	h := uint64(len(s))
+	for ; len(s) > 8; s = s[8:] {
+		h = join(h, four(s)|four(s[4:])<<32|lowerCase)
+	}
+	switch n := len(s); {
+	case n >= 4:
+		return join(h, four(s)|four(s[n-4:])<<32|lowerCase)
+	case n > 0:
+		return join(h, uint64(s[0])|uint64(s[n/2])<<8|uint64(s[n-1])<<16|lowerCase)
 	}
 	return h
+}
+
+func four(s string) uint64 {
+	_ = s[3]
+	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
 }
 
 // join hashes two hashes in order.
@@ -68,13 +77,14 @@ func stemOf(word string) (stem, shape uint64) {
 	n, shape := len(word), shapeWord
 	at := func(back int) byte { return word[n-back] | 0x20 }
 	switch {
-	case n > 3 && at(1) == 's' && at(2) == '\'':
+	case n <= 3:
+	case at(1) == 's' && at(2) == '\'':
 		n -= 2
-	case n > 3 && at(1) == 's' && at(2) != 's' && at(2) != 'u':
+	case at(1) == 's' && at(2) != 's' && at(2) != 'u':
 		n, shape = n-1, shapePlural
 	case n > 4 && at(1) == 'y' && at(2) == 'l' && at(3) != 'p':
 		n, shape = n-2, shapeLy
-	case n > 3 && at(1) == 'd' && at(2) == 'e' && at(3) != 'e':
+	case at(1) == 'd' && at(2) == 'e' && at(3) != 'e':
 		n, shape = n-2, shapePast
 	}
 	if n > 5 && at(1) == 'g' && at(2) == 'n' && at(3) == 'i' {
@@ -83,7 +93,7 @@ func stemOf(word string) (stem, shape uint64) {
 	for n > 3 && (at(1) == 'e' || at(1) == 'i' || at(1) == 'y' || at(1) == at(2)) {
 		n--
 	}
-	return join(hashString(word[:n]), 0), shape
+	return hashString(word[:n]) + 1, shape
 }
 
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
@@ -136,9 +146,10 @@ func (r *Reader) scanWord(s string) int {
 	if !ascii {
 		word = strings.ReplaceAll(word, "’", "'")
 	}
-	t := token{word: hashString(word)}
+	r.tokens = append(r.tokens, token{word: hashString(word)})
+	t := &r.tokens[len(r.tokens)-1]
 	stem, shape := stemOf(word)
-	exact, root := r.lexicon.slot(t.word), r.lexicon.slot(stem)
+	exact, root := r.lexicon.sense(t.word), r.lexicon.sense(stem)
 	t.stem, t.topics, t.opens = stem, exact.topics.with(root.topics), root.opens
 	switch {
 	case exact.part != 0:
@@ -154,8 +165,7 @@ func (r *Reader) scanWord(s string) int {
 		t.topics = t.topics.with(topicPast)
 	}
 	t.pause = t.part == r.lexicon.and || t.part == r.lexicon.but || t.part == r.lexicon.so
-	r.countWord(&t, word, ascii, exact.part|root.part != 0 || !t.topics.empty())
-	r.push(t)
+	r.countWord(t, word, ascii, exact.part|root.part != 0 || !t.topics.empty())
 	return n
 }
 
@@ -163,6 +173,9 @@ func (r *Reader) scanWord(s string) int {
 func wordEnd(s string) (n int, ascii bool) {
 	ascii = true
 	for n < len(s) {
+		for n < len(s)-1 && isLetter(s[n]) {
+			n++
+		}
 		c := s[n]
 		if isLetter(c) || c == '\'' && n+1 < len(s) && isLetter(s[n+1]) {
 			n++
@@ -193,7 +206,7 @@ func (r *Reader) scanLink(s string, n int) int {
 		return 0
 	}
 	r.push(token{word: shape, part: shape})
-	r.links++
+	r.shape.Links++
 	for n < len(s) && s[n] > ' ' {
 		n++
 	}
@@ -257,6 +270,9 @@ func (r *Reader) scanMark(s string) int {
 		n++
 	}
 	t := token{word: uint64(c) << 8, part: uint64(c) << 8}
+	if last := len(r.tokens) - 1; last >= 0 && r.tokens[last].word == t.word {
+		return n // a rule, such as "* * *"
+	}
 	switch c {
 	case '"', '\'':
 		return n

@@ -55,19 +55,27 @@ func Softmax(scores []float32, groups []bool, group bool) {
 	}
 }
 
-func dot(a, b []float32) float32 {
-	var s0, s1, s2, s3 float32
-	for len(a) >= 4 && len(b) >= 4 {
-		s0 += float32(a[0] * b[0])
-		s1 += float32(a[1] * b[1])
-		s2 += float32(a[2] * b[2])
-		s3 += float32(a[3] * b[3])
-		a, b = a[4:], b[4:]
+// multiply sets out to a matrix, stored by rows, times x. It takes four rows at
+// a time, whose sums do not wait for each other.
+func multiply(out, matrix, x []float32) {
+	n := len(x)
+	for ; len(out) >= 4; out, matrix = out[4:], matrix[4*n:] {
+		a, b, c, d := matrix[:n], matrix[n:][:n], matrix[2*n:][:n], matrix[3*n:][:n]
+		var sumA, sumB, sumC, sumD float32
+		for i, v := range x {
+			sumA += float32(a[i] * v)
+			sumB += float32(b[i] * v)
+			sumC += float32(c[i] * v)
+			sumD += float32(d[i] * v)
+		}
+		out[0], out[1], out[2], out[3] = sumA, sumB, sumC, sumD
 	}
-	for i, x := range a {
-		s0 += float32(x * b[i])
+	for row := range out {
+		out[row] = 0
+		for i, v := range x {
+			out[row] += float32(matrix[row*n+i] * v)
+		}
 	}
-	return s0 + s1 + (s2 + s3)
 }
 
 // addScaled adds k times x to y.

@@ -38,7 +38,7 @@ func (p Part) Append(out []byte) []byte {
 	number := func(n int) { out = binary.LittleEndian.AppendUint32(out, uint32(n)) }
 	out = append(out, magic...)
 	number(version)
-	number(int(truth(p.Korean) + 2*truth(p.Foreign)))
+	number(int(truth(p.Korean) + 2*truth(p.Foreign) + 4*truth(p.Model.letters)))
 	number(len(p.Categories))
 	for i, name := range p.Categories {
 		number(int(truth(p.Action[i])))
@@ -72,8 +72,8 @@ func Cut(data string, verify bool) (p Part, rest string, err error) {
 	if v := d.number(math.MaxInt32); v != version && !d.failed {
 		return p, "", fmt.Errorf("the weights are in format %x, and this release reads %x; train them again", v, version)
 	}
-	flags, n := d.number(3), d.number(MostCategories)
-	p = Part{Korean: flags&1 != 0, Foreign: flags&2 != 0, Model: &Model{categories: n, mixer: newMixer(n)}}
+	flags, n := d.number(7), d.number(MostCategories)
+	p = Part{Korean: flags&1 != 0, Foreign: flags&2 != 0, Model: &Model{categories: n, mixer: newMixer(n), letters: flags&4 != 0}}
 	for range n {
 		p.Action = append(p.Action, d.number(1) == 1)
 		p.Categories = append(p.Categories, d.take(d.number(len(data))))

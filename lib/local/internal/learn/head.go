@@ -11,7 +11,7 @@ type head struct {
 // A task is the question that one head answers.
 type task struct {
 	// answer gives the truth about an example, if the example says.
-	answer func(*Example) (yes, known bool)
+	answer func(*document) (yes, known bool)
 	// best is the share of the score that comes from the best sentence, as
 	// opposed to the whole message.
 	best float32
@@ -19,16 +19,18 @@ type task struct {
 
 func tasks(categories int) []task {
 	list := []task{
-		headAny:      {func(e *Example) (bool, bool) { return e.Action, true }, 1},
-		headWhole:    {func(e *Example) (bool, bool) { return e.Action, e.labelled() }, 0},
-		headBest:     {func(e *Example) (bool, bool) { return e.Action, e.labelled() }, 1},
-		headBare:     {func(e *Example) (bool, bool) { return e.Action, !e.labelled() }, 1},
-		headSecond:   {func(e *Example) (bool, bool) { return e.Action != e.Disputed, !e.labelled() }, 1},
-		headBulk:     {func(e *Example) (bool, bool) { return e.Bulk, e.labelled() && !e.Action }, 0},
-		headLabelled: {func(e *Example) (bool, bool) { return e.labelled(), true }, 0},
+		headAny:    {func(d *document) (bool, bool) { return d.Action, true }, 1},
+		headWhole:  {func(d *document) (bool, bool) { return d.Action, d.labelled() }, 0},
+		headBest:   {func(d *document) (bool, bool) { return d.Action, d.labelled() }, 1},
+		headBare:   {func(d *document) (bool, bool) { return d.Action, !d.labelled() }, 1},
+		headSecond: {func(d *document) (bool, bool) { return d.Action != d.Disputed, !d.labelled() }, 1},
+		headBulk: {func(d *document) (bool, bool) {
+			return d.bulk(), d.bulk() || d.personal()
+		}, 0},
+		headStyle: {func(d *document) (bool, bool) { return !d.labelled(), true }, 0},
 	}
 	for c := range categories {
-		list = append(list, task{func(e *Example) (bool, bool) { return e.Category == c, e.labelled() }, 0.3})
+		list = append(list, task{func(d *document) (bool, bool) { return d.Category == c, d.labelled() }, 0.3})
 	}
 	return list
 }
@@ -50,7 +52,7 @@ const (
 func trainHead(t task, docs []*document, ids []feature.ID) head {
 	var trials []trial
 	for _, d := range docs {
-		if yes, known := t.answer(d.Example); known {
+		if yes, known := t.answer(d); known {
 			trials = append(trials, trial{d, yes})
 		}
 	}

@@ -17,13 +17,13 @@ func newMixer(categories int) mixer {
 	return m
 }
 
-func (m *mixer) hiddenRow(weights []float32, unit int) []float32 {
-	return weights[unit*(1+m.inputs):][:1+m.inputs]
+func (m *mixer) hiddenRow(unit int) []float32 {
+	return m.weights[unit*(1+m.inputs):][:1+m.inputs]
 }
 
-func (m *mixer) outputRow(weights []float32, output int) []float32 {
+func (m *mixer) outputRow(output int) []float32 {
 	width := 1 + m.inputs + hiddenUnits
-	return weights[hiddenUnits*(1+m.inputs)+output*width:][:width]
+	return m.weights[hiddenUnits*(1+m.inputs)+output*width:][:width]
 }
 
 // An activity is the state of a mixer for one message.
@@ -40,12 +40,11 @@ func (m *mixer) newActivity() activity {
 }
 
 func (m *mixer) forward(a *activity) {
-	for u := range a.hidden {
-		a.hidden[u] = max(0, dot(m.hiddenRow(m.weights, u), a.all))
+	multiply(a.hidden, m.weights, a.all[:1+m.inputs])
+	for u, x := range a.hidden {
+		a.hidden[u] = max(0, x)
 	}
-	for o := range a.out {
-		a.out[o] = dot(m.outputRow(m.weights, o), a.all)
-	}
+	multiply(a.out, m.weights[hiddenUnits*(1+m.inputs):], a.all)
 }
 
 // A lesson is what heads that never saw an example made of it.
@@ -67,9 +66,9 @@ const (
 // that, so that a handful of examples cannot make it much worse.
 func trainMixer(lessons []lesson, groups []bool) mixer {
 	m := newMixer(len(groups))
-	m.outputRow(m.weights, 0)[1+2*headAny+1] = inputScale
+	m.outputRow(0)[1+2*headAny+1] = inputScale
 	for c := range groups {
-		m.outputRow(m.weights, 1+c)[1+2*(headCategory+c)] = inputScale
+		m.outputRow(1 + c)[1+2*(headCategory+c)] = inputScale
 	}
 	prior := append([]float32(nil), m.weights...)
 	rng := random(1)
@@ -117,14 +116,14 @@ func (m *mixer) learn(a *activity, l lesson, groups []bool, rate float32) {
 		if active > 0 {
 			var back float32
 			for o, e := range errors {
-				back += float32(e * m.outputRow(m.weights, o)[1+m.inputs+u])
+				back += float32(e * m.outputRow(o)[1+m.inputs+u])
 			}
-			addScaled(m.hiddenRow(m.weights, u), rate*back, a.all[:1+m.inputs])
+			addScaled(m.hiddenRow(u), rate*back, a.all[:1+m.inputs])
 		}
 	}
 	for o, e := range errors {
 		if e != 0 {
-			addScaled(m.outputRow(m.weights, o), rate*e, a.all)
+			addScaled(m.outputRow(o), rate*e, a.all)
 		}
 	}
 }

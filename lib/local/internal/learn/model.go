@@ -17,8 +17,8 @@ const (
 	headBest            // action, on labelled examples, by the best sentence
 	headBare            // action, on bare examples
 	headSecond          // action, by the second opinion on bare examples
-	headBulk            // of the labelled examples that need no action, is this bulk?
-	headLabelled        // is this written like the labelled examples?
+	headBulk            // is this a promotion or a newsletter?
+	headStyle           // is this written like the bare examples?
 	headCategory        // the first of one for each category
 )
 
@@ -29,6 +29,7 @@ type Model struct {
 	scale      []float32
 	bias       []float32
 	mixer      mixer
+	letters    bool // see asLetter
 }
 
 func (m *Model) heads() int { return headCategory + m.categories }
@@ -82,10 +83,13 @@ func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
 	for h, scale := range m.scale {
 		s.envelope[h] = float32(j.sums[h]) * scale
 	}
-	s.links = j.Links()
+	s.Shape = j.Shape()
 	s.inputs(j.in, m.bias)
 	m.mixer.forward(&j.activity)
-	return j.out[0], j.out[1:]
+	if action = j.out[0]; m.letters && s.sentences > 1 {
+		action = asLetter(action, j.in, s.Shape)
+	}
+	return action, j.out[1:]
 }
 
 func (j *Judge) sum(ids []feature.ID) {
@@ -106,7 +110,8 @@ type scores struct {
 	total    []float32 // the sum of the weights in all sentences
 	envelope []float32 // the sum of the other weights
 
-	features, sentences, links int
+	features, sentences int
+	feature.Shape
 }
 
 func newScores(heads int) scores {
@@ -139,14 +144,14 @@ func sentenceNorm(features int) float32 {
 const envelopeNorm = 0.04
 
 const (
-	shapeInputs = 4
-	gatedInputs = 2*headLabelled + 2
+	shapeInputs = 6
+	gatedInputs = 2*headStyle + 2
 )
 
 func inputCount(heads int) int { return 2*heads + shapeInputs + gatedInputs }
 
 // inputs writes what the mixer sees: for each head its score for the whole
-// message and for the best sentence, and then the message's size.
+// message and for the best sentence, and then the message's shape.
 func (s *scores) inputs(in, bias []float32) {
 	norm := sentenceNorm(s.features)
 	for h, b := range bias {
@@ -158,13 +163,15 @@ func (s *scores) inputs(in, bias []float32) {
 	shape[0] = saturate(s.sentences-1, 1)
 	shape[1] = saturate(s.sentences-1, 20)
 	shape[2] = saturate(s.features, 200)
-	shape[3] = saturate(s.links, 3)
+	shape[3] = saturate(s.Links, 3)
+	shape[4] = saturate(s.Fragments, 6)
+	shape[5] = saturate(s.Bulk, 4)
 
 	// Which heads to trust depends on the style, so the mixer also sees the
 	// action heads multiplied by it.
-	style := float32(2*Chance(in[2*headLabelled]*(0.7*inputScale))) - 1
+	style := float32(2*Chance(in[2*headStyle]*(0.7*inputScale))) - 1
 	gated := shape[shapeInputs:]
-	for i, x := range in[:2*headLabelled] {
+	for i, x := range in[:2*headStyle] {
 		gated[i] = x * style
 	}
 	gated[gatedInputs-2], gated[gatedInputs-1] = style, style*shape[0]

@@ -13,10 +13,21 @@ func TrainParts(examples []Example, categories []string, action []bool) []Part {
 			}
 		}
 		if len(own) > 0 {
-			parts = append(parts, Part{Train(own, action), korean, foreignShare(own) > 0.2, categories, action})
+			m := train(own, action, tableSize(korean))
+			m.letters = !korean && hasLetters(own) // the bare Korean is speech, not mail
+			parts = append(parts, Part{m, korean, foreignShare(own) > 0.2, categories, action})
 		}
 	}
 	return parts
+}
+
+// tableSize is the most bytes in a table. A smaller one is faster, as more of it
+// stays in cache; Korean has far more features that matter.
+func tableSize(korean bool) int {
+	if korean {
+		return 3 << 20
+	}
+	return 768 << 10
 }
 
 func foreignShare(examples []Example) float32 {

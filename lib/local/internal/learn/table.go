@@ -40,9 +40,16 @@ func (t table) sum(ids []feature.ID, sums *[rowWidth]int32) {
 		for _, id := range ids[:n] {
 			offset, check := locate(id, len(t))
 			bucket := t[offset : offset+bucketSize]
-			first, second := bucket[:rowSize].matches(check), bucket[rowSize:].matches(check)
-			low := (bucket.word(0)&first | bucket.word(16)&second) ^ signs
-			high := (bucket.word(8)&first | bucket.word(24)&second) ^ signs
+			low, high := bucket.word(0), bucket.word(8)
+			otherLow, otherHigh := bucket.word(rowSize), bucket.word(rowSize+8)
+			// These compile to conditional moves, so the reads of many rows overlap.
+			if uint16(low) != check {
+				low, high = otherLow, otherHigh
+			}
+			if uint16(low) != check {
+				low, high = 0, 0
+			}
+			low, high = low^signs, high^signs
 			evenLow, oddLow = evenLow+low&lanes, oddLow+low>>8&lanes
 			evenHigh, oddHigh = evenHigh+high&lanes, oddHigh+high>>8&lanes
 		}
@@ -57,12 +64,6 @@ func (t table) sum(ids []feature.ID, sums *[rowWidth]int32) {
 		}
 		ids = ids[n:]
 	}
-}
-
-// matches returns all ones if the row has this check, and else zero. It does
-// not branch, so that the reads of many rows overlap.
-func (t table) matches(check uint16) uint64 {
-	return uint64((int64((uint16(t[0])|uint16(t[1])<<8)^check) - 1) >> 63)
 }
 
 func (t table) word(i int) uint64 {

@@ -1,0 +1,70 @@
+package local_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/local/internal/corpus"
+)
+
+func read(t *testing.T, path string) []corpus.Row {
+	t.Helper()
+	rows, err := corpus.Read(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+func heldOut(t *testing.T, language string) []corpus.Row {
+	return read(t, testenv.Path("testdata", "heldout", language+".jsonl"))
+}
+
+func report(t *testing.T, rows []corpus.Row) quality.Report {
+	c := classifier(t, local.Options{})
+	var tally quality.Tally
+	for _, row := range rows {
+		v, _ := c.Classify(context.Background(), row.Message())
+		tally.Add(quality.Truth{Category: row.Label, Action: row.Action}, v)
+	}
+	return tally.Report()
+}
+
+func TestHeldOutMessages(t *testing.T) {
+	for language, f1 := range map[string]float64{"en": 0.9, "ko": 0.85} {
+		r := report(t, heldOut(t, language))
+		if r.F1 < f1 || *r.RightCategory < 0.8 || r.SilentlyDismissed > 0.03 || r.Unsure > 0.3 {
+			t.Errorf("%s: right category %v, %+v", language, *r.RightCategory, r)
+		}
+	}
+}
+
+func TestRealMail(t *testing.T) {
+	if r := report(t, read(t, testenv.Data(t, "mailex-mail.jsonl"))); r.F1 < 0.77 || r.Precision < 0.7 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestRealNewsletters(t *testing.T) {
+	if r := report(t, read(t, testenv.Data(t, "newsletters.jsonl"))); r.FalseAlerts*10 > r.Records {
+		t.Errorf("%d of %d alert", r.FalseAlerts, r.Records)
+	}
+}
+
+func TestCorrectionsHelpOnRealMail(t *testing.T) {
+	rows := read(t, testenv.Data(t, "bc3-mail.jsonl"))
+	var corrections []local.Example
+	c := corrected(t)
+	for _, row := range rows {
+		if judgeMessage(c, row.Message()).Action != row.Action {
+			corrections = append(corrections, local.Example{Message: row.Message(), Action: row.Action})
+			c = corrected(t, corrections...)
+		}
+	}
+	if r := report(t, rows); len(corrections) >= r.FalseAlerts+r.Missed {
+		t.Errorf("%d errors with corrections, %d without", len(corrections), r.FalseAlerts+r.Missed)
+	}
+}
