@@ -129,11 +129,11 @@ func TestAFullPipeBlocksNobodyAndLosesNothing(t *testing.T) {
 	if _, err := out.Peek(1); err != nil { // it has a megabyte to print, and nobody reads on
 		t.Fatal(err)
 	}
-	testenv.Eventually(t, "pending to list what is stuck in the pipe", func() bool {
-		return bytes.Count(d.run("judge-route pending"), []byte("\n")) > 200
-	})
 	counts := map[string]int{}
 	countIDs(counts, d.run("judge-route judged.jsonl"))
+	if listed := bytes.Count(d.run("judge-route pending"), []byte("\n")); listed != 2000 {
+		t.Errorf("pending lists %d of 2000", listed)
+	}
 
 	_ = blocked.Process.Kill()
 	printed, _ := io.ReadAll(out)
