@@ -25,7 +25,7 @@ func ReadJSON(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc, err := standardize(text)
+	doc, err := standardize(jsonl.Unfence(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -58,7 +58,8 @@ type Options struct {
 }
 
 // A Reader splits JSON Lines, a JSON array or a row of pretty-printed objects
-// into records. It returns each one without waiting for more input.
+// into records, with or without Markdown code fences around them. It returns
+// each one without waiting for more input.
 type Reader struct {
 	scanner
 	name    string
@@ -117,6 +118,9 @@ func (r *Reader) next(stopAtArrayEnd bool) (Record, error) {
 				r.pos++
 				return Record{}, errArrayEnd
 			}
+		case c == fence[0] && r.ahead(fence):
+			r.skipFence()
+			continue
 		case c != ',' || !r.started:
 			return Record{}, r.stray()
 		}

@@ -33,8 +33,6 @@ func textKind(head []byte, textHint string) string {
 	switch {
 	case has(`"{`):
 		return "this looks like JSON inside quotes, as a spreadsheet saves a cell; save it as plain text instead"
-	case has("```"):
-		return "this looks like Markdown; remove the code fence around the JSON"
 	case has("["):
 		return `this is not an array of JSON objects; each record must look like {"key": "value"}`
 	case has("<"):

@@ -1,0 +1,32 @@
+package jsonl
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Agents write JSON inside a Markdown code fence, which may name a language.
+const fence = "```"
+
+func inFence(c rune) bool { return c == '`' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// skipFence moves past the backticks at pos and the language after them.
+func (s *scanner) skipFence() {
+	for c, ok := s.peek(0); ok && inFence(rune(c)); c, ok = s.peek(0) {
+		s.pos++
+	}
+}
+
+// Unfence returns a whole document without the code fence around it, if it has
+// one. Its lines keep their numbers.
+func Unfence(text []byte) []byte {
+	body := bytes.TrimSpace(text)
+	if !bytes.HasPrefix(body, []byte(fence)) {
+		return text
+	}
+	inside := bytes.TrimRight(bytes.TrimLeftFunc(body, inFence), "`")
+	if len(bytes.TrimSpace(inside)) == 0 {
+		return text // to be refused, rather than read as an empty document
+	}
+	return slices.Concat(text[:bytes.Index(text, []byte(fence))], inside)
+}
