@@ -26,7 +26,26 @@ type run struct {
 type outcome struct {
 	result *rubric.Result
 	output []byte
-	err    error
+	fault  fault
+}
+
+// A fault says what is wrong with an input. A packet's faults can be a thousand
+// times its size, so they are not kept while it waits its turn, but found again.
+type fault func() error
+
+// parse returns the packet in an input, or else its fault.
+func (r *run) parse(in shell.Input) (*rubric.Packet, fault) {
+	if in.Err != nil {
+		return nil, func() error { return in.Err }
+	}
+	now := r.Now()
+	if packet, err := rubric.Parse(in.Raw, now); err == nil {
+		return packet, nil
+	}
+	return nil, func() error {
+		_, err := rubric.Parse(in.Raw, now)
+		return in.Bad(err)
+	}
 }
 
 func evaluate(s *shell.Session) error {
@@ -49,10 +68,22 @@ func evaluate(s *shell.Session) error {
 		}.Run(s.Ctx)
 	}
 	shell.Summary(s, r.stats.line(), r.stats)
-	if s.Flags.Bool("exit-code") && (err == nil || errors.Is(err, context.Canceled)) {
-		return cmp.Or(r.stats.exit(), err) // a signal must not turn a hold into exit 0
+	if s.Flags.Bool("exit-code") {
+		return r.exit(err)
 	}
 	return err
+}
+
+// exit is the result, under --exit-code, of a run that ended with err. A signal
+// or a closed pipe ends other runs quietly, but exit 0 would here mean "send".
+func (r *run) exit(err error) error {
+	if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, r.Out.Flush()) {
+		return err
+	}
+	if err != nil {
+		err = errors.New("stopped before the end of the input, so --exit-code cannot vouch for every packet")
+	}
+	return cmp.Or(r.stats.exit(), err)
 }
 
 func newBatch(s *shell.Session) (*ledger.Batch, error) {
@@ -71,26 +102,20 @@ func newBatch(s *shell.Session) (*ledger.Batch, error) {
 
 // scoreAlone suits a policy without caps, where no packet depends on another.
 func (r *run) scoreAlone(in shell.Input) outcome {
-	if in.Err != nil {
-		return outcome{err: in.Err}
+	packet, fault := r.parse(in)
+	if fault != nil {
+		return outcome{fault: fault}
 	}
-	result, err := r.batch.Evaluate(in.Raw)
-	if err != nil {
-		return outcome{err: in.Bad(err)}
-	}
-	return r.render(in, result)
+	return r.render(in, r.batch.Policy.Score(packet, r.Now()))
 }
 
 // scoreInOrder gives the inputs one lease, and writes once it has ended.
 func (r *run) scoreInOrder(inputs []shell.Input) error {
 	var packets []*rubric.Packet
+	faults := make([]fault, len(inputs))
 	for i, in := range inputs {
-		if in.Err != nil {
-			continue
-		}
-		if packet, err := rubric.Parse(in.Raw, r.Now()); err != nil {
-			inputs[i].Err = in.Bad(err)
-		} else {
+		var packet *rubric.Packet
+		if packet, faults[i] = r.parse(in); packet != nil {
 			packets = append(packets, packet)
 		}
 	}
@@ -98,9 +123,9 @@ func (r *run) scoreInOrder(inputs []shell.Input) error {
 	if err != nil {
 		return err
 	}
-	for _, in := range inputs {
-		o := outcome{err: in.Err}
-		if in.Err == nil {
+	for i, in := range inputs {
+		o := outcome{fault: faults[i]}
+		if o.fault == nil {
 			o, results = r.render(in, results[0]), results[1:]
 		}
 		if err := r.write(o); err != nil {
@@ -122,8 +147,8 @@ func (r *run) render(in shell.Input, result *rubric.Result) outcome {
 }
 
 func (r *run) write(o outcome) error {
-	if o.err != nil {
-		return r.reject(o.err)
+	if o.fault != nil {
+		return r.reject(o.fault())
 	}
 	if r.Text && r.stats.Packets > 0 {
 		_ = r.Line(nil) // the next write reports the error

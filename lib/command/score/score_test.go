@@ -167,3 +167,17 @@ func BenchmarkPackets(b *testing.B) {
 		}
 	}
 }
+
+func TestAClosedPipeIsNeverTakenForSend(t *testing.T) {
+	testenv.Isolate(t)
+	reader, closed := io.Pipe()
+	reader.Close()
+	for input, want := range map[string]int{
+		strings.Repeat(packetLine(t, "hold"), 200):                         4,
+		strings.Repeat(packetLine(t, "send"), 200) + packetLine(t, "hold"): 1,
+	} {
+		if code := program().Execute(t.Context(), shell.Stdio{In: strings.NewReader(input), Out: closed, Err: io.Discard}, []string{"--exit-code"}); code != want {
+			t.Errorf("exit %d, want %d", code, want)
+		}
+	}
+}

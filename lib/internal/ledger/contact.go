@@ -12,6 +12,11 @@ import (
 // A history returns the sends that count against a cap, for a message like s.
 type history func(c *Cap, s store.Send) *tally
 
+// Score decides on a packet at now, under a policy that has no caps.
+func (p *Policy) Score(packet *rubric.Packet, now time.Time) *rubric.Result {
+	return p.score(packet, now, nil)
+}
+
 // score decides on a packet at now. Only a policy with caps calls sent.
 func (p *Policy) score(packet *rubric.Packet, now time.Time, sent history) *rubric.Result {
 	result := p.scorer.Score(packet, p.objections(packet.Delivery, now, sent)...)

@@ -51,7 +51,7 @@ func (b *Batch) Score(packets []*rubric.Packet) ([]*rubric.Result, error) {
 	results := make([]*rubric.Result, len(packets))
 	if !b.Policy.HasCaps() || len(packets) == 0 {
 		for i, packet := range packets {
-			results[i] = b.Policy.score(packet, b.Now(), nil)
+			results[i] = b.Policy.Score(packet, b.Now())
 		}
 		return results, nil
 	}
