@@ -20,8 +20,7 @@ import (
 )
 
 const (
-	answersKey = "answers"
-	askID      = "ask"
+	askID = "ask"
 	// maxHaltedShown is how many records are named after calls have stopped. The
 	// rest are counted, as they would all say the same.
 	maxHaltedShown = 20
@@ -151,8 +150,8 @@ func (f *filter) stateOf(raw []byte) (json.RawMessage, error) {
 	switch {
 	case f.lines:
 		return jsonl.AppendString(nil, string(raw)), nil
-	case f.statePath == "": // an earlier run's answers would sway this one
-		return append(jsonl.AppendOpen(nil, raw, func(key string) bool { return key == answersKey }), '}'), nil
+	case f.statePath == "":
+		return withoutAnswers(raw), nil
 	}
 	found := gjson.GetBytes(raw, f.statePath)
 	if found.Type == gjson.Null {
@@ -194,7 +193,7 @@ func (f *filter) emit(out answered) error {
 	if err != nil {
 		return err
 	}
-	return f.s.Line(jsonl.AppendWith(nil, record, answersKey, answers))
+	return f.s.Line(withAnswers(record, answers))
 }
 
 func (f *filter) report(out answered) {
