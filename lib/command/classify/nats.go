@@ -40,23 +40,23 @@ func work(s *shell.Session, state *store.Store) error {
 	}
 	w := &worker{s: s, tally: tally{s: s}}
 	if w.setup, err = judging.Open(s, state, opts.From != nil || s.Flags.Bool("follow")); err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	defer w.setup.Close()
 	if w.setup.Options.Source, err = sourceName(s); err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	if opts.From != nil {
 		w.setup.Options.OnError = func(err error) { w.In.Fail(err) }
 	}
 	if w.judge, err = w.setup.Judge(); err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	if opts.Window = localWindow; w.setup.Model != nil {
 		opts.Window = w.setup.Model.Settings().Jobs // so no record waits here while another worker is idle
 	}
 	if w.Stage, err = bus.Open(s.Ctx, opts); err != nil {
-		return busflags.Usage(err)
+		return cannotStart(s, state, busflags.Usage(err))
 	}
 	defer w.Close()
 	if opts.From == nil {
