@@ -64,12 +64,16 @@ func TestPlainMessages(t *testing.T) {
 func TestWhatCounts(t *testing.T) {
 	c := classifier(t, local.Options{})
 	const ask = "Could you please sign the lease?"
+	filler := strings.Repeat("The quarter went as planned and the numbers are in the usual folder. ", 40)
 	for _, want := range []struct {
 		name    string
 		message triage.Message
 		action  bool
 	}{
 		{"buried", triage.Message{Text: "The trip went well. We saw two flats. " + ask + " The weather was awful."}, true},
+		{"deeply buried", triage.Message{Text: filler + ask + " " + filler}, true},
+		{"courtesy", triage.Message{Text: "FYI the report is attached. Let me know if you have any questions."}, false},
+		{"greeting", triage.Message{Text: "Hi"}, false},
 		{"subject only", triage.Message{Subject: ask}, true},
 		{"forwarded", triage.Message{Text: "---- Forwarded message ----\nFrom: Ann\n\n" + ask}, true},
 		{"hidden characters", triage.Message{Text: "Cou\u200bld you ple\u200dase sign the lease?"}, true},

@@ -99,7 +99,7 @@ func TestTrainManyCategoriesInAnotherLanguage(t *testing.T) {
 // purpose, raise feature.Version, rebuild the shipped weights and mend the sum.
 func TestTrainingIsReproducible(t *testing.T) {
 	examples := append(deskExamples(), correction("어제 산 3만원짜리 환불해 주세요", "refund"), correction("정말 좋아요 ㅎㅎ", "praise"))
-	const want = "371a60025089cb1c"
+	const want = "15ad9c187519066b"
 	if got := fmt.Sprintf("%.8x", sha256.Sum256(train(t, desk, examples))); got != want {
 		t.Errorf("the weights' sum is %s, want %s", got, want)
 	}

@@ -90,12 +90,8 @@ func (r *Reader) emitSentence() {
 		r.emit(kindClosing, join(r.tokens[0].part, last.part)+1)
 	}
 	r.emit(kindLength, uint64(bits.Len(uint(len(r.tokens)))))
-	if last.word != '.'<<8 && last.word != '?'<<8 && last.word != '!'<<8 {
-		r.shape.Fragments++
-	}
-	if !all.among(r.lexicon.bulk).empty() {
-		r.shape.Bulk++
-	}
+	r.said = all
+	r.countSentence(last)
 	r.emitTopics(all)
 	r.emitEnding(all)
 }

@@ -62,7 +62,8 @@ type lexicon struct {
 
 	// The topics that say that something is wrong, and that nothing is.
 	alarms, comforts topics
-	bulk             topics
+	// Those of bulk mail, and of a polite offer of help.
+	bulk, offered topics
 	// The parts of speech that the code asks about.
 	past, and, but, so, foreign uint64
 }
@@ -135,6 +136,7 @@ var groups = sync.OnceValue(func() *lexicon {
 	l.past, l.foreign = partOfSpeech("past"), partOfSpeech("foreign")
 	l.and, l.but, l.so = partOfSpeech("and"), partOfSpeech("but"), partOfSpeech("so")
 	l.bulk = l.topic("bulk").with(l.topic("hype")).with(l.topic("offer"))
+	l.offered = l.topic("offered")
 	l.comforts = l.topic("fixed").with(l.topic("waived"))
 	return l
 })

@@ -16,6 +16,7 @@ type Reader struct {
 	counts
 
 	// Of the current sentence:
+	said   topics
 	tokens []token
 	run    run
 	ids    []ID
@@ -66,9 +67,24 @@ type Shape struct {
 // Shape describes what has been read.
 func (r *Reader) Shape() Shape { return r.shape }
 
+// Courteous reports whether the last sentence only offers help, as "let me know
+// if you have any questions" does.
+func (r *Reader) Courteous() bool {
+	return !r.said.among(r.lexicon.offered).empty() && r.said.among(topicQuestion).empty()
+}
+
 // Foreign reports whether what has been read is neither English nor Korean.
 func (r *Reader) Foreign() bool {
 	return r.foreign > 0 && r.foreign >= r.known || r.words >= 4 && r.known*5 < r.words
+}
+
+func (r *Reader) countSentence(last *token) {
+	if last.word != '.'<<8 && last.word != '?'<<8 && last.word != '!'<<8 {
+		r.shape.Fragments++
+	}
+	if !r.said.among(r.lexicon.bulk).empty() {
+		r.shape.Bulk++
+	}
 }
 
 func (r *Reader) countWord(t *token, word string, ascii, listed bool) {

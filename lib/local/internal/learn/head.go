@@ -19,7 +19,7 @@ type task struct {
 
 func tasks(categories int) []task {
 	list := []task{
-		headAny:    {func(d *document) (bool, bool) { return d.Action, true }, 1},
+		headAny:    {func(d *document) (bool, bool) { return d.Action != d.Disputed, true }, 1},
 		headWhole:  {func(d *document) (bool, bool) { return d.Action, d.labelled() }, 0},
 		headBest:   {func(d *document) (bool, bool) { return d.Action, d.labelled() }, 1},
 		headBare:   {func(d *document) (bool, bool) { return d.Action, !d.labelled() }, 1},

@@ -6,13 +6,15 @@
 package learn
 
 import (
+	"cmp"
+
 	"github.com/judge/judge/lib/local/internal/feature"
 )
 
 // The heads. Examples that have a category are "labelled"; the others, which
 // say only whether action is needed, are "bare".
 const (
-	headAny      = iota // action, on all examples, by the best sentence
+	headAny      = iota // action, on all examples, by the best sentence and any second opinion
 	headWhole           // action, on labelled examples, by the whole message
 	headBest            // action, on labelled examples, by the best sentence
 	headBare            // action, on bare examples
@@ -29,7 +31,7 @@ type Model struct {
 	scale      []float32
 	bias       []float32
 	mixer      mixer
-	letters    bool // see asLetter
+	letters    bool // see asRealMail
 }
 
 func (m *Model) heads() int { return headCategory + m.categories }
@@ -41,6 +43,7 @@ type Judge struct {
 	sums      []int32
 	scores    scores
 	sentences []string // the best for each head
+	plea      plea
 	activity
 }
 
@@ -63,33 +66,36 @@ func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
 	m, s := j.model, &j.scores
 	j.Reset(t)
 	s.reset()
-	for {
-		sentence, ids := j.Next()
-		if sentence == "" {
-			break
-		}
-		j.sum(ids)
-		norm := sentenceNorm(len(ids))
-		for h, scale := range m.scale {
-			if s.addSentence(h, float32(float32(j.sums[h])*scale), norm) {
-				j.sentences[h] = sentence
-			}
-		}
-		s.features += len(ids)
-		s.sentences++
+	j.plea = plea{score: noPlea}
+	for sentence, ids := j.Next(); sentence != ""; sentence, ids = j.Next() {
+		j.score(sentence, ids)
 	}
-	ids := j.Envelope()
-	j.sum(ids)
+	j.sum(j.Envelope())
 	for h, scale := range m.scale {
 		s.envelope[h] = float32(j.sums[h]) * scale
 	}
 	s.Shape = j.Shape()
 	s.inputs(j.in, m.bias)
 	m.mixer.forward(&j.activity)
-	if action = j.out[0]; m.letters && s.sentences > 1 {
-		action = asLetter(action, j.in, s.Shape)
+	if !m.letters {
+		return j.out[0], j.out[1:]
 	}
-	return action, j.out[1:]
+	return j.asRealMail(j.out[0]), j.out[1:]
+}
+
+func (j *Judge) score(sentence string, ids []feature.ID) {
+	j.sum(ids)
+	s, norm := &j.scores, sentenceNorm(len(ids))
+	for h, scale := range j.model.scale {
+		if s.addSentence(h, float32(float32(j.sums[h])*scale), norm) {
+			j.sentences[h] = sentence
+		}
+	}
+	s.features += len(ids)
+	s.sentences++
+	if j.model.letters {
+		j.hear(sentence, norm)
+	}
 }
 
 func (j *Judge) sum(ids []feature.ID) {
@@ -99,7 +105,7 @@ func (j *Judge) sum(ids []feature.ID) {
 }
 
 // Asking returns the sentence of the last text that most calls for action.
-func (j *Judge) Asking() string { return j.sentences[headAny] }
+func (j *Judge) Asking() string { return cmp.Or(j.plea.sentence, j.sentences[headAny]) }
 
 // Typical returns the sentence of the last text that is most like a category.
 func (j *Judge) Typical(category int) string { return j.sentences[headCategory+category] }
