@@ -46,13 +46,6 @@ type PolicyID struct {
 	Hash string `json:"hash"`
 }
 
-// With returns the id of the policy with further rules of the caller's own,
-// given in any stable form.
-func (id PolicyID) With(rules string) PolicyID {
-	sum := sha256.Sum256([]byte(id.Hash + rules))
-	return PolicyID{Name: id.Name, Hash: hex.EncodeToString(sum[:6])}
-}
-
 // DefaultPolicy returns policy 0.1. Its weights are a hypothesis: they were not
 // fitted to outcomes.
 func DefaultPolicy() Policy {
@@ -66,7 +59,8 @@ func DefaultPolicy() Policy {
 
 func (p Policy) id() PolicyID {
 	rules := fmt.Sprint(Version, p.Weights.vector(), p.Minimums.vector(), p.Thresholds.Send, p.Thresholds.Revise)
-	return PolicyID{Name: p.Name}.With(rules)
+	sum := sha256.Sum256([]byte(rules))
+	return PolicyID{Name: p.Name, Hash: hex.EncodeToString(sum[:6])}
 }
 
 // validate names every fault by its key in a policy file.

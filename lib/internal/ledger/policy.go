@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -78,12 +80,18 @@ func parsePolicy(doc []byte, path string) (*Policy, error) {
 	}
 	p := &Policy{scorer: scorer, id: scorer.Rubric().Policy, caps: file.Caps, quiet: file.QuietHours}
 	for _, c := range p.caps {
-		p.id = p.id.With(fmt.Sprint(*c.Max, c.span, c.By))
+		p.hash(fmt.Sprint(*c.Max, c.span, c.By))
 	}
 	if !p.quiet.IsZero() {
-		p.id = p.id.With(p.quiet.String())
+		p.hash(p.quiet.String())
 	}
 	return p, nil
+}
+
+// hash makes the policy's id cover one more rule.
+func (p *Policy) hash(rule string) {
+	sum := sha256.Sum256([]byte(p.id.Hash + rule))
+	p.id.Hash = hex.EncodeToString(sum[:len(p.id.Hash)/2])
 }
 
 // HasCaps reports whether the policy needs the state file.
