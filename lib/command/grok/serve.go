@@ -14,6 +14,7 @@ import (
 	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/evaluate"
 	"github.com/judge/judge/lib/internal/httpapi"
+	"github.com/judge/judge/lib/internal/webserver"
 )
 
 const keyVariable = "GROK_JUDGE_HTTP_API_KEY"
@@ -46,7 +47,7 @@ func dailyService(s *shell.Session) (*evaluate.Service, error) {
 func serve(s *shell.Session) error {
 	host, port, key := strings.Trim(s.Flags.String("host"), "[]"), s.Flags.Int("port"), strings.TrimSpace(os.Getenv(keyVariable))
 	switch {
-	case key == "" && !backend.IsLoopback(host):
+	case key == "" && !webserver.IsLoopback(host):
 		return shell.Usagef("anybody who reaches --host %q could spend your model calls; set %s, or use 127.0.0.1", host, keyVariable)
 	case port < 0 || port > 65535:
 		return shell.Usagef("--port must be from 0 to 65535")

@@ -51,7 +51,7 @@ func TestRetryAfter(t *testing.T) {
 		"7": 7 * time.Second, "0.5": time.Second / 2, "": 0, "soon": 0, "-3": 0, "NaN": 0, "1e300": maxWait,
 		"Fri, 31 Dec 1999 23:59:59 GMT": 0, "Fri, 31 Dec 2499 23:59:59 GMT": maxWait,
 	} {
-		if got := retryAfter(value); got != want {
+		if got := RetryAfter(value); got != want {
 			t.Errorf("%q: got %v, want %v", value, got, want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/child"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -41,7 +42,7 @@ func (c Command) Run(ctx context.Context, line []byte, env ...string) (string, e
 	cmd.Stdout = &out
 	cmd.Env = append(os.Environ(), env...)
 	cmd.WaitDelay = time.Second // a child left in the background may hold the pipes
-	isolate(cmd)
+	child.Detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return "", c.unstarted(err)
 	}

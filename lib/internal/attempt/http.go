@@ -124,7 +124,7 @@ func (s Service) Scrub(text string) string {
 // explanation, if it is known not to quote the request; remedy is what to do
 // when trying again will not help.
 func (s Service) Refusal(r Reply, reason, remedy string) *triage.DeliveryError {
-	failure := &triage.DeliveryError{RetryAfter: retryAfter(r.Header.Get("Retry-After"))}
+	failure := &triage.DeliveryError{RetryAfter: RetryAfter(r.Header.Get("Retry-After"))}
 	switch r.Status {
 	case http.StatusRequestTimeout, http.StatusTooEarly, http.StatusLocked, http.StatusTooManyRequests:
 	case http.StatusBadGateway, http.StatusGatewayTimeout:
@@ -143,8 +143,8 @@ func (s Service) Refusal(r Reply, reason, remedy string) *triage.DeliveryError {
 	return failure
 }
 
-// retryAfter reads both forms of the header: seconds, and a date.
-func retryAfter(value string) time.Duration {
+// RetryAfter reads both forms of the header: seconds, and a date.
+func RetryAfter(value string) time.Duration {
 	if at, err := http.ParseTime(value); err == nil {
 		return Seconds(time.Until(at).Seconds())
 	}

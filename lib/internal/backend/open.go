@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/webserver"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/anthropic"
 	"github.com/judge/judge/lib/model/claudecli"
@@ -38,6 +38,7 @@ func Names() []string { return []string{ClaudeCLI, Anthropic, OpenAI, XAI, GrokB
 
 const (
 	defaultXAIModel = "grok-4.7"
+	defaultXAIURL   = "https://api.x.ai/v1"
 	defaultMaxCalls = 1000
 	defaultTimeout  = 2 * time.Minute
 	maxJobs         = 256
@@ -94,9 +95,9 @@ func WithDefaults(b config.Backend) (config.Backend, error) {
 	case Anthropic:
 		b.Model, b.BaseURL = cmp.Or(b.Model, anthropic.DefaultModel), cmp.Or(b.URL(), anthropic.DefaultURL)
 	case OpenAI:
-		b.BaseURL = cmp.Or(b.URL(), openai.OpenAIURL)
+		b.BaseURL = cmp.Or(b.URL(), openai.DefaultURL)
 	case XAI:
-		b.Model, b.BaseURL = cmp.Or(b.Model, defaultXAIModel), cmp.Or(b.BaseURL, openai.XAIURL)
+		b.Model, b.BaseURL = cmp.Or(b.Model, defaultXAIModel), cmp.Or(b.BaseURL, defaultXAIURL)
 	case GrokBot:
 		b.Model, b.Jobs, limit = grokbot.Name, 1, config.Unlimited // a Bot does one task at a time
 	case "ollama", "llama.cpp", "llama", "vllm":
@@ -169,11 +170,5 @@ func checkKey(name, key string) error {
 
 func isLoopback(baseURL string) bool {
 	base, err := url.Parse(baseURL)
-	return err == nil && IsLoopback(base.Hostname())
-}
-
-// IsLoopback reports whether a host name or address means this machine.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+	return err == nil && webserver.IsLoopback(base.Hostname())
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/ident"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/grokbot"
 	"github.com/judge/judge/lib/question"
@@ -97,7 +98,7 @@ func (s *Service) EvaluateAs(ctx context.Context, request []byte, defaultModel s
 	elapsed := time.Since(start).Seconds()
 	return Response{
 		Model: out.Model, Answers: answers, Usage: usageOf(out, elapsed), Backend: wireName(client.Settings().Name),
-		RequestedModel: req.Model, Semantics: Semantics, TaskID: cmp.Or(out.TaskID, grokbot.NewTaskID()),
+		RequestedModel: req.Model, Semantics: Semantics, TaskID: cmp.Or(out.TaskID, ident.Task()),
 		ElapsedSeconds: math.Round(elapsed*1000) / 1000,
 	}, nil
 }

@@ -15,8 +15,8 @@ type Status struct {
 	Model      string `json:"model,omitempty"`
 	// SendsTo is where a request's text goes.
 	SendsTo string `json:"sends_to,omitempty"`
-	// ConfigPath is the Bot's settings file.
-	ConfigPath string `json:"config_path"`
+	// ConfigPath is the Bot's settings file; other backends have none.
+	ConfigPath string `json:"config_path,omitempty"`
 	*BotStatus
 	AuthenticationChecked bool `json:"authentication_checked"`
 	UsesTypeSafeAPI       bool `json:"uses_typesafe_api"`
@@ -33,7 +33,11 @@ type BotStatus struct {
 
 // Status looks at the settings and the Bot's receipt. It contacts nothing.
 func (s *Service) Status() Status {
-	status := Status{Backend: wireName(cmp.Or(s.opts.Name, backend.GrokBot)), ConfigPath: backend.BridgePath()}
+	name := cmp.Or(s.opts.Name, backend.GrokBot)
+	status := Status{Backend: wireName(name)}
+	if name == backend.GrokBot {
+		status.ConfigPath = backend.BridgePath()
+	}
 	client, err := s.Client()
 	if err != nil {
 		status.Problem = err.Error()

@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/jsonl"
 )
 
 const (
 	// keepFor is how long after its end a batch can be had again by a retry.
-	keepFor    = 5 * time.Minute
-	maxKept    = 10_000
-	maxRunning = 512
+	keepFor      = 5 * time.Minute
+	maxKept      = 10_000
+	maxKeptBytes = 64 << 20
+	maxRunning   = 512
 )
 
 // batches keeps a client's automatic retry from sending a batch twice. A batch
@@ -29,6 +31,7 @@ type batches struct {
 	active int
 	latest map[digest]*batch
 	ended  []*batch // oldest first
+	kept   int      // bytes of their responses
 }
 
 type digest [sha256.Size]byte
@@ -36,7 +39,7 @@ type digest [sha256.Size]byte
 type batch struct {
 	key      digest
 	done     chan struct{}
-	response evaluate.Response
+	response []byte // as JSON, since an evaluate.Response holds on to its whole request
 	err      error
 	endedAt  time.Time
 }
@@ -45,16 +48,16 @@ func newBatches(service *evaluate.Service) *batches {
 	return &batches{service: service, now: time.Now, latest: map[digest]*batch{}}
 }
 
-func (bs *batches) answer(ctx context.Context, project string, body []byte, isRetry bool) (evaluate.Response, error) {
+func (bs *batches) answer(ctx context.Context, project string, body []byte, isRetry bool) ([]byte, error) {
 	b, err := bs.find(context.WithoutCancel(ctx), sha256.Sum256(slices.Concat([]byte(project), []byte{0}, body)), body, isRetry)
 	if err != nil {
-		return evaluate.Response{}, err
+		return nil, err
 	}
 	select {
 	case <-b.done:
 		return b.response, b.err
 	case <-ctx.Done():
-		return evaluate.Response{}, ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 
@@ -74,20 +77,30 @@ func (bs *batches) find(ctx context.Context, key digest, body []byte, isRetry bo
 	bs.active++
 	bs.running.Go(func() {
 		defer close(b.done)
-		b.response, b.err = bs.service.Evaluate(ctx, body)
+		b.response, b.err = bs.evaluate(ctx, body)
 		bs.mu.Lock()
 		defer bs.mu.Unlock()
 		bs.active--
+		bs.kept += len(b.response)
 		b.endedAt, bs.ended = bs.now(), append(bs.ended, b)
 	})
 	return b, nil
 }
 
+func (bs *batches) evaluate(ctx context.Context, body []byte) ([]byte, error) {
+	response, err := bs.service.Evaluate(ctx, body)
+	if err != nil {
+		return nil, err
+	}
+	return jsonl.Marshal(response)
+}
+
 func (bs *batches) forgetOld() {
-	for len(bs.ended) > maxKept || len(bs.ended) > 0 && bs.now().Sub(bs.ended[0].endedAt) > keepFor {
+	for len(bs.ended) > maxKept || bs.kept > maxKeptBytes || len(bs.ended) > 0 && bs.now().Sub(bs.ended[0].endedAt) > keepFor {
 		if oldest := bs.ended[0]; bs.latest[oldest.key] == oldest {
 			delete(bs.latest, oldest.key)
 		}
+		bs.kept -= len(bs.ended[0].response)
 		bs.ended[0], bs.ended = nil, bs.ended[1:]
 	}
 }

@@ -4,25 +4,18 @@ package httpapi
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"crypto/subtle"
 	_ "embed"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"io"
-	"log"
 	"mime"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/ident"
 	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/webserver"
 )
 
 //go:embed openapi.json
@@ -46,18 +39,7 @@ type server struct {
 // Serve answers on l until ctx ends, and then finishes the batches in flight.
 func Serve(ctx context.Context, l net.Listener, o Options) error {
 	s := &server{Options: o, batches: newBatches(o.Service)}
-	httpServer := &http.Server{
-		Handler: s, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
-		ErrorLog: log.New(io.Discard, "", 0),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- httpServer.Serve(l) }()
-	var err error
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-	}
-	err = errors.Join(err, httpServer.Shutdown(context.WithoutCancel(ctx)))
+	err := webserver.Serve(ctx, l, s)
 	s.batches.running.Wait()
 	return err
 }
@@ -90,9 +72,7 @@ func (s *server) route(path string) route {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var random [16]byte
-	rand.Read(random[:])
-	c := call{w: w, r: r, id: "req_" + hex.EncodeToString(random[:])}
+	c := call{w: w, r: r, id: ident.Request()}
 	w.Header().Set("X-Request-Id", c.id)
 	w.Header().Set("X-Typesafe-Request-Id", c.id)
 	route := s.route(r.URL.Path)
@@ -105,31 +85,23 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// admit keeps out whoever lacks the key, and web pages, which can reach
-// loopback through the user's browser.
+// admit keeps out whoever lacks the key, and web pages.
 func (s *server) admit(c call, route route) error {
-	origin := c.r.Header.Get("Origin")
 	switch {
-	case s.Key == "" && !backend.IsLoopback((&url.URL{Host: c.r.Host}).Hostname()):
+	case s.Key == "" && !webserver.IsLoopback((&url.URL{Host: c.r.Host}).Hostname()):
 		return problem(forbidden, "with no key set, requests must be addressed to 127.0.0.1 or localhost")
-	case origin != "" && origin != "http://"+c.r.Host && origin != "https://"+c.r.Host:
+	case webserver.FromPage(c.r):
 		return problem(forbidden, "requests from web pages are not accepted")
 	case route.handle == nil:
 		return problem(notFound, "no such route; questions go to POST /v1/systemone, and a client's base URL has no /v1")
 	case c.r.Method != route.method:
 		c.w.Header().Set("Allow", route.method)
 		return problem(wrongMethod, "this route takes "+route.method)
-	case s.Key != "" && !route.open && !sameSecret(c.r.Header.Get("Authorization"), "Bearer "+s.Key):
+	case s.Key != "" && !route.open && !webserver.SameSecret(c.r.Header.Get("Authorization"), "Bearer "+s.Key):
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 		return problem(unauthorized, "send the server's key as Authorization: Bearer KEY")
 	}
 	return nil
-}
-
-// sameSecret compares hashes, so that not even the length shows in its timing.
-func sameSecret(a, b string) bool {
-	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
-	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
 }
 
 func (s *server) evaluate(c call) error {
@@ -151,11 +123,11 @@ func (s *server) evaluate(c call) error {
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, struct {
-		evaluate.Response
-		RequestID string `json:"request_id"`
-		ProjectID string `json:"project_id,omitempty"`
-	}{response, c.id, project})
+	response = jsonl.AppendWith(nil, response, "request_id", jsonl.AppendString(nil, c.id))
+	if project != "" {
+		response = jsonl.AppendWith(nil, response, "project_id", jsonl.AppendString(nil, project))
+	}
+	return reply(c, http.StatusOK, json.RawMessage(response))
 }
 
 func (s *server) models(c call) error {

@@ -193,6 +193,19 @@ func TestARetryJoinsItsBatch(t *testing.T) {
 	}
 }
 
+func TestKeptResponsesAreBounded(t *testing.T) {
+	const retry = "X-TypeSafe-Retry-Count: 1"
+	r := newRig(t, "")
+	_, first := r.send(t.Context(), post, about("old"))
+	if r.batches.kept == 0 {
+		t.Fatal("the response is not counted")
+	}
+	r.batches.kept += maxKeptBytes // as if large ones had followed
+	if _, again := r.send(t.Context(), post, about("old"), retry); again.Get("task_id").Str == first.Get("task_id").Str {
+		t.Error("the oldest response was kept past the limit")
+	}
+}
+
 func TestServeFinishesWhatIsInFlight(t *testing.T) {
 	r := newRig(t, "")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

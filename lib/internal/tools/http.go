@@ -2,17 +2,14 @@ package tools
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
-	"errors"
-	"io"
-	"log"
 	"net"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/judge/judge/lib/internal/webserver"
 )
 
 // Path is where Streamable HTTP is served.
@@ -22,18 +19,7 @@ const Path = "/mcp"
 // the calls in flight. With a token, requests must carry it. Without one, l must
 // be on loopback, and requests must be addressed to a loopback name.
 func (s *Server) ServeListener(ctx context.Context, l net.Listener, token string) error {
-	server := &http.Server{
-		Handler:           &endpoint{token: token, ending: ctx, sessions: s.handler(token, false), stateless: s.handler(token, true)},
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: log.New(io.Discard, "", 0),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(l) }()
-	select {
-	case err := <-failed:
-		return errors.Join(err, server.Close())
-	case <-ctx.Done():
-	}
-	err := server.Shutdown(context.WithoutCancel(ctx))
+	err := webserver.Serve(ctx, l, &endpoint{token: token, ending: ctx, sessions: s.handler(token, false), stateless: s.handler(token, true)})
 	for session := range s.sdk.Sessions() {
 		_ = session.Close() // it waits for any call whose client has left
 	}
@@ -64,8 +50,8 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer context.AfterFunc(e.ending, cancel)()
 		r = r.WithContext(ctx)
 	}
-	switch origin := r.Header.Get("Origin"); {
-	case origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host:
+	switch {
+	case webserver.FromPage(r):
 		http.Error(w, "requests from web pages are not accepted", http.StatusForbidden)
 	case r.URL.Path != Path && r.URL.Path != Path+"/":
 		http.Error(w, "MCP is served at "+Path, http.StatusNotFound)
@@ -79,9 +65,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// bears compares digests, so that its timing tells nothing of the token.
 func bears(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+	return webserver.SameSecret(given, token) && strings.EqualFold(scheme, "Bearer")
 }

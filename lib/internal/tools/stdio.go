@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,15 +15,19 @@ import (
 	"github.com/judge/judge/lib/internal/jsonl"
 )
 
-// maxCalls bounds the calls in flight, and so the memory. More wait in the pipe.
-const maxCalls = 1024
+// The calls in flight are bounded in size and in number, and so is the memory.
+// More wait in the pipe.
+const (
+	maxOwed     = 32 << 20       // bytes of their messages
+	leastWeight = maxOwed / 1024 // what even a short one counts for
+)
 
 // ServeStdio answers the messages of in on out. When in or ctx ends, it finishes
 // the calls that it has read.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	c := &stdio{
 		in: bufio.NewReaderSize(jsonl.UTF8(in), 64<<10), out: out, stop: ctx.Done(),
-		lines: make(chan line), closed: make(chan struct{}), calls: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1),
+		lines: make(chan line), closed: make(chan struct{}), calls: map[jsonrpc.ID]int64{}, answered: make(chan struct{}, 1),
 	}
 	return s.sdk.Run(context.WithoutCancel(ctx), c)
 }
@@ -41,7 +46,8 @@ type stdio struct {
 	out     io.Writer
 
 	mu       sync.Mutex
-	calls    map[jsonrpc.ID]bool // in flight; true if an answer is owed
+	calls    map[jsonrpc.ID]int64 // in flight, with their weights
+	owed     atomic.Int64         // the total of those
 	answered chan struct{}
 }
 
@@ -67,16 +73,16 @@ func (c *stdio) scan() {
 
 func (c *stdio) Read(context.Context) (jsonrpc.Message, error) {
 	for {
-		c.awaitFewerThan(maxCalls)
+		c.awaitOwedUnder(maxOwed)
 		l, err := c.next()
 		if err != nil {
-			c.awaitFewerThan(1)
+			c.awaitOwedUnder(1)
 			return nil, err
 		}
 		switch msg, refusal := l.decode(); {
 		case refusal != nil:
 			err = c.refuse(l.id(), refusal)
-		case !c.admit(msg):
+		case !c.admit(msg, len(l.text)):
 			err = c.refuse(nil, invalid("a call with this id is still running; give each call its own"))
 		default:
 			return msg, nil
@@ -103,7 +109,7 @@ func (c *stdio) next() (line, error) {
 }
 
 // admit notes a call as in flight, unless its id already is.
-func (c *stdio) admit(msg jsonrpc.Message) bool {
+func (c *stdio) admit(msg jsonrpc.Message, size int) bool {
 	req, ok := msg.(*jsonrpc.Request)
 	if !ok || !req.IsCall() {
 		return true
@@ -113,36 +119,27 @@ func (c *stdio) admit(msg jsonrpc.Message) bool {
 	if _, taken := c.calls[req.ID]; taken {
 		return false
 	}
-	c.calls[req.ID] = req.Method != listen
+	weight := int64(max(size, leastWeight))
+	if req.Method == listen {
+		weight = 0
+	}
+	c.calls[req.ID] = weight
+	c.owed.Add(weight)
 	return true
 }
 
 // listen is the one call that is not meant to be answered while the client lives.
 const listen = "subscriptions/listen"
 
-func (c *stdio) awaitFewerThan(n int) {
-	for c.owes(n) {
+// awaitOwedUnder waits until the calls that are owed an answer weigh less than limit.
+func (c *stdio) awaitOwedUnder(limit int64) {
+	for c.owed.Load() >= limit {
 		select {
 		case <-c.answered:
 		case <-c.closed:
 			return
 		}
 	}
-}
-
-// owes reports whether n or more answers are owed.
-func (c *stdio) owes(n int) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.calls) < n {
-		return false
-	}
-	for _, owed := range c.calls {
-		if owed {
-			n--
-		}
-	}
-	return n <= 0
 }
 
 func (c *stdio) Write(_ context.Context, msg jsonrpc.Message) error {
@@ -159,6 +156,7 @@ func (c *stdio) Write(_ context.Context, msg jsonrpc.Message) error {
 func (c *stdio) settle(id jsonrpc.ID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.owed.Add(-c.calls[id])
 	delete(c.calls, id)
 	select {
 	case c.answered <- struct{}{}:

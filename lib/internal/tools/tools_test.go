@@ -5,8 +5,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/tidwall/gjson"
 
@@ -74,6 +78,33 @@ func TestASubscriptionDoesNotHoldUpTheEnd(t *testing.T) {
 	if got := gjson.Get(out, "..#(id==1).result.structuredContent").Raw; got != `{"b":1,"a":12345678901234567890}` {
 		t.Errorf("got %s", out)
 	}
+}
+
+func TestLargeCallsWaitInThePipe(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const calls, size = 10, maxOwed / 8
+		var running atomic.Int32
+		release := make(chan struct{})
+		slow := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
+			running.Add(1)
+			<-release
+			return []byte("{}"), nil
+		}}
+		in := bytes.NewBufferString(initialize + "\n")
+		for i := range calls {
+			fmt.Fprintf(in, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo"}%s}`+"\n", i, strings.Repeat(" ", size))
+		}
+		done := make(chan error)
+		go func() {
+			done <- NewServer("test", "1", Group{Tools: []Tool{slow}}).ServeStdio(t.Context(), in, io.Discard)
+		}()
+		synctest.Wait()
+		atOnce := running.Load()
+		close(release)
+		if err := <-done; err != nil || atOnce != maxOwed/size || running.Load() != calls {
+			t.Errorf("%d calls ran at once and %d in all: %v", atOnce, running.Load(), err)
+		}
+	})
 }
 
 // FuzzStdio holds that no input ends the session or makes it write anything but

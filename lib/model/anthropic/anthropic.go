@@ -47,7 +47,6 @@ func New(o Options) model.Model {
 		option.WithAPIKey(o.APIKey),
 		option.WithHTTPClient(web.Client()),
 		option.WithMaxRetries(0),
-		option.WithMiddleware(explainStatus),
 		// Without a timeout the SDK refuses a high token limit. The caller's
 		// context sets the real one.
 		option.WithRequestTimeout(time.Hour),
@@ -60,7 +59,7 @@ type client struct {
 }
 
 func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	res, err := c.messages.New(ctx, c.params(r))
+	res, err := c.messages.New(ctx, c.params(r), option.WithMiddleware(screen(r)))
 	if err != nil || res == nil {
 		return model.Reply{}, explain(ctx, err)
 	}
@@ -117,19 +116,23 @@ func usage(u sdk.Usage) *model.Usage {
 	}
 }
 
-// explainStatus reads an unsuccessful response before the SDK does, whose errors
-// quote the body and lose the status of one that is not JSON.
-func explainStatus(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-	res, err := next(req)
-	if err != nil {
-		return nil, web.Unreachable(req.Context(), err)
+// screen reads the response to r before the SDK does, which would read any
+// length, and whose errors quote the body and lose the status of one that is not
+// JSON.
+func screen(r model.Request) option.Middleware {
+	return func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+		res, err := next(req)
+		if err != nil {
+			return nil, web.Unreachable(req.Context(), err)
+		}
+		res.Body = http.MaxBytesReader(nil, res.Body, web.MaxResponse)
+		if res.StatusCode == http.StatusOK {
+			return res, nil
+		}
+		defer res.Body.Close()
+		body, _ := io.ReadAll(res.Body) // the status says enough without it
+		return nil, web.Failure(r, res.StatusCode, res.Header, body)
 	}
-	if res.StatusCode == http.StatusOK {
-		return res, nil
-	}
-	defer res.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(res.Body, 1<<20)) // the status says enough without it
-	return nil, web.Failure(res.StatusCode, res.Header, body)
 }
 
 func explain(ctx context.Context, err error) error {

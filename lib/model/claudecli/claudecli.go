@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/judge/judge/lib/internal/child"
 	"github.com/judge/judge/lib/model"
-	"github.com/judge/judge/lib/model/internal/child"
 )
 
 // DefaultModel is the program's alias for its fastest model.

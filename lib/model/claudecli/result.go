@@ -5,11 +5,11 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/internal/complaint"
 )
 
 // A result is what `claude -p --output-format json` prints.
@@ -56,7 +56,7 @@ func (res result) reply(r model.Request, asked string, exitedWell bool) (model.R
 	case res.StopReason == "max_tokens":
 		err = model.Errorf(model.CutOff, "the model's reply was cut off")
 	case res.IsError || res.Subtype != "success" || !exitedWell:
-		err = res.failure()
+		err = res.failure(r)
 	case gjson.ParseBytes(res.Structured).IsObject():
 		reply.JSON, err = r.Accept(string(res.Structured))
 	default: // the model sometimes writes its answer as plain text
@@ -66,11 +66,8 @@ func (res result) reply(r model.Request, asked string, exitedWell bool) (model.R
 }
 
 // failure names the cause in our own words: the program's may quote the input.
-func (res result) failure() error {
-	text := strings.ToLower(res.Text)
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, p) })
-	}
+func (res result) failure(r model.Request) error {
+	says := complaint.About(r, res.Text).Says
 	switch {
 	case res.Subtype == "error_max_structured_output_retries" || res.Subtype == "error_max_turns":
 		return model.Errorf(model.Malformed, "claude gave no answer that fits the schema")

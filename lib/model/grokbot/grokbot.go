@@ -11,8 +11,6 @@ package grokbot
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -20,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/ident"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/internal/size"
 )
@@ -79,7 +78,7 @@ func (b *Bot) Complete(ctx context.Context, r model.Request) (model.Reply, error
 		return model.Reply{}, model.Errorf(model.TooLarge,
 			"the answer would be about %d characters, and only %d of a Bot's reply can be read; ask fewer questions at once", n, maxEntry)
 	}
-	reply := model.Reply{Model: Name, TaskID: NewTaskID()}
+	reply := model.Reply{Model: Name, TaskID: ident.Task()}
 	var payload string
 	done := make(chan error, 1)
 	go func() {
@@ -119,7 +118,7 @@ func (b *Bot) exchange(caller, ctx context.Context, id string, r model.Request) 
 	if err := receipt.save(); err != nil {
 		return "", err
 	}
-	switch accepted, refusal := b.send(ctx, id, taskMessage(id, r)); {
+	switch accepted, refusal := b.send(ctx, id, r); {
 	case refusal != nil:
 		return "", errors.Join(refusal, receipt.remove())
 	case accepted:
@@ -189,11 +188,4 @@ func (b *Bot) Close() error {
 	defer func() { <-b.turn }()
 	b.hangUp()
 	return nil
-}
-
-// NewTaskID returns a fresh id in the bridge's form: GJ_ and 32 hex digits.
-func NewTaskID() string {
-	var random [16]byte
-	rand.Read(random[:])
-	return "GJ_" + hex.EncodeToString(random[:])
 }

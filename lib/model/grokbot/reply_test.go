@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/model"
 )
 
 const task = "GJ_0123456789abcdef0123456789abcdef"
@@ -48,7 +49,7 @@ func TestReferenceToolResults(t *testing.T) {
 	if _, listed := parsePage(gjson.GetBytes(text, "thread_nothing_new_full.structuredContent")); !listed {
 		t.Error("an empty list was taken for none")
 	}
-	if !isUnknownBot(&toolError{text: gjson.GetBytes(text, "error_unknown_target.content.0.text").Str}) {
+	if !isUnknownBot(refusalOf(model.Request{}, &toolError{text: gjson.GetBytes(text, "error_unknown_target.content.0.text").Str})) {
 		t.Error("an unknown target was not recognised")
 	}
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/child"
 	"github.com/judge/judge/lib/internal/durable"
 	"github.com/judge/judge/lib/model"
-	"github.com/judge/judge/lib/model/internal/child"
+	"github.com/judge/judge/lib/model/internal/complaint"
 )
 
 // A server is a running MCP server.
@@ -121,34 +122,30 @@ func contents(res *mcp.CallToolResult) (data gjson.Result, text string) {
 
 func isTruthy(v gjson.Result) bool { return v.Type == gjson.JSON || v.Str != "" || v.Bool() }
 
-// said reports whether err is the server's refusal, in any of these words.
-func said(err error, phrases ...string) bool {
+// refusalOf returns the server's words, if err is its refusal of a call about r.
+func refusalOf(r model.Request, err error) (words complaint.Text) {
 	if refusal, ok := errors.AsType[*toolError](err); ok {
-		for _, phrase := range phrases {
-			if strings.Contains(strings.ToLower(refusal.text), phrase) {
-				return true
-			}
-		}
+		words = complaint.About(r, refusal.text)
 	}
-	return false
+	return words
 }
 
-func isUnknownBot(err error) bool { return said(err, "no bot or group named", "ambiguous") }
+func isUnknownBot(words complaint.Text) bool { return words.Says("no bot or group named", "ambiguous") }
 
 // send delivers the task, once. Unless it is either accepted or refused, it may
 // have arrived, and only the thread can tell.
-func (b *Bot) send(ctx context.Context, id, message string) (accepted bool, refusal error) {
+func (b *Bot) send(ctx context.Context, id string, r model.Request) (accepted bool, refusal error) {
 	res, err := call(ctx, b, "gbot_send", struct {
 		Target    string `json:"target"`
 		Message   string `json:"message"`
 		RequestID string `json:"requestId"`
 		ReplyMode string `json:"replyMode"`
-	}{b.BotID, message, id, "manual"})
+	}{b.BotID, taskMessage(id, r), id, "manual"})
 	tool, _ := errors.AsType[*toolError](err)
-	switch {
-	case said(err, "delivery unknown"):
+	switch words := refusalOf(r, err); {
+	case tool != nil && strings.Contains(strings.ToLower(tool.text), "delivery unknown"): // even if quoted, as doubt is safe
 		return false, nil
-	case tool != nil && tool.unheard, said(err, "sendprompt failed: 4"), isUnknownBot(err):
+	case tool != nil && tool.unheard, words.Says("sendprompt failed: 4"), isUnknownBot(words):
 		return false, model.Errorf(model.Rejected, "the task was refused and the Bot has not seen it: %w", err)
 	}
 	for _, outcome := range [...]string{res.Get("delivery").Str, res.Get("status").Str} {

@@ -88,7 +88,7 @@ func (b *Bot) look(ctx context.Context) (p page, err error) {
 		if p, err = b.read(ctx, threadArgs{Limit: 1}); err == nil {
 			return p, nil
 		}
-		if isUnknownBot(err) {
+		if isUnknownBot(refusalOf(model.Request{}, err)) {
 			return p, model.Errorf(model.Denied, "the MCP server knows no single Bot called %s; check bot_id", b.BotID)
 		}
 		if model.CodeOf(err) == model.Denied || i == attempts-1 || !pause(ctx, time.Duration(i)*b.Poll) {

@@ -17,17 +17,12 @@ import (
 	"github.com/judge/judge/lib/model/internal/web"
 )
 
-// The addresses of two hosted services.
-const (
-	OpenAIURL = "https://api.openai.com/v1"
-	XAIURL    = "https://api.x.ai/v1"
-)
-
-const maxResponse = 16 << 20
+// DefaultURL is OpenAI's own address.
+const DefaultURL = "https://api.openai.com/v1"
 
 // Options say which server and model to use.
 type Options struct {
-	// BaseURL is what comes before /chat/completions. The default is OpenAIURL,
+	// BaseURL is what comes before /chat/completions. The default is DefaultURL,
 	// and a bare host gets /v1.
 	BaseURL string
 	// APIKey may be empty for a server that wants none.
@@ -41,7 +36,7 @@ type Options struct {
 
 // New returns a model on that server.
 func New(o Options) (model.Model, error) {
-	base, err := url.Parse(cmp.Or(o.BaseURL, OpenAIURL))
+	base, err := url.Parse(cmp.Or(o.BaseURL, DefaultURL))
 	if err != nil || base.Host == "" {
 		return nil, model.Errorf(model.Denied, "the base URL must look like http://127.0.0.1:11434/v1")
 	}
@@ -60,7 +55,7 @@ type client struct {
 }
 
 func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	body, err := c.post(ctx, c.request(r))
+	body, err := c.post(ctx, r)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -94,8 +89,8 @@ func (c *client) request(r model.Request) request {
 	return req
 }
 
-func (c *client) post(ctx context.Context, payload request) ([]byte, error) {
-	body, err := json.Marshal(payload)
+func (c *client) post(ctx context.Context, r model.Request) ([]byte, error) {
+	body, err := json.Marshal(c.request(r))
 	if err != nil {
 		return nil, err
 	}
@@ -112,11 +107,11 @@ func (c *client) post(ctx context.Context, payload request) ([]byte, error) {
 		return nil, web.Unreachable(ctx, err)
 	}
 	defer res.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(res.Body, maxResponse)); err != nil {
+	if body, err = io.ReadAll(io.LimitReader(res.Body, web.MaxResponse)); err != nil {
 		return nil, web.Unreachable(ctx, err)
 	}
 	if res.StatusCode != http.StatusOK {
-		return nil, web.Failure(res.StatusCode, res.Header, body)
+		return nil, web.Failure(r, res.StatusCode, res.Header, body)
 	}
 	return body, nil
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/tools"
+	"github.com/judge/judge/lib/internal/webserver"
 )
 
 const tokenVariable = "JUDGE_MCP_TOKEN"
@@ -60,7 +60,7 @@ func serveHTTP(s *shell.Session, server *tools.Server) error {
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
 		return shell.Usagef("--http %q: give an address and a port, such as 127.0.0.1:8019", s.Flags.String("http"))
 	}
-	if token == "" && !backend.IsLoopback(host) {
+	if token == "" && !webserver.IsLoopback(host) {
 		return shell.Usagef("anybody who reaches --http %s could use your tools; set %s, or use 127.0.0.1:%s", address, tokenVariable, port)
 	}
 	listener, err := net.Listen("tcp", address)

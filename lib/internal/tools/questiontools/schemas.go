@@ -54,7 +54,7 @@ const responseSchema = `{
 }`
 
 const statusSchema = `{
-	"type": "object", "required": ["configured", "backend", "config_path"],
+	"type": "object", "required": ["configured", "backend"],
 	"properties": {
 		"configured": {"type": "boolean"},
 		"backend": {"type": "string"},

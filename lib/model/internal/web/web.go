@@ -8,14 +8,18 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/attempt"
 	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/internal/complaint"
 )
+
+// MaxResponse is the most that is read of any response.
+const MaxResponse = 16 << 20
 
 // Client returns a client that keeps a connection for each parallel call, and
 // follows no redirect, which would carry the key and the text somewhere else.
@@ -46,42 +50,34 @@ func Unreachable(ctx context.Context, err error) error {
 	return model.Errorf(model.Unavailable, "cannot reach the model's server: %w", err)
 }
 
-// Failure explains an unsuccessful response. Servers quote keys and prompts in
-// their messages, so the body is searched for known causes but never repeated.
-func Failure(status int, header http.Header, body []byte) error {
-	code, advice := diagnose(status, strings.ToLower(string(body)))
+// Failure explains an unsuccessful response to r. Servers quote keys and prompts
+// in their messages, so the body is searched for known causes but never repeated.
+func Failure(r model.Request, status int, header http.Header, body []byte) error {
+	code, advice := diagnose(status, complaint.About(r, string(body)))
 	return &model.Error{
 		Code:       code,
 		Err:        fmt.Errorf("the model's server answered %d%s: %s", status, label(body), advice),
-		RetryAfter: retryAfter(header.Get("Retry-After")),
+		RetryAfter: attempt.RetryAfter(header.Get("Retry-After")),
 	}
 }
 
-func diagnose(status int, body string) (model.Code, string) {
-	says := func(phrases ...string) bool {
-		for _, p := range phrases {
-			if strings.Contains(body, p) {
-				return true
-			}
-		}
-		return false
-	}
+func diagnose(status int, body complaint.Text) (model.Code, string) {
 	switch {
 	case status >= 500 || status == http.StatusRequestTimeout:
 		return model.Unavailable, "it is failing or overloaded; try again later"
-	case status == http.StatusPaymentRequired || says("insufficient_quota", "spend_limit_reached", "credit balance", "spending limit"):
+	case status == http.StatusPaymentRequired || body.Says("insufficient_quota", "spend_limit_reached", "credit balance", "spending limit"):
 		return model.Denied, "the quota is spent; add credit or raise the limit"
 	case status == http.StatusTooManyRequests:
 		return model.Unavailable, "too many requests; lower --jobs"
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || says("incorrect api key", "api key not valid"):
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || body.Says("incorrect api key", "api key not valid"):
 		return model.Denied, "the key is wrong or may not use this model; check it"
-	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || says("model_not_found", "model not found"):
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || body.Says("model_not_found", "model not found"):
 		return model.Denied, "no such model or address; check --model and --base-url"
 	case status < 400:
 		return model.Denied, "it redirects; give the final address as --base-url"
-	case status == http.StatusRequestEntityTooLarge || says("context_length", "context_size", "context length", "prompt is too long"):
+	case status == http.StatusRequestEntityTooLarge || body.Says("context_length", "context_size", "context length", "prompt is too long"):
 		return model.TooLarge, "the input is too long for this model; shorten it or give the model more context"
-	case says("max_completion_tokens"):
+	case body.Says("max_completion_tokens"):
 		return model.Rejected, `it wants another name for the token limit; set "token_field" in the config`
 	}
 	return model.Rejected, "it rejects the request; check that the model supports JSON-schema output"
@@ -96,16 +92,4 @@ func label(body []byte) string {
 		}
 	}
 	return ""
-}
-
-// retryAfter reads both forms of the header: seconds, or a date.
-func retryAfter(value string) time.Duration {
-	const day = 24 * 60 * 60
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, day) * float64(time.Second))
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return min(max(time.Until(at), 0), day*time.Second)
-	}
-	return 0
 }

@@ -27,9 +27,18 @@ func TestFailure(t *testing.T) {
 		{500, `{"error":{"message":"Failed to parse input: secret credit balance"}}`, model.Unavailable, "500"},
 		{529, `{"error":{"type":"overloaded_error"}}`, model.Unavailable, "overloaded"},
 	} {
-		err := Failure(c.status, nil, []byte(c.body))
+		err := Failure(model.Request{}, c.status, nil, []byte(c.body))
 		if model.CodeOf(err) != c.want || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%d %s: got %s, %v", c.status, c.body, model.CodeOf(err), err)
+		}
+	}
+}
+
+func TestAQuotedInputIsNoDiagnosis(t *testing.T) {
+	for input, want := range map[string]model.Code{"Your Credit Balance is low": model.Rejected, "Hello": model.Denied} {
+		err := Failure(model.Request{Input: input}, 400, nil, []byte(`{"error":"Your Credit Balance is low"}`))
+		if model.CodeOf(err) != want {
+			t.Errorf("%s: got %s, want %s", input, model.CodeOf(err), want)
 		}
 	}
 }
@@ -37,7 +46,7 @@ func TestFailure(t *testing.T) {
 func TestRetryAfter(t *testing.T) {
 	inAnHour := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
 	for value, want := range map[string]time.Duration{"": 0, "-1": 0, "NaN": 0, "1800": 30 * time.Minute, "1e99": 24 * time.Hour, inAnHour: time.Hour} {
-		failure, _ := errors.AsType[*model.Error](Failure(429, http.Header{"Retry-After": {value}}, nil))
+		failure, _ := errors.AsType[*model.Error](Failure(model.Request{}, 429, http.Header{"Retry-After": {value}}, nil))
 		if failure.RetryAfter.Round(30*time.Minute) != want {
 			t.Errorf("%q: got %v, want %v", value, failure.RetryAfter, want)
 		}

@@ -1,4 +1,4 @@
-// Package child holds what the backends that run a program share.
+// Package child holds what is common to running other programs.
 package child
 
 import (
