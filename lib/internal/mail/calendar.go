@@ -7,12 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/emersion/go-ical"
+
 	"github.com/judge/judge/lib/internal/prose"
 	"github.com/judge/judge/lib/triage"
 )
 
-// go-ical is not used here: a stranger writes this input, and its decoder
-// panics on some malformed lines and rejects the whole for any other.
+// go-ical's decoder is not used here: a stranger writes this input, and it panics
+// on some malformed lines and rejects the whole for any other. Nor does it know a
+// Windows zone or follow a VTIMEZONE. libraries_test.go shows each.
 
 // A component is a BEGIN…END block of iCalendar.
 type component struct {
@@ -121,7 +124,8 @@ func readInvitation(text string, zone *time.Location) *triage.Invitation {
 	}
 	end, _ := calendar.instant(event.properties["DTEND"], zone)
 	if end.IsZero() {
-		end = start.Add(parseDuration(event.get("DURATION")))
+		length, _ := (&ical.Prop{Name: ical.PropDuration, Value: event.get("DURATION")}).Duration() // an unreadable one is 0
+		end = start.Add(length)
 	}
 	if end.After(start) && end.Year() <= 9999 {
 		in.End = end
@@ -152,20 +156,4 @@ func (c *component) instant(p property, user *time.Location) (t time.Time, sure 
 		zone = c.zone(p.zone, wall)
 	}
 	return time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, cmp.Or(zone, user)), zone != nil
-}
-
-// parseDuration reads one such as P1DT2H30M, and gives 0 for anything else.
-func parseDuration(value string) (total time.Duration) {
-	units := [...]time.Duration{7 * 24 * time.Hour, 24 * time.Hour, time.Hour, time.Minute, time.Second}
-	value = strings.Replace(strings.TrimLeft(value, "+P"), "T", "", 1)
-	for i, letter := range "WDHMS" {
-		if number, rest, found := strings.Cut(value, string(letter)); found {
-			n, err := strconv.ParseUint(number, 10, 13)
-			if err != nil {
-				return 0
-			}
-			total, value = total+time.Duration(n)*units[i], rest
-		}
-	}
-	return total
 }

@@ -3,7 +3,7 @@ package mail
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,7 +46,7 @@ func (l look) within(n *html.Node, s sheet) look {
 	}
 	st := s.styleOf(n)
 	_, hidden := findAttribute(n, "hidden")
-	l.gone = hidden || st.removes()
+	l.gone = (hidden || st.removes()) && !s.shows(n)
 	l.preformatted = l.preformatted || strings.HasPrefix(st["white-space"], "pre")
 	if value := st["visibility"]; value != "" {
 		l.invisible = value == "hidden" || value == "collapse"
@@ -54,15 +54,15 @@ func (l look) within(n *html.Node, s sheet) look {
 	if size, unit, ok := length(st["font-size"]); ok && (unit == "em" || unit == "%") {
 		l.tiny = l.tiny || size == 0
 	} else if st["font-size"] != "" || st["font"] != "" {
-		l.tiny = ok && (size == 0 || size <= 1 && unit != "rem")
+		l.tiny = isSpeck(st["font-size"])
 	}
 	if value := cmp.Or(st["color"], attribute(n, "color"), attribute(n, "text")); value != "" {
 		l.color = color(value)
 	} else if n.DataAtom == atom.A {
 		l.color = unknownColor
 	}
-	if value := cmp.Or(st["background-image"], attribute(n, "background"), st["background-color"], st["background"], attribute(n, "bgcolor")); value != "" && color(value) != "transparent" {
-		l.backdrop = color(value)
+	if paint := st.paint(n); paint != "" {
+		l.backdrop = paint
 	} else if s.paints {
 		l.backdrop = unknownColor
 	}
@@ -84,6 +84,22 @@ func (st style) read(declarations string) {
 	}
 }
 
+// paint returns the colour of the topmost background of n that is not clear, or "".
+func (st style) paint(n *html.Node) string {
+	for _, layer := range []string{st["background-image"], attribute(n, "background"), st["background-color"], st["background"], attribute(n, "bgcolor")} {
+		if c := color(layer); layer != "" && c != "transparent" {
+			return c
+		}
+	}
+	return ""
+}
+
+// isSpeck reports whether a length is too small for any text.
+func isSpeck(value string) bool {
+	n, unit, ok := length(value)
+	return ok && (n == 0 || n <= 1 && (unit == "" || unit == "px" || unit == "pt"))
+}
+
 // removes reports whether the style takes an element off the page.
 func (st style) removes() bool {
 	atMost := func(limit float64, properties ...string) bool {
@@ -95,7 +111,7 @@ func (st style) removes() bool {
 		return false
 	}
 	return st["display"] == "none" || atMost(0.01, "opacity") || atMost(-999, "text-indent") ||
-		st["overflow"] == "hidden" && atMost(1, "height", "max-height", "width", "max-width") ||
+		st["overflow"] == "hidden" && slices.ContainsFunc([]string{st["height"], st["max-height"], st["width"], st["max-width"]}, isSpeck) ||
 		(st["position"] == "absolute" || st["position"] == "fixed") && atMost(-999, "left", "top")
 }
 
@@ -133,92 +149,4 @@ func color(value string) string {
 		return fmt.Sprintf("#%02x%02x%02x", r, g, b)
 	}
 	return unknownColor
-}
-
-// A sheet holds the rules of a document that always apply, by their selector:
-// "tag", ".class", "tag.class" or "#id".
-type sheet struct {
-	rules map[string]style
-	// paints says that some other rule sets a background, so none is certain.
-	paints bool
-}
-
-func readSheet(root *html.Node) sheet {
-	s := sheet{rules: map[string]style{}}
-	for n := range root.Descendants() {
-		if n.DataAtom == atom.Style && n.FirstChild != nil && !strings.ContainsAny(attribute(n, "media"), "(p") { // not for some widths, or print
-			s.read(strings.ToLower(n.FirstChild.Data))
-		}
-	}
-	return s
-}
-
-func (s *sheet) read(css string) {
-	for css = withoutComments(css); ; {
-		selectors, rest, found := strings.Cut(css, "{")
-		if !found {
-			return
-		}
-		end := blockEnd(rest)
-		block := rest[:end]
-		css = rest[min(end+1, len(rest)):]
-		if selectors = selectors[strings.LastIndexByte(selectors, ';')+1:]; strings.Contains(selectors, "@") {
-			continue
-		}
-		declared := style{}
-		declared.read(block)
-		for selector := range strings.SplitSeq(selectors, ",") {
-			s.add(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(selector), "<!--")), declared)
-		}
-	}
-}
-
-func (s *sheet) add(selector string, declared style) {
-	if strings.ContainsAny(selector, " \t\n>+~[:*") || strings.Count(selector, ".") > 1 {
-		s.paints = s.paints || cmp.Or(declared["background"], declared["background-color"], declared["background-image"]) != ""
-		return
-	}
-	if s.rules[selector] == nil {
-		s.rules[selector] = style{}
-	}
-	maps.Copy(s.rules[selector], declared)
-}
-
-func (s sheet) styleOf(n *html.Node) style {
-	st := style{}
-	maps.Copy(st, s.rules[n.Data])
-	for class := range strings.FieldsSeq(attribute(n, "class")) {
-		maps.Copy(st, s.rules["."+class])
-		maps.Copy(st, s.rules[cut(n.Data, 16)+"."+class])
-	}
-	maps.Copy(st, s.rules["#"+attribute(n, "id")])
-	st.read(withoutComments(attribute(n, "style")))
-	return st
-}
-
-// blockEnd finds the brace that closes a block, past any within it.
-func blockEnd(css string) int {
-	depth := 0
-	for i := range len(css) {
-		switch css[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth < 0 {
-				return i
-			}
-		}
-	}
-	return len(css)
-}
-
-func withoutComments(css string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(css, "/*")
-		if out.WriteString(before); !found {
-			return out.String()
-		}
-		_, css, _ = strings.Cut(after, "*/")
-	}
 }

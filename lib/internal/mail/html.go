@@ -12,31 +12,10 @@ import (
 // fromHTML returns the text that a reader of the document sees, with quoted
 // history marked by "> " as in plain mail.
 func fromHTML(document string) body {
-	root, err := html.ParseWithOptions(strings.NewReader(document), html.ParseOptionEnableScripting(false))
-	if err != nil { // it is nested too deep
-		root = flatten(document)
-	}
+	root, whole := parseHTML(document)
 	p := page{sheet: readSheet(root)}
 	p.node(root, look{})
-	return body{text: p.text.String(), html: true, hid: p.hid}
-}
-
-// flatten parses a document with no regard for which tag closes which.
-func flatten(document string) *html.Node {
-	root := &html.Node{Type: html.DocumentNode}
-	parent := root
-	for tokens := html.NewTokenizer(strings.NewReader(document)); tokens.Next() != html.ErrorToken; {
-		switch token := tokens.Token(); token.Type {
-		case html.TextToken:
-			parent.AppendChild(&html.Node{Type: html.TextNode, Data: token.Data})
-		case html.StartTagToken:
-			parent = &html.Node{Type: html.ElementNode, Data: token.Data, DataAtom: token.DataAtom, Attr: token.Attr}
-			root.AppendChild(parent)
-		default:
-			parent = root
-		}
-	}
-	return root
+	return body{text: p.text.String(), html: true, hid: p.hid, truncated: !whole}
 }
 
 // A page lays text out in lines and paragraphs.

@@ -53,7 +53,7 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 	m.Revision = triage.Hash(append([]string{m.Subject}, w.parts...)...)
 	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
 	m.ReceivedAt, m.Arrived = h.times(zone)
-	m.Text = cut(text, MaxText)
+	m.Text = strings.Clone(cut(text, MaxText)) // or it would hold on to all the rest
 	m.Truncated = w.truncated || len(m.Text) < len(text)
 	for _, calendar := range w.calendars {
 		if m.Invitation = readInvitation(calendar, zone); m.Invitation != nil {

@@ -2,9 +2,11 @@ package mail
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -73,14 +75,15 @@ func TestText(t *testing.T) {
 		"charset in HTML":      {rich(`<meta charset="koi8-r">` + "\xc4\xc1"), "да"},
 		"bad parameter":        {typed("text/plain; name=a b; charset=koi8-r", "\xc4\xc1"), "да"},
 
-		"loose quoted-printable": {quoted + plain("a=b =\r\nc=3D"+strings.Repeat("x", 5000)+"="), "a=b c=" + strings.Repeat("x", 5000)},
-		"base64 in pieces":       {base64 + plain("b25lIA==\ndHdv\n____\nThe list"), "one two\n____\nThe list"},
-		"flowed":                 {typed("text/plain; format=flowed", "Please send \nit.\n> Old \n> words\n-- \nBo"), "Please send it.\n> Old words\n-- \nBo"},
-		"malformed header":       {"Subject: s\nno colon here\nFrom: a@b\n\ntext", "text"},
-		"no blank line":          {"Subject: s\nCall me.\nThanks", "Call me.\nThanks"},
-		"wrong boundary":         {typed("multipart/mixed; boundary=other", "Call me."), "Call me."},
-		"malformed parts":        {multipart("mixed", "Content-Type: text/plain\nCall me.", "X: y\nname=a\n"+plain("--mixed up"), "\nBo") + "epilogue", "Call me.\n\n--mixed up\n\nBo"},
-		"no closing boundary":    {strings.TrimSuffix(multipart("mixed", plain("Call me.")), "--mixed--\n"), "Call me."},
+		"loose quoted-printable":  {quoted + plain("a=b =\r\nc=3D"+strings.Repeat("x", 5000)+"="), "a=b c=" + strings.Repeat("x", 5000)},
+		"base64 in pieces":        {base64 + plain("b25lIA==\ndHdv\n____\nThe list"), "one two\n____\nThe list"},
+		"flowed":                  {typed("text/plain; format=flowed", "Please send \nit.\n> Old \n> words\n-- \nBo"), "Please send it.\n> Old words\n-- \nBo"},
+		"malformed header":        {"Subject: s\nno colon here\nFrom: a@b\n\ntext", "text"},
+		"no blank line":           {"Subject: s\nCall me.\nThanks", "Call me.\nThanks"},
+		"wrong boundary":          {typed("multipart/mixed; boundary=other", "Call me."), "Call me."},
+		"only a closing boundary": {typed("multipart/mixed; boundary=b", "Call me.\n--b--\n"), "Call me."},
+		"malformed parts":         {multipart("mixed", "Content-Type: text/plain\nCall me.", "X: y\nname=a\n"+plain("--mixed up"), "\nBo") + "epilogue", "Call me.\n\n--mixed up\n\nBo"},
+		"no closing boundary":     {strings.TrimSuffix(multipart("mixed", plain("Call me.")), "--mixed--\n"), "Call me."},
 
 		"content only in HTML":  {fixture(t, "list-footer.eml"), "Can you take the Saturday shift?\n\nVolunteers mailing list"},
 		"content only in plain": {multipart("alternative", plain("Please sign the lease today."), rich("<img src=x>Unsubscribe")), "Unsubscribe\n\nPlease sign the lease today."},
@@ -114,13 +117,17 @@ func TestHTML(t *testing.T) {
 		`<div style="background:#123">a<b style="color:rgb(17, 34, 51)">no</b></div>`: "a",
 		`<style>/* x */ p.x, #y {display:none}</style>a<p class="w x">no<p id=y>no`:   "a",
 
-		`<div style="font-size:0">no<p style="font-size:14px">a`:                  "a",
-		`<div style="visibility:hidden">no<p style="visibility:visible">a`:        "a",
-		`<table bgcolor=navy><td style="color:#fff">a`:                            "a",
-		`<style>.x td {background:#000}</style><p style="color:#fff">a`:           "a",
-		`<style>@media (max-width:600px) {.x {display:none}}</style><p class=x>a`: "a",
-		`<p style="font-size:1em;height:0">a`:                                     "a",
-		strings.Repeat("<div>", 2000) + "a<style>b{}</style><p hidden>no</p>":     "a",
+		`<div style="font-size:0">no<p style="font-size:14px">a`:                                             "a",
+		`<div style="visibility:hidden">no<p style="visibility:visible">a`:                                   "a",
+		`<table bgcolor=navy><td style="color:#fff">a`:                                                       "a",
+		`<style>.x td {background:#000}</style><p style="color:#fff">a`:                                      "a",
+		`<style>@media (max-width:600px) {.x {display:none}}</style><p class=x>a`:                            "a",
+		`<p style="font-size:1em;height:0">a`:                                                                "a",
+		`<p style="font-size:0.5cm;max-height:1em;overflow:hidden">a`:                                        "a",
+		`<p style="background-image:none;background-color:#036;color:#fff">a`:                                "a",
+		`<style>.x{display:none}@media (min-width:600px){p.x{display:block}}</style><p class=x>a`:            "a",
+		`<style media="(max-width:600px)">#x{display:block!important}</style><p id=x style="display:none">a`: "a",
+		strings.Repeat("<div>", 2000) + "a<style>b{}</style><p hidden>no</p>":                                "a",
 	} {
 		if got := fromHTML(document).text; got != want {
 			t.Errorf("%.100s: got %q, want %q", document, got, want)
@@ -159,6 +166,33 @@ func TestBigMailIsNeverRefused(t *testing.T) {
 	attached := read(t, multipart("mixed", typed("image/png", strings.Repeat("A", 2*maxRead)), typed("text/plain", "after")))
 	if attached.Text != "after" || attached.Truncated {
 		t.Errorf("after an attachment: %+v", attached)
+	}
+}
+
+func TestHTMLTreeIsBounded(t *testing.T) {
+	var unclosed strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&unclosed, "<b id=%d>", i)
+	}
+	paragraphs := strings.Repeat("<p>a</p>", 4000)
+	for name, c := range map[string]struct {
+		document string
+		whole    bool
+	}{
+		"tags left open":   {"<p>" + unclosed.String() + "</p>" + paragraphs, true},
+		"end tags ignored": {"<p>" + unclosed.String() + "<object>" + strings.Repeat("</b>", 100) + "</object></p>" + paragraphs, true},
+		"many tags":        {strings.Repeat("<p>a", maxNodes), false},
+	} {
+		root, whole := parseHTML(c.document)
+		if nodes := len(slices.Collect(root.Descendants())); nodes > maxNodes || nodes < 8000 || whole != c.whole {
+			t.Errorf("%s: %d nodes, whole %v", name, nodes, whole)
+		}
+	}
+	if outgrows(strings.Repeat(`<table><td><a href=x><font size=2><b>a</b></font></a></td></table>`, 5000)) {
+		t.Error("a long newsletter is not parsed as a tree")
+	}
+	if m := read(t, typed("text/html", strings.Repeat("<br>", maxNodes)+"late")); !m.Truncated {
+		t.Error("a document that was cut is not marked")
 	}
 }
 

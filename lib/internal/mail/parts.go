@@ -6,9 +6,6 @@ import (
 	"cmp"
 	"io"
 	"strings"
-	"unicode"
-
-	"github.com/judge/judge/lib/internal/prose"
 )
 
 // These limits decide what a revision covers, so they cannot change.
@@ -24,13 +21,6 @@ type walker struct {
 	parts     []string // what the revision is made of
 	calendars []string
 	truncated bool
-}
-
-// A body is the text of a part and of the parts within it.
-type body struct {
-	text string
-	html bool
-	hid  bool // some text was hidden from the reader
 }
 
 func (w *walker) entity(h header, r io.Reader, depth int) body {
@@ -50,7 +40,9 @@ func (w *walker) entity(h header, r io.Reader, depth int) body {
 		// An attachment, which the caller reads past.
 	case kind == "text/html":
 		data := w.read(h, r)
-		return fromHTML(toUTF8(data, cmp.Or(params["charset"], metaCharset(data))))
+		b := fromHTML(toUTF8(data, cmp.Or(params["charset"], metaCharset(data))))
+		w.truncated = w.truncated || b.truncated
+		return b
 	case kind == "text/plain" || !strings.Contains(kind, "/") || depth == 0 && strings.HasPrefix(kind, "text/"):
 		return fromPlain(toUTF8(w.read(h, r), params["charset"]), params)
 	}
@@ -91,11 +83,11 @@ func (w *walker) multipart(kind string, params map[string]string, r io.Reader, d
 	parts := splitParts(r, params["boundary"])
 	preamble, _ := io.ReadAll(io.LimitReader(parts, maxPart+1)) // as in read
 	separator, err := parts.next()
-	if err != nil { // the boundary is wrong, so all of it is text
+	if err != nil || closes(parts, separator) { // no part is marked, so all of it is text
 		return fromPlain(toUTF8(w.read(header{}, bytes.NewReader(preamble)), params["charset"]), nil)
 	}
 	var bodies []body
-	for part := bufio.NewReader(parts); err == nil && !bytes.HasPrefix(separator[len(parts.lead):], []byte("--")); separator, err = parts.next() {
+	for part := bufio.NewReader(parts); err == nil && !closes(parts, separator); separator, err = parts.next() {
 		part.Reset(parts)
 		if b := w.entity(readHeader(part), part, depth+1); b.text != "" || b.hid {
 			bodies = append(bodies, b)
@@ -126,86 +118,4 @@ func (w *walker) forwarded(outer header, r io.Reader, depth int) body {
 	}
 	w.room -= len(lead)
 	return join(body{text: lead}, w.entity(h, buffered, depth+1))
-}
-
-func join(bodies ...body) (all body) {
-	var texts []string
-	for _, b := range bodies {
-		if all.html, all.hid = all.html || b.html, all.hid || b.hid; b.text != "" {
-			texts = append(texts, b.text)
-		}
-	}
-	all.text = strings.Join(texts, "\n\n")
-	return all
-}
-
-// choose picks among alternatives. HTML is what the reader is shown, and the
-// plain part may be a stub or a list's footer. Only a plain part that is longer
-// and says something else is kept too, unless it may be the hidden text again.
-func choose(bodies []body) body {
-	var plain, rich body
-	for _, b := range bodies {
-		if b.html {
-			rich = b
-		} else if len(b.text) > len(plain.text) {
-			plain = b
-		}
-	}
-	if rich.text == "" {
-		return plain
-	}
-	if !rich.hid && saysMore(plain.text, rich.text) {
-		return join(rich, plain)
-	}
-	return rich
-}
-
-// saysMore reports whether a has more words than b, and mostly other ones.
-func saysMore(a, b string) bool {
-	inA, inB := words(a), words(b)
-	shared := 0
-	for word := range inA {
-		if inB[word] {
-			shared++
-		}
-	}
-	return len(inA) > len(inB) && 2*shared < len(inA)
-}
-
-func words(text string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(cut(text, MaxText)) {
-		if word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }); word != "" && !strings.Contains(word, "://") {
-			set[strings.ToLower(word)] = true
-		}
-	}
-	return set
-}
-
-func fromPlain(text string, params map[string]string) body {
-	if strings.EqualFold(params["format"], "flowed") {
-		text = unflow(text, strings.EqualFold(params["delsp"], "yes"))
-	}
-	return body{text: strings.TrimSpace(prose.Visible(text))}
-}
-
-// unflow joins the lines that format=flowed broke, which end with a space.
-func unflow(text string, deleteSpace bool) string {
-	var out strings.Builder
-	open := -1 // the quote depth of a line that goes on
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line, "\r\n")
-		depth := len(line) - len(strings.TrimLeft(line, ">"))
-		line = strings.TrimPrefix(line[depth:], " ")
-		if depth != open || line == "-- " {
-			out.WriteString("\n" + strings.Repeat("> ", depth))
-		}
-		if open = -1; strings.HasSuffix(line, " ") && line != "-- " {
-			if open = depth; deleteSpace {
-				line = line[:len(line)-1]
-			}
-		}
-		out.WriteString(line)
-	}
-	return out.String()
 }

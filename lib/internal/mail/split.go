@@ -76,8 +76,8 @@ func (s *splitter) take() {
 	}
 }
 
-// splitParts cuts a multipart body. The library's reader would give up on all
-// the rest at the first part with a malformed header.
+// splitParts cuts a multipart body. go-message gives up on all the rest at the
+// first part with a malformed header, as libraries_test.go shows.
 func splitParts(r io.Reader, boundary string) *splitter {
 	lead := []byte("--" + boundary)
 	return &splitter{r: bufio.NewReader(r), lead: lead, is: func(ahead []byte) bool {
@@ -85,4 +85,9 @@ func splitParts(r io.Reader, boundary string) *splitter {
 		rest = bytes.TrimSpace(rest)
 		return boundary != "" && (len(rest) == 0 || string(rest) == "--")
 	}}
+}
+
+// closes reports whether a separator of splitParts is the one after the last part.
+func closes(parts *splitter, separator []byte) bool {
+	return bytes.HasPrefix(separator[len(parts.lead):], []byte("--"))
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// The standard library's decoders stop at the first stray byte or overlong
-// line, and mail is full of both. These carry on.
+// The decoders of go-message and the standard library stop at the first stray
+// byte, and mail is full of those. These carry on; libraries_test.go compares them.
 
 func decodeTransfer(data []byte, encoding string) []byte {
 	switch strings.ToLower(strings.Trim(encoding, "\"; \t")) {
