@@ -18,7 +18,7 @@ const maxRemembered = 100_000
 func (c *Client) Key(parts ...string) store.CacheKey {
 	who := c.opts.BaseURL
 	if bot := c.Bot(); bot != nil {
-		who = bot.BotID
+		who = bot.Options().BotID
 	}
 	hash := sha256.New()
 	for _, part := range append([]string{c.opts.Name, c.opts.Model, who}, parts...) {

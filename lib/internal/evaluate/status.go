@@ -50,7 +50,7 @@ func (s *Service) Status() Status {
 		if err == nil && receipt != nil && receipt.Damaged {
 			err = errors.New("the Bot's receipt is damaged; once the Bot is idle, run `judge-grok abandon`")
 		}
-		status.BotStatus = &BotStatus{BotID: bot.BotID, TimeoutSeconds: bot.Timeout.Seconds(), Pending: receipt}
+		status.BotStatus = &BotStatus{BotID: bot.Options().BotID, TimeoutSeconds: bot.Options().Timeout.Seconds(), Pending: receipt}
 		if err != nil {
 			status.Problem = err.Error()
 		}

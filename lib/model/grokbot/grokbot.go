@@ -46,7 +46,7 @@ type Options struct {
 // A Bot is a model.Model. It starts its server when first asked and keeps it
 // until Close. Its failures must not be retried: the task may have arrived.
 type Bot struct {
-	Options
+	opts   Options
 	turn   chan struct{} // held, in this process, by whoever may use server
 	server *server
 	alive  context.Context
@@ -67,7 +67,14 @@ func New(o Options) (*Bot, error) {
 	}
 	o.Timeout, o.Poll = cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.Poll, time.Second)
 	alive, end := context.WithCancel(context.Background())
-	return &Bot{Options: o, turn: make(chan struct{}, 1), alive: alive, end: end}, nil
+	return &Bot{opts: o, turn: make(chan struct{}, 1), alive: alive, end: end}, nil
+}
+
+// Options returns those in force, defaults included.
+func (b *Bot) Options() Options {
+	o := b.opts
+	o.Command = slices.Clone(o.Command)
+	return o
 }
 
 // Complete sends r once and waits for its answer. If ctx ends after the send,
@@ -108,7 +115,7 @@ func (b *Bot) exchange(caller, ctx context.Context, id string, r model.Request) 
 	if err != nil {
 		return "", err
 	}
-	if deadline, _ := ctx.Deadline(); time.Until(deadline) < min(b.Timeout/4, 30*time.Second) {
+	if deadline, _ := ctx.Deadline(); time.Until(deadline) < min(b.opts.Timeout/4, 30*time.Second) {
 		return "", model.Errorf(model.Timeout, "too little time was left to hear from the Bot, so nothing was sent; try again or raise timeout_seconds")
 	}
 	if err := caller.Err(); err != nil {

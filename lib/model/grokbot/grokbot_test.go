@@ -51,7 +51,7 @@ func hurried(t *testing.T, dir, id string) *Bot {
 	if err := b.Check(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	b.Timeout = 3 * time.Second
+	b.opts.Timeout = 3 * time.Second
 	return b
 }
 
@@ -186,11 +186,11 @@ func TestTheBridgesLockAndReceiptAreHonoured(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The lock comes free too late for a reply to be likely.
-	time.AfterFunc(b.Timeout*9/10, func() { lock.Close() })
+	time.AfterFunc(b.opts.Timeout*9/10, func() { lock.Close() })
 	if _, err := b.Complete(t.Context(), request("")); model.CodeOf(err) != model.Timeout || pending(t, b) != nil {
 		t.Errorf("got %v", err)
 	}
-	b.Timeout = time.Minute
+	b.opts.Timeout = time.Minute
 	for _, receipt := range []string{`{"task_id": "GJ_1", "cursor": null, "created_at": "2027-01-14T06:30:00.000000+00:00"}`, `{"task_`} {
 		if err := os.WriteFile(base+".pending.json", []byte(receipt), 0o600); err != nil {
 			t.Fatal(err)
@@ -254,11 +254,11 @@ func TestSetupFaultsAreNamed(t *testing.T) {
 		t.Errorf("unknown Bot: %v", err)
 	}
 	b := open(t, dir, modeltest.BotID)
-	b.Command = []string{"judge-no-such-program"}
+	b.opts.Command = []string{"judge-no-such-program"}
 	if err := b.Check(t.Context()); model.CodeOf(err) != model.Denied || !strings.Contains(err.Error(), "check mcp_command") {
 		t.Errorf("missing program: %v", err)
 	}
-	b.Command = []string{"fake-gbot", filepath.Join(dir, "missing")} // it panics at once
+	b.opts.Command = []string{"fake-gbot", filepath.Join(dir, "missing")} // it panics at once
 	err, logPath := b.Check(t.Context()), b.file(b.foldedKey(), ".log")
 	if log, _ := os.ReadFile(logPath); err == nil || !strings.Contains(err.Error(), logPath) || !strings.Contains(string(log), "panic") {
 		t.Errorf("got %v, and the log %q", err, log)

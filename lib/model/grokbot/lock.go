@@ -25,14 +25,14 @@ func fileKey(botID string) string {
 
 // foldedKey is the same for every spelling of the id, as the server takes them
 // all for one Bot.
-func (b *Bot) foldedKey() string { return fileKey(strings.ToLower(b.BotID)) }
+func (b *Bot) foldedKey() string { return fileKey(strings.ToLower(b.opts.BotID)) }
 
-func (b *Bot) file(key, suffix string) string { return filepath.Join(b.StateDir, key+suffix) }
+func (b *Bot) file(key, suffix string) string { return filepath.Join(b.opts.StateDir, key+suffix) }
 
 // exclusively runs f while no other goroutine or process uses the Bot. The
 // caller's context bounds only the wait; f's ends at the timeout or on Close.
 func (b *Bot) exclusively(caller context.Context, f func(context.Context) error) error {
-	task, cancel := context.WithTimeout(b.alive, b.Timeout)
+	task, cancel := context.WithTimeout(b.alive, b.opts.Timeout)
 	defer cancel()
 	waiting, stopWaiting := context.WithCancel(task)
 	defer stopWaiting()
@@ -44,7 +44,7 @@ func (b *Bot) exclusively(caller context.Context, f func(context.Context) error)
 		defer unlock()
 		return f(task)
 	case errors.Is(err, context.DeadlineExceeded):
-		return model.Errorf(model.Timeout, "the Bot was busy with other tasks for %v, so nothing was sent; try again or raise timeout_seconds", b.Timeout)
+		return model.Errorf(model.Timeout, "the Bot was busy with other tasks for %v, so nothing was sent; try again or raise timeout_seconds", b.opts.Timeout)
 	case errors.Is(err, context.Canceled):
 		return err
 	}
@@ -63,7 +63,7 @@ func (b *Bot) lock(ctx context.Context) (unlock func(), err error) {
 	queue := flock.New(b.file(b.foldedKey(), ".queue"))
 	defer queue.Close()
 	locks := []*flock.Flock{queue, flock.New(b.file(b.foldedKey(), ".lock"))}
-	if key := fileKey(b.BotID); key != b.foldedKey() {
+	if key := fileKey(b.opts.BotID); key != b.foldedKey() {
 		locks = append(locks, flock.New(b.file(key, ".lock")))
 	}
 	unlock = func() {
@@ -72,7 +72,7 @@ func (b *Bot) lock(ctx context.Context) (unlock func(), err error) {
 		}
 		<-b.turn
 	}
-	err = os.MkdirAll(b.StateDir, 0o700)
+	err = os.MkdirAll(b.opts.StateDir, 0o700)
 	for _, l := range locks {
 		if err == nil {
 			_, err = l.TryLockContext(ctx, lockPoll)

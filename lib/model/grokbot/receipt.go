@@ -44,7 +44,7 @@ func (b *Bot) newReceipt(id, cursor string, r model.Request) *Receipt {
 		Phase:     "sending",
 		BotKey:    b.foldedKey(),
 		Digest:    digest(id, r),
-		path:      b.file(fileKey(b.BotID), receiptSuffix),
+		path:      b.file(fileKey(b.opts.BotID), receiptSuffix),
 	}
 	if cursor != "" {
 		receipt.Cursor = &cursor
@@ -60,15 +60,15 @@ func digest(id string, r model.Request) string {
 // Pending returns the receipt that blocks the Bot, or nil. It takes no lock, so
 // it also shows a task that another process is waiting for right now.
 func (b *Bot) Pending() (*Receipt, error) {
-	for _, key := range [...]string{fileKey(b.BotID), b.foldedKey()} {
+	for _, key := range [...]string{fileKey(b.opts.BotID), b.foldedKey()} {
 		if receipt, err := readReceipt(b.file(key, receiptSuffix)); receipt != nil || err != nil {
 			return receipt, err
 		}
 	}
-	files, _ := os.ReadDir(b.StateDir) // it may not exist yet
+	files, _ := os.ReadDir(b.opts.StateDir) // it may not exist yet
 	for _, f := range files {
 		if strings.HasSuffix(f.Name(), receiptSuffix) {
-			if receipt, _ := readReceipt(filepath.Join(b.StateDir, f.Name())); receipt != nil && receipt.BotKey == b.foldedKey() {
+			if receipt, _ := readReceipt(filepath.Join(b.opts.StateDir, f.Name())); receipt != nil && receipt.BotKey == b.foldedKey() {
 				return receipt, nil
 			}
 		}

@@ -40,7 +40,7 @@ func (b *Bot) connect(ctx context.Context) error {
 		return nil
 	}
 	stderr := &child.Tail{Limit: 16 << 10}
-	cmd := exec.Command(b.Command[0], b.Command[1:]...)
+	cmd := exec.Command(b.opts.Command[0], b.opts.Command[1:]...)
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = child.Environ(), stderr, time.Second
 	child.Detach(cmd)
 	// The server hides gbot_send from clients whose name starts like a Bot's.
@@ -140,7 +140,7 @@ func (b *Bot) send(ctx context.Context, id string, r model.Request) (accepted bo
 		Message   string `json:"message"`
 		RequestID string `json:"requestId"`
 		ReplyMode string `json:"replyMode"`
-	}{b.BotID, taskMessage(id, r), id, "manual"})
+	}{b.opts.BotID, taskMessage(id, r), id, "manual"})
 	tool, _ := errors.AsType[*toolError](err)
 	switch words := refusalOf(r, err); {
 	case tool != nil && strings.Contains(strings.ToLower(tool.text), "delivery unknown"): // even if quoted, as doubt is safe

@@ -43,7 +43,7 @@ type threadArgs struct {
 }
 
 func (b *Bot) read(ctx context.Context, args threadArgs) (page, error) {
-	args.Target = b.BotID
+	args.Target = b.opts.BotID
 	data, err := call(ctx, b, "gbot_thread", args)
 	if err != nil {
 		return page{}, err
@@ -89,14 +89,14 @@ func (b *Bot) look(ctx context.Context) (p page, err error) {
 			return p, nil
 		}
 		if isUnknownBot(refusalOf(model.Request{}, err)) {
-			return p, model.Errorf(model.Denied, "the MCP server knows no single Bot called %s; check bot_id", b.BotID)
+			return p, model.Errorf(model.Denied, "the MCP server knows no single Bot called %s; check bot_id", b.opts.BotID)
 		}
-		if model.CodeOf(err) == model.Denied || i == attempts-1 || !pause(ctx, time.Duration(i)*b.Poll) {
+		if model.CodeOf(err) == model.Denied || i == attempts-1 || !pause(ctx, time.Duration(i)*b.opts.Poll) {
 			break
 		}
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return p, model.Errorf(model.Timeout, "the Bot's MCP server did not answer within %v, and nothing was sent", b.Timeout)
+		return p, model.Errorf(model.Timeout, "the Bot's MCP server did not answer within %v, and nothing was sent", b.opts.Timeout)
 	}
 	return p, fmt.Errorf("cannot read the Bot's thread, so nothing was sent: %w", err)
 }
@@ -108,7 +108,7 @@ func (b *Bot) await(ctx context.Context, receipt *Receipt) (string, error) {
 	var lastFailure error
 	for {
 		p, err := b.read(ctx, threadArgs{Limit: w.size, Full: true, After: cmp.Or(w.skipTo, w.start)})
-		wait := b.Poll
+		wait := b.opts.Poll
 		if err != nil {
 			w.narrow()
 		} else if payload, found, err := findReply(receipt.TaskID, p.Entries); found || err != nil {
@@ -130,9 +130,9 @@ func (b *Bot) gaveUp(ctx context.Context, lastFailure error) error {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
 	case lastFailure != nil:
-		return model.Errorf(model.Timeout, "the Bot's thread could not be read within %v: %w", b.Timeout, lastFailure)
+		return model.Errorf(model.Timeout, "the Bot's thread could not be read within %v: %w", b.opts.Timeout, lastFailure)
 	}
-	return model.Errorf(model.Timeout, "the Bot gave no complete reply within %v", b.Timeout)
+	return model.Errorf(model.Timeout, "the Bot gave no complete reply within %v", b.opts.Timeout)
 }
 
 // A window is how much of the thread to ask for. The server has no paging, and
