@@ -28,5 +28,6 @@ func Unfence(text []byte) []byte {
 	if len(bytes.TrimSpace(inside)) == 0 {
 		return text // to be refused, rather than read as an empty document
 	}
-	return slices.Concat(text[:bytes.Index(text, []byte(fence))], inside)
+	before, _, _ := bytes.Cut(text, []byte(fence))
+	return slices.Concat(before, inside)
 }

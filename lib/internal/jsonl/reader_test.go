@@ -26,13 +26,14 @@ func readAll(r io.Reader, opts Options) (got []string) {
 	reader := NewReader(r, "in", opts)
 	for {
 		rec, err := reader.Next()
-		if bad, ok := errors.AsType[*triage.InputError](err); ok {
+		switch bad, ok := errors.AsType[*triage.InputError](err); {
+		case ok:
 			got = append(got, fmt.Sprintf("%d!%v", bad.Line, bad.Err))
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return got
-		} else if err != nil {
+		case err != nil:
 			return append(got, "!"+err.Error())
-		} else {
+		default:
 			got = append(got, string(rec.Raw))
 		}
 	}
