@@ -11,9 +11,6 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// outageAfter is how long a feed may fail before the user hears of it.
-const outageAfter = time.Hour
-
 // catchUp does what no incoming record prompts: it prints what a dead process
 // left unprinted, and tells of feeds that fail or recover.
 func (r *Router) catchUp(ctx context.Context) error {
@@ -75,7 +72,7 @@ func (r *Router) announceFeeds(ctx context.Context) error {
 		switch failing, told := !feed.FailingSince.IsZero(), !feed.Announced.IsZero(); {
 		case err != nil:
 			return err
-		case failing && !told && now.Sub(feed.FailingSince) >= outageAfter:
+		case failing && !told && now.Sub(feed.FailingSince) >= store.OutageAfter:
 			err = r.announce(ctx, feed, r.outbox.Voice.Outage(feed, now))
 		case !failing && told:
 			err = r.announce(ctx, feed, r.outbox.Voice.Recovery(feed, now))

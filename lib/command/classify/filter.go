@@ -36,19 +36,19 @@ func filter(s *shell.Session) error {
 	}
 	setup, err := judging.Open(s, state, s.Flags.Bool("follow"))
 	if err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	defer setup.Close()
 	if setup.Options.Source, err = sourceName(s); err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	judge, err := setup.Judge()
 	if err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	input, err := openInput(s, state)
 	if err != nil {
-		return err
+		return cannotStart(s, state, err)
 	}
 	defer input.Close()
 

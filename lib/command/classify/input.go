@@ -37,13 +37,26 @@ func openInput(s *shell.Session, state *store.Store) (*source.Set, error) {
 	}
 	// For a job that nobody watches, a missing file is an outage to record.
 	args := s.Args
-	if unattended := (opts.Resume || opts.Follow) && !shell.IsTerminal(s.Stdio.Err); len(args) == 0 || !unattended {
+	if len(args) == 0 || !unattended(s) {
 		if args, err = s.Inputs(args); err != nil {
 			return nil, err
 		}
 	}
 	set, err := source.Open(args, opts)
 	return set, shell.Usage(err)
+}
+
+func unattended(s *shell.Session) bool {
+	return (s.Flags.Bool("resume") || s.Flags.Bool("follow")) && !shell.IsTerminal(s.Stdio.Err)
+}
+
+// cannotStart returns cause. A job that worked and now stops before it reads,
+// as when a key is gone, must not look like a quiet inbox either.
+func cannotStart(s *shell.Session, state *store.Store, cause error) error {
+	if state != nil && unattended(s) {
+		_ = source.RecordFailure(state, s.Args, s.Flags.String("source"), s.Now(), cause) // cause is the thing to report
+	}
+	return cause
 }
 
 func inputOptions(s *shell.Session, state *store.Store) (opts source.Options, err error) {

@@ -25,10 +25,20 @@ const (
 	passwordVariable = "JUDGE_IMAP_PASSWORD"
 )
 
+// isURL takes a mistyped one too, which as a path would be shown and stored with
+// any password in it.
+func isURL(arg string) bool {
+	scheme, _, found := strings.Cut(strings.ToLower(arg), ":")
+	return strings.Contains(arg, "://") || found && (scheme == "imap" || scheme == "imaps")
+}
+
 // parseAccount takes a user that is an address, and a mailbox with spaces or
 // "#", as they are typed. Its errors do not repeat the URL, which may hold a password.
 func parseAccount(arg string) (a account, _ error) {
-	scheme, rest, _ := strings.Cut(arg, "://")
+	scheme, rest, found := strings.Cut(arg, "://")
+	if !found {
+		return a, errors.New("an IMAP URL has two slashes, as in " + urlForm)
+	}
 	switch strings.ToLower(scheme) {
 	case "imaps":
 		a.secure, a.port = true, "993"

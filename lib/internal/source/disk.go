@@ -4,16 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/judge/judge/lib/internal/mail"
-	"github.com/judge/judge/lib/triage"
 )
 
 // A disk is a path that is read as a feed. What it holds is decided at each
@@ -79,97 +74,4 @@ func isWide(head []byte) bool {
 
 func (o *Options) isDocument(head []byte) bool {
 	return o.RecordsPath != "" || bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
-}
-
-// rescan reads a file that has no place to resume at, such as an export that is
-// written afresh each time. It reads all of it, but only when it has changed.
-func rescan(ctx context.Context, f *feed, current *file) error {
-	version := stamp(current.info)
-	if changed, err := notDone(f, []string{version}, func(s string) string { return s }); len(changed) == 0 {
-		return err
-	}
-	r, p := f.newReader(io.NewSectionReader(current, 0, current.size()), f.name, true), page{feed: f}
-	times := map[string]int{} // that the same words have come with no id or time
-	for {
-		m, err := r.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		e := entry{Mail: m}
-		switch bad, ok := errors.AsType[*triage.InputError](err); {
-		case ok:
-			e = entry{bad: bad, name: triage.Hash(bad.Err.Error(), string(bad.Raw))}
-		case err != nil:
-			return err
-		case m.ItemID == "" && m.ReceivedAt.IsZero():
-			words := triage.Hash(m.From, m.Subject, m.Text)
-			times[words]++
-			placeID(&e.Message, f.stored.Key, "#"+strconv.Itoa(times[words]))
-		}
-		if err := p.add(ctx, e); err != nil {
-			return err
-		}
-	}
-	if err := p.flush(ctx); err != nil {
-		return err
-	}
-	if f.handled[version] = true; !f.sent {
-		f.markDone(version)
-	}
-	return nil
-}
-
-// stamp changes whenever a file does.
-func stamp(info fs.FileInfo) string {
-	return fmt.Sprintf("%d.%d.%d", inode(info), info.Size(), info.ModTime().UnixNano())
-}
-
-// A file is an open file as it was at one moment.
-type file struct {
-	*os.File
-	info fs.FileInfo
-	head []byte
-}
-
-var errDirectory = errors.New("it is a directory")
-
-func openFile(path string) (*file, error) {
-	if isDir(path) {
-		return nil, errDirectory
-	}
-	opened, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	f := &file{File: opened}
-	if err := f.refresh(); err != nil {
-		f.Close()
-		return nil, err
-	}
-	return f, nil
-}
-
-func (f *file) refresh() (err error) {
-	if f.info, err = f.Stat(); err != nil {
-		return err
-	}
-	f.head, err = io.ReadAll(io.NewSectionReader(f, 0, min(f.size(), mail.SniffLen)))
-	return err
-}
-
-func (f *file) size() int64 { return f.info.Size() }
-
-// endsLine reports whether the file is empty or ends with a newline.
-func (f *file) endsLine() bool {
-	last := []byte{'\n'}
-	_, _ = f.ReadAt(last, f.size()-1) // an empty file leaves it as it is
-	return last[0] == '\n'
-}
-
-// sumBefore is the checksum of up to n bytes that end at offset, and false if
-// they are not all there.
-func (f *file) sumBefore(offset, n int64) (uint32, bool) {
-	data := make([]byte, max(min(n, offset), 0))
-	_, err := f.ReadAt(data, offset-int64(len(data)))
-	return crc32.ChecksumIEEE(data), err == nil
 }

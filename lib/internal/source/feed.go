@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"github.com/judge/judge/lib/internal/store"
@@ -42,25 +43,28 @@ type feed struct {
 	savedAt time.Time
 }
 
-const (
-	// defaultPatience is how long a run waits for another to finish with a feed.
-	defaultPatience = 10 * time.Second
-	// saveEvery is how often a followed feed shows that it is alive.
-	saveEvery = time.Minute
-)
-
 // A stateError is a failure of the state file. Unlike one of a place, it ends the run.
 type stateError struct{ error }
 
 func (e stateError) Unwrap() error { return e.error }
 
-// An expected error counts against a feed's health, but is not reported by the run.
-type expected struct{ error }
+// addressOf is the same for every way of writing one input.
+func addressOf(arg string) (string, error) {
+	if !isURL(arg) {
+		return filepath.Abs(arg)
+	}
+	a, err := parseAccount(arg)
+	return a.String(), err
+}
 
-// newFeed makes the feed of the place at address. Two sources never share a
-// position, since they do not share their messages.
+// feedKey keeps two sources from sharing a position, since they do not share
+// their messages.
+func feedKey(address, source string) string {
+	return triage.Hash(address, cmp.Or(source, triage.DefaultSource))[:12]
+}
+
 func newFeed(p place, address, name string, opts *Options, results chan<- result) *feed {
-	key := triage.Hash(address, cmp.Or(opts.Source, triage.DefaultSource))[:12]
+	key := feedKey(address, opts.Source)
 	return &feed{Options: opts, place: p, name: name, results: results, stored: store.Feed{Key: key, Name: address}, handled: map[string]bool{}}
 }
 
@@ -74,12 +78,15 @@ func (f *feed) run(ctx context.Context) error {
 		if ctx.Err() != nil || errors.As(failure, new(stateError)) {
 			return cmp.Or(ctx.Err(), failure)
 		}
-		if err := f.noteHealth(explain(failure)); err != nil {
+		failure = cmp.Or(explain(failure), f.unreadable())
+		if err := f.noteHealth(failure); err != nil {
 			return err
 		}
-		if reported = reported && failure != nil; failure != nil && !reported && !errors.As(failure, new(expected)) {
+		if failure == nil {
+			reported = false
+		} else if !reported && !errors.As(failure, new(expected)) {
 			reported = true
-			_ = send(ctx, f.results, result{err: &triage.InputError{Name: f.name, Err: explain(failure)}}) // the loop looks at ctx
+			f.report(ctx, failure)
 		}
 		if !f.Follow {
 			return nil
@@ -88,33 +95,8 @@ func (f *feed) run(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// claim makes this process the feed's only reader, and loads its position.
-func (f *feed) claim(ctx context.Context) (ours bool, err error) {
-	if f.State == nil {
-		return true, nil
-	}
-	for began, told := time.Now(), false; ctx.Err() == nil; sleep(ctx, min(time.Since(began)/4+5*time.Millisecond, time.Second)) {
-		err := f.State.Update(func(tx *store.Tx) error {
-			stored := tx.Feed(f.stored.Key)
-			if ours = stored.Reader == tx.Owner() || !tx.Alive(stored.Reader); ours {
-				stored.Name, stored.Reader = f.stored.Name, tx.Owner()
-				tx.PutFeed(stored)
-				f.stored, f.at, f.fileID = stored, stored.Committed, tx.FileID()
-			}
-			return nil
-		})
-		if err != nil || ours {
-			return err == nil, err
-		}
-		if time.Since(began) >= cmp.Or(f.patience, defaultPatience) && !told {
-			if told = true; !f.Follow {
-				f.Note(f.name + ": another run is reading it, so this one leaves it")
-				return false, nil
-			}
-			f.Warn(f.name + ": another run is reading it; waiting for that to end")
-		}
-	}
-	return false, ctx.Err()
+func (f *feed) report(ctx context.Context, failure error) {
+	_ = send(ctx, f.results, result{err: &triage.InputError{Name: f.name, Err: failure}}) // it fails only when nobody listens
 }
 
 func sleep(ctx context.Context, d time.Duration) {
@@ -122,22 +104,6 @@ func sleep(ctx context.Context, d time.Duration) {
 	case <-time.After(d):
 	case <-ctx.Done():
 	}
-}
-
-// noteHealth records how a scan ended. A followed feed spares the disk while
-// nothing but its position changes.
-func (f *feed) noteHealth(failure error) error {
-	now, s := f.Now(), &f.stored
-	f.dirty = f.dirty || (failure == nil) != s.FailingSince.IsZero()
-	if failure == nil {
-		s.LastSuccess, s.FailingSince, s.LastError = now, time.Time{}, ""
-	} else {
-		s.FailingSince, s.LastError = cmp.Or(s.FailingSince, now), failure.Error()
-	}
-	if f.Follow && !f.dirty && time.Since(f.savedAt) < saveEvery {
-		return nil
-	}
-	return f.save()
 }
 
 // save writes all that the feed knows but for what the route stage owns: the
@@ -187,5 +153,6 @@ func (f *feed) send(ctx context.Context, m triage.Message, after store.Position)
 		m.Cursor = store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: after}.String()
 	}
 	f.owed, f.sent = after, true
+	f.noteInput(nil)
 	return send(ctx, f.results, result{message: m})
 }

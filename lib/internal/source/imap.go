@@ -50,18 +50,10 @@ func newMailboxFeed(arg string, opts *Options, results chan<- result) (*feed, er
 	if err != nil {
 		return nil, err
 	}
-	f := newFeed(&mailbox{account: a, idleFor: cmp.Or(opts.idle, defaultIdle)}, a.String(), a.String(), opts, results)
-	if a.secret(opts.IMAP).IsSet() {
-		return f, nil
+	if !a.secret(opts.IMAP).IsSet() {
+		return nil, fmt.Errorf("%s: no password; set %s, or imap.password_file in the config", a, passwordVariable)
 	}
-	// If it worked before, this is an outage as well as a mistake.
-	err = errors.New("no password; set " + passwordVariable + ", or imap.password_file in the config")
-	var stored store.Feed
-	if f.view(func(tx *store.Tx) { stored = tx.Feed(f.stored.Key) }) == nil && !stored.LastSuccess.IsZero() {
-		f.stored = stored
-		_ = f.noteHealth(err) // the missing password is the thing to report
-	}
-	return nil, fmt.Errorf("%s: %w", a, err)
+	return newFeed(&mailbox{account: a, idleFor: cmp.Or(opts.idle, defaultIdle)}, a.String(), a.String(), opts, results), nil
 }
 
 func (b *mailbox) scan(ctx context.Context, f *feed) (err error) {

@@ -32,7 +32,7 @@ func (r *lineReader) next() (m mail.Mail, err error) {
 		if m.Truncated, err = r.readLine(); err != nil {
 			return m, err
 		}
-		m.Text = string(bytes.TrimSpace(bytes.TrimPrefix(jsonl.Mend(r.line), []byte("\uFEFF"))))
+		m.Text = string(bytes.TrimSpace(bytes.TrimPrefix(jsonl.Mend(withoutColours(r.line)), []byte("\uFEFF"))))
 	}
 	m.Origin = triage.Origin{Name: r.name, Line: r.lines}
 	return m, nil
@@ -55,6 +55,21 @@ func (r *lineReader) readLine() (truncated bool, _ error) {
 			return truncated, nil
 		default:
 			return false, err
+		}
+	}
+}
+
+// withoutColours drops a terminal's control sequences from a line, in place.
+// Left in, "\x1b[31mfailed" would not be the word that a rule looks for.
+func withoutColours(line []byte) []byte {
+	out := line[:0]
+	for {
+		before, after, found := bytes.Cut(line, []byte("\x1b["))
+		if out = append(out, before...); !found {
+			return out
+		}
+		if line = bytes.TrimLeft(after, "0123456789;:?"); len(line) > 0 && '@' <= line[0] && line[0] <= '~' {
+			line = line[1:]
 		}
 	}
 }

@@ -43,6 +43,9 @@ func (g generation) read(ctx context.Context, f *feed, growing bool) error {
 	if from.Offset >= g.size() {
 		return nil
 	}
+	if from.Offset == 0 && !f.stored.Reported.After(from) {
+		f.stored.Streak = store.Streak{}
+	}
 	body := &logReader{file: g.file, offset: from.Offset}
 	r, base := f.resumeText(body, g.name, from, growing)
 	fileKey := f.stored.Key + ":" + strconv.FormatInt(g.Epoch, 10)
@@ -62,9 +65,12 @@ func (g generation) read(ctx context.Context, f *feed, growing bool) error {
 		switch {
 		case err != nil && after.After(f.stored.Reported):
 			f.stored.Reported, f.dirty = after, true
+			f.noteInput(err)
 			err = send(ctx, f.results, result{err: err})
-		case err != nil || f.tooOld(m.Arrived):
+		case err != nil:
 			err = nil
+		case f.tooOld(m.Arrived):
+			f.noteInput(nil)
 		default:
 			placeID(&m.Message, fileKey, strconv.FormatInt(offset, 10))
 			err = f.send(ctx, m.Message, after)

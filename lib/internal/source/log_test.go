@@ -84,6 +84,13 @@ func TestHalfWrittenPlainLine(t *testing.T) {
 	r.route("three", "four")
 }
 
+func TestColouredLog(t *testing.T) {
+	r := newRig(t, "log")
+	r.opts.Lines = true
+	r.write("log", "\x1b[1;31mbackup\x1b[0m failed\x1b[K\n\x1b[0m\na[0m \x1b[\n")
+	r.route("backup failed", "a[0m")
+}
+
 func TestLongLines(t *testing.T) {
 	long, tooLong := strings.Repeat("x", 200<<10), strings.Repeat("x", jsonl.MaxBytes+1)
 	r := newRig(t, "log")

@@ -12,9 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -119,7 +117,7 @@ func Open(args []string, opts Options) (*Set, error) {
 
 // feedFor returns nil for an input that is a stream.
 func (s *Set) feedFor(arg string) (*feed, error) {
-	if strings.Contains(arg, "://") {
+	if isURL(arg) {
 		return newMailboxFeed(arg, &s.opts, s.results)
 	}
 	info, err := os.Stat(arg)
@@ -130,7 +128,7 @@ func (s *Set) feedFor(arg string) (*feed, error) {
 	if pipe || !s.opts.tracked() && (err != nil || !info.IsDir()) {
 		return nil, nil
 	}
-	path, err := filepath.Abs(arg)
+	path, err := addressOf(arg)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", arg, err)
 	}

@@ -14,6 +14,9 @@ const (
 	doneBucket  = "done" // hashes of a feed's key and of a name → 1
 )
 
+// OutageAfter is how long a feed may fail before the user hears of it.
+const OutageAfter = time.Hour
+
 // A Feed is an input that is resumed: a file, a Maildir or a mailbox.
 type Feed struct {
 	// Key is short, has no colon, and stays the same for one input.
@@ -26,16 +29,27 @@ type Feed struct {
 	Reported Position `json:"reported"`
 	// Reader is the owner that reads the feed, so that overlapping runs take turns.
 	Reader string `json:"reader,omitempty"`
+	// Unfinished says that the last reader began, and has not got to the end.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Files are the latest files that a log has been, oldest first, and Modified
 	// is when any of them was last written.
 	Files    []FeedFile `json:"files,omitempty"`
 	Modified time.Time  `json:"modified,omitzero"`
+	// Streak tells a file that cannot be read at all from one with a bad line.
+	Streak Streak `json:"streak,omitzero"`
 
 	LastSuccess  time.Time `json:"last_success,omitzero"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	LastError    string    `json:"last_error,omitempty"`
 	// Announced is the FailingSince of an outage that the user has been told of.
 	Announced time.Time `json:"announced,omitzero"`
+}
+
+// A Streak is the bad input that a file has had since its last message.
+type Streak struct {
+	AfterMessage bool   `json:"after_message,omitempty"` // there was such a message
+	Count        int    `json:"count,omitempty"`
+	Cause        string `json:"cause,omitempty"` // of the latest
 }
 
 // A FeedFile is what tells one file of a rotated log, whatever its name is now.

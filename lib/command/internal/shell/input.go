@@ -44,7 +44,7 @@ func isRoot(flags *cli.Context) bool { return flags.Command.Name == flags.App.Na
 
 func mayExist(arg string) bool {
 	_, err := os.Stat(arg)
-	return arg == "-" || strings.Contains(arg, "://") || !errors.Is(err, fs.ErrNotExist)
+	return arg == "-" || strings.Contains(arg, "://") || strings.HasPrefix(arg, "imap:") || strings.HasPrefix(arg, "imaps:") || !errors.Is(err, fs.ErrNotExist)
 }
 
 // Open opens one input, and returns the name to use for it in errors.
