@@ -26,7 +26,7 @@ func Own(text string) string {
 
 // beforeHistory cuts a mail whose line breaks have been lost.
 func beforeHistory(line string) string {
-	if own, _, _ := strings.Cut(line, "--Original Message--"); len(own) < len(line) {
+	if own, _, found := strings.Cut(line, "--Original Message--"); found {
 		return cmp.Or(strings.TrimRight(own, "- "), line)
 	}
 	return line

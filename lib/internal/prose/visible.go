@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 )
@@ -10,6 +11,10 @@ import (
 // full-width Latin letters and split Hangul syllables in their usual form.
 func Visible(text string) string {
 	for i := 0; i < len(text); {
+		if i+8 <= len(text) && allPrintable(text[i:i+8]) {
+			i += 8
+			continue
+		}
 		if c := text[i]; ' ' <= c && c < 0x7f || c == '\n' {
 			i++
 			continue
@@ -21,6 +26,13 @@ func Visible(text string) string {
 		i += size
 	}
 	return text
+}
+
+// allPrintable reports whether eight bytes are all from space to tilde.
+func allPrintable(s string) bool {
+	const ones = 0x0101010101010101
+	word := binary.LittleEndian.Uint64([]byte(s))
+	return (word|(word+ones)|(word-' '*ones))&(0x80*ones) == 0
 }
 
 func rewrite(text string, from int) string {

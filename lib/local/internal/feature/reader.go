@@ -1,8 +1,6 @@
 package feature
 
 import (
-	"strings"
-
 	"github.com/judge/judge/lib/internal/prose"
 )
 
@@ -22,6 +20,8 @@ type Reader struct {
 	ids    []ID
 
 	list, earlier []uint64 // space for topics
+	// recent spares most words the lexicon.
+	recent [1024]knownWord
 }
 
 type counts struct {
@@ -85,20 +85,6 @@ func (r *Reader) countSentence(last *token) {
 	if !r.said.among(r.lexicon.bulk).empty() {
 		r.shape.Bulk++
 	}
-}
-
-func (r *Reader) countWord(t *token, word string, ascii, listed bool) {
-	switch {
-	case t.part == r.lexicon.foreign, !ascii && !isLetter(word[0]):
-		r.foreign++
-	case listed:
-		r.known++
-	case t.part == shapeName:
-		return
-	case !ascii && strings.ContainsFunc(word, isAlphabetic):
-		r.foreign++
-	}
-	r.words++
 }
 
 func (r *Reader) nextSentence() (sentence string) {

@@ -36,6 +36,9 @@ func (t Text) Korean() bool {
 
 // countHangul goes by the first bytes of syllables and of lone letters.
 func countHangul(s string) (n int) {
+	for len(s) >= 8 && (four(s)|four(s[4:]))&0x80808080 == 0 { // ASCII
+		s = s[8:]
+	}
 	for i := range len(s) {
 		if c := s[i]; c >= 0xE3 && (0xEA <= c && c <= 0xED || c == 0xE3 && i+1 < len(s) && s[i+1]&0xFE == 0x84) {
 			n++

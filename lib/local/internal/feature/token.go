@@ -146,27 +146,55 @@ func (r *Reader) scanWord(s string) int {
 	if !ascii {
 		word = strings.ReplaceAll(word, "’", "'")
 	}
-	r.tokens = append(r.tokens, token{word: hashString(word)})
-	t := &r.tokens[len(r.tokens)-1]
+	hash, capital := hashString(word), word[0] < 'a'
+	w := &r.recent[(hash+uint64(word[0]))%uint64(len(r.recent))]
+	if w.word != hash || w.capital != capital {
+		w.token, w.capital = token{word: hash}, capital
+		r.lexicon.describe(w, word)
+	}
+	r.tokens = append(r.tokens, w.token)
+	r.words, r.known, r.foreign = r.words+int(w.words), r.known+int(w.known), r.foreign+int(w.foreign)
+	return n
+}
+
+// A knownWord is a token as the lexicon described it, and what it adds to the
+// counts that tell the language.
+type knownWord struct {
+	token
+	capital               bool
+	words, known, foreign uint8
+}
+
+func (l *lexicon) describe(w *knownWord, word string) {
 	stem, shape := stemOf(word)
-	exact, root := r.lexicon.sense(t.word), r.lexicon.sense(stem)
-	t.stem, t.topics, t.opens = stem, exact.topics.with(root.topics), root.opens
+	exact, root := l.sense(w.word), l.sense(stem)
+	w.stem, w.topics, w.opens = stem, exact.topics.with(root.topics), root.opens
 	switch {
 	case exact.part != 0:
-		t.part, t.minor = uint64(exact.part), exact.part != uint32(r.lexicon.past)
+		w.part, w.minor = uint64(exact.part), uint64(exact.part) != l.past
 	case root.part != 0:
-		t.part = uint64(root.part) + shape
-	case s[0] < 'a' && t.topics.empty():
-		t.part = shapeName
+		w.part = uint64(root.part) + shape
+	case w.capital && w.topics.empty():
+		w.part = shapeName
 	default:
-		t.part = shape
+		w.part = shape
 	}
-	if shape == shapePast || t.part == r.lexicon.past {
-		t.topics = t.topics.with(topicPast)
+	if shape == shapePast || w.part == l.past {
+		w.topics = w.topics.with(topicPast)
 	}
-	t.pause = t.part == r.lexicon.and || t.part == r.lexicon.but || t.part == r.lexicon.so
-	r.countWord(t, word, ascii, exact.part|root.part != 0 || !t.topics.empty())
-	return n
+	w.pause = w.part == l.and || w.part == l.but || w.part == l.so
+
+	w.words, w.known, w.foreign = 1, 0, 0
+	switch {
+	case w.part == l.foreign, !isLetter(word[0]):
+		w.foreign = 1
+	case exact.part|root.part != 0 || !w.topics.empty():
+		w.known = 1
+	case w.part == shapeName:
+		w.words = 0
+	case strings.ContainsFunc(word, isAlphabetic):
+		w.foreign = 1
+	}
 }
 
 // wordEnd finds the end of a word, which may hold apostrophes.
