@@ -23,15 +23,6 @@ type scanner struct {
 	indent int  // of the line
 }
 
-// endsRun marks the bytes that do not stand for themselves in a JSON string.
-var endsRun = func() (table [256]bool) {
-	for c := range byte(' ') {
-		table[c] = true
-	}
-	table['"'], table['\\'] = true, true
-	return table
-}()
-
 // fill reads more input, and reports whether there was any.
 func (s *scanner) fill() bool {
 	const readSize = 64 << 10
@@ -168,11 +159,7 @@ func (s *scanner) scanObject() (sh shape) {
 // line and returns false.
 func (s *scanner) scanString(sh *shape) bool {
 	for {
-		buf, i := s.buf, s.pos
-		for i < len(buf) && !endsRun[buf[i]] {
-			i++
-		}
-		s.pos = i
+		s.pos += plainRun(s.buf[s.pos:])
 		c, ok := s.peek(0)
 		if !ok || c == '\n' {
 			return false

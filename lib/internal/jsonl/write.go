@@ -24,15 +24,13 @@ func AppendString(dst []byte, s string) []byte {
 	if !utf8.ValidString(s) {
 		s = string([]rune(s))
 	}
-	dst = append(dst, '"')
-	start := 0
-	for i := range len(s) {
-		if c := s[i]; endsRun[c] {
-			dst = appendEscape(append(dst, s[start:i]...), c)
-			start = i + 1
+	for dst = append(dst, '"'); ; {
+		n := plainRun(s)
+		if dst = append(dst, s[:n]...); n == len(s) {
+			return append(dst, '"')
 		}
+		dst, s = appendEscape(dst, s[n]), s[n+1:]
 	}
-	return append(append(dst, s[start:]...), '"')
 }
 
 func appendEscape(dst []byte, c byte) []byte {

@@ -3,6 +3,7 @@ package record
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/internal/jsonl"
@@ -77,7 +78,11 @@ func appendFields(dst []byte, m *triage.Message) (_ []byte, oldVerdict string) {
 // keeps reports whether a field passes through as it was written.
 func keeps(f field, value string, m *triage.Message) bool {
 	switch f {
-	case source, itemID, revision, text, receivedAt:
+	case text:
+		return spells(value, m.Text)
+	case itemID:
+		return spells(value, m.ItemID)
+	case source, revision, receivedAt:
 		return false
 	case from:
 		return people(value) == m.From || m.From == ""
@@ -87,6 +92,11 @@ func keeps(f field, value string, m *triage.Message) bool {
 		return !m.Truncated
 	}
 	return true
+}
+
+// spells reports whether value is s in quotes, with no escapes.
+func spells(value, s string) bool {
+	return len(value) == len(s)+2 && value[0] == '"' && value[1:len(s)+1] == s && !strings.Contains(s, `\`)
 }
 
 func appendField(dst []byte, f field, m *triage.Message) []byte {
