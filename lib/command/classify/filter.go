@@ -2,7 +2,6 @@ package classify
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/source"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
@@ -34,15 +34,8 @@ func filter(s *shell.Session) error {
 	if busflags.Given(s) {
 		return work(s, state)
 	}
-	setup, err := judging.Open(s, state, s.Flags.Bool("follow"))
-	if err != nil {
-		return cannotStart(s, state, err)
-	}
+	setup, judge, err := openJudge(s, state, s.Fail)
 	defer setup.Close()
-	if setup.Options.Source, err = sourceName(s); err != nil {
-		return cannotStart(s, state, err)
-	}
-	judge, err := setup.Judge()
 	if err != nil {
 		return cannotStart(s, state, err)
 	}
@@ -56,6 +49,24 @@ func filter(s *shell.Session) error {
 	if s.Flags.Bool("estimate") {
 		return estimate(s, setup, judge, src)
 	}
+	return write(s, setup, judge, src, input)
+}
+
+// openJudge sets up the stage. Close the Setup even after an error.
+func openJudge(s *shell.Session, state *store.Store, onError func(error)) (setup judging.Setup, judge *pipeline.Judge, err error) {
+	if setup, err = judging.Open(s, state, s.Flags.Bool("follow") || s.Flags.IsSet("from")); err != nil {
+		return setup, nil, err
+	}
+	if setup.Options.Source, err = sourceName(s); err != nil {
+		return setup, nil, err
+	}
+	setup.Options.OnError = onError
+	judge, err = setup.Judge()
+	return setup, judge, err
+}
+
+// write judges src to stdout, and tells input how far that has got.
+func write(s *shell.Session, setup judging.Setup, judge *pipeline.Judge, src triage.Source, input *source.Set) error {
 	out, tally, paths := view.New(s, setup.Options.Preset), tally{s: s}, watchPaths(s)
 	defer paths.warn()
 	flush := func() error {
@@ -64,7 +75,7 @@ func filter(s *shell.Session) error {
 		}
 		return input.Flushed()
 	}
-	err = judge.Run(s.Ctx, src, func(r triage.Record) error {
+	err := judge.Run(s.Ctx, src, func(r triage.Record) error {
 		tally.add(&r.Verdict)
 		paths.see(r.Raw)
 		if err := out.Judged(&r); err != nil {
@@ -112,56 +123,4 @@ func sourceName(s *shell.Session) (string, error) {
 		return "", shell.Usagef("--source takes a name for the messages, such as mail, not a path; give the input as an argument: judge-classify FILE")
 	}
 	return name, nil
-}
-
-// A tally counts verdicts, and reports each cause of a fallback once.
-type tally struct {
-	Records   int `json:"records"`
-	Actions   int `json:"actions"`
-	Unsure    int `json:"unsure"`
-	Fallbacks int `json:"fallbacks"`
-	Errors    int `json:"errors"`
-
-	Model *backend.Stats `json:"model,omitempty"`
-
-	s      *shell.Session
-	causes map[string]bool
-}
-
-func (t *tally) add(v *triage.Verdict) {
-	t.Records++
-	if v.Action {
-		t.Actions++
-	}
-	if v.Unsure {
-		t.Unsure++
-	}
-	if v.Fallback != "" {
-		t.fellBack(v.Fallback)
-	}
-	t.s.Progress(t.Records)
-}
-
-func (t *tally) fellBack(cause string) {
-	const mostCauses = 20
-	if t.causes == nil {
-		t.causes = map[string]bool{}
-	}
-	if t.Fallbacks++; !t.causes[cause] && len(t.causes) < mostCauses {
-		t.causes[cause] = true
-		t.s.Fail(fmt.Errorf("%s (the embedded classifier stood in, marked unsure)", cause))
-	}
-}
-
-func (t *tally) summarize(model *backend.Client) {
-	t.Errors = t.s.Failures() - len(t.causes)
-	line := fmt.Sprintf("%d judged: %d need action, %d unsure", t.Records, t.Actions, t.Unsure)
-	if model != nil {
-		t.Model = new(model.Stats())
-		line += "; " + t.Model.String()
-	}
-	if !t.s.Text {
-		line = "" // in a pipeline, the last stage has the last word
-	}
-	shell.Summary(t.s, line, t)
 }

@@ -39,17 +39,13 @@ func work(s *shell.Session, state *store.Store) error {
 		return err
 	}
 	w := &worker{s: s, tally: tally{s: s}}
-	if w.setup, err = judging.Open(s, state, opts.From != nil || s.Flags.Bool("follow")); err != nil {
-		return cannotStart(s, state, err)
-	}
-	defer w.setup.Close()
-	if w.setup.Options.Source, err = sourceName(s); err != nil {
-		return cannotStart(s, state, err)
-	}
+	onError := s.Fail
 	if opts.From != nil {
-		w.setup.Options.OnError = func(err error) { w.In.Fail(err) }
+		onError = func(err error) { w.In.Fail(err) }
 	}
-	if w.judge, err = w.setup.Judge(); err != nil {
+	w.setup, w.judge, err = openJudge(s, state, onError)
+	defer w.setup.Close()
+	if err != nil {
 		return cannotStart(s, state, err)
 	}
 	if opts.Window = localWindow; w.setup.Model != nil {

@@ -92,6 +92,8 @@ func (v Voice) Notes(r *triage.Record) (notes []string) {
 		notes = append(notes, v.say("It may be on your calendar: look before you add it.", "캘린더에 등록되었을 수 있으니 먼저 확인하세요."))
 	case r.Route.Why == triage.WhyCalendarFailed:
 		notes = append(notes, v.say("It could not be added to your calendar.", "캘린더에 등록하지 못했습니다."))
+	case r.Route.Decision == triage.Register && !slices.ContainsFunc(r.Route.Deliveries, func(d triage.Delivery) bool { return d.Error != "" }):
+		notes = append(notes, v.say("It is to be added to your calendar.", "캘린더에 등록할 예정입니다."))
 	case r.Route.Decision == triage.Register:
 		notes = append(notes, v.say("Not on your calendar yet.", "아직 캘린더에 등록되지 않았습니다."))
 	}
