@@ -97,14 +97,3 @@ func unflow(text string, deleteSpace bool) string {
 	}
 	return out.String()
 }
-
-// announceForward takes Apple Mail's announcement of a forward out of the
-// quotation that it opens, which would otherwise be dropped as history.
-func announceForward(text string) string {
-	own, quoted, found := strings.Cut("\n"+text, "\n> ")
-	isReply := strings.HasSuffix(strings.TrimSpace(own), "wrote:")
-	if found && !isReply && (strings.HasPrefix(quoted, "Begin forwarded message:") || strings.HasPrefix(quoted, "전달된 메시지 시작:")) {
-		return (own + "\n" + quoted)[1:]
-	}
-	return text
-}

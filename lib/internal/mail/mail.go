@@ -41,7 +41,7 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 	}
 	h := readHeader(buffered)
 	w := walker{room: maxRead}
-	text := announceForward(w.entity(h, buffered, 0).text)
+	text := w.entity(h, buffered, 0).text
 	_, _ = io.Copy(io.Discard, buffered) // source keeps the error
 	if err := source.failure(); err != nil {
 		return Mail{}, err

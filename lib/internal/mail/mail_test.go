@@ -93,9 +93,7 @@ func TestText(t *testing.T) {
 			typed("text/plain; name=log.txt", "no"), plain("two")), "one\n\ntwo"},
 		"forwarded": {multipart("mixed", plain("FYI"), typed("message/rfc822", "From: cy@example.org\nSubject: Lease\n\nSign it.")),
 			"FYI\n\n---------- Forwarded message ----------\nFrom: cy@example.org\nSubject: Lease\n\nSign it."},
-		"quoted forward":     {plain("FYI\n\n> Begin forwarded message:\n> \n> Sign it."), "FYI\n\nBegin forwarded message:\n> \n> Sign it."},
-		"reply to a forward": {plain("Done.\nBo wrote:\n> Begin forwarded message:"), "Done.\nBo wrote:\n> Begin forwarded message:"},
-		"bounce":             {multipart("report", plain("Not delivered."), typed("message/rfc822", "Subject: s\n\nSign it.")), "Not delivered."},
+		"bounce": {multipart("report", plain("Not delivered."), typed("message/rfc822", "Subject: s\n\nSign it.")), "Not delivered."},
 	} {
 		if m := read(t, c[0]); m.Text != c[1] || m.Truncated {
 			t.Errorf("%s: got %.100q, want %.100q", name, m.Text, c[1])

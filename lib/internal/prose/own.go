@@ -18,10 +18,22 @@ func Own(text string) string {
 	if strings.IndexByte(text, '\n') < 0 {
 		return beforeFooter(beforeHistory(text))
 	}
+	text = announceForward(text)
 	if own := sift(text, false); own != "" {
 		return own
 	}
 	return sift(text, true)
+}
+
+// announceForward takes Apple Mail's announcement of a forward out of the
+// quotation that it opens, which would otherwise be dropped as history.
+func announceForward(text string) string {
+	own, quoted, found := strings.Cut("\n"+text, "\n> ")
+	isReply := strings.HasSuffix(strings.TrimSpace(own), "wrote:")
+	if found && !isReply && (strings.HasPrefix(quoted, "Begin forwarded message:") || strings.HasPrefix(quoted, "전달된 메시지 시작:")) {
+		return (own + "\n" + quoted)[1:]
+	}
+	return text
 }
 
 // beforeHistory cuts a mail whose line breaks have been lost.

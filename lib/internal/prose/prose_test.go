@@ -22,6 +22,8 @@ func TestOwn(t *testing.T) {
 		{"Korean header block", "네.\n-----원본 메시지-----\n보낸 사람: 김\n제목: 자료\n\n보내 주세요", "네."},
 		{"forward", "FYI\n---------- Forwarded message ---------\n" + outlook, "FYI\n\nRent\n\nPay by Friday."},
 		{"quoted forward", "Begin forwarded message:\n\n> From: Ann\n> Subject: Rent\n>\n> Pay up.", "Rent\n\nPay up."},
+		{"quoted announcement", "FYI\n\n> Begin forwarded message:\n> \n> Sign it.", "FYI\n\nSign it."},
+		{"reply to a forward", "Done.\nOn 3 Jan, Bo wrote:\n> Begin forwarded message:\n> Sign it.", "Done."},
 		{"history of a forward", "---- Forwarded message ----\nFrom: Ann\n\nPaid.\n\nOn 3 Jan, Bob wrote:\n> Pay up.", "Paid."},
 		{"forward in history", "Done.\n-----Original Message-----\nHi\n--- Forwarded message ---\nPay up.", "Done."},
 		{"handed on", "See below.\n\n" + outlook, "See below.\n\nRent\n\nPay by Friday."},
