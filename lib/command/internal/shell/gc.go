@@ -12,7 +12,7 @@ const headroom = 48 << 20
 
 // tuneGC spares a filter, whose live heap is tiny, from collecting hundreds of
 // times a second. After each collection it sets the next one a headroom away, or
-// at Go's usual doubling if that is further. GOGC in the environment wins.
+// at half as much again if that is further. GOGC in the environment wins.
 func tuneGC() {
 	if os.Getenv("GOGC") != "" {
 		return
@@ -21,7 +21,7 @@ func tuneGC() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	var adjust func(uint64)
 	adjust = func(bytes uint64) {
-		debug.SetGCPercent(int(max(100, 100*headroom/max(bytes, smallestHeap))))
+		debug.SetGCPercent(int(max(50, 100*headroom/max(bytes, smallestHeap))))
 		runtime.AddCleanup(new([32]byte), func(struct{}) {
 			metrics.Read(live)
 			adjust(live[0].Value.Uint64())
