@@ -6,6 +6,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -15,8 +16,10 @@ import (
 )
 
 // Run judges every message of src and routes it. It returns once the source has
-// ended and all that can be delivered has been.
+// ended and all that can be delivered has been. Both stages use route's State,
+// unless classify names its own.
 func Run(ctx context.Context, src triage.Source, classify ClassifyOptions, route RouteOptions) error {
+	classify.State = cmp.Or(classify.State, route.State)
 	judge, err := NewJudge(classify)
 	if err != nil {
 		return err

@@ -35,10 +35,10 @@ func filter(s *shell.Session) error {
 		return work(s, state)
 	}
 	setup, judge, err := openJudge(s, state, s.Fail)
-	defer setup.Close()
 	if err != nil {
 		return cannotStart(s, state, err)
 	}
+	defer setup.Close()
 	input, err := openInput(s, state)
 	if err != nil {
 		return cannotStart(s, state, err)
@@ -52,7 +52,8 @@ func filter(s *shell.Session) error {
 	return write(s, setup, judge, src, input)
 }
 
-// openJudge sets up the stage. Close the Setup even after an error.
+// openJudge sets up the stage. It starts no model yet, so an error leaves nothing
+// to close.
 func openJudge(s *shell.Session, state *store.Store, onError func(error)) (setup judging.Setup, judge *pipeline.Judge, err error) {
 	if setup, err = judging.Open(s, state, s.Flags.Bool("follow") || s.Flags.IsSet("from")); err != nil {
 		return setup, nil, err

@@ -43,11 +43,10 @@ func work(s *shell.Session, state *store.Store) error {
 	if opts.From != nil {
 		onError = func(err error) { w.In.Fail(err) }
 	}
-	w.setup, w.judge, err = openJudge(s, state, onError)
-	defer w.setup.Close()
-	if err != nil {
+	if w.setup, w.judge, err = openJudge(s, state, onError); err != nil {
 		return cannotStart(s, state, err)
 	}
+	defer w.setup.Close()
 	if opts.Window = localWindow; w.setup.Model != nil {
 		opts.Window = w.setup.Model.Settings().Jobs // so no record waits here while another worker is idle
 	}
