@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -50,6 +51,21 @@ func (f *file) refresh() (err error) {
 }
 
 func (f *file) size() int64 { return f.info.Size() }
+
+// now returns the same open file at this moment, or as empty if it cannot be read.
+func (f *file) now() *file {
+	now := &file{File: f.File}
+	if now.refresh() != nil {
+		now.info, now.head = f.info, nil
+	}
+	return now
+}
+
+// isStale reports whether the file has lost something that it had at that moment.
+func (f *file) isStale() bool {
+	now := f.now()
+	return now.size() < f.size() || !bytes.HasPrefix(now.head, f.head)
+}
 
 // endsLine reports whether the file is empty or ends with a newline.
 func (f *file) endsLine() bool {

@@ -85,6 +85,8 @@ func trace(f *feed, near *neighbours) (generations []generation, err error) {
 	known, open := len(s.Files), map[int64]*file{}
 	if known > 0 && current != nil && continues(f, &s.Files[known-1], near) {
 		open[s.Files[known-1].Epoch] = current
+	} else if current != nil && current.isStale() {
+		return nil, nil // truncated while we looked; its old start must not name a new file
 	} else {
 		if known > 0 && current != nil && !s.Files[known-1].Replaced {
 			s.Files[known-1].Replaced, f.dirty = true, true
@@ -158,7 +160,7 @@ func continues(f *feed, last *store.FeedFile, near *neighbours) bool {
 		return true
 	}
 	renamed := !same && inode(old.info) == last.Inode
-	return !renamed && old.isCopyOf(current)
+	return !renamed && old.isCopyOf(current.now()) // it may have grown before it was copied or moved
 }
 
 // hasBegun reports whether a file has enough in it to be told from another,
