@@ -83,11 +83,12 @@ func trace(f *feed, near *neighbours) (generations []generation, err error) {
 		s.Files = s.Files[1:]
 	}
 	known, open := len(s.Files), map[int64]*file{}
-	if known > 0 && current != nil && continues(f, &s.Files[known-1], near) {
+	switch {
+	case known > 0 && current != nil && continues(f, &s.Files[known-1], near):
 		open[s.Files[known-1].Epoch] = current
-	} else if current != nil && current.isStale() {
+	case current != nil && current.isStale():
 		return nil, nil // truncated while we looked; its old start must not name a new file
-	} else {
+	default:
 		if known > 0 && current != nil && !s.Files[known-1].Replaced {
 			s.Files[known-1].Replaced, f.dirty = true, true
 		}
