@@ -42,9 +42,23 @@ func write(path string, data []byte, publish func(temp, path string) error) erro
 		os.Remove(f.Name())
 		return err
 	}
-	if d, err := os.Open(dir); err == nil {
-		_ = d.Sync() // not every system can sync a directory
-		d.Close()
-	}
+	_ = syncDir(dir) // the file is in place, so the write has not failed
 	return nil
+}
+
+// Rename moves a file that is already synced into place.
+func Rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(to))
+}
+
+func syncDir(dir string) error {
+	d, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	_ = d.Sync() // not every system can sync a directory
+	return d.Close()
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/judge/judge/lib/internal/durable"
 )
 
 // These are the only long leases.
@@ -34,7 +36,7 @@ func (s *Store) Backup(path string) (size int64, err error) {
 	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return 0, err
 	}
-	return size, rename(temp.Name(), path)
+	return size, durable.Rename(temp.Name(), path)
 }
 
 // Compact rewrites the file without its free space, which also leaves no trace

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/judge/judge/lib/internal/durable"
 )
 
 // Format is the version of the layout that this release writes. A new bucket
@@ -63,18 +64,5 @@ func replaceFile(path string, fill func(*bolt.DB) error) error {
 	if err := errors.Join(fill(db), db.Sync(), db.Close()); err != nil {
 		return err
 	}
-	return rename(temp, path)
-}
-
-// rename moves a synced file into place durably.
-func rename(from, to string) error {
-	if err := os.Rename(from, to); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(to))
-	if err != nil {
-		return err
-	}
-	_ = dir.Sync() // not every system can sync a directory
-	return dir.Close()
+	return durable.Rename(temp, path)
 }
