@@ -18,9 +18,9 @@ linters:
             - $gostd
             - github.com/tidwall/gjson
             - github.com/judge/judge/lib/model$
-            - github.com/judge/judge/lib/internal/clock$
-            - github.com/judge/judge/lib/internal/jsonl$
-            - github.com/judge/judge/lib/internal/suggest$
+            - github.com/judge/judge/lib/internal/plumbing/clock$
+            - github.com/judge/judge/lib/internal/plumbing/jsonl$
+            - github.com/judge/judge/lib/internal/plumbing/suggest$
           deny:
             - {pkg: net/http, desc: a pure package reaches nothing}
             - {pkg: os/exec, desc: a pure package reaches nothing}

@@ -38,8 +38,8 @@ fuzz:
 	done
 
 bench: build
-	@go run ./lib/internal/bench -data '$(DATA)' -run '$(ROWS)'
-	@test -n '$(ROWS)' || go test -p 1 -run '^$$' -bench . -benchtime 1x ./lib/internal/bus ./lib/command/grok
+	@go run ./lib/internal/dev/bench -data '$(DATA)' -run '$(ROWS)'
+	@test -n '$(ROWS)' || go test -p 1 -run '^$$' -bench . -benchtime 1x ./lib/internal/serve/natsio ./lib/command/grok
 
 model:
 	@test -n '$(DATA)' || { echo 'make model DATA=dir: docs/classifier.md says what goes in dir' >&2; exit 2; }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"testing"
 
-	"github.com/judge/judge/lib/internal/quality"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/local/internal/corpus"
 )
@@ -23,12 +23,12 @@ func heldOut(t *testing.T, language string) []corpus.Row {
 	return read(t, testenv.Path("testdata", "heldout", language+".jsonl"))
 }
 
-func report(t *testing.T, rows []corpus.Row) quality.Report {
+func report(t *testing.T, rows []corpus.Row) accuracy.Report {
 	c := classifier(t, local.Options{})
-	var tally quality.Tally
+	var tally accuracy.Tally
 	for _, row := range rows {
 		v, _ := c.Classify(context.Background(), row.Message())
-		tally.Add(quality.Truth{Category: row.Label, Action: row.Action}, v)
+		tally.Add(accuracy.Truth{Category: row.Label, Action: row.Action}, v)
 	}
 	return tally.Report()
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/triage"

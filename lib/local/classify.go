@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/judge/judge/lib/internal/dates"
+	"github.com/judge/judge/lib/internal/language/dates"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/local/internal/learn"
 	"github.com/judge/judge/lib/triage"

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/judge/judge/lib/internal/notice"
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -87,7 +87,7 @@ func (r *Router) announce(ctx context.Context, feed store.Feed, news triage.Reco
 	}
 	return r.state.Update(func(tx *store.Tx) error {
 		if feed.FailingSince.IsZero() {
-			for _, outage := range tx.WithID(notice.OutageID(feed, feed.Announced)) {
+			for _, outage := range tx.WithID(wording.OutageID(feed, feed.Announced)) {
 				outbox.Resolve(&outage)
 				tx.Put(&outage)
 			}

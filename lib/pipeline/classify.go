@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/me"
-	"github.com/judge/judge/lib/internal/stream"
+	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )

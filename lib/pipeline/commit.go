@@ -3,8 +3,8 @@ package pipeline
 import (
 	"time"
 
-	"github.com/judge/judge/lib/internal/notice"
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -23,7 +23,7 @@ func (r *Router) commit(batch []*arrival) error {
 		for _, a := range batch {
 			match := r.admit(tx, a, now)
 			stats.count(a, match)
-			if match != store.Repeat && a.Source != notice.Source && !heard[a.Source] && !r.opts.DryRun {
+			if match != store.Repeat && a.Source != wording.Source && !heard[a.Source] && !r.opts.DryRun {
 				heard[a.Source] = true
 				tx.Hear(store.Heard{Source: a.Source, At: now.Truncate(time.Second)})
 			}

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/judge/judge/lib/internal/clock"
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/stream"
 	"github.com/judge/judge/lib/triage"
 )
 

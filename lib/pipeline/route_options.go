@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/judge/judge/lib/internal/clock"
-	"github.com/judge/judge/lib/internal/notice"
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -76,7 +76,7 @@ func (o RouteOptions) outbox(state *store.Store, quiet clock.Window, onError fun
 	box := outbox.Options{
 		State: state, Print: o.OutputNotifies && o.Output != nil,
 		Burst: cmp.Or(o.Burst, 10), Quiet: quiet, Urgent: o.Urgent, RetryFor: o.RetryFor,
-		Voice: notice.For(o.Preset, o.Zone), Now: o.Now, OnError: onError,
+		Voice: wording.For(o.Preset, o.Zone), Now: o.Now, OnError: onError,
 	}
 	for _, c := range o.Channels {
 		box.Channels = append(box.Channels, outbox.Channel{To: outbox.To(c.Name, c.Target), Notifier: c.Notifier, Chat: c.Chat})

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/judge/judge/lib/internal/me"
-	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/triage"
 )
 

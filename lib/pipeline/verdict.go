@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/judge/judge/lib/internal/dates"
-	"github.com/judge/judge/lib/internal/me"
-	"github.com/judge/judge/lib/internal/prose"
+	"github.com/judge/judge/lib/internal/language/dates"
+	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/triage"
 )
 

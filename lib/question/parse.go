@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
 const (

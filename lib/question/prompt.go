@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/model"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/clock"
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // A Packet is a valid packet, as [Parse] returns it.

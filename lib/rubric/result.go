@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // A Decision is what to do with a message.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // PacketSchema returns the JSON Schema (2020-12) of a packet. It has no

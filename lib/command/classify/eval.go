@@ -10,8 +10,8 @@ import (
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
-	"github.com/judge/judge/lib/internal/backend"
-	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -39,10 +39,10 @@ Examples:
 
 // An evaluation is what eval prints.
 type evaluation struct {
-	quality.Report
+	accuracy.Report
 	// Fallbacks counts the verdicts that the embedded classifier gave for a model.
 	Fallbacks int `json:"fallbacks"`
-	backend.Stats
+	modelclient.Stats
 }
 
 func eval(s *shell.Session) error {
@@ -82,7 +82,7 @@ func evaluate(s *shell.Session, setup judging.Setup) (e evaluation, err error) {
 
 	preset, mistakes := setup.Options.Preset, s.Flags.Bool("mistakes")
 	out, run := view.New(s, preset), tally{s: s}
-	var marks quality.Tally
+	var marks accuracy.Tally
 	err = judge.Run(s.Ctx, labelledOnly(input, preset), func(r triage.Record) error {
 		truth, _ := truthOf(r.Raw, preset) // labelledOnly has checked it
 		run.add(&r.Verdict)

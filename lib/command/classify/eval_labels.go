@@ -11,9 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/quality"
-	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -26,7 +26,7 @@ var errUnlabelled = errors.New(`no "label" (a category) or "action" (true or fal
 
 // truthOf reads a record's own label. A category decides, since which ones need
 // action is the preset's to say.
-func truthOf(raw []byte, preset triage.Preset) (quality.Truth, error) {
+func truthOf(raw []byte, preset triage.Preset) (accuracy.Truth, error) {
 	var label, action string
 	for key, value := range jsonl.Fields(string(raw)) {
 		switch strings.ToLower(strings.TrimSpace(key)) {
@@ -41,28 +41,28 @@ func truthOf(raw []byte, preset triage.Preset) (quality.Truth, error) {
 	}
 	switch strings.ToLower(action) {
 	case "":
-		return quality.Truth{}, errUnlabelled
+		return accuracy.Truth{}, errUnlabelled
 	case "true", "yes", "1":
-		return quality.Truth{Action: true}, nil
+		return accuracy.Truth{Action: true}, nil
 	case "false", "no", "0":
-		return quality.Truth{}, nil
+		return accuracy.Truth{}, nil
 	}
-	return quality.Truth{}, errors.New(`"action" is neither true nor false`)
+	return accuracy.Truth{}, errors.New(`"action" is neither true nor false`)
 }
 
-func truthOfCategory(label string, preset triage.Preset) (quality.Truth, error) {
+func truthOfCategory(label string, preset triage.Preset) (accuracy.Truth, error) {
 	names := preset.Names()
 	i := slices.Index(names, label)
 	if i < 0 {
 		i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, label) })
 	}
 	if i >= 0 {
-		return quality.Truth{Category: names[i], Action: preset.IsAction(names[i])}, nil
+		return accuracy.Truth{Category: names[i], Action: preset.IsAction(names[i])}, nil
 	}
 	if nearest := suggest.Nearest(label, names); nearest != "" {
-		return quality.Truth{}, fmt.Errorf("the label is not a category of the preset; did you mean %q?", nearest)
+		return accuracy.Truth{}, fmt.Errorf("the label is not a category of the preset; did you mean %q?", nearest)
 	}
-	return quality.Truth{}, fmt.Errorf("the label is not a category of the preset; use one of %s, or name another --preset", strings.Join(names, ", "))
+	return accuracy.Truth{}, fmt.Errorf("the label is not a category of the preset; use one of %s, or name another --preset", strings.Join(names, ", "))
 }
 
 // labelledOnly turns a record without a usable label into a bad one, before

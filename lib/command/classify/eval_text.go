@@ -6,7 +6,7 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/accuracy"
 )
 
 func printEvaluation(s *shell.Session, e *evaluation, setup judging.Setup) {
@@ -50,7 +50,7 @@ func printConfusion(s *shell.Session, counts map[string]map[string]int, categori
 		return shell.Fit(label, first) + text
 	}
 	fmt.Fprintln(s.Out, s.Style.Paint(shell.Dim, row(corner, shell.Safe)))
-	for _, truth := range append(categories, quality.AnyAction, quality.NoAction) {
+	for _, truth := range append(categories, accuracy.AnyAction, accuracy.NoAction) {
 		if verdicts := counts[truth]; verdicts != nil {
 			fmt.Fprintln(s.Out, row(truth, func(name string) string { return strconv.Itoa(verdicts[name]) }))
 		}

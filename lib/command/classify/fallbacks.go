@@ -6,16 +6,16 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/llm/llmclassifier"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/verdicts"
 	"github.com/judge/judge/lib/triage"
 )
 
 // fallbacksFirst puts before the input the unresolved items that the model
 // failed on in earlier runs. A resumed input would never bring them again.
 func fallbacksFirst(s *shell.Session, setup judging.Setup, state *store.Store, input triage.Source) triage.Source {
-	model, asksModel := setup.Options.Classifier.(*verdicts.Classifier)
+	model, asksModel := setup.Options.Classifier.(*llmclassifier.Classifier)
 	resumes := s.Flags.Bool("resume") || s.Flags.Bool("follow")
 	// With --ack printed no judge-route follows, so the items are another pipeline's.
 	if !asksModel || !resumes || state == nil || s.Flags.String("ack") == "printed" {

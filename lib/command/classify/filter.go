@@ -11,9 +11,9 @@ import (
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/source"
+	"github.com/judge/judge/lib/internal/intake/source"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
@@ -100,8 +100,8 @@ func estimate(s *shell.Session, setup judging.Setup, judge *pipeline.Judge, src 
 		return err
 	}
 	if setup.Model == nil {
-		free := backend.Stats{InputTokens: new(int64), OutputTokens: new(int64)}
-		return modelflags.PrintEstimate(s, backend.Estimate{Backend: judging.Local, Records: records, Stats: free, MaxCalls: config.Unlimited})
+		free := modelclient.Stats{InputTokens: new(int64), OutputTokens: new(int64)}
+		return modelflags.PrintEstimate(s, modelclient.Estimate{Backend: judging.Local, Records: records, Stats: free, MaxCalls: config.Unlimited})
 	}
 	return modelflags.PrintEstimate(s, setup.Model.Estimate(records))
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/clock"
+	"github.com/judge/judge/lib/internal/intake/source"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/record"
-	"github.com/judge/judge/lib/internal/source"
 	"github.com/judge/judge/lib/internal/store"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
-	"github.com/judge/judge/lib/internal/bus"
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
@@ -23,7 +23,7 @@ const localWindow = 512
 
 // A worker is the program's main job with either end on NATS.
 type worker struct {
-	*bus.Stage
+	*natsio.Stage
 	s     *shell.Session
 	setup judging.Setup
 	judge *pipeline.Judge
@@ -50,7 +50,7 @@ func work(s *shell.Session, state *store.Store) error {
 	if opts.Window = localWindow; w.setup.Model != nil {
 		opts.Window = w.setup.Model.Settings().Jobs // so no record waits here while another worker is idle
 	}
-	if w.Stage, err = bus.Open(s.Ctx, opts); err != nil {
+	if w.Stage, err = natsio.Open(s.Ctx, opts); err != nil {
 		return cannotStart(s, state, busflags.Usage(err))
 	}
 	defer w.Close()

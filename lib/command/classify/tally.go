@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -16,7 +16,7 @@ type tally struct {
 	Fallbacks int `json:"fallbacks"`
 	Errors    int `json:"errors"`
 
-	Model *backend.Stats `json:"model,omitempty"`
+	Model *modelclient.Stats `json:"model,omitempty"`
 
 	s      *shell.Session
 	causes map[string]bool
@@ -47,7 +47,7 @@ func (t *tally) fellBack(cause string) {
 	}
 }
 
-func (t *tally) summarize(model *backend.Client) {
+func (t *tally) summarize(model *modelclient.Client) {
 	t.Errors = t.s.Failures() - len(t.causes)
 	line := fmt.Sprintf("%d judged: %d need action, %d unsure", t.Records, t.Actions, t.Unsure)
 	if model != nil {

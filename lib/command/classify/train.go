@@ -14,8 +14,8 @@ import (
 	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/durable"
-	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/plumbing/durable"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )
@@ -157,10 +157,10 @@ func isOwnOpinion(verdict gjson.Result) bool {
 	return by == judging.Local || by == "me" || verdict.Get("fallback").String() != ""
 }
 
-func truthOfVerdict(verdict gjson.Result, preset triage.Preset) (quality.Truth, error) {
+func truthOfVerdict(verdict gjson.Result, preset triage.Preset) (accuracy.Truth, error) {
 	category := verdict.Get("category").String()
 	if category == "" {
-		return quality.Truth{}, errors.New(`no "label" (a category), "action" (true or false) or "verdict" to learn from`)
+		return accuracy.Truth{}, errors.New(`no "label" (a category), "action" (true or false) or "verdict" to learn from`)
 	}
 	return truthOfCategory(category, preset)
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // A backlog is the input of the crash test, and what must come of it.

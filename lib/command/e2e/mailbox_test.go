@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // firstRun is the run that says how far back it starts.

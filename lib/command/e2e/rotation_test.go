@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // A writer writes tasks with no id and no time, so only their place tells them apart.

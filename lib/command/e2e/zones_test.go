@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // A small container has no zone database. A test cannot hide the machine's, so

@@ -3,7 +3,7 @@ package grok
 import (
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/question"
 )
 

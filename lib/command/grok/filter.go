@@ -10,11 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/evaluate"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/stream"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/question"
 )
@@ -29,7 +29,7 @@ const (
 // A filter asks the same questions about each record.
 type filter struct {
 	s         *shell.Session
-	client    *backend.Client
+	client    *modelclient.Client
 	questions *question.Set
 	statePath string
 	lines     bool
@@ -60,7 +60,7 @@ func runFilter(s *shell.Session) error {
 		return err
 	}
 	opts.Drain = true
-	service := evaluate.New(opts)
+	service := questions.New(opts)
 	defer service.Close()
 	if f.client, err = service.Client(); err != nil {
 		return shell.Usage(err)
@@ -173,7 +173,7 @@ func (f *filter) emit(out answered) error {
 	f.tally.Records++
 	f.s.Progress(f.tally.Records)
 	switch {
-	case errors.Is(out.Err, backend.ErrEstimated):
+	case errors.Is(out.Err, modelclient.ErrEstimated):
 		return nil
 	case out.Err != nil:
 		f.report(out)
@@ -197,7 +197,7 @@ func (f *filter) emit(out answered) error {
 }
 
 func (f *filter) report(out answered) {
-	if backend.Halted(out.Err) {
+	if modelclient.Halted(out.Err) {
 		if f.halted++; f.halted > maxHaltedShown {
 			out.Err = out.Bad(jsonl.ErrSameAgain)
 		}

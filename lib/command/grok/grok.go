@@ -9,8 +9,8 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
-	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -71,12 +71,12 @@ func backendFlags() []cli.Flag {
 
 // backendOptions reads the settings for questions, and refuses those that can
 // never work.
-func backendOptions(s *shell.Session) (backend.Options, error) {
+func backendOptions(s *shell.Session) (modelclient.Options, error) {
 	opts, err := modelflags.Options(s, s.Config.Grok)
 	switch {
 	case err != nil:
 	case opts.Name != "":
-		_, err = backend.WithDefaults(opts.Backend)
+		_, err = modelclient.WithDefaults(opts.Backend)
 	case opts.Model != "" || opts.BaseURL != "":
 		err = errors.New("--model and --base-url need a --backend, such as --backend openai")
 	}
@@ -84,7 +84,7 @@ func backendOptions(s *shell.Session) (backend.Options, error) {
 }
 
 // withState is backendOptions for a command that uses the state file.
-func withState(s *shell.Session) (backend.Options, error) {
+func withState(s *shell.Session) (modelclient.Options, error) {
 	opts, err := backendOptions(s)
 	if err != nil || s.Flags.Bool("no-db") {
 		return opts, err
@@ -100,5 +100,5 @@ func fail(s *shell.Session, err error) error {
 	if s.Text {
 		return err
 	}
-	return errors.Join(err, shell.Print(s, evaluate.FailureOf(err)))
+	return errors.Join(err, shell.Print(s, questions.FailureOf(err)))
 }

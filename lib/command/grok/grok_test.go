@@ -18,8 +18,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/modeltest"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/modeltest"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) {

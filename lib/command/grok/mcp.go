@@ -5,7 +5,7 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/tools/questiontools"
+	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
 )
 
 func mcpCommand() shell.Command {

@@ -6,9 +6,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/grokbot"
 	"github.com/judge/judge/lib/question"
@@ -77,9 +77,9 @@ type cleared struct {
 
 func withBot(run func(*shell.Session, *grokbot.Bot) error) func(*shell.Session) error {
 	return func(s *shell.Session) error {
-		bot, err := backend.OpenBot()
+		bot, err := modelclient.OpenBot()
 		if err != nil {
-			return fail(s, &evaluate.Error{Code: evaluate.NotConfigured, Err: err})
+			return fail(s, &questions.Error{Code: questions.NotConfigured, Err: err})
 		}
 		defer bot.Close()
 		if err := run(s, bot); err != nil {
@@ -90,32 +90,32 @@ func withBot(run func(*shell.Session, *grokbot.Bot) error) func(*shell.Session) 
 }
 
 func reconcile(s *shell.Session, bot *grokbot.Bot) (err error) {
-	var questions *question.Set
+	var set *question.Set
 	var prompt *model.Request
 	if s.Flags.IsSet("input") {
-		if questions, prompt, err = readRequest(s.Flags.String("input")); err != nil {
+		if set, prompt, err = readRequest(s.Flags.String("input")); err != nil {
 			return err
 		}
 	}
 	receipt, reply, err := bot.Reconcile(s.Ctx, prompt)
 	switch {
 	case err != nil && receipt != nil:
-		return evaluate.Explain(err, receipt.TaskID)
+		return questions.Explain(err, receipt.TaskID)
 	case err != nil:
 		return err
 	case receipt == nil:
 		return show(s, cleared{})
 	}
 	result := cleared{Completed: receipt.TaskID, BatchResult: "unprocessed: the reply came late, and was not checked against its questions"}
-	if questions == nil {
+	if set == nil {
 		if json.Valid([]byte(reply)) {
 			result.LateReply = json.RawMessage(reply)
 		}
-	} else if result.Answers, err = questions.Read([]byte(reply)); err != nil {
+	} else if result.Answers, err = set.Read([]byte(reply)); err != nil {
 		result.BatchResult = "unprocessed: " + err.Error()
 		s.Fail(err)
 	} else {
-		result.BatchResult, result.Semantics = "answered late", evaluate.Semantics
+		result.BatchResult, result.Semantics = "answered late", questions.Semantics
 	}
 	return show(s, result)
 }
@@ -123,7 +123,7 @@ func reconcile(s *shell.Session, bot *grokbot.Bot) (err error) {
 func readRequest(path string) (*question.Set, *model.Request, error) {
 	doc, err := config.ReadJSON(path)
 	if err != nil {
-		return nil, nil, &evaluate.Error{Code: evaluate.InvalidJSON, Err: err}
+		return nil, nil, &questions.Error{Code: questions.InvalidJSON, Err: err}
 	}
 	request, err := question.ParseRequest(doc)
 	if err != nil {

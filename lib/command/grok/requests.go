@@ -11,16 +11,16 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
-	"github.com/judge/judge/lib/internal/evaluate"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/stream"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 )
 
 // An evaluated is what became of one whole request.
 type evaluated struct {
 	shell.Input
-	response evaluate.Response
+	response questions.Response
 }
 
 // runRequests writes a response, or a failure, for each request.
@@ -36,7 +36,7 @@ func runRequests(s *shell.Session) error {
 	}
 	if path := s.Flags.String("input"); path != "" && path != "-" {
 		if _, err := os.Stat(path); err != nil {
-			return fail(s, &evaluate.Error{Code: evaluate.InvalidRequest, Err: fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))})
+			return fail(s, &questions.Error{Code: questions.InvalidRequest, Err: fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))})
 		}
 	}
 	next, err := s.Records(s.Args, jsonl.Options{TextHint: "to ask about plain lines, add --ask and --lines"})
@@ -44,7 +44,7 @@ func runRequests(s *shell.Session) error {
 		return err
 	}
 	opts.Drain = true
-	service := evaluate.New(opts)
+	service := questions.New(opts)
 	defer service.Close()
 	client, setupErr := service.Client() // which is reported for each request, after its own faults
 	r := requests{s: s, service: service}
@@ -56,7 +56,7 @@ func runRequests(s *shell.Session) error {
 	}
 	switch err = m.Run(s.Ctx); {
 	case err == nil && r.count == 0:
-		return fail(s, &evaluate.Error{Code: evaluate.InvalidJSON, Err: errors.New(`the input is empty; give a request, {"state":…,"questions":{…}}`)})
+		return fail(s, &questions.Error{Code: questions.InvalidJSON, Err: errors.New(`the input is empty; give a request, {"state":…,"questions":{…}}`)})
 	case setupErr != nil:
 		return err
 	}
@@ -65,7 +65,7 @@ func runRequests(s *shell.Session) error {
 
 type requests struct {
 	s       *shell.Session
-	service *evaluate.Service
+	service *questions.Service
 	count   int
 }
 
@@ -73,11 +73,11 @@ func (r *requests) evaluate(in shell.Input) evaluated {
 	out := evaluated{Input: in}
 	switch {
 	case errors.Is(in.Err, jsonl.ErrTooLarge):
-		out.Err = &evaluate.Error{Code: evaluate.TooLarge, Err: in.Err}
+		out.Err = &questions.Error{Code: questions.TooLarge, Err: in.Err}
 	case in.Err != nil:
-		out.Err = &evaluate.Error{Code: evaluate.InvalidJSON, Err: in.Err}
+		out.Err = &questions.Error{Code: questions.InvalidJSON, Err: in.Err}
 	case !gjson.GetBytes(in.Raw, "questions").Exists() && !gjson.GetBytes(in.Raw, "state").Exists():
-		out.Err = in.Bad(&evaluate.Error{Code: evaluate.InvalidRequest, Err: errors.New(
+		out.Err = in.Bad(&questions.Error{Code: questions.InvalidRequest, Err: errors.New(
 			`a request needs "state" and "questions"; to ask about records like this one, add --ask or --questions`)})
 	default:
 		if out.response, out.Err = r.service.Evaluate(r.s.Ctx, in.Raw); out.Err != nil {
@@ -90,14 +90,14 @@ func (r *requests) evaluate(in shell.Input) evaluated {
 func (r *requests) emit(out evaluated) error {
 	r.count++
 	switch {
-	case errors.Is(out.Err, backend.ErrEstimated):
+	case errors.Is(out.Err, modelclient.ErrEstimated):
 		return nil
 	case out.Err != nil:
 		r.s.Fail(out.Err)
 		if r.s.Text || errors.Is(out.Err, jsonl.ErrSameAgain) {
 			return nil
 		}
-		return shell.Print(r.s, evaluate.FailureOf(out.Err))
+		return shell.Print(r.s, questions.FailureOf(out.Err))
 	case r.s.Text:
 		_, err := io.WriteString(r.s.Out, responseText(r.s.Style, out.response.Answers))
 		return err
@@ -107,14 +107,14 @@ func (r *requests) emit(out evaluated) error {
 
 // A tally is the summary of a run.
 type tally struct {
-	Records int           `json:"records"`
-	Written int           `json:"written"`
-	Failed  int           `json:"failed"`
-	Model   backend.Stats `json:"model"`
+	Records int               `json:"records"`
+	Written int               `json:"written"`
+	Failed  int               `json:"failed"`
+	Model   modelclient.Stats `json:"model"`
 }
 
 // finish prints the estimate or the summary of a run that ended with err.
-func finish(s *shell.Session, client *backend.Client, t tally, err error) error {
+func finish(s *shell.Session, client *modelclient.Client, t tally, err error) error {
 	if s.Flags.Bool("estimate") && (err == nil || errors.Is(err, context.Canceled)) {
 		return errors.Join(modelflags.PrintEstimate(s, client.Estimate(t.Records)), err)
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
-	"github.com/judge/judge/lib/internal/evaluate"
-	"github.com/judge/judge/lib/internal/httpapi"
-	"github.com/judge/judge/lib/internal/webserver"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/internal/serve/httpapi"
+	"github.com/judge/judge/lib/internal/serve/webserver"
 )
 
 const keyVariable = "GROK_JUDGE_HTTP_API_KEY"
@@ -38,10 +38,10 @@ Example:
 }
 
 // dailyService is the service for a server, whose calls are capped by the day.
-func dailyService(s *shell.Session) (*evaluate.Service, error) {
+func dailyService(s *shell.Session) (*questions.Service, error) {
 	opts, err := withState(s)
-	opts.Daily = backend.Questions
-	return evaluate.New(opts), err
+	opts.Daily = modelclient.Questions
+	return questions.New(opts), err
 }
 
 func serve(s *shell.Session) error {

@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/evaluate"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
 )
 
 func configureCommand() shell.Command {
@@ -36,7 +36,7 @@ Example:
 }
 
 func configure(s *shell.Session) error {
-	b, err := backend.ReadBridge()
+	b, err := modelclient.ReadBridge()
 	if err != nil && (!s.Flags.IsSet("bot-id") || !s.Flags.IsSet("mcp-command-json")) {
 		return shell.Usage(err) // with both, a faulty file is replaced
 	}
@@ -47,18 +47,18 @@ func configure(s *shell.Session) error {
 		return shell.Usage(err)
 	}
 	if err := b.Write(); err != nil {
-		return fail(s, fmt.Errorf("cannot write %s: %w", backend.BridgePath(), err))
+		return fail(s, fmt.Errorf("cannot write %s: %w", modelclient.BridgePath(), err))
 	}
-	if other := s.Config.Grok.Name; other != "" && other != backend.GrokBot {
+	if other := s.Config.Grok.Name; other != "" && other != modelclient.GrokBot {
 		s.Warn(fmt.Sprintf("questions still go to %s, as grok.backend in %s says", other, s.Config.File))
 	}
 	return show(s, struct {
 		ConfigPath string `json:"config_path"`
 		Configured bool   `json:"configured"`
-	}{backend.BridgePath(), true})
+	}{modelclient.BridgePath(), true})
 }
 
-func applyFlags(s *shell.Session, b *backend.Bridge) (err error) {
+func applyFlags(s *shell.Session, b *modelclient.Bridge) (err error) {
 	b.BotID = s.String("bot-id", b.BotID)
 	if s.Flags.IsSet("mcp-command-json") {
 		if json.Unmarshal([]byte(s.Flags.String("mcp-command-json")), &b.Command) != nil {
@@ -100,7 +100,7 @@ func statusCommand() shell.Command {
 			if err != nil {
 				return err
 			}
-			service := evaluate.New(opts)
+			service := questions.New(opts)
 			defer service.Close()
 			return show(s, service.Status())
 		},
@@ -126,7 +126,7 @@ func doctor(s *shell.Session) error {
 	if err != nil {
 		return err
 	}
-	service := evaluate.New(opts)
+	service := questions.New(opts)
 	defer service.Close()
 	client, err := service.Client()
 	switch {

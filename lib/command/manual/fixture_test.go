@@ -14,8 +14,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "make the fixture of the current format, if there is none")

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // eachPage runs test on the README and each page of docs.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // These tests meet the official clients, which .ci/setup.d/mcp.sh installs.

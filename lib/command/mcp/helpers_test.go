@@ -25,9 +25,9 @@ import (
 	"github.com/judge/judge/lib/command/grok"
 	"github.com/judge/judge/lib/command/route"
 	"github.com/judge/judge/lib/command/score"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/modeltest"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/modeltest"
+	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 func TestMain(m *testing.M) {

@@ -11,14 +11,14 @@ import (
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
-	"github.com/judge/judge/lib/internal/evaluate"
-	"github.com/judge/judge/lib/internal/ledger"
+	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
+	"github.com/judge/judge/lib/internal/serve/mcpserver/scoretools"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/suggest"
-	"github.com/judge/judge/lib/internal/tools"
-	"github.com/judge/judge/lib/internal/tools/questiontools"
-	"github.com/judge/judge/lib/internal/tools/scoretools"
 )
 
 // Main runs the program and returns its exit code.
@@ -64,7 +64,7 @@ func serve(s *shell.Session) error {
 	if err != nil {
 		return err
 	}
-	var groups []tools.Group
+	var groups []mcpserver.Group
 	if slices.Contains(chosen, scoreGroup) {
 		group, err := openScore(s)
 		if err != nil {
@@ -106,16 +106,16 @@ func chosenGroups(list string) ([]string, error) {
 }
 
 // openScore does not so much as look for the state file unless the policy has caps.
-func openScore(s *shell.Session) (tools.Group, error) {
-	policy, err := ledger.LoadPolicy(s.String("policy", string(s.Config.Policy)))
+func openScore(s *shell.Session) (mcpserver.Group, error) {
+	policy, err := contact.LoadPolicy(s.String("policy", string(s.Config.Policy)))
 	if err != nil {
-		return tools.Group{}, shell.Usage(err)
+		return mcpserver.Group{}, shell.Usage(err)
 	}
-	evaluator := ledger.Evaluator{Policy: policy, Now: s.Now}
+	evaluator := contact.Evaluator{Policy: policy, Now: s.Now}
 	if policy.HasCaps() {
 		path, err := s.StatePath()
 		if err != nil {
-			return tools.Group{}, err
+			return mcpserver.Group{}, err
 		}
 		evaluator.Store = store.New(path)
 	}
@@ -124,7 +124,7 @@ func openScore(s *shell.Session) (tools.Group, error) {
 
 // openQuestions takes the model's flags too, unless they only adjust the backend
 // that triage has.
-func openQuestions(s *shell.Session, besideTriage bool) (*evaluate.Service, error) {
+func openQuestions(s *shell.Session, besideTriage bool) (*questions.Service, error) {
 	opts, err := modelflags.Options(s, s.Config.Grok)
 	if err != nil {
 		return nil, err
@@ -135,6 +135,6 @@ func openQuestions(s *shell.Session, besideTriage bool) (*evaluate.Service, erro
 		opts.MaxCalls = limit
 	}
 	path, err := s.StatePath()
-	opts.Store, opts.Daily = store.New(path), backend.Questions
-	return evaluate.New(opts), err
+	opts.Store, opts.Daily = store.New(path), modelclient.Questions
+	return questions.New(opts), err
 }

@@ -12,8 +12,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/modeltest"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/modeltest"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // These tests give one input to a tool and to its command, each with a state file

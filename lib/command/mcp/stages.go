@@ -11,10 +11,10 @@ import (
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/outbox"
-	"github.com/judge/judge/lib/internal/tools"
-	"github.com/judge/judge/lib/internal/tools/triagetools"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/internal/serve/mcpserver/triagetools"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
@@ -50,7 +50,7 @@ func openStages(s *shell.Session) (*stages, error) {
 	return st, nil
 }
 
-func (st *stages) group() tools.Group {
+func (st *stages) group() mcpserver.Group {
 	return triagetools.New(triagetools.Stages{Inbox: st.in, Zone: st.s.Zone, Open: st.open, Health: st.health})
 }
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/tools"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
 )
 
 const initialize = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
@@ -43,14 +43,14 @@ func (u *user) exchange(program string, lines ...string) (answers gjson.Result, 
 
 // unrulyMain serves tools that behave as a careless library might.
 func unrulyMain() int {
-	tool := func(name string, do func()) tools.Tool {
-		return tools.Tool{Name: name, Input: tools.NoArguments, Output: tools.NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
+	tool := func(name string, do func()) mcpserver.Tool {
+		return mcpserver.Tool{Name: name, Input: mcpserver.NoArguments, Output: mcpserver.NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
 			do()
 			return []byte("{}"), nil
 		}}
 	}
 	return shell.Program{Command: shell.Command{Name: "unruly-mcp", Run: func(s *shell.Session) error {
-		return serving.Serve(s, "unruly", tools.Group{Tools: []tools.Tool{
+		return serving.Serve(s, "unruly", mcpserver.Group{Tools: []mcpserver.Tool{
 			tool("print", func() { fmt.Println("Loading budget...") }), tool("panic", func() { panic("oops") }),
 		}})
 	}}}.Main()

@@ -9,8 +9,8 @@ import (
 	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/stream"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 )
 
 func exportCommand() shell.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/notice"
-	"github.com/judge/judge/lib/internal/outbox"
 	"github.com/judge/judge/lib/pipeline"
 )
 
@@ -88,7 +88,7 @@ func digest(s *shell.Session, in inbox.Inbox, setup routing.Setup) error {
 	if err != nil {
 		return err
 	}
-	n := notice.For(in.Preset, s.Zone).Digest(d)
+	n := wording.For(in.Preset, s.Zone).Digest(d)
 	var sends sync.WaitGroup
 	for _, channel := range setup.Channels {
 		sends.Go(func() {

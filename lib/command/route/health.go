@@ -12,9 +12,9 @@ import (
 	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
-	"github.com/judge/judge/lib/internal/clock"
+	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/notice"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
@@ -131,7 +131,7 @@ func doctor(s *shell.Session, in inbox.Inbox) error {
 		probe := channel.Probe
 		if s.Flags.Bool("send") {
 			probe = func(ctx context.Context) error {
-				_, err := channel.Notifier.Notify(ctx, notice.For(in.Preset, s.Zone).Test(s.Now()))
+				_, err := channel.Notifier.Notify(ctx, wording.For(in.Preset, s.Zone).Test(s.Now()))
 				return err
 			}
 		}

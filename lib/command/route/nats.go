@@ -7,9 +7,9 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/bus"
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
@@ -42,7 +42,7 @@ func work(s *shell.Session, in inbox.Inbox, opts pipeline.RouteOptions) error {
 			return err
 		}
 	}
-	stage, err := bus.Open(ctx, ends)
+	stage, err := natsio.Open(ctx, ends)
 	if err != nil {
 		return busflags.Usage(err)
 	}
@@ -58,7 +58,7 @@ func work(s *shell.Session, in inbox.Inbox, opts pipeline.RouteOptions) error {
 
 // publishing puts out in the place of stdout. A record stays owed until the
 // stream has it, whatever other channels there are: a program reads it.
-func publishing(opts pipeline.RouteOptions, out *bus.Publisher) pipeline.RouteOptions {
+func publishing(opts pipeline.RouteOptions, out *natsio.Publisher) pipeline.RouteOptions {
 	opts.OutputNotifies = true
 	opts.Output = func(records []triage.Record) error {
 		for _, r := range records {
@@ -73,7 +73,7 @@ func publishing(opts pipeline.RouteOptions, out *bus.Publisher) pipeline.RouteOp
 
 // acknowledging settles each record once it is committed and output. The Router
 // tells of a commit only by its Output, so that is given every record.
-func acknowledging(opts pipeline.RouteOptions, in *bus.Consumer) pipeline.RouteOptions {
+func acknowledging(opts pipeline.RouteOptions, in *natsio.Consumer) pipeline.RouteOptions {
 	output, all := opts.Output, opts.All
 	opts.All, opts.OnError = true, in.Fail
 	opts.Output = func(committed []triage.Record) error {
@@ -91,7 +91,7 @@ func acknowledging(opts pipeline.RouteOptions, in *bus.Consumer) pipeline.RouteO
 	return opts
 }
 
-func receive(s *shell.Session, in *bus.Consumer, preset triage.Preset) nextRecord {
+func receive(s *shell.Session, in *natsio.Consumer, preset triage.Preset) nextRecord {
 	layout, count := record.Layout{Zone: s.Zone}, 0
 	return func(ctx context.Context) (triage.Record, error) {
 		got, err := in.Next(ctx)

@@ -7,9 +7,9 @@ import (
 	"runtime"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/ledger"
-	"github.com/judge/judge/lib/internal/stream"
+	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/rubric"
 	"github.com/judge/judge/lib/triage"
 )
@@ -17,7 +17,7 @@ import (
 // A run scores a stream of packets.
 type run struct {
 	*shell.Session
-	batch    *ledger.Batch
+	batch    *contact.Batch
 	annotate bool
 	stats    stats
 }
@@ -86,12 +86,12 @@ func (r *run) exit(err error) error {
 	return cmp.Or(r.stats.exit(), err)
 }
 
-func newBatch(s *shell.Session) (*ledger.Batch, error) {
+func newBatch(s *shell.Session) (*contact.Batch, error) {
 	policy, err := loadPolicy(s)
 	if err != nil {
 		return nil, err
 	}
-	evaluator, reserve := ledger.Evaluator{Policy: policy, Now: s.Now}, s.Flags.Bool("reserve")
+	evaluator, reserve := contact.Evaluator{Policy: policy, Now: s.Now}, s.Flags.Bool("reserve")
 	if policy.HasCaps() {
 		evaluator.Store, err = openState(s)
 	} else if reserve {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/rubric"
 )
 

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/ledger"
+	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/rubric"
 )
 
 // rubricText lays the rubric out for a person.
-func rubricText(style shell.Style, r ledger.Rubric) []byte {
+func rubricText(style shell.Style, r contact.Rubric) []byte {
 	p := newPage(style)
 	p.line(p.Paint(shell.Bold, "Message rubric "+r.Version), "  ", p.Paint(shell.Dim, "policy "+shell.Safe(r.Policy.Name)+" "+r.Policy.Hash))
 	p.item("", r.Purpose)
@@ -50,7 +50,7 @@ func (p *page) terms(title string, terms []rubric.Term) {
 	}
 }
 
-func (p *page) contactRules(r ledger.Rubric) {
+func (p *page) contactRules(r contact.Rubric) {
 	if len(r.Caps) == 0 && r.QuietHours == "" {
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/ledger"
+	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/rubric"
 )
 
@@ -82,8 +82,8 @@ func policyFlag() cli.Flag {
 	return &cli.StringFlag{Name: "policy", Usage: "read weights, minimums, thresholds, caps and quiet hours from `FILE`", TakesFile: true}
 }
 
-func loadPolicy(s *shell.Session) (*ledger.Policy, error) {
-	policy, err := ledger.LoadPolicy(s.String("policy", string(s.Config.Policy)))
+func loadPolicy(s *shell.Session) (*contact.Policy, error) {
+	policy, err := contact.LoadPolicy(s.String("policy", string(s.Config.Policy)))
 	return policy, shell.Usage(err)
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/ledger"
+	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -46,7 +46,7 @@ func (r *recorder) fromFlags() error {
 	if len(s.Args) > 0 {
 		return shell.Usagef("give one send in flags, or a file of sends, but not both")
 	}
-	report := ledger.Report{Recipient: flag("recipient"), ID: flag("id"), Channel: flag("channel"), Topic: flag("topic"), At: flag("at")}
+	report := contact.Report{Recipient: flag("recipient"), ID: flag("id"), Channel: flag("channel"), Topic: flag("topic"), At: flag("at")}
 	send, err := report.Send(s.Now(), s.Zone)
 	if err != nil {
 		return shell.Usagef("--%w", err)
@@ -68,7 +68,7 @@ func (r *recorder) parse(inputs []shell.Input) (sends []store.Send) {
 	for _, in := range inputs {
 		if in.Err != nil {
 			s.Fail(in.Err)
-		} else if send, err := ledger.ParseSend(in.Raw, s.Now(), s.Zone); err != nil {
+		} else if send, err := contact.ParseSend(in.Raw, s.Now(), s.Zone); err != nil {
 			s.Fail(in.Bad(err))
 		} else {
 			sends = append(sends, send)
@@ -78,7 +78,7 @@ func (r *recorder) parse(inputs []shell.Input) (sends []store.Send) {
 }
 
 func (r *recorder) record(sends ...store.Send) error {
-	entries, err := ledger.Record(r.state, sends...)
+	entries, err := contact.Record(r.state, sends...)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (r *recorder) record(sends ...store.Send) error {
 	return nil
 }
 
-func (r *recorder) print(e ledger.Entry) error {
+func (r *recorder) print(e contact.Entry) error {
 	s, verb, count := r.session, "recorded", &r.Recorded
 	if e.Duplicate {
 		verb, count = "already known", &r.Duplicates

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/stream"
 )
 
 func openState(s *shell.Session) (*store.Store, error) {

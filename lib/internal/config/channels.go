@@ -1,6 +1,6 @@
 package config
 
-import "github.com/judge/judge/lib/internal/clock"
+import "github.com/judge/judge/lib/internal/plumbing/clock"
 
 // Channels says where notifications and events go.
 type Channels struct {

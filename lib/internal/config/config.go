@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/judge/judge/lib/internal/clock"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 // Config is the whole settings file. Every key is optional.

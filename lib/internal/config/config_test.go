@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 func write(t *testing.T, dir, name, text string) string {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
 // A decoder differs from encoding/json in what a person needs: it goes on after

@@ -11,7 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // ReadJSON returns a hand-written JSON file as compact, standard JSON. It takes

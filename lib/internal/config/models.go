@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/judge/judge/lib/internal/clock"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 // Backend chooses a model. The top level of the file has one for triage and

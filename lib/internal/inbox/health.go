@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/clock"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/suggest"
 	"github.com/judge/judge/lib/triage"
 )
 

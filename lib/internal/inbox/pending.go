@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/judge/judge/lib/internal/clock"
-	"github.com/judge/judge/lib/internal/notice"
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -113,9 +113,9 @@ func (in Inbox) total(tx *store.Tx, source string) (n int) {
 }
 
 // Digest gathers what is pending, and when each source last spoke.
-func (in Inbox) Digest(source string) (notice.Digest, error) {
-	d := notice.Digest{Now: in.Now()}
-	err := in.Pending(Filter{Source: source, Limit: notice.DigestItems}, func(r triage.Record) error {
+func (in Inbox) Digest(source string) (wording.Digest, error) {
+	d := wording.Digest{Now: in.Now()}
+	err := in.Pending(Filter{Source: source, Limit: wording.DigestItems}, func(r triage.Record) error {
 		d.Records = append(d.Records, r)
 		return nil
 	})

@@ -3,7 +3,7 @@ package record
 import (
 	"strings"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // A field is a top-level key that some stage knows.

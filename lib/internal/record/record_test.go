@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 func firstGiven(values ...string) string {

@@ -8,7 +8,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/judge/judge/lib/internal/durable"
+	"github.com/judge/judge/lib/internal/plumbing/durable"
 )
 
 // These are the only long leases.

@@ -9,7 +9,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/judge/judge/lib/internal/durable"
+	"github.com/judge/judge/lib/internal/plumbing/durable"
 )
 
 // Format is the version of the layout that this release writes. A new bucket

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/judge/judge/lib/internal/child"
+	"github.com/judge/judge/lib/internal/plumbing/child"
 	"github.com/judge/judge/lib/model"
 )
 

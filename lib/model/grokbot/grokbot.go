@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/ident"
+	"github.com/judge/judge/lib/internal/plumbing/randomid"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/internal/size"
 )
@@ -85,7 +85,7 @@ func (b *Bot) Complete(ctx context.Context, r model.Request) (model.Reply, error
 		return model.Reply{}, model.Errorf(model.TooLarge,
 			"the answer would be about %d characters, and only %d of a Bot's reply can be read; ask fewer questions at once", n, maxEntry)
 	}
-	reply := model.Reply{Model: Name, TaskID: ident.Task()}
+	reply := model.Reply{Model: Name, TaskID: randomid.Task()}
 	var payload string
 	done := make(chan error, 1)
 	go func() {

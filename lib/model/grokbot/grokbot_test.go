@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/judge/judge/lib/internal/modeltest"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/modeltest"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/model"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/durable"
+	"github.com/judge/judge/lib/internal/plumbing/durable"
 	"github.com/judge/judge/lib/model"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/child"
-	"github.com/judge/judge/lib/internal/durable"
+	"github.com/judge/judge/lib/internal/plumbing/child"
+	"github.com/judge/judge/lib/internal/plumbing/durable"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/internal/complaint"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/bus"
+	"github.com/judge/judge/lib/internal/serve/natsio"
 )
 
 // Flags returns the flags.
@@ -20,7 +20,7 @@ func Flags() []cli.Flag {
 
 // Given reports whether the command line speaks of NATS, rightly or not.
 func Given(s *shell.Session) bool {
-	return s.Flags.IsSet("from") || s.Flags.IsSet("to") || slices.ContainsFunc(s.Args, bus.IsAddress)
+	return s.Flags.IsSet("from") || s.Flags.IsSet("to") || slices.ContainsFunc(s.Args, natsio.IsAddress)
 }
 
 // Exclude makes it wrong usage to give flag together with any of the others.
@@ -32,16 +32,16 @@ func Exclude(s *shell.Session, flag string, others ...string) error {
 }
 
 // Options reads the flags, and contacts nothing.
-func Options(s *shell.Session) (opts bus.Options, err error) {
-	opts = bus.Options{Program: s.Flags.App.Name, Fail: s.Fail, Warn: s.Warn}
-	if slices.ContainsFunc(s.Args, bus.IsAddress) {
+func Options(s *shell.Session) (opts natsio.Options, err error) {
+	opts = natsio.Options{Program: s.Flags.App.Name, Fail: s.Fail, Warn: s.Warn}
+	if slices.ContainsFunc(s.Args, natsio.IsAddress) {
 		return opts, shell.Usagef("a NATS address goes after --from or --to")
 	}
 	if s.Flags.IsSet("from") {
 		if len(s.Args) > 0 {
 			return opts, shell.Usagef("--from takes the place of files and stdin; leave out one or the other")
 		}
-		if opts.From, err = bus.ParseFrom(s.Flags.String("from")); err != nil {
+		if opts.From, err = natsio.ParseFrom(s.Flags.String("from")); err != nil {
 			return opts, shell.Usagef("--from: %w", err)
 		}
 	}
@@ -49,16 +49,16 @@ func Options(s *shell.Session) (opts bus.Options, err error) {
 		if s.Flags.String("format") == "text" {
 			return opts, shell.Usagef("--to publishes JSON; leave out --format text")
 		}
-		if opts.To, err = bus.ParseTo(s.Flags.String("to")); err != nil {
+		if opts.To, err = natsio.ParseTo(s.Flags.String("to")); err != nil {
 			return opts, shell.Usagef("--to: %w", err)
 		}
 	}
 	return opts, nil
 }
 
-// Usage marks an error of bus.Open as wrong usage if trying again cannot help.
+// Usage marks an error of natsio.Open as wrong usage if trying again cannot help.
 func Usage(err error) error {
-	if bus.IsRefusal(err) {
+	if natsio.IsRefusal(err) {
 		return shell.Usage(err)
 	}
 	return err

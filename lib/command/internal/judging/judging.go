@@ -13,9 +13,9 @@ import (
 	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
+	"github.com/judge/judge/lib/internal/llm/llmclassifier"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/verdicts"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/pipeline"
 )
@@ -37,7 +37,7 @@ func Flags() []cli.Flag {
 type Setup struct {
 	Options pipeline.ClassifyOptions
 	// Model is nil under the embedded backend. Close it after use.
-	Model *backend.Client
+	Model *modelclient.Client
 }
 
 // Open reads the flags and config. state is nil when there is to be none. A run
@@ -69,14 +69,14 @@ func (set *Setup) openModel(s *shell.Session, state *store.Store, daily bool) er
 		return err
 	}
 	if opts.Store = state; daily {
-		opts.Daily = backend.Triage
+		opts.Daily = modelclient.Triage
 	}
 	opts.Drain = s.Flags.IsSet("from") // a worker that is stopped still publishes what it has paid for
-	if set.Model, err = backend.Open(opts); err != nil {
+	if set.Model, err = modelclient.Open(opts); err != nil {
 		return err
 	}
 	o := &set.Options
-	o.Classifier, o.Jobs = verdicts.New(set.Model, o.Preset, o.Me, o.Zone), set.Model.Workers()
+	o.Classifier, o.Jobs = llmclassifier.New(set.Model, o.Preset, o.Me, o.Zone), set.Model.Workers()
 	return nil
 }
 

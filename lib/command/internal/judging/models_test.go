@@ -8,8 +8,8 @@ import (
 
 	"github.com/judge/judge/lib/command/classify"
 	"github.com/judge/judge/lib/command/route"
-	"github.com/judge/judge/lib/internal/modeltest"
-	"github.com/judge/judge/lib/internal/testenv"
+	"github.com/judge/judge/lib/internal/dev/modeltest"
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) {

@@ -7,14 +7,14 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/backend"
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/llm/modelclient"
 )
 
 // Flags returns the flags. fallback says what is used when no backend is named.
 func Flags(fallback string) []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "backend", Usage: "ask the backend `NAME`: " + strings.Join(backend.Names(), ", ") + " (default: " + fallback + ")"},
+		&cli.StringFlag{Name: "backend", Usage: "ask the backend `NAME`: " + strings.Join(modelclient.Names(), ", ") + " (default: " + fallback + ")"},
 		&cli.StringFlag{Name: "model", Usage: "use the backend's model `NAME` (default: a fast one)"},
 		&cli.StringFlag{Name: "base-url", Usage: "reach the backend at `URL`, such as http://127.0.0.1:11434/v1 for Ollama"},
 		&cli.IntFlag{Name: "jobs", Usage: "keep `N` model calls in flight", DefaultText: "8; 2 for claude-cli; 1 for grok-bot"},
@@ -28,28 +28,28 @@ func Estimate() cli.Flag {
 }
 
 // Options lays the flags over the configured settings. It checks the flags'
-// form alone; backend.Open checks the rest.
-func Options(s *shell.Session, b config.Backend) (backend.Options, error) {
+// form alone; modelclient.Open checks the rest.
+func Options(s *shell.Session, b config.Backend) (modelclient.Options, error) {
 	if s.Flags.IsSet("backend") {
 		b = b.Named(s.Flags.String("backend"))
 	}
 	b.Model, b.BaseURL = s.String("model", b.Model), s.String("base-url", b.BaseURL)
 	if s.Flags.IsSet("jobs") {
 		if b.Jobs = s.Flags.Int("jobs"); b.Jobs < 1 {
-			return backend.Options{}, shell.Usagef("--jobs must be 1 or more")
+			return modelclient.Options{}, shell.Usagef("--jobs must be 1 or more")
 		}
 	}
 	if s.Flags.IsSet("max-calls") {
 		b.MaxCalls = new(config.Limit)
 		if err := b.MaxCalls.UnmarshalText([]byte(s.Flags.String("max-calls"))); err != nil {
-			return backend.Options{}, shell.Usagef("--max-calls: %w", err)
+			return modelclient.Options{}, shell.Usagef("--max-calls: %w", err)
 		}
 	}
-	return backend.Options{Backend: b, Estimate: s.Flags.Bool("estimate"), Now: s.Now, Zone: s.Zone}, nil
+	return modelclient.Options{Backend: b, Estimate: s.Flags.Bool("estimate"), Now: s.Now, Zone: s.Zone}, nil
 }
 
 // PrintEstimate writes the result of a run under --estimate.
-func PrintEstimate(s *shell.Session, e backend.Estimate) error {
+func PrintEstimate(s *shell.Session, e modelclient.Estimate) error {
 	if s.Text {
 		return s.Line([]byte(e.String()))
 	}

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/calendar"
+	"github.com/judge/judge/lib/internal/delivery/calendar"
+	"github.com/judge/judge/lib/internal/delivery/notify"
+	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/notify"
-	"github.com/judge/judge/lib/internal/outbox"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/internal/suggest"
 	"github.com/judge/judge/lib/pipeline"
 )
 

@@ -14,14 +14,14 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/tools"
-	"github.com/judge/judge/lib/internal/webserver"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/internal/serve/webserver"
 )
 
 const tokenVariable = "JUDGE_MCP_TOKEN"
 
 // Help describes the transports.
-const Help = `It speaks MCP on stdin and stdout, or with --http on Streamable HTTP at ` + tools.Path + `.
+const Help = `It speaks MCP on stdin and stdout, or with --http on Streamable HTTP at ` + mcpserver.Path + `.
 With $` + tokenVariable + ` set, requests need that bearer token; an address other than
 loopback needs it. --max-calls is a cap for each day.`
 
@@ -31,8 +31,8 @@ func Flag() cli.Flag {
 }
 
 // Serve offers the groups until the input ends or a signal comes.
-func Serve(s *shell.Session, name string, groups ...tools.Group) error {
-	server := tools.NewServer(name, shell.Version(), groups...)
+func Serve(s *shell.Session, name string, groups ...mcpserver.Group) error {
+	server := mcpserver.NewServer(name, shell.Version(), groups...)
 	if s.Flags.IsSet("http") {
 		return serveHTTP(s, server)
 	}
@@ -51,7 +51,7 @@ func Serve(s *shell.Session, name string, groups ...tools.Group) error {
 	return err
 }
 
-func serveHTTP(s *shell.Session, server *tools.Server) error {
+func serveHTTP(s *shell.Session, server *mcpserver.Server) error {
 	address, token := s.Flags.String("http"), strings.TrimSpace(os.Getenv(tokenVariable))
 	if !strings.Contains(address, ":") {
 		address = "127.0.0.1:" + address
@@ -68,7 +68,7 @@ func serveHTTP(s *shell.Session, server *tools.Server) error {
 		return fmt.Errorf("%w; stop what is using it, or pass another --http", err)
 	}
 	if port == "0" || shell.IsTerminal(s.Stdio.Err) {
-		s.Warn("listening on http://" + listener.Addr().String() + tools.Path)
+		s.Warn("listening on http://" + listener.Addr().String() + mcpserver.Path)
 	}
 	return server.ServeListener(s.Ctx, listener, token)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
 // normalize lets flags stand anywhere, which urfave/cli does not: it returns the

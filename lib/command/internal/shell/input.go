@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/internal/jsonl"
-	"github.com/judge/judge/lib/internal/suggest"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/judge/judge/lib/internal/clock"
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // A Session is one run of a command, with the common flags applied.

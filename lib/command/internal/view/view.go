@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/notice"
+	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/triage"
 )
@@ -15,11 +15,11 @@ import (
 // A View writes records to a session's output.
 type View struct {
 	s     *shell.Session
-	voice notice.Voice
+	voice wording.Voice
 }
 
 // New returns a View that speaks the preset's language.
-func New(s *shell.Session, preset triage.Preset) View { return View{s, notice.For(preset, s.Zone)} }
+func New(s *shell.Session, preset triage.Preset) View { return View{s, wording.For(preset, s.Zone)} }
 
 // Judged writes a record that has a verdict.
 func (v View) Judged(r *triage.Record) error {
@@ -65,7 +65,7 @@ func (v View) entry(r *triage.Record, lead string, columns int) error {
 	if head := strings.Trim(r.From+": "+r.Subject, ": "); head != "" {
 		lines = append(lines, style.Paint(shell.Bold, shell.Cut(head, room)))
 	}
-	if gist := notice.Gist(r); gist != r.Subject || len(lines) == 0 {
+	if gist := wording.Gist(r); gist != r.Subject || len(lines) == 0 {
 		lines = append(lines, shell.Wrap(shell.Cut(gist, triage.MaxReason), room)...)
 	}
 	for _, note := range v.notes(r) {

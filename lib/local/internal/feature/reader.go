@@ -1,7 +1,7 @@
 package feature
 
 import (
-	"github.com/judge/judge/lib/internal/prose"
+	"github.com/judge/judge/lib/internal/language/prose"
 )
 
 // A Reader yields the features of a text. It can be used again, and then does

@@ -1,6 +1,6 @@
 package feature
 
-import "github.com/judge/judge/lib/internal/prose"
+import "github.com/judge/judge/lib/internal/language/prose"
 
 // A Text is the part of a message that is judged.
 type Text struct {

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/local/internal/learn"
@@ -55,7 +55,7 @@ func printReliability(title string, outcomes []outcome) {
 	for i, high := range edges[1:] {
 		fmt.Printf("| %v to %v |", edges[i], high)
 		for _, set := range sets {
-			var bin quality.Tally
+			var bin accuracy.Tally
 			for _, o := range set {
 				if o.ours.PAction >= edges[i] && (o.ours.PAction < high || high == 1) {
 					bin.Add(o.truth(), o.ours)
@@ -78,7 +78,7 @@ func printThresholds(outcomes []outcome) {
 	for _, threshold := range []float64{0.1, 0.2, 0.3, 0.4, local.DefaultThreshold, 0.5, 0.6, 0.8} {
 		fmt.Printf("| %v |", threshold)
 		for _, set := range sets {
-			var t quality.Tally
+			var t accuracy.Tally
 			for _, o := range set {
 				t.Add(o.truth(), triage.Verdict{Action: o.ours.PAction >= threshold})
 			}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/quality"
+	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/triage"
@@ -53,7 +53,7 @@ type outcome struct {
 	peer *triage.Verdict
 }
 
-func (o outcome) truth() quality.Truth { return quality.Truth{Category: o.Label, Action: o.Action} }
+func (o outcome) truth() accuracy.Truth { return accuracy.Truth{Category: o.Label, Action: o.Action} }
 
 // judge gives rows their verdicts from these weights, and from a fastText that
 // has learned from the same training rows.
@@ -79,7 +79,7 @@ func printScores(title string, outcomes []outcome) {
 	header(title, "Rows", "Count", "Precision", "Recall", "F1", "fastText F1", "Always action F1",
 		"Right category", "Unsure", "Silently dismissed", "False alerts", "fastText's")
 	for _, set := range bySet(outcomes) {
-		var ours, peer quality.Tally
+		var ours, peer accuracy.Tally
 		for _, o := range set {
 			ours.Add(o.truth(), o.ours)
 			if o.peer != nil {

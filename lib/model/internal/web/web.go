@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/attempt"
+	"github.com/judge/judge/lib/internal/delivery/transport"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/internal/complaint"
 )
@@ -57,7 +57,7 @@ func Failure(r model.Request, status int, header http.Header, body []byte) error
 	return &model.Error{
 		Code:       code,
 		Err:        fmt.Errorf("the model's server answered %d%s: %s", status, label(body), advice),
-		RetryAfter: attempt.RetryAfter(header.Get("Retry-After")),
+		RetryAfter: transport.RetryAfter(header.Get("Retry-After")),
 	}
 }
 

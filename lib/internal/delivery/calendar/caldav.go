@@ -1,0 +1,182 @@
+package calendar
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/emersion/go-ical"
+	"github.com/emersion/go-webdav/caldav"
+
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/delivery/transport"
+	"github.com/judge/judge/lib/triage"
+)
+
+// A collection is one calendar on a CalDAV server.
+type collection struct {
+	transport.Service
+	url   *url.URL // without credentials; the path ends in a slash
+	login *url.Userinfo
+}
+
+func newCalDAV(c config.CalDAV) (Destination, error) {
+	if c.URL == "" {
+		return Destination{}, errors.New(`channels.caldav.url is missing; give the address of one calendar, such as "https://dav.example.org/alice/personal/"`)
+	}
+	u, err := transport.ParseURL(c.URL)
+	if err != nil {
+		return Destination{}, fmt.Errorf("channels.caldav.url: %w", err)
+	}
+	password, err := c.Password.Value()
+	if err != nil {
+		return Destination{}, fmt.Errorf("channels.caldav.password: %w", err)
+	}
+	inURL, _ := u.User.Password()
+	user, password := cmp.Or(c.User, u.User.Username()), cmp.Or(password, inURL)
+	u.User = nil
+	dav := &collection{Service: transport.Service{Secrets: []string{password}}, url: u.JoinPath("/")}
+	switch {
+	case user != "" && password == "":
+		return Destination{}, errors.New("channels.caldav.password is missing; set password, password_env or password_file")
+	case user == "" && password != "":
+		return Destination{}, errors.New("channels.caldav.user is missing; give the name that goes with the password")
+	case user != "":
+		dav.login = url.UserPassword(user, password)
+	}
+	return Destination{
+		Name: "caldav", Target: u.Host + dav.url.Path, Where: u.Host,
+		Remote: true, Idempotent: true, Calendar: dav, Probe: dav.probe,
+	}, nil
+}
+
+// Create makes its own PUT, because go-webdav's does not fold lines and hides
+// the status.
+func (c *collection) Create(ctx context.Context, e triage.Event) (string, error) {
+	data, err := encode(e)
+	if err != nil {
+		return "", err
+	}
+	id := uid(e)
+	header := http.Header{"Content-Type": {ical.MIMEType + "; charset=utf-8"}, "If-None-Match": {"*"}}
+	reply, err := c.send(ctx, http.MethodPut, c.url.JoinPath(id+".ics"), header, data)
+	if err != nil {
+		return "", err
+	}
+	// The event is there already, under this name or one that a client gave it.
+	exists := reply.Status == http.StatusPreconditionFailed || bytes.Contains(reply.Body, []byte("no-uid-conflict"))
+	if !reply.OK() && !exists {
+		return "", c.refusal(reply)
+	}
+	return id, nil
+}
+
+func (c *collection) send(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (transport.Reply, error) {
+	address := *u
+	address.User = c.login
+	return c.Do(ctx, method, &address, header, body)
+}
+
+func (c *collection) refusal(r transport.Reply) error {
+	if r.Status == http.StatusUnauthorized {
+		return c.Refusal(r, "", "check channels.caldav.user and password; many services want an app password")
+	}
+	return c.Refusal(r, "", "check that channels.caldav.url is a calendar that this user may write to")
+}
+
+// probe checks that the address is a calendar, and otherwise lists the user's.
+func (c *collection) probe(ctx context.Context) error {
+	transport := &davTransport{collection: c}
+	client, err := caldav.NewClient(transport, c.url.String())
+	if err != nil {
+		return err
+	}
+	found, err := client.FindCalendar(ctx, c.url.Path)
+	if err == nil && found != nil && isCalendar(transport.reply.Body) {
+		if !takesEvents(*found) {
+			return errors.New("this calendar takes no events; set channels.caldav.url to another")
+		}
+		return nil
+	}
+	failure := cmp.Or(transport.failure, errors.New("channels.caldav.url is not a calendar; give the address of one"))
+	if status := transport.reply.Status; status == 0 || status == http.StatusUnauthorized {
+		return failure
+	}
+	if paths := c.discover(ctx); len(paths) > 0 {
+		return fmt.Errorf("%w (the server has %s)", failure, c.Scrub(strings.Join(paths, ", ")))
+	}
+	return failure
+}
+
+// discover asks the server for the paths of the user's calendars.
+func (c *collection) discover(ctx context.Context) (paths []string) {
+	for _, start := range []string{c.url.Path, "/"} {
+		client, err := caldav.NewClient(&davTransport{collection: c}, c.url.ResolveReference(&url.URL{Path: start}).String())
+		if err != nil {
+			continue
+		}
+		principal, err := client.FindCurrentUserPrincipal(ctx)
+		if err != nil {
+			continue
+		}
+		home, err := client.FindCalendarHomeSet(ctx, principal)
+		if err != nil {
+			continue
+		}
+		calendars, _ := client.FindCalendars(ctx, home)
+		for _, found := range calendars {
+			if takesEvents(found) {
+				paths = append(paths, found.Path)
+			}
+		}
+		break
+	}
+	return paths
+}
+
+// isCalendar reads the resource type in a PROPFIND's answer. FindCalendar does
+// not, and takes any collection for a calendar.
+func isCalendar(answer []byte) bool {
+	var found struct {
+		Calendar *struct{} `xml:"response>propstat>prop>resourcetype>calendar"`
+	}
+	return xml.Unmarshal(answer, &found) == nil && found.Calendar != nil
+}
+
+func takesEvents(c caldav.Calendar) bool {
+	return len(c.SupportedComponentSet) == 0 || slices.Contains(c.SupportedComponentSet, ical.CompEvent)
+}
+
+// A davTransport carries go-webdav's requests, and keeps the outcome of the
+// last, which that package's errors do not show.
+type davTransport struct {
+	collection *collection
+	reply      transport.Reply
+	failure    error
+}
+
+func (t *davTransport) Do(req *http.Request) (*http.Response, error) {
+	var body bytes.Buffer
+	if req.Body != nil {
+		defer req.Body.Close()
+		if _, err := body.ReadFrom(req.Body); err != nil {
+			return nil, err
+		}
+	}
+	reply, err := t.collection.send(req.Context(), req.Method, req.URL, req.Header, body.Bytes())
+	if err == nil && !reply.OK() {
+		err = t.collection.refusal(reply)
+	}
+	if t.reply, t.failure = reply, err; err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body)), Request: req}, nil
+}

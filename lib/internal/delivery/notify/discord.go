@@ -1,0 +1,82 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/delivery/transport"
+	"github.com/judge/judge/lib/triage"
+)
+
+type discord struct{ endpoint }
+
+func newDiscord(c config.Hook) (Channel, error) {
+	e, err := newEndpoint("discord", c.URL, "the address of a webhook, from the channel's Integrations")
+	if err != nil {
+		return Channel{}, err
+	}
+	// Without wait, Discord answers before it has saved the message.
+	query := e.url.Query()
+	query.Set("wait", "true")
+	e.url.RawQuery = query.Encode()
+	d := discord{e}
+	target := e.withoutToken() + " " + query.Get("thread_id")
+	return Channel{Name: "discord", Target: target, Where: e.url.Host, Chat: true, Notifier: d, Probe: d.probe}, nil
+}
+
+type discordMessage struct {
+	Content  string `json:"content"`
+	Flags    int    `json:"flags"`
+	Mentions struct {
+		Parse [0]string `json:"parse"` // nobody is pinged
+	} `json:"allowed_mentions"`
+}
+
+func (d discord) Notify(ctx context.Context, n triage.Notification) (string, error) {
+	const suppressEmbeds = 1 << 2
+	reply, err := postJSON(ctx, d.endpoint, discordMessage{Content: format{2000, inUTF16, escapeDiscord}.fit(whole(n)), Flags: suppressEmbeds})
+	if err = cmp.Or(err, d.check(reply)); err != nil {
+		return "", err
+	}
+	return gjson.GetBytes(reply.Body, "id").String(), nil
+}
+
+// probe asks the webhook to describe itself.
+func (d discord) probe(ctx context.Context) error {
+	reply, err := d.Do(ctx, http.MethodGet, d.url, nil, nil)
+	return cmp.Or(err, d.check(reply))
+}
+
+func (d discord) check(r transport.Reply) error {
+	if r.OK() {
+		if r.Status != http.StatusNoContent && !gjson.GetBytes(r.Body, "id").Exists() {
+			return strangeReply("Discord", "discord.url")
+		}
+		return nil
+	}
+	failure := d.Refusal(r, gjson.GetBytes(r.Body, "message").Str,
+		"set channels.discord.url to a live webhook (for a forum, with ?thread_id=)")
+	failure.RetryAfter = cmp.Or(transport.Seconds(gjson.GetBytes(r.Body, "retry_after").Float()), failure.RetryAfter)
+	return failure
+}
+
+// escapeDiscord puts a backslash before all that Discord's Markdown would act
+// on. Links are broken too: inside one, a backslash would be shown.
+func escapeDiscord(s string) string {
+	var out strings.Builder
+	margin := true // only spaces and digits so far on this line
+	for i := range len(s) {
+		c := s[i]
+		if strings.IndexByte("\\*_~`|<[@", c) >= 0 || margin && strings.IndexByte("#->.", c) >= 0 || strings.HasPrefix(s[i:], "://") {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(c)
+		margin = c == '\n' || margin && (c == ' ' || c == '\t' || c-'0' < 10)
+	}
+	return out.String()
+}

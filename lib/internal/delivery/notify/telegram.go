@@ -1,0 +1,130 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/delivery/transport"
+	"github.com/judge/judge/lib/triage"
+)
+
+type telegram struct {
+	bot  endpoint
+	chat string
+	// movedTo is the chat's new id, once a group has become a supergroup.
+	movedTo atomic.Int64
+}
+
+func newTelegram(c config.Telegram) (Channel, error) {
+	token, err := required("telegram", "token", c.Token, "the token that @BotFather gave you")
+	if err != nil {
+		return Channel{}, err
+	}
+	token = strings.TrimPrefix(strings.TrimSpace(token), "bot")
+	if strings.ContainsAny(token, "/?#% \t\r\n") {
+		return Channel{}, errors.New("channels.telegram.token: give only the token, which looks like 123456:ABC-def")
+	}
+	chat := strings.TrimSpace(c.ChatID)
+	if chat == "" {
+		return Channel{}, errors.New("channels.telegram.chat_id is missing; write to your bot, then find chat.id in its getUpdates (see docs/channels.md)")
+	}
+	if _, err := strconv.ParseInt(chat, 10, 64); err != nil && chat[0] != '@' {
+		return Channel{}, errors.New("channels.telegram.chat_id: give the chat's number, or a channel's @name")
+	}
+	base, err := transport.ParseURL(cmp.Or(c.BaseURL, "https://api.telegram.org"))
+	if err != nil {
+		return Channel{}, fmt.Errorf("channels.telegram.base_url: %w", err)
+	}
+	_, key, _ := strings.Cut(token, ":")
+	service := transport.Service{Secrets: append([]string{token, key}, transport.SecretsOf(base)...)}
+	t := &telegram{bot: endpoint{service, base.JoinPath("bot" + token)}, chat: chat}
+	return Channel{Name: "telegram", Target: base.Host + " " + chat, Where: base.Host, Chat: true, Notifier: t, Probe: t.probe}, nil
+}
+
+// A telegramMessage has no parse_mode, so no character in it is markup.
+type telegramMessage struct {
+	ChatID  string `json:"chat_id"`
+	Text    string `json:"text"`
+	Preview struct {
+		Disabled bool `json:"is_disabled"`
+	} `json:"link_preview_options"`
+}
+
+func (t *telegram) Notify(ctx context.Context, n triage.Notification) (string, error) {
+	message := telegramMessage{ChatID: t.chat, Text: format{4096, inUTF16, disarmTelegram}.fit(whole(n))}
+	message.Preview.Disabled = true // a preview fetches the link, which can use it up
+	send := func() (transport.Reply, error) {
+		if id := t.movedTo.Load(); id != 0 {
+			message.ChatID = strconv.FormatInt(id, 10)
+		}
+		return postJSON(ctx, t.method("sendMessage"), message)
+	}
+	reply, err := send()
+	if id := migration(reply); id != 0 {
+		t.movedTo.Store(id)
+		reply, err = send()
+	}
+	if err = cmp.Or(err, t.check(reply)); err != nil {
+		return "", err
+	}
+	return gjson.GetBytes(reply.Body, "result.message_id").String(), nil
+}
+
+func (t *telegram) probe(ctx context.Context) error {
+	reply, err := postJSON(ctx, t.method("getChat"), struct {
+		ChatID string `json:"chat_id"`
+	}{t.chat})
+	if id := migration(reply); id != 0 {
+		return fmt.Errorf("the group has a new id; set channels.telegram.chat_id to %d", id)
+	}
+	return cmp.Or(err, t.check(reply))
+}
+
+func (t *telegram) method(name string) endpoint {
+	return endpoint{t.bot.Service, t.bot.url.JoinPath(name)}
+}
+
+func migration(r transport.Reply) int64 {
+	return gjson.GetBytes(r.Body, "parameters.migrate_to_chat_id").Int()
+}
+
+func (t *telegram) check(r transport.Reply) error {
+	if r.OK() {
+		if !gjson.GetBytes(r.Body, "ok").Bool() {
+			return strangeReply("Telegram", "telegram.base_url")
+		}
+		return nil
+	}
+	remedy := "check channels.telegram.chat_id, and that the chat has started the bot and not blocked it"
+	if r.Status == http.StatusUnauthorized || r.Status == http.StatusNotFound {
+		remedy = "check channels.telegram.token with @BotFather"
+	}
+	failure := t.bot.Refusal(r, gjson.GetBytes(r.Body, "description").Str, remedy)
+	failure.RetryAfter = max(failure.RetryAfter, transport.Seconds(gjson.GetBytes(r.Body, "parameters.retry_after").Float()))
+	return failure
+}
+
+// disarmTelegram puts an invisible joiner into each @name and /command, which
+// Telegram finds even in plain text. Addresses and paths stay as they are.
+func disarmTelegram(s string) string {
+	var out strings.Builder
+	for i := range len(s) {
+		out.WriteByte(s[i])
+		opens := i == 0 || !isWordByte(s[i-1]) && (s[i] == '@' || s[i-1] != '/' && s[i-1] != ':')
+		if (s[i] == '@' || s[i] == '/') && opens && i+1 < len(s) && isWordByte(s[i+1]) {
+			out.WriteString("\u2060")
+		}
+	}
+	return out.String()
+}
+
+func isWordByte(c byte) bool { return c == '_' || c-'0' < 10 || (c|0x20)-'a' < 26 }

@@ -1,0 +1,181 @@
+// Package transport makes one try at an HTTP request or a command, and says how
+// it failed in the terms that the outbox acts on: wait, give up, or "it may
+// have arrived". Its errors hold no secret and none of what was sent.
+package transport
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+const (
+	httpTimeout = 20 * time.Second
+	// maxReply is the most that is read of any answer.
+	maxReply = 1 << 20
+	// maxWait bounds a Retry-After that is out of all reason.
+	maxWait = 24 * time.Hour
+)
+
+// client follows no redirect, which could carry a token elsewhere or turn a
+// POST into a GET that "succeeds". It reuses no connection either: net/http
+// resends on its own when an idle one has died, and such a death would look
+// like an unknown outcome.
+var client = sync.OnceValue(func() *http.Client {
+	return &http.Client{
+		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+})
+
+// A Service is a server that is reached with secrets.
+type Service struct {
+	// Secrets are blanked in every error.
+	Secrets []string
+}
+
+// A Reply is a server's answer, whatever its status.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// OK reports whether the status is a success.
+func (r Reply) OK() bool { return r.Status/100 == 2 }
+
+// Do sends one request. It fails only when there is no answer.
+func (s Service) Do(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, httpTimeout)
+	defer cancel()
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	req, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
+	if err != nil {
+		return Reply{}, &triage.DeliveryError{Err: s.cause(err), Permanent: true}
+	}
+	if header != nil {
+		req.Header = header.Clone()
+	}
+	req.Header.Set("User-Agent", "judge")
+
+	resp, err := client().Do(req)
+	if err != nil && !connected.Load() {
+		return Reply{}, &triage.DeliveryError{Err: fmt.Errorf("cannot reach %s: %w", u.Host, s.cause(err))}
+	}
+	if err != nil {
+		return Reply{}, s.unanswered(u, err)
+	}
+	defer resp.Body.Close()
+	reply := Reply{Status: resp.StatusCode, Header: resp.Header}
+	if reply.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply)); err != nil && reply.OK() {
+		return Reply{}, s.unanswered(u, err)
+	}
+	return reply, nil
+}
+
+func (s Service) unanswered(u *url.URL, err error) error {
+	return &triage.DeliveryError{Err: fmt.Errorf("no answer from %s: %w", u.Host, s.cause(err)), Unknown: true}
+}
+
+// cause drops the URL that net/http puts in its errors, and the whole chain
+// with it, so that no caller can unwrap a token.
+func (s Service) cause(err error) error {
+	for _, known := range []error{context.Canceled, context.DeadlineExceeded} {
+		if errors.Is(err, known) {
+			return known
+		}
+	}
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		err = urlErr.Err
+	}
+	return errors.New(s.Scrub(err.Error()))
+}
+
+// Scrub makes a server's words fit for an error: one short line, no secret.
+func (s Service) Scrub(text string) string {
+	for _, secret := range s.Secrets {
+		// A shorter one cannot be told from ordinary words.
+		if len(secret) >= 4 {
+			for _, form := range []string{secret, url.PathEscape(secret), url.QueryEscape(secret)} {
+				text = strings.ReplaceAll(text, form, "…")
+			}
+		}
+	}
+	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }), " "))
+	return string(runes[:min(len(runes), 200)])
+}
+
+// Refusal classifies a reply that is not a success. reason is the server's own
+// explanation, if it is known not to quote the request; remedy is what to do
+// when trying again will not help.
+func (s Service) Refusal(r Reply, reason, remedy string) *triage.DeliveryError {
+	failure := &triage.DeliveryError{RetryAfter: RetryAfter(r.Header.Get("Retry-After"))}
+	switch r.Status {
+	case http.StatusRequestTimeout, http.StatusTooEarly, http.StatusLocked, http.StatusTooManyRequests:
+	case http.StatusBadGateway, http.StatusGatewayTimeout:
+		failure.Unknown = true // the gateway may have passed it on
+	default:
+		failure.Permanent = r.Status < 500
+	}
+	text := fmt.Sprintf("HTTP %d: %s", r.Status, cmp.Or(s.Scrub(reason), http.StatusText(r.Status), "refused"))
+	if r.Status/100 == 3 {
+		remedy = "redirects are not followed, so set the final address"
+	}
+	if failure.Permanent {
+		text += "; " + remedy
+	}
+	failure.Err = errors.New(text)
+	return failure
+}
+
+// RetryAfter reads both forms of the header: seconds, and a date.
+func RetryAfter(value string) time.Duration {
+	if at, err := http.ParseTime(value); err == nil {
+		return Seconds(time.Until(at).Seconds())
+	}
+	seconds, _ := strconv.ParseFloat(value, 64)
+	return Seconds(seconds)
+}
+
+// Seconds turns a wait that a server asks for into one from zero to a day.
+func Seconds(n float64) time.Duration {
+	if n > 0 {
+		return time.Duration(min(n, maxWait.Seconds()) * float64(time.Second))
+	}
+	return 0
+}
+
+// ParseURL reads a web address without quoting it in the error.
+func ParseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		return nil, errors.New("this is not a web address; give all of it, from https://")
+	}
+	u.Host, u.Fragment = strings.ToLower(u.Host), ""
+	return u, nil
+}
+
+// SecretsOf lists the parts of an address that could be credentials.
+func SecretsOf(u *url.URL) []string {
+	password, _ := u.User.Password()
+	secrets := []string{u.Path, u.RawQuery, password, u.Path[strings.LastIndexByte(u.Path, '/')+1:]}
+	for _, values := range u.Query() {
+		secrets = append(secrets, values...)
+	}
+	return secrets
+}

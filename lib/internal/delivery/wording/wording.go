@@ -1,0 +1,152 @@
+// Package wording words what a person is told, in English or Korean.
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/judge/judge/lib/internal/language/prose"
+	"github.com/judge/judge/lib/triage"
+)
+
+// A Voice words notices in one language, with times in one zone.
+type Voice struct {
+	Korean bool
+	Zone   *time.Location
+}
+
+// For returns the voice of a preset.
+func For(p triage.Preset, zone *time.Location) Voice {
+	return Voice{p.Language == "ko", cmp.Or(zone, time.Local)}
+}
+
+func (v Voice) say(english, korean string) string {
+	if v.Korean {
+		return korean
+	}
+	return english
+}
+
+// Category names a category for people.
+func (v Voice) Category(name string) string {
+	switch name {
+	case triage.Request:
+		return v.say("Request", "요청")
+	case triage.Appointment:
+		return v.say("Event", "일정")
+	case triage.EventChange:
+		return v.say("Event change", "일정 변경")
+	case triage.Deadline:
+		return v.say("Deadline", "마감")
+	case triage.Alert:
+		return v.say("Alert", "경고")
+	case Recovered:
+		return v.say("Recovered", "복구")
+	}
+	return line(name, 40)
+}
+
+// Single words the notification of one routed record. The last line of the body
+// holds the handle.
+func (v Voice) Single(r *triage.Record) (title, body string) {
+	title = v.Category(r.Verdict.Category)
+	if r.Verdict.Unsure {
+		title += "?"
+	}
+	if r.From != "" {
+		title += v.say(" from ", " · ") + line(r.From, 80)
+	}
+	if r.Subject != "" {
+		title += ": " + line(r.Subject, 120)
+	}
+	lines := append([]string{line(Gist(r), triage.MaxReason)}, v.Notes(r)...)
+	return title, strings.Join(append(lines, "judge-route get "+r.Route.Handle), "\n")
+}
+
+// Gist returns the words that best stand for a record: the deciding sentence,
+// unless that is only the subject again.
+func Gist(r *triage.Record) string {
+	if reason := r.Verdict.Reason; reason != "" && reason != r.Subject {
+		return reason
+	}
+	return cmp.Or(strings.TrimSpace(prose.Own(r.Text)), r.Subject)
+}
+
+// Notes are what there is to say about a record besides its own words.
+func (v Voice) Notes(r *triage.Record) (notes []string) {
+	if when := v.When(r.Verdict.Event); when != "" && r.Verdict.Event.Clear {
+		notes = append(notes, v.say("When: ", "일시: ")+when)
+	} else if when != "" {
+		notes = append(notes, v.say("Mentions ", "언급된 날짜: ")+when)
+	}
+	switch {
+	case r.Route.EventID != "":
+		notes = append(notes, v.say("Added to your calendar.", "캘린더에 등록했습니다."))
+	case r.Route.Why == triage.WhyCalendarUnchanged:
+		notes = append(notes, v.say("Your calendar was not changed.", "캘린더는 변경하지 않았습니다."))
+	case slices.ContainsFunc(r.Route.Deliveries, func(d triage.Delivery) bool { return d.Status == triage.Failed && d.MaybeRepeat }):
+		notes = append(notes, v.say("It may be on your calendar: look before you add it.", "캘린더에 등록되었을 수 있으니 먼저 확인하세요."))
+	case r.Route.Why == triage.WhyCalendarFailed:
+		notes = append(notes, v.say("It could not be added to your calendar.", "캘린더에 등록하지 못했습니다."))
+	case r.Route.Decision == triage.Register && !slices.ContainsFunc(r.Route.Deliveries, func(d triage.Delivery) bool { return d.Error != "" }):
+		notes = append(notes, v.say("It is to be added to your calendar.", "캘린더에 등록할 예정입니다."))
+	case r.Route.Decision == triage.Register:
+		notes = append(notes, v.say("Not on your calendar yet.", "아직 캘린더에 등록되지 않았습니다."))
+	}
+	if r.Route.MaybeRepeat {
+		notes = append(notes, v.MaybeRepeat())
+	}
+	return notes
+}
+
+// MaybeRepeat is the mark on a notice that may have been sent before.
+func (v Voice) MaybeRepeat() string {
+	return v.say("(This may be a repeat.)", "(중복 알림일 수 있습니다.)")
+}
+
+// When words an occasion's date and time, or returns "".
+func (v Voice) When(o *triage.Occasion) string {
+	if o == nil {
+		return ""
+	}
+	if o.Start.IsZero() {
+		day, err := time.Parse(time.DateOnly, o.Date)
+		if err != nil {
+			return ""
+		}
+		return strings.TrimSpace(v.day(day) + " " + line(o.Time, 5))
+	}
+	when := v.day(o.Start) + o.Start.Format(" 15:04")
+	if here := o.Start.In(v.Zone); here.Format(time.DateTime) != o.Start.Format(time.DateTime) {
+		when += o.Start.Format(" UTC-07:00")
+	}
+	return when
+}
+
+func (v Voice) day(t time.Time) string {
+	return v.say(t.Format("Mon 2 Jan 2006"), t.Format("2006년 1월 2일")+" ("+string([]rune("일월화수목금토")[t.Weekday()])+")")
+}
+
+// line makes text one line of at most n characters, with none that is invisible.
+func line(text string, n int) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, fmt.Sprintf("%.*s", 4*n, text))
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > n {
+		runes = append(runes[:n-1], '…')
+	}
+	return string(runes)
+}
+
+// Title returns a calendar entry's title.
+func Title(r *triage.Record) string {
+	return line(cmp.Or(r.Verdict.Event.Title, r.Subject, Gist(r), r.Verdict.Category), 120)
+}

@@ -1,0 +1,166 @@
+package mail
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"mime"
+	netmail "net/mail"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-message/textproto"
+
+	"github.com/judge/judge/lib/internal/plumbing/clock"
+)
+
+const (
+	maxHeader = 1 << 20 // bytes kept of all fields
+	maxField  = 4 << 10 // bytes of one field that reach a message
+)
+
+type header struct{ textproto.Header }
+
+// readHeader reads up to the body. The library's reader gives up at the first
+// malformed line, so it is shown only the lines that are well formed.
+func readHeader(r *bufio.Reader) header {
+	var kept []byte
+	keeping := false
+	for startsLine := true; ; {
+		if startsLine {
+			ahead, _ := r.Peek(r.Size() / 2)
+			if blank, _, _ := bytes.Cut(ahead, []byte("\n")); len(bytes.TrimRight(blank, "\r")) == 0 {
+				_, _ = r.Discard(min(len(blank)+1, len(ahead))) // these bytes are buffered
+				break
+			}
+			if startsBody(ahead) {
+				break
+			}
+			if ahead[0] != ' ' && ahead[0] != '\t' {
+				keeping = fieldName(ahead) != ""
+			}
+		}
+		piece, err := r.ReadSlice('\n')
+		if keeping = keeping && len(kept) < maxHeader; keeping {
+			kept = append(kept, piece...)
+		}
+		if startsLine = err == nil; err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			break
+		}
+	}
+	h, _ := textproto.ReadHeader(bufio.NewReader(bytes.NewReader(append(kept, "\n\n"...)))) // it returns what it had read
+	return header{h}
+}
+
+// startsBody reports whether the header is over though the sender left out the
+// blank line: this line is no field, and no field follows it.
+func startsBody(ahead []byte) bool {
+	line, rest, _ := bytes.Cut(ahead, []byte("\n"))
+	return line[0] != ' ' && line[0] != '\t' && fieldName(line) == "" && fieldName(rest) == ""
+}
+
+// fieldName returns the name of the field that text starts with, or "".
+func fieldName(text []byte) string {
+	name, _, found := bytes.Cut(text[:min(len(text), 100)], []byte(":"))
+	name = bytes.TrimRight(name, " \t")
+	if !found || bytes.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' }) {
+		return ""
+	}
+	return string(name)
+}
+
+// raw returns a field as UTF-8. Bytes outside ASCII, which should not be there,
+// are usually in the body's charset.
+func (h header) raw(key string) string {
+	value := cut(h.Get(key), 4*maxField)
+	if !strings.ContainsFunc(value, func(r rune) bool { return r == '\uFFFD' || r == '\x1b' }) {
+		return value
+	}
+	_, params := h.typed("Content-Type")
+	return toUTF8([]byte(value), params["charset"])
+}
+
+func (h header) text(key string) string { return cut(oneLine(decodeWords(h.raw(key))), maxField) }
+
+// people lists the addresses of these fields as "Name <address>, address".
+func (h header) people(keys ...string) string {
+	parser := netmail.AddressParser{WordDecoder: &mime.WordDecoder{CharsetReader: charsetReader}}
+	var all []string
+	for _, key := range keys {
+		addresses, err := parser.ParseList(h.raw(key))
+		if text := h.text(key); err != nil && text != "" {
+			all = append(all, text)
+		}
+		for _, a := range addresses {
+			if name := oneLine(decodeWords(a.Name)); name != "" && name != a.Address {
+				all = append(all, name+" <"+a.Address+">")
+			} else {
+				all = append(all, a.Address)
+			}
+		}
+	}
+	return cut(toUTF8([]byte(strings.Join(all, ", ")), ""), maxField)
+}
+
+func charsetReader(charset string, r io.Reader) (io.Reader, error) {
+	data, err := io.ReadAll(r)
+	return strings.NewReader(toUTF8(data, charset)), err
+}
+
+// id returns the first message id of a field, without its angle brackets.
+func (h header) id(key string) string {
+	value := h.raw(key)
+	if _, rest, found := strings.Cut(value, "<"); found {
+		value, _, _ = strings.Cut(rest, ">")
+	}
+	return cut(strings.Join(strings.Fields(value), ""), maxField)
+}
+
+// times returns when the mail was written and when it arrived. Each stands in
+// for the other, and so does the arrival for a date that cannot be true.
+func (h header) times(zone *time.Location) (written, arrived time.Time) {
+	stamp := h.Get("Received")
+	arrived = parseDate(stamp[strings.LastIndexByte(stamp, ';')+1:], zone)
+	written = parseDate(h.Get("Date"), zone)
+	if gap := arrived.Sub(written); !arrived.IsZero() && (gap < -2*clock.Day || gap > 365*clock.Day) {
+		written = arrived
+	}
+	return written, cmp.Or(arrived, written)
+}
+
+func parseDate(value string, zone *time.Location) time.Time {
+	value, _, _ = strings.Cut(cut(value, 100), "(")
+	value = oneLine(value)
+	if t, err := clock.ParseInstant(value, zone); err == nil || value == "" {
+		return t
+	}
+	for _, layout := range []string{"Mon, 2 Jan 2006 15:04:05", "2 Jan 2006 15:04:05", "Mon, 2 Jan 2006 15:04:05 -07:00", time.ANSIC} {
+		if t, err := time.ParseInLocation(layout, value, zone); err == nil && t.Year() > 1 {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// typed splits a field such as Content-Type. One bad parameter, which makes
+// mime.ParseMediaType drop them all, must not cost the boundary or the charset.
+func (h header) typed(key string) (kind string, params map[string]string) {
+	value := h.Get(key)
+	if kind, params, err := mime.ParseMediaType(value); err == nil || value == "" {
+		return kind, params
+	}
+	kind, rest, _ := strings.Cut(strings.TrimSpace(value), ";")
+	if first, after, found := strings.Cut(kind, " "); found {
+		kind, rest = first, after+";"+rest
+	}
+	params = map[string]string{}
+	for param := range strings.SplitSeq(rest, ";") {
+		name, value, _ := strings.Cut(param, "=")
+		if name = strings.ToLower(strings.TrimSpace(name)); params[name] == "" {
+			params[name] = strings.Trim(value, "\"' \t")
+		}
+	}
+	return strings.ToLower(kind), params
+}

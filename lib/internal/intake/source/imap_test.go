@@ -1,0 +1,330 @@
+package source
+
+import (
+	"bufio"
+	"crypto/tls"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapclient"
+	"github.com/emersion/go-imap/v2/imapserver"
+	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
+
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
+)
+
+func listen(t testing.TB) net.Listener {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { l.Close() })
+	return l
+}
+
+// serve accepts connections until the test ends.
+func serve(l net.Listener, handle func(net.Conn)) {
+	go func() {
+		for conn, err := l.Accept(); err == nil; conn, err = l.Accept() {
+			go func() {
+				defer conn.Close()
+				handle(conn)
+			}()
+		}
+	}()
+}
+
+func memoryServer(t testing.TB) *testenv.IMAP {
+	memory, user := imapmemserver.New(), imapmemserver.NewUser(testenv.IMAPUser, testenv.IMAPPassword)
+	if err := user.Create("INBOX", nil); err != nil {
+		t.Fatal(err)
+	}
+	memory.AddUser(user)
+	server := imapserver.New(&imapserver.Options{
+		InsecureAuth: true,
+		Logger:       slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+		NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
+			return memory.NewSession(), nil, nil
+		},
+	})
+	l := listen(t)
+	go func() { _ = server.Serve(l) }()
+	t.Cleanup(func() { server.Close() })
+	return testenv.NewIMAP(t, l.Addr().String())
+}
+
+// A relay stands between the feed and its server, as a network does.
+type relay struct {
+	addr  string
+	mu    sync.Mutex
+	conns []net.Conn
+	limit int64 // bytes that the server gets to send on a connection; 0 is any number
+}
+
+func newRelay(l net.Listener, to string) *relay {
+	r := &relay{addr: l.Addr().String()}
+	serve(l, func(client net.Conn) {
+		server, err := net.Dial("tcp", to)
+		if err != nil {
+			return
+		}
+		defer server.Close()
+		r.mu.Lock()
+		r.conns = append(r.conns, client)
+		replies := io.Reader(server)
+		if r.limit > 0 {
+			replies = io.LimitReader(server, r.limit)
+		}
+		r.mu.Unlock()
+		go func() {
+			_, _ = io.Copy(server, client)
+			server.Close()
+		}()
+		_, _ = io.Copy(client, replies)
+	})
+	return r
+}
+
+func (r *relay) cut(limit int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, conn := range r.conns {
+		conn.Close()
+	}
+	r.conns, r.limit = nil, limit
+}
+
+func imapRig(t *testing.T, url string) *rig {
+	t.Setenv(passwordVariable, "")
+	r := newRig(t)
+	r.args, r.opts.IMAP.Password.Literal = []string{url}, testenv.IMAPPassword
+	return r
+}
+
+// TestIMAP runs one suite against Dovecot and against a server in memory.
+func TestIMAP(t *testing.T) {
+	for name, start := range map[string]func(testing.TB) *testenv.IMAP{"dovecot": testenv.Dovecot, "memory": memoryServer} {
+		t.Run(name, func(t *testing.T) {
+			server := start(t)
+			for _, c := range []struct {
+				name string
+				test func(r *rig, server *testenv.IMAP, box string)
+			}{
+				{"resume", imapResume}, {"renumbered", imapRenumbered}, {"moved", imapMoved}, {"burst", imapBurst},
+				{"reconnect", imapReconnect}, {"cut short", imapCutShort}, {"refusals", imapRefusals}, {"받은 편지함", imapReadOnce},
+			} {
+				t.Run(c.name, func(t *testing.T) {
+					server := testenv.NewIMAP(t, server.Addr)
+					server.Recreate(c.name)
+					c.test(imapRig(t, server.URL(c.name)), server, c.name)
+				})
+			}
+		})
+	}
+}
+
+func letters(texts ...string) []string { return mapped(texts, letterOf) }
+
+func imapResume(r *rig, server *testenv.IMAP, box string) {
+	now := time.Now()
+	server.Append(box, now.Add(-6*clock.Day), letterOf("a"))
+	server.Append(box, now.Add(-7*clock.Day-time.Hour), letterOf("too old"))
+	server.Append(box, now, letterOf("b"))
+	server.Append(box, now.Add(-300*clock.Day), letterOf("far too old"))
+	r.read("a", "b")
+	r.opts.Now = func() time.Time { return now.Add(30 * clock.Day) } // the start does not slide while the pipe is dead
+	r.route("a", "b")
+	r.route() // here "n:*" matches the last mail
+	server.Append(box, now.Add(-300*clock.Day), letterOf("moved in"))
+	r.route("moved in")
+	r.route()
+	if len(r.warnings) != 1 || !strings.Contains(r.warnings[0], "7 days") {
+		r.Errorf("warnings: %q", r.warnings)
+	}
+	if n := server.Unread(box); n != 5 {
+		r.Errorf("%d of 5 mails are unread", n)
+	}
+}
+
+func imapRenumbered(r *rig, server *testenv.IMAP, box string) {
+	now, old := time.Now(), time.Now().Add(-30*clock.Day)
+	server.Append(box, old, letterOf("too old"))
+	server.Append(box, now, letters("a", "b", "c")...)
+	r.commit(r.read("a", "b", "c")[:2])
+	server.Recreate(box)
+	server.Append(box, now, letters("d", "c", "a")...)
+	server.Append(box, old, letterOf("too old"))
+	r.read("d", "c")
+	r.route("d", "c")
+	r.route()
+	server.Append(box, now, letterOf("e"))
+
+	r.opts.Follow, r.opts.idle = true, 20*time.Millisecond
+	run := r.start()
+	r.expect(run.take(1), "e")
+	server.Recreate(box)
+	server.Append(box, now, letters("e", "a", "f")...)
+	got := run.take(1)
+	if got[0].err != nil { // it looked while there was no mailbox
+		got = run.take(1)
+	}
+	r.expect(got, "f")
+}
+
+func imapMoved(r *rig, server *testenv.IMAP, box string) {
+	server.Append(box, time.Now(), letterOf("a"))
+	r.route("a")
+	server.Recreate("Archive")
+	for _, move := range [][2]string{{box, "Archive"}, {"Archive", box}} {
+		server.Do(func(c *imapclient.Client) error {
+			_, err := c.Select(move[0], nil).Wait()
+			if err == nil {
+				_, err = c.Move(imap.SeqSetNum(1), move[1]).Wait()
+			}
+			return err
+		})
+	}
+	r.route()
+}
+
+// Mail that arrives while earlier mail is being fetched is not missed.
+func imapBurst(r *rig, server *testenv.IMAP, box string) {
+	r.opts.Follow, r.opts.idle = true, time.Hour
+	if strings.Contains(r.Name(), "memory") { // it does not tell of mail that came just before IDLE
+		r.opts.idle = 50 * time.Millisecond
+	}
+	server.Append(box, time.Now(), letterOf("first"))
+	run := r.start()
+	run.next("first")
+	texts := numbered(0, 2*fetchPage+14)
+	server.Append(box, time.Now(), letters(texts...)...)
+	run.next(texts...)
+	server.Append(box, time.Now(), letterOf("last"))
+	run.next("last")
+}
+
+func imapReconnect(r *rig, server *testenv.IMAP, box string) {
+	network := newRelay(listen(r), server.Addr)
+	r.args[0] = strings.Replace(r.args[0], server.Addr, network.addr, 1)
+	r.opts.Follow, r.opts.idle = true, time.Second
+	server.Append(box, time.Now(), letterOf("a"))
+	run := r.start()
+	r.expect(run.take(1), "a")
+	network.cut(0)
+	server.Append(box, time.Now(), letterOf("b"))
+	run.next("b") // with no error, and no second "a"
+}
+
+func imapCutShort(r *rig, server *testenv.IMAP, box string) {
+	network := newRelay(listen(r), server.Addr)
+	r.args[0] = strings.Replace(r.args[0], server.Addr, network.addr, 1)
+	long := strings.TrimSpace(strings.Repeat("and so on\n", 5000))
+	server.Append(box, time.Now(), "Subject: Long\n\n"+long)
+	network.cut(20000)
+	r.route("!in the middle of a mail")
+	network.cut(0)
+	r.route(long)
+}
+
+func imapRefusals(r *rig, server *testenv.IMAP, box string) {
+	r.route()
+	r.opts.IMAP.Accounts = []config.IMAPAccount{{User: testenv.IMAPUser, Password: config.Secret{Literal: "revoked-secret"}}}
+	err := r.read("!refused the login")[0].err
+	if feed := r.feed(); feed.FailingSince.IsZero() || feed.LastSuccess.IsZero() || strings.Contains(feed.LastError+err.Error(), "revoked-secret") {
+		r.Errorf("feed %+v, error %v", feed, err)
+	}
+	r.opts.IMAP.Accounts, r.args[0] = nil, server.URL(box+"s")
+	r.read(`!did you mean "` + box + `"`)
+}
+
+func imapReadOnce(r *rig, server *testenv.IMAP, box string) {
+	r.opts.Resume = false
+	server.Append(box, time.Now().Add(-400*clock.Day), letterOf("old"))
+	server.Append(box, time.Now(), letterOf("new"))
+	r.read("old", "new")
+	r.opts.Since = time.Now().Add(-time.Hour)
+	if m := r.read("new")[0].message; m.Cursor != "" || m.ReceivedAt.IsZero() || r.feed().Key != "" {
+		r.Errorf("message %+v, feed %+v", m, r.feed())
+	}
+}
+
+func TestIMAPOverTLS(t *testing.T) {
+	server := memoryServer(t)
+	server.Append("INBOX", time.Now(), letterOf("a"))
+	web := httptest.NewTLSServer(nil) // for its certificate
+	web.Close()
+	secure := newRelay(tls.NewListener(listen(t), &tls.Config{Certificates: web.TLS.Certificates}), server.Addr)
+
+	r := imapRig(t, "imaps://"+testenv.IMAPUser+"@"+secure.addr)
+	r.read("!imap.ca_file")
+	r.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})))
+	r.opts.IMAP.CAFile = config.Path(r.path("ca.pem"))
+	r.read("a")
+	r.args[0] = "imaps://" + testenv.IMAPUser + "@" + server.Addr
+	r.read("!does not speak TLS")
+}
+
+// scripted serves one mail, with UID 7, and answers a fetch as it is told to.
+func scripted(t *testing.T, fetch string) *rig {
+	l := listen(t)
+	serve(l, func(conn net.Conn) {
+		fmt.Fprint(conn, "* OK [CAPABILITY IMAP4rev1] ready\r\n")
+		for lines := bufio.NewScanner(conn); lines.Scan(); {
+			tag, command, _ := strings.Cut(lines.Text(), " ")
+			var reply string
+			switch {
+			case strings.HasPrefix(command, "EXAMINE"):
+				reply = "* 1 EXISTS\r\n* OK [UIDVALIDITY 1] ok\r\n* OK [UIDNEXT 8] ok\r\n"
+			case strings.HasPrefix(command, "UID SEARCH"):
+				reply = "* SEARCH 7\r\n"
+			case strings.HasPrefix(command, "SEARCH"):
+				reply = "* SEARCH 1\r\n"
+			case strings.Contains(command, "FETCH") && fetch == "":
+				continue
+			case strings.Contains(command, "FETCH"):
+				reply = fetch
+			}
+			fmt.Fprintf(conn, "%s%s OK [CAPABILITY IMAP4rev1] done\r\n", reply, tag)
+		}
+	})
+	return imapRig(t, "imap://ann@"+l.Addr().String())
+}
+
+func TestIMAPOddServers(t *testing.T) {
+	scripted(t, "* 1 FETCH (BODY[] {15}\r\nSubject: s\r\n\r\na UID 7)\r\n").read("a")
+	scripted(t, "* 1 FETCH (UID 7)\r\n").read("!UID 7")
+	silent := scripted(t, "")
+	silent.opts.timeout = 50 * time.Millisecond
+	silent.read("!said nothing")
+}
+
+func TestParseAccount(t *testing.T) {
+	for arg, want := range map[string]string{
+		"imaps://ann@example.org@Mail.Example.org:993/inbox": "imaps://ann@example.org@mail.example.org/INBOX",
+		"imaps://ann%40example.org@mail.example.org":         "imaps://ann@example.org@mail.example.org/INBOX",
+		"imaps://ann@mail.example.org/[Gmail]/All Mail":      "imaps://ann@mail.example.org/[Gmail]/All Mail",
+		"imaps://ann@mail.example.org/#shared/50%":           "imaps://ann@mail.example.org/#shared/50%",
+		"imap://ann@[::1]:1143/Work":                         "imap://ann@[::1]:1143/Work",
+		"imap://ann@mail.example.org":                        "loopback only",
+		"imaps://ann:hunter2@mail.example.org":               "password in the URL",
+		"imaps://ann:hunter2/x@mail.example.org":             "needs a user and a host",
+		"imaps://mail.example.org/INBOX":                     "needs a user and a host",
+		"pop3://ann:hunter2@mail.example.org":                "cannot read a pop3://",
+	} {
+		a, err := parseAccount(arg)
+		if got := fmt.Sprint(err); err == nil && a.String() != want || err != nil && (!strings.Contains(got, want) || strings.Contains(got, "hunter2")) {
+			t.Errorf("%s: got %v, %v; want %s", arg, a, err, want)
+		}
+	}
+}

@@ -1,0 +1,201 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
+)
+
+const (
+	// defaultTimeout is how long a server may be silent when it owes an answer.
+	defaultTimeout = time.Minute
+	// defaultIdle is how long a mailbox is left alone. IDLE tells of new mail,
+	// but not that the connection is dead or that the mailbox was replaced.
+	defaultIdle = time.Minute
+)
+
+// A session is a connection that has logged in.
+type session struct {
+	*imapclient.Client
+	conn    *watchedConn
+	changed chan struct{}
+	unbind  func() bool
+}
+
+// A watchedConn closes itself if the server stays silent while it is waited for.
+// The client library would wait for ever for an answer to begin, and not long
+// enough for a big mail on a slow line.
+type watchedConn struct {
+	net.Conn
+	timeout           time.Duration
+	timer             *time.Timer
+	waiting, timedOut atomic.Bool
+}
+
+func watchConn(conn net.Conn, timeout time.Duration) *watchedConn {
+	c := &watchedConn{Conn: conn, timeout: timeout}
+	c.timer = time.AfterFunc(timeout, func() {
+		if c.waiting.Load() {
+			c.timedOut.Store(true)
+			c.Close()
+		}
+	})
+	return c
+}
+
+func (c *watchedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 {
+		c.timer.Reset(c.timeout)
+	}
+	return n, err
+}
+
+func (c *watchedConn) SetReadDeadline(time.Time) error { return nil }
+
+// await runs an exchange with the server.
+func (c *watchedConn) await(exchange func() error) error {
+	c.timer.Reset(c.timeout)
+	c.waiting.Store(true)
+	defer c.waiting.Store(false)
+	err := exchange()
+	if err != nil && c.timedOut.Load() {
+		return fmt.Errorf("the server has said nothing for %v; check the network and the port (imaps:// is usually 993)", c.timeout)
+	}
+	return err
+}
+
+// logIn connects. The session ends when ctx does.
+func (a account) logIn(ctx context.Context, opts *Options) (*session, error) {
+	password, err := a.secret(opts.IMAP).Value()
+	if err != nil {
+		return nil, fmt.Errorf("imap.password: %w", explain(err))
+	}
+	s, err := a.connect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	err = s.conn.await(func() error { return s.Login(a.user, password).Wait() })
+	if refusal, ok := errors.AsType[*imap.Error](err); ok {
+		reason := refusal.Text
+		if len(password) > 3 {
+			reason = strings.ReplaceAll(reason, password, "…")
+		}
+		err = fmt.Errorf("the server refused the login (%.200s); check the user and the password (Gmail and iCloud want an app password)", reason)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (a account) connect(ctx context.Context, opts *Options) (*session, error) {
+	settings, err := a.tlsConfig(opts.IMAP)
+	if err != nil {
+		return nil, err
+	}
+	dialer := net.Dialer{Timeout: cmp.Or(opts.timeout, defaultTimeout)}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(a.host, a.port))
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect: %w; check the host, the port and the network", err)
+	}
+	if peer, ok := conn.RemoteAddr().(*net.TCPAddr); !a.secure && (!ok || !peer.IP.IsLoopback()) {
+		conn.Close()
+		return nil, fmt.Errorf("%s is not loopback on this machine; use imaps://", a.host)
+	}
+	s := &session{conn: watchConn(conn, dialer.Timeout), changed: make(chan struct{}, 1)}
+	s.unbind = context.AfterFunc(ctx, func() { s.conn.Close() })
+	if conn = s.conn; a.secure {
+		conn = tls.Client(conn, settings)
+	}
+	s.Client = imapclient.New(conn, &imapclient.Options{UnilateralDataHandler: &imapclient.UnilateralDataHandler{Mailbox: s.notice}})
+	if err := s.conn.await(s.WaitGreeting); err != nil {
+		s.close()
+		return nil, explainGreeting(err)
+	}
+	return s, nil
+}
+
+func explainGreeting(err error) error {
+	if cause, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w; if the server has a certificate of its own making, name that in imap.ca_file", cause)
+	}
+	if errors.As(err, new(tls.RecordHeaderError)) {
+		return errors.New("the server does not speak TLS on this port; imaps:// is usually 993")
+	}
+	return fmt.Errorf("no IMAP greeting: %w", err)
+}
+
+func (s *session) notice(data *imapclient.UnilateralDataMailbox) {
+	if data.NumMessages != nil {
+		select {
+		case s.changed <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// examine opens a mailbox read-only, so that nothing in it can change.
+func (s *session) examine(mailbox string) (status *imap.SelectData, err error) {
+	select {
+	case <-s.changed: // this look will see it
+	default:
+	}
+	err = s.conn.await(func() error {
+		status, err = s.Select(mailbox, &imap.SelectOptions{ReadOnly: true}).Wait()
+		refusal, ok := errors.AsType[*imap.Error](err)
+		if !ok {
+			return err
+		}
+		listed, _ := s.List("", "*", nil).Collect() // only for the hint
+		var names []string
+		for _, box := range listed {
+			names = append(names, box.Mailbox)
+		}
+		if nearest := suggest.Nearest(mailbox, names); nearest != "" && nearest != mailbox {
+			return fmt.Errorf("cannot open the mailbox (%.200s); did you mean %q?", refusal.Text, nearest)
+		}
+		return fmt.Errorf("cannot open the mailbox (%.200s); the server has: %.400s", refusal.Text, strings.Join(names, ", "))
+	})
+	return status, err
+}
+
+// idle returns when the mailbox may have changed. If the connection is lost,
+// the next command says so.
+func (s *session) idle(ctx context.Context, limit time.Duration) {
+	var command *imapclient.IdleCommand
+	_ = s.conn.await(func() (err error) { // without IDLE, this is a poll
+		if s.Caps().Has(imap.CapIdle) {
+			command, err = s.Idle()
+		}
+		return err
+	})
+	select {
+	case <-s.changed:
+	case <-s.Closed():
+	case <-time.After(limit):
+	case <-ctx.Done():
+	}
+	if command != nil {
+		_ = s.conn.await(func() error { return errors.Join(command.Close(), command.Wait()) })
+	}
+}
+
+func (s *session) close() {
+	s.unbind()
+	s.conn.Close()
+	s.Close()
+	s.conn.timer.Stop()
+}

@@ -1,0 +1,187 @@
+package modelclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/grokbot"
+)
+
+const (
+	maxRetries   = 3
+	firstBackoff = 500 * time.Millisecond
+)
+
+// A Client is a model with its policies. It is safe for concurrent use.
+type Client struct {
+	opts          Options
+	model         model.Model
+	slots         chan struct{}
+	reads, writes leases
+	gate          gate
+	tasks         sync.RWMutex // read-locked by each call to a Bot
+
+	mu     sync.Mutex // guards what follows
+	stats  Stats
+	day    string // that spent counts, under a daily cap with no store
+	spent  int
+	busy   map[store.CacheKey]chan struct{}
+	memory map[store.CacheKey][]byte
+}
+
+// newClient takes options that have their defaults.
+func newClient(m model.Model, o Options) *Client {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	c := &Client{
+		opts: o, model: m, slots: make(chan struct{}, o.Jobs),
+		busy: map[store.CacheKey]chan struct{}{}, memory: map[store.CacheKey][]byte{},
+	}
+	c.gate.reopens = o.Daily != ""
+	c.reads.run, c.writes.run = o.Store.View, o.Store.Update
+	return c
+}
+
+// Settings returns the settings in force, defaults included.
+func (c *Client) Settings() config.Backend { return c.opts.Backend }
+
+// Workers is how many goroutines keep the model busy: more than Jobs, since
+// each also spends time at the cache.
+func (c *Client) Workers() int { return 2*c.opts.Jobs - 1 }
+
+// Bot returns the model if it is a Grok Bot, and otherwise nil.
+func (c *Client) Bot() *grokbot.Bot {
+	bot, _ := c.model.(*grokbot.Bot)
+	return bot
+}
+
+// Close ends a Bot's server. It waits for calls in progress, since a run that
+// ends early, as under `| head`, must not leave the Bot blocked.
+func (c *Client) Close() error {
+	bot := c.Bot()
+	if bot == nil {
+		return nil
+	}
+	c.tasks.Lock()
+	defer c.tasks.Unlock()
+	return bot.Close()
+}
+
+// An Outcome is the last reply, and what it took to get it.
+type Outcome struct {
+	model.Reply
+	// Total covers every attempt that was answered. It is nil once one of them
+	// has no counts.
+	Total            *model.Usage
+	Retries, Repairs int
+}
+
+// Call asks the model, trying again where that may help.
+func (c *Client) Call(ctx context.Context, r model.Request) (Outcome, error) {
+	if c.opts.Estimate {
+		return Outcome{}, c.estimate(r)
+	}
+	if c.opts.Name == GrokBot { // it queues under its own deadline, and is never asked twice
+		c.tasks.RLock()
+		defer c.tasks.RUnlock()
+		reply, err := c.attempt(ctx, r)
+		c.gate.record(err)
+		return Outcome{Reply: reply, Total: reply.Usage}, err
+	}
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+	case <-ctx.Done():
+		return Outcome{}, ctx.Err()
+	}
+	out, err := c.persist(ctx, r)
+	c.gate.record(err)
+	return out, err
+}
+
+func (c *Client) persist(ctx context.Context, r model.Request) (Outcome, error) {
+	out := Outcome{Total: &model.Usage{}}
+	for {
+		var err error
+		out.Reply, err = c.attempt(ctx, r)
+		failure, _ := errors.AsType[*model.Error](err)
+		if err == nil || out.Usage != nil || isBadReply(failure) {
+			out.Total = add(out.Total, out.Usage)
+		}
+		switch {
+		case failure == nil || errors.As(err, new(haltError)):
+			return out, err
+		case isBadReply(failure) && out.Repairs == 0:
+			// The fault names only our own schema. The reply is not shown, as it
+			// could carry the input's words into the instructions.
+			r.Instructions += "\nAn earlier attempt failed: " + failure.Error() + ". Reply with the JSON object alone, and keep it short.\n"
+			out.Repairs++
+		case isWorthRetrying(failure, out.Retries):
+			c.gate.hold(failure.RetryAfter)
+			backoff := firstBackoff << out.Retries
+			if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
+				return out, err
+			}
+			out.Retries++
+		default:
+			return out, err
+		}
+	}
+}
+
+func isBadReply(e *model.Error) bool {
+	return e != nil && (e.Code == model.CutOff || e.Code == model.Refused || e.Code == model.Malformed)
+}
+
+// isWorthRetrying gives a timeout only one more chance, since each costs minutes.
+func isWorthRetrying(e *model.Error, retries int) bool {
+	return e.Code == model.Unavailable && retries < maxRetries && e.RetryAfter <= longestHold ||
+		e.Code == model.Timeout && retries == 0
+}
+
+// attempt makes one call, if the gate and the budget allow it.
+func (c *Client) attempt(ctx context.Context, r model.Request) (model.Reply, error) {
+	if err := c.gate.pass(ctx); err != nil {
+		return model.Reply{}, err
+	}
+	if err := c.spend(); err != nil {
+		return model.Reply{}, err
+	}
+	if c.opts.Drain {
+		ctx = context.WithoutCancel(ctx)
+	}
+	if c.opts.Name != GrokBot {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, cmp.Or(time.Duration(c.opts.Timeout), defaultTimeout))
+		defer cancel()
+	}
+	reply, err := c.model.Complete(ctx, r)
+	c.count(reply.Usage)
+	if model.CodeOf(err) == model.Denied {
+		c.gate.halt(err)
+	}
+	return reply, err
+}
+
+func add(a, b *model.Usage) *model.Usage {
+	if a == nil || b == nil {
+		return nil
+	}
+	return &model.Usage{InputTokens: a.InputTokens + b.InputTokens, OutputTokens: a.OutputTokens + b.OutputTokens}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,102 @@
+package modelclient
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/judge/judge/lib/model"
+)
+
+const (
+	// longestHold is the longest Retry-After that calls wait out. Past it they fail.
+	longestHold = 2 * time.Minute
+	// After outageCalls calls in a row have used up their retries, the server is
+	// taken to be down, and calls fail at once for outagePause.
+	outageCalls = 3
+	outagePause = 30 * time.Second
+	// haltPause is when a long-lived process tries a denied key again.
+	haltPause = 5 * time.Minute
+	forever   = 100 * 365 * 24 * time.Hour
+)
+
+// A gate lets what one call learns about the service hold back the others.
+type gate struct {
+	reopens bool // a halt ends after haltPause
+
+	mu       sync.Mutex
+	until    time.Time
+	cause    error // if nil, calls wait for until; otherwise they fail
+	failures int   // in a row
+}
+
+// A haltError is a call that was not made, because of an earlier one's failure.
+type haltError struct{ error }
+
+func (e haltError) Unwrap() error { return e.error }
+
+// Halted reports whether err is about the run and not about one record: a call
+// that was not even made.
+func Halted(err error) bool {
+	return errors.As(err, new(haltError)) || model.CodeOf(err) == model.OverBudget || model.CodeOf(err) == model.Pending
+}
+
+func (g *gate) pass(ctx context.Context) error {
+	for ctx.Err() == nil {
+		g.mu.Lock()
+		wait, cause := time.Until(g.until), g.cause
+		g.mu.Unlock()
+		switch {
+		case wait <= 0:
+			return nil
+		case cause != nil:
+			return haltError{cause}
+		}
+		_ = sleep(ctx, wait) // the loop looks at ctx
+	}
+	return ctx.Err()
+}
+
+func (g *gate) shut(d time.Duration, cause error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if until := time.Now().Add(d); until.After(g.until) {
+		g.until, g.cause = until, cause
+	}
+}
+
+// hold makes every call wait for d.
+func (g *gate) hold(d time.Duration) { g.shut(d, nil) }
+
+// halt makes every call fail with cause.
+func (g *gate) halt(cause error) {
+	if g.reopens {
+		g.shut(haltPause, cause)
+	} else {
+		g.shut(forever, cause)
+	}
+}
+
+// record notes how a call ended, after all of its retries.
+func (g *gate) record(err error) {
+	if Halted(err) {
+		return
+	}
+	failure, _ := errors.AsType[*model.Error](err)
+	down := failure != nil && (failure.Code == model.Unavailable || failure.Code == model.Timeout)
+	g.mu.Lock()
+	if g.failures++; !down {
+		g.failures = 0
+	}
+	failures := g.failures
+	g.mu.Unlock()
+	switch {
+	case down && failure.RetryAfter > longestHold:
+		g.shut(failure.RetryAfter, err)
+	case failures >= outageCalls:
+		g.shut(outagePause, err)
+	case down:
+		g.hold(failure.RetryAfter)
+	}
+}

@@ -1,0 +1,174 @@
+// Package modelclient sets up the model that the settings name, and adds what every
+// caller wants around it: a limit on parallel calls, retries, one repair round,
+// a spending cap and a cache.
+package modelclient
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/serve/webserver"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/anthropic"
+	"github.com/judge/judge/lib/model/claudecli"
+	"github.com/judge/judge/lib/model/grokbot"
+	"github.com/judge/judge/lib/model/openai"
+)
+
+// The backends.
+const (
+	ClaudeCLI = "claude-cli"
+	Anthropic = "anthropic"
+	OpenAI    = "openai"
+	XAI       = "xai"
+	GrokBot   = "grok-bot"
+)
+
+// Names lists the backends.
+func Names() []string { return []string{ClaudeCLI, Anthropic, OpenAI, XAI, GrokBot} }
+
+const (
+	defaultXAIModel = "grok-4.7"
+	defaultXAIURL   = "https://api.x.ai/v1"
+	defaultMaxCalls = 1000
+	defaultTimeout  = 2 * time.Minute
+	maxJobs         = 256
+)
+
+// Options are a backend's settings and the circumstances of a run.
+type Options struct {
+	config.Backend
+	// Store keeps the cache and the daily count. Without one, they last as long
+	// as the Client.
+	Store *store.Store
+	// Daily, if set, makes MaxCalls a cap for each day, shared by all processes
+	// that give this purpose. Otherwise it is a cap on the Client's life.
+	Daily Purpose
+	// Estimate counts the calls that would be made, and makes none.
+	Estimate bool
+	// Drain lets a call that has begun finish although its context ends.
+	Drain bool
+	Now   func() time.Time
+	Zone  *time.Location
+}
+
+// A Purpose is what a daily cap is for.
+type Purpose string
+
+// The purposes, which do not spend each other's calls.
+const (
+	Triage    Purpose = "triage"
+	Questions Purpose = "questions"
+)
+
+// Open checks the settings and returns a Client for them. It makes no call.
+func Open(o Options) (*Client, error) {
+	var err error
+	if o.Backend, err = WithDefaults(o.Backend); err != nil {
+		return nil, err
+	}
+	var m model.Model
+	if !o.Estimate || o.Name == GrokBot { // an estimate needs no key, but the cache goes by the Bot's id
+		if m, err = connect(o.Backend); err != nil {
+			return nil, err
+		}
+	}
+	return newClient(m, o), nil
+}
+
+// WithDefaults checks the settings and fills in what they leave out, except
+// for the key.
+func WithDefaults(b config.Backend) (config.Backend, error) {
+	jobs, limit := 8, config.Limit(defaultMaxCalls)
+	switch b.Name {
+	case ClaudeCLI:
+		b.Model, jobs = cmp.Or(b.Model, claudecli.DefaultModel), 2
+	case Anthropic:
+		b.Model, b.BaseURL = cmp.Or(b.Model, anthropic.DefaultModel), cmp.Or(b.URL(), anthropic.DefaultURL)
+	case OpenAI:
+		b.BaseURL = cmp.Or(b.URL(), openai.DefaultURL)
+	case XAI:
+		b.Model, b.BaseURL = cmp.Or(b.Model, defaultXAIModel), cmp.Or(b.BaseURL, defaultXAIURL)
+	case GrokBot:
+		b.Model, b.Jobs, limit = grokbot.Name, 1, config.Unlimited // a Bot does one task at a time
+	case "ollama", "llama.cpp", "llama", "vllm":
+		return b, fmt.Errorf("for %s use --backend openai with its address, such as --base-url http://127.0.0.1:11434/v1", b.Name)
+	default:
+		return b, fmt.Errorf("no backend %q; %s", b.Name, suggest.Hint(b.Name, Names()))
+	}
+	b.Jobs, b.MaxCalls = cmp.Or(b.Jobs, jobs), cmp.Or(b.MaxCalls, &limit)
+	return b, check(b)
+}
+
+func check(b config.Backend) error {
+	base, err := url.Parse(b.BaseURL)
+	switch {
+	case b.Jobs < 1 || b.Jobs > maxJobs:
+		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	case !slices.Contains([]string{"", "max_tokens", "max_completion_tokens"}, b.TokenField):
+		return errors.New(`token_field must be "max_tokens" or "max_completion_tokens"`)
+	case b.BaseURL == "":
+		return nil
+	case b.Name == ClaudeCLI || b.Name == GrokBot:
+		return fmt.Errorf("the %s backend runs a program and has no use for --base-url", b.Name)
+	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
+		return errors.New("--base-url must look like http://127.0.0.1:11434/v1")
+	case b.Model == "" && !isLoopback(b.BaseURL):
+		return errors.New("the openai backend needs --model; for a server of your own, also --base-url")
+	}
+	return nil
+}
+
+func connect(b config.Backend) (model.Model, error) {
+	switch b.Name {
+	case ClaudeCLI:
+		return claudecli.New(claudecli.Options{Command: b.ClaudeCommand, Model: b.Model}), nil
+	case GrokBot:
+		return OpenBot()
+	}
+	key, err := apiKey(b)
+	if err != nil {
+		return nil, err
+	}
+	if b.Name == Anthropic {
+		return anthropic.New(anthropic.Options{APIKey: key, Model: b.Model, BaseURL: b.BaseURL}), nil
+	}
+	return openai.New(openai.Options{BaseURL: b.BaseURL, APIKey: key, Model: cmp.Or(b.Model, "default"), TokenField: b.TokenField})
+}
+
+func apiKey(b config.Backend) (string, error) {
+	if b.APIKey.IsSet() {
+		key, err := b.APIKey.Value()
+		if err != nil {
+			return "", fmt.Errorf("api_key: %w", err)
+		}
+		return key, checkKey("api_key", key)
+	}
+	variable := strings.ToUpper(b.Name) + "_API_KEY"
+	key := strings.TrimSpace(os.Getenv(variable))
+	if key == "" && (b.Name != OpenAI || !isLoopback(b.BaseURL)) {
+		return "", fmt.Errorf("the %s backend needs a key: set %s, or api_key_env or api_key_file in the config", b.Name, variable)
+	}
+	return key, checkKey(variable, key)
+}
+
+func checkKey(name, key string) error {
+	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Errorf("%s has a line break or another odd character in it; give the key alone", name)
+	}
+	return nil
+}
+
+func isLoopback(baseURL string) bool {
+	base, err := url.Parse(baseURL)
+	return err == nil && webserver.IsLoopback(base.Hostname())
+}

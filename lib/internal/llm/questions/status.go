@@ -1,0 +1,59 @@
+package questions
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/model/grokbot"
+)
+
+// A Status says what is set up for questions. It holds no secret.
+type Status struct {
+	Configured bool   `json:"configured"`
+	Backend    string `json:"backend"`
+	Model      string `json:"model,omitempty"`
+	// SendsTo is where a request's text goes.
+	SendsTo string `json:"sends_to,omitempty"`
+	// ConfigPath is the Bot's settings file; other backends have none.
+	ConfigPath string `json:"config_path,omitempty"`
+	*BotStatus
+	AuthenticationChecked bool `json:"authentication_checked"`
+	UsesTypeSafeAPI       bool `json:"uses_typesafe_api"`
+	// Problem says what stands in the way of a request, and how to mend it.
+	Problem string `json:"problem,omitempty"`
+}
+
+// BotStatus is the part of a Status that only a Grok Bot has.
+type BotStatus struct {
+	BotID          string           `json:"bot_id"`
+	TimeoutSeconds float64          `json:"timeout_seconds"`
+	Pending        *grokbot.Receipt `json:"pending"`
+}
+
+// Status looks at the settings and the Bot's receipt. It contacts nothing.
+func (s *Service) Status() Status {
+	name := cmp.Or(s.opts.Name, modelclient.GrokBot)
+	status := Status{Backend: wireName(name)}
+	if name == modelclient.GrokBot {
+		status.ConfigPath = modelclient.BridgePath()
+	}
+	client, err := s.Client()
+	if err != nil {
+		status.Problem = err.Error()
+		return status
+	}
+	settings := client.Settings()
+	status.Configured, status.Model, status.SendsTo = true, settings.Model, settings.Destination()
+	if bot := client.Bot(); bot != nil {
+		receipt, err := bot.Pending()
+		if err == nil && receipt != nil && receipt.Damaged {
+			err = errors.New("the Bot's receipt is damaged; once the Bot is idle, run `judge-grok abandon`")
+		}
+		status.BotStatus = &BotStatus{BotID: bot.Options().BotID, TimeoutSeconds: bot.Options().Timeout.Seconds(), Pending: receipt}
+		if err != nil {
+			status.Problem = err.Error()
+		}
+	}
+	return status
+}

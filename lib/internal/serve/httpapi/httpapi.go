@@ -1,0 +1,165 @@
+// Package httpapi serves typed questions over HTTP, with the routes, errors and
+// headers of Grok Judge Bridge, which are those of TypeSafe's System One.
+package httpapi
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"mime"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/randomid"
+	"github.com/judge/judge/lib/internal/serve/webserver"
+)
+
+//go:embed openapi.json
+var openAPI []byte
+
+// Options set up the server.
+type Options struct {
+	Service *questions.Service
+	// Key, if set, is the bearer token that requests must carry. Without one,
+	// they must be addressed to a loopback name.
+	Key string
+	// Log hears of each batch that failed through no fault of its client.
+	Log func(requestID string, err error)
+}
+
+type server struct {
+	Options
+	batches *batches
+}
+
+// Serve answers on l until ctx ends, and then finishes the batches in flight.
+func Serve(ctx context.Context, l net.Listener, o Options) error {
+	s := &server{Options: o, batches: newBatches(o.Service)}
+	err := webserver.Serve(ctx, l, s)
+	s.batches.running.Wait()
+	return err
+}
+
+// A call is one request and its response.
+type call struct {
+	w  http.ResponseWriter
+	r  *http.Request
+	id string
+}
+
+type route struct {
+	method string
+	open   bool // needs no key
+	handle func(call) error
+}
+
+func (s *server) route(path string) route {
+	switch path {
+	case "/v1/systemone", "/v1/decisions":
+		return route{method: http.MethodPost, handle: s.evaluate}
+	case "/v1/models":
+		return route{method: http.MethodGet, handle: s.models}
+	case "/health":
+		return route{method: http.MethodGet, open: true, handle: s.health}
+	case "/openapi.json":
+		return route{method: http.MethodGet, open: true, handle: func(c call) error { return reply(c, http.StatusOK, json.RawMessage(openAPI)) }}
+	}
+	return route{}
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := call{w: w, r: r, id: randomid.Request()}
+	w.Header().Set("X-Request-Id", c.id)
+	w.Header().Set("X-Typesafe-Request-Id", c.id)
+	route := s.route(r.URL.Path)
+	err := s.admit(c, route)
+	if err == nil {
+		err = route.handle(c)
+	}
+	if err != nil {
+		s.refuse(c, err)
+	}
+}
+
+// admit keeps out whoever lacks the key, and web pages.
+func (s *server) admit(c call, route route) error {
+	switch {
+	case s.Key == "" && !webserver.IsLoopback((&url.URL{Host: c.r.Host}).Hostname()):
+		return problem(forbidden, "with no key set, requests must be addressed to 127.0.0.1 or localhost")
+	case webserver.FromPage(c.r):
+		return problem(forbidden, "requests from web pages are not accepted")
+	case route.handle == nil:
+		return problem(notFound, "no such route; questions go to POST /v1/systemone, and a client's base URL has no /v1")
+	case c.r.Method != route.method:
+		c.w.Header().Set("Allow", route.method)
+		return problem(wrongMethod, "this route takes "+route.method)
+	case s.Key != "" && !route.open && !webserver.SameSecret(c.r.Header.Get("Authorization"), "Bearer "+s.Key):
+		c.w.Header().Set("WWW-Authenticate", "Bearer")
+		return problem(unauthorized, "send the server's key as Authorization: Bearer KEY")
+	}
+	return nil
+}
+
+func (s *server) evaluate(c call) error {
+	const projectCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:-"
+	project := c.r.Header.Get("X-Project-Id")
+	if len(c.r.Header.Values("X-Project-Id")) > 0 && (project == "" || len(project) > 128 || strings.Trim(project, projectCharacters) != "") {
+		return problem(badProject, "X-Project-Id must be 1 to 128 letters, digits or _.:-")
+	}
+	// A page can post a form or plain text without the browser asking first.
+	if kind, _, _ := mime.ParseMediaType(c.r.Header.Get("Content-Type")); kind != "application/json" {
+		return problem(badMediaType, "send the request with Content-Type: application/json; images are not supported")
+	}
+	body, err := readBody(c.r)
+	if err != nil {
+		return err
+	}
+	retries := c.r.Header.Get("X-Typesafe-Retry-Count")
+	response, err := s.batches.answer(c.r.Context(), project, body, retries != "" && retries != "0")
+	if err != nil {
+		return err
+	}
+	response = jsonl.AppendWith(nil, response, "request_id", jsonl.AppendString(nil, c.id))
+	if project != "" {
+		response = jsonl.AppendWith(nil, response, "project_id", jsonl.AppendString(nil, project))
+	}
+	return reply(c, http.StatusOK, json.RawMessage(response))
+}
+
+func (s *server) models(c call) error {
+	type card struct {
+		Name        string `json:"name"`
+		Description string `json:"description"`
+		ReleaseDate string `json:"release_date"`
+	}
+	const bridgeRelease = "2026-10-16" // when these two names appeared
+	about := "An alias for this server's backend, " + s.Service.Status().Backend + ". Its probabilities are uncalibrated estimates."
+	return reply(c, http.StatusOK, struct {
+		Models []card `json:"models"`
+	}{[]card{{"grok-bot", about, bridgeRelease}, {"jev-latest", about, bridgeRelease}}})
+}
+
+func (s *server) health(c call) error {
+	status := s.Service.Status()
+	return reply(c, http.StatusOK, struct {
+		Status    string `json:"status"`
+		Backend   string `json:"backend"`
+		SharedBot bool   `json:"shared_bot"`
+	}{"ok", status.Backend, status.BotStatus != nil})
+}
+
+func reply[T any](c call, status int, body T) error {
+	text, err := jsonl.Marshal(body)
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", "application/json")
+	c.w.Header().Set("X-Content-Type-Options", "nosniff")
+	c.w.WriteHeader(status)
+	_, _ = c.w.Write(append(text, '\n')) // the client may have left
+	return nil
+}

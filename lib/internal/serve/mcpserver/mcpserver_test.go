@@ -1,0 +1,133 @@
+package mcpserver
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+)
+
+// The tools themselves are tested as processes, in lib/command/mcp.
+
+func TestIDOfALongLine(t *testing.T) {
+	params := `"params":{"arguments":{"id":"inner","text":"` + strings.Repeat("a", 5000) + `","id":8}}`
+	for text, want := range map[string]string{
+		`{"id":7,` + params + `}`:                      `7`,
+		`{` + params + `,"jsonrpc":"2.0","id":"last"}`: `"last"`,
+		`{` + params + `, "id": 7, "jsonrpc": "2.0"}`:  `7`,
+		`{` + params + `}`:                             ``,
+	} {
+		r := bufio.NewReaderSize(strings.NewReader(text+"\nnext\n"), 16)
+		l, _ := readLine(r, 2000)
+		next, _ := readLine(r, 2000)
+		if !l.cut || len(l.text) > 2000 || string(l.id()) != want || string(next.text) != "next" {
+			t.Errorf("%.20s: cut %t, %d bytes, id %s, then %q; want the id %s", text, l.cut, len(l.text), l.id(), next.text, want)
+		}
+	}
+}
+
+func TestPortable(t *testing.T) {
+	got := inputSchema(`{"$schema": "x", "type": "object", "properties": {
+		"type": {"type": ["array", "null"], "description": "d", "items": {"type": ["string", "number"]}},
+		"b": {"type": ["object", "null"], "required": ["c"], "additionalProperties": false}}}`)
+	want := jsonl.Compact([]byte(`{"type": "object", "properties": {
+		"type": {"description": "d", "anyOf": [{"type": "array", "items": {"anyOf": [{"type": "string"}, {"type": "number"}]}}, {"type": "null"}]},
+		"b": {"anyOf": [{"type": "object", "required": ["c"], "additionalProperties": false}, {"type": "null"}]}}}`))
+	if !bytes.Equal(got, want) {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+const (
+	initialize = `{"jsonrpc":"2.0","id":"first","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`
+	callEcho   = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":`
+)
+
+func serve(t *testing.T, lines ...string) string {
+	echo := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(_ context.Context, args []byte) ([]byte, error) { return args, nil }}
+	var out strings.Builder
+	in := strings.NewReader(strings.Join(lines, "\n"))
+	if err := NewServer("test", "1", Group{Tools: []Tool{echo}}).ServeStdio(t.Context(), in, &out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestWeightIsTheSizeOnTheWire(t *testing.T) {
+	size := func(doc string) int { return len(serve(t, initialize, callEcho+doc+"}}")) }
+	const doc = `{"a":"<&> \"quoted\" \n 한글 ` + "\u2028" + `"}`
+	if got, want := Weight([]byte(doc))-Weight([]byte("{}")), size(doc)-size("{}"); got != want {
+		t.Errorf("the weight grows by %d and the message by %d", got, want)
+	}
+}
+
+func TestASubscriptionDoesNotHoldUpTheEnd(t *testing.T) {
+	const meta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
+	out := serve(t, `{"jsonrpc":"2.0","id":0,"method":"subscriptions/listen","params":{`+meta+`,"notifications":{"toolsListChanged":true}}}`,
+		callEcho+`{"b":1,"a":12345678901234567890},`+meta+`}}`)
+	if got := gjson.Get(out, "..#(id==1).result.structuredContent").Raw; got != `{"b":1,"a":12345678901234567890}` {
+		t.Errorf("got %s", out)
+	}
+}
+
+func TestLargeCallsWaitInThePipe(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const calls, size = 10, maxOwed / 8
+		var running atomic.Int32
+		release := make(chan struct{})
+		slow := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
+			running.Add(1)
+			<-release
+			return []byte("{}"), nil
+		}}
+		in := bytes.NewBufferString(initialize + "\n")
+		for i := range calls {
+			fmt.Fprintf(in, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo"}%s}`+"\n", i, strings.Repeat(" ", size))
+		}
+		done := make(chan error)
+		go func() {
+			done <- NewServer("test", "1", Group{Tools: []Tool{slow}}).ServeStdio(t.Context(), in, io.Discard)
+		}()
+		synctest.Wait()
+		atOnce := running.Load()
+		close(release)
+		if err := <-done; err != nil || atOnce != maxOwed/size || running.Load() != calls {
+			t.Errorf("%d calls ran at once and %d in all: %v", atOnce, running.Load(), err)
+		}
+	})
+}
+
+// FuzzStdio holds that no input ends the session or makes it write anything but
+// protocol.
+func FuzzStdio(f *testing.F) {
+	for _, seed := range []string{
+		"", "oops", `[{"id":1}]`, `{"id":1,"method":`, `{"jsonrpc":"2.0","id":1.5,"method":"ping"}`, `{"jsonrpc":"2.0","id":1,"error":{}}`,
+		callEcho + `{"a":"\ud83d\u00e9"}}}`, callEcho + `null}}`, `{"jsonrpc":"2.0","method":"tools/call"}`, initialize,
+		`{"jsonrpc":"2.0","id":2,"method":"notifications/cancelled","params":{"requestId":2}}`,
+		`{"jsonrpc":"2.0","id":2,"method":"resources/read","params":null}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		const last = "an id that the input will not guess"
+		out := serve(t, initialize, text, `{"jsonrpc":"2.0","id":"`+last+`","method":"ping"}`)
+		for line := range strings.Lines(out) {
+			if !json.Valid([]byte(line)) || gjson.Get(line, "jsonrpc").Str != "2.0" {
+				t.Fatalf("wrote %q", line)
+			}
+		}
+		if !strings.Contains(out, last) {
+			t.Fatalf("the last call got no answer in %s", out)
+		}
+	})
+}
