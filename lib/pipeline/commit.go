@@ -5,6 +5,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -44,31 +45,31 @@ func (r *Router) commit(batch []*arrival) error {
 // A ledger is where items are kept: a store.Tx, or a dry run's imagination.
 type ledger interface {
 	outbox.Events
-	Find(source, id, revision string) (store.Item, store.Match)
-	Put(*store.Item)
+	Find(source, id, revision string) (item.Item, store.Match)
+	Put(*item.Item)
 	PutRecord(uint64, store.Packed)
 }
 
 // admit decides one arrival and stores it, unless it is a repeat that keeps its
 // decision.
 func (r *Router) admit(tx *store.Tx, a *arrival, now time.Time) (match store.Match) {
-	items, it, gist := ledger(tx), &a.item, store.GistOf(a.Verdict)
+	items, it, gist := ledger(tx), &a.item, item.Summarize(a.Verdict)
 	if r.opts.DryRun {
 		items = r.imagined.over(tx)
 	}
 	if *it, match = items.Find(a.Source, a.ItemID, a.Revision); match != store.Repeat {
-		*it = store.Item{Source: a.Source, ItemID: a.ItemID, Revision: a.Revision, ReceivedAt: a.ReceivedAt}
+		*it = item.Item{Source: a.Source, ItemID: a.ItemID, Revision: a.Revision, ReceivedAt: a.ReceivedAt}
 	}
 	a.Route.Repeat = match == store.Repeat && !reopens(it, gist)
 	switch {
 	case !a.Route.Repeat:
-		it.Gist, it.DecidedAt, it.Pruned = gist, now, false
+		it.Verdict, it.DecidedAt, it.Pruned = gist, now, false
 		r.decide(items, a, match)
 		if a.news() && !r.opts.DryRun {
 			r.outbox.Owe(tx, it)
 		}
-	case it.Gist.Fallback && !gist.Fallback && it.Pending():
-		it.Gist = gist // the model's word at last, though the user already knows
+	case it.Verdict.Fallback && !gist.Fallback && it.Pending():
+		it.Verdict = gist // the model's word at last, though the user already knows
 	default:
 		return match
 	}
@@ -80,14 +81,14 @@ func (r *Router) admit(tx *store.Tx, a *arrival, now time.Time) (match store.Mat
 
 // reopens reports whether a repeat is decided again: nobody has been told of it,
 // and its verdict has changed for a better one.
-func reopens(it *store.Item, gist store.Gist) bool {
+func reopens(it *item.Item, gist item.Summary) bool {
 	switch {
-	case it.Status != triage.InReview && it.Status != triage.Dismissed, gist.Fallback && !it.Gist.Fallback:
+	case it.Status != triage.InReview && it.Status != triage.Dismissed, gist.Fallback && !it.Verdict.Fallback:
 		return false
 	case it.Why == triage.WhyKnownEvent:
-		return gist.Category != it.Gist.Category // it stops being clear once it is past
+		return gist.Category != it.Verdict.Category // it stops being clear once it is past
 	}
-	return gist != it.Gist
+	return gist != it.Verdict
 }
 
 func (r *Router) decide(events outbox.Events, a *arrival, match store.Match) {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -11,11 +12,11 @@ type imagined struct {
 	*store.Tx
 	items  map[string]outcome // by a hash of identity and revision
 	known  map[string]bool    // by a hash of identity
-	events map[store.EventKey]store.Item
+	events map[store.EventKey]item.Item
 }
 
 type outcome struct {
-	gist     store.Gist
+	gist     item.Summary
 	decision triage.Decision
 	why      triage.Why
 	status   triage.Status
@@ -23,14 +24,14 @@ type outcome struct {
 
 func (im *imagined) over(tx *store.Tx) *imagined {
 	if im.Tx = tx; im.items == nil {
-		im.items, im.known, im.events = map[string]outcome{}, map[string]bool{}, map[store.EventKey]store.Item{}
+		im.items, im.known, im.events = map[string]outcome{}, map[string]bool{}, map[store.EventKey]item.Item{}
 	}
 	return im
 }
 
-func (im *imagined) Find(source, id, revision string) (store.Item, store.Match) {
+func (im *imagined) Find(source, id, revision string) (item.Item, store.Match) {
 	if it, ok := im.items[triage.Hash(source, id, revision)]; ok {
-		return store.Item{Source: source, ItemID: id, Revision: revision, Gist: it.gist, Decision: it.decision, Why: it.why, Status: it.status}, store.Repeat
+		return item.Item{Source: source, ItemID: id, Revision: revision, Verdict: it.gist, Decision: it.decision, Why: it.why, Status: it.status}, store.Repeat
 	}
 	it, match := im.Tx.Find(source, id, revision)
 	if im.known[triage.Hash(source, id)] {
@@ -39,21 +40,21 @@ func (im *imagined) Find(source, id, revision string) (store.Item, store.Match) 
 	return it, match
 }
 
-func (im *imagined) Put(it *store.Item) {
-	im.items[triage.Hash(it.Source, it.ItemID, it.Revision)] = outcome{it.Gist, it.Decision, it.Why, it.Status}
+func (im *imagined) Put(it *item.Item) {
+	im.items[triage.Hash(it.Source, it.ItemID, it.Revision)] = outcome{it.Verdict, it.Decision, it.Why, it.Status}
 	im.known[triage.Hash(it.Source, it.ItemID)] = true
 }
 
 func (im *imagined) PutRecord(uint64, store.Packed) {}
 
-func (im *imagined) Event(key store.EventKey) (store.Item, bool) {
+func (im *imagined) Event(key store.EventKey) (item.Item, bool) {
 	if it, ok := im.events[key]; ok {
 		return it, true
 	}
 	return im.Tx.Event(key)
 }
 
-func (im *imagined) PutEvent(key store.EventKey, it *store.Item) {
+func (im *imagined) PutEvent(key store.EventKey, it *item.Item) {
 	const afterAllStored = 1 << 48
-	im.events[key] = store.Item{Seq: afterAllStored + uint64(len(im.items)), Status: it.Status}
+	im.events[key] = item.Item{Seq: afterAllStored + uint64(len(im.items)), Status: it.Status}
 }

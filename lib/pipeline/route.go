@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/record"
@@ -186,7 +187,7 @@ func (r *Router) reload(arrivals ...*arrival) error {
 type arrival struct {
 	triage.Record
 	packed store.Packed
-	item   store.Item
+	item   item.Item
 }
 
 // news reports whether the user is to hear of this arrival.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -79,10 +80,10 @@ func (o RouteOptions) outbox(state *store.Store, quiet clock.Window, onError fun
 		Voice: wording.For(o.Preset, o.Zone), Now: o.Now, OnError: onError,
 	}
 	for _, c := range o.Channels {
-		box.Channels = append(box.Channels, outbox.Channel{To: outbox.To(c.Name, c.Target), Notifier: c.Notifier, Chat: c.Chat})
+		box.Channels = append(box.Channels, outbox.Channel{To: item.NewDestination(c.Name, c.Target), Notifier: c.Notifier, Chat: c.Chat})
 	}
 	if c := o.Calendar; c != nil {
-		box.Calendar = &outbox.Calendar{To: outbox.To(c.Name, c.Target), Calendar: c.Calendar, Remote: c.Remote, Idempotent: c.Idempotent}
+		box.Calendar = &outbox.Calendar{To: item.NewDestination(c.Name, c.Target), Calendar: c.Calendar, Remote: c.Remote, Idempotent: c.Idempotent}
 	}
 	return box
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/llm/llmclassifier"
-	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -46,7 +45,7 @@ func (f *fallbacks) next() (m triage.Message, err error) {
 	err = f.state.View(func(tx *store.Tx) error {
 		for it := range tx.Fallbacks(f.after) {
 			if f.after = it.Seq; len(f.sources) == 0 || slices.Contains(f.sources, it.Source) {
-				m, f.done = record.Stored(tx, &it).Message, false
+				m, f.done = tx.Record(&it).Message, false
 				break
 			}
 		}

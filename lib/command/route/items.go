@@ -10,7 +10,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -120,7 +120,7 @@ func resolve(s *shell.Session, in inbox.Inbox) error {
 		return eachArg(s, in.Resolve, out.Routed)
 	}
 	filter := inbox.Filter{Source: s.Flags.String("source"), Status: triage.Status(s.Flags.String("status"))}
-	if s.Flags.IsSet("status") && !(&store.Item{Status: filter.Status}).Pending() {
+	if s.Flags.IsSet("status") && !item.IsPending(filter.Status) {
 		return shell.Usagef("--status %q: use queued, notified or review", filter.Status)
 	}
 	age, err := s.Span("older-than")

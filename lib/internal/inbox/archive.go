@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -21,14 +22,14 @@ const keptKey = "judge_state"
 
 type kept struct {
 	DecidedAt  time.Time        `json:"decided_at"`
-	Gist       store.Gist       `json:"gist"`
-	Deliveries []store.Delivery `json:"deliveries,omitempty"`
+	Gist       item.Summary     `json:"gist"`
+	Deliveries []item.Delivery  `json:"deliveries,omitempty"`
 	Correction store.Correction `json:"correction,omitzero"`
 	Pruned     bool             `json:"pruned,omitempty"`
 }
 
 // eachPage runs use on all the items, a page a lease, and then between on its own.
-func eachPage(lease func(func(*store.Tx) error) error, use func(*store.Tx, *store.Item) error, between func() error) error {
+func eachPage(lease func(func(*store.Tx) error) error, use func(*store.Tx, *item.Item) error, between func() error) error {
 	for after, more := uint64(0), true; more; {
 		err := lease(func(tx *store.Tx) error {
 			items := tx.Items(after, page)
@@ -55,14 +56,14 @@ func eachPage(lease func(func(*store.Tx) error) error, use func(*store.Tx, *stor
 // Export yields every item of a source, or of all, as a line of JSON, oldest first.
 func (in Inbox) Export(source string, yield func([]byte) error) error {
 	var lines [][]byte
-	return eachPage(in.State.View, func(tx *store.Tx, it *store.Item) error {
+	return eachPage(in.State.View, func(tx *store.Tx, it *item.Item) error {
 		if source != "" && it.Source != source {
 			return nil
 		}
 		correction, _ := tx.Correction(it)
 		correction.Order = 0 // it means nothing in another file
-		state, err := jsonl.Marshal(kept{it.DecidedAt, it.Gist, it.Deliveries, correction, it.Pruned})
-		r := record.Stored(tx, it)
+		state, err := jsonl.Marshal(kept{it.DecidedAt, it.Verdict, it.Deliveries, correction, it.Pruned})
+		r := tx.Record(it)
 		lines = append(lines, jsonl.AppendWith(nil, record.JSON(&r), keptKey, state))
 		return err
 	}, func() (err error) {
@@ -77,7 +78,7 @@ func (in Inbox) Export(source string, yield func([]byte) error) error {
 // An Import is an exported item that is ready to store.
 type Import struct {
 	record     triage.Record
-	item       store.Item
+	item       item.Item
 	correction store.Correction
 }
 
@@ -111,10 +112,10 @@ func (in Inbox) ParseImport(raw []byte) (*Import, error) {
 	r.Identify()
 	r.ReceivedAt = cmp.Or(r.ReceivedAt, in.Now())
 	r.Raw = record.AppendFilled(nil, &r)
-	state = cmp.Or(state, &kept{DecidedAt: in.Now(), Gist: store.GistOf(r.Verdict)})
-	it := store.Item{
-		Seq: store.ParseHandle(route.Handle), Source: r.Source, ItemID: r.ItemID, Revision: r.Revision,
-		ReceivedAt: r.ReceivedAt, DecidedAt: state.DecidedAt, Gist: state.Gist, Pruned: state.Pruned,
+	state = cmp.Or(state, &kept{DecidedAt: in.Now(), Gist: item.Summarize(r.Verdict)})
+	it := item.Item{
+		Seq: item.ParseHandle(route.Handle), Source: r.Source, ItemID: r.ItemID, Revision: r.Revision,
+		ReceivedAt: r.ReceivedAt, DecidedAt: state.DecidedAt, Verdict: state.Gist, Pruned: state.Pruned,
 		Decision: route.Decision, Why: route.Why, Status: route.Status, EventID: route.EventID, Deliveries: state.Deliveries,
 	}
 	outbox.Settle(&it)
@@ -160,14 +161,14 @@ func (in Inbox) Prune(source string, before time.Time) (p Pruned, err error) {
 		return p, nil
 	}
 	lapse := in.lapse()
-	finished := func(tx *store.Tx, it *store.Item) bool {
+	finished := func(tx *store.Tx, it *item.Item) bool {
 		if it.EventID == "" {
 			return !it.Pending() || lapse.Covers(it)
 		}
-		event := record.Stored(tx, it).Verdict.Event
+		event := tx.Record(it).Verdict.Event
 		return it.Status != triage.Queued && (event == nil || event.Start.Before(in.Now()))
 	}
-	err = eachPage(in.State.Update, func(tx *store.Tx, it *store.Item) error {
+	err = eachPage(in.State.Update, func(tx *store.Tx, it *item.Item) error {
 		if !it.Pruned && (source == "" || it.Source == source) && !it.DecidedAt.After(before) && finished(tx, it) {
 			tx.Prune(it)
 			p.Items++

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -24,9 +25,9 @@ type Setup struct {
 	// TextSentTo lists everywhere that messages' text goes.
 	TextSentTo []string `json:"text_sent_to"`
 
-	Destinations []store.Destination `json:"-"`
-	Quiet        clock.Window        `json:"-"`
-	Zone         *time.Location      `json:"-"`
+	Destinations []item.Destination `json:"-"`
+	Quiet        clock.Window       `json:"-"`
+	Zone         *time.Location     `json:"-"`
 }
 
 // Health is how things stand.
@@ -103,7 +104,7 @@ func sources(tx *store.Tx, only string) []store.Heard {
 	return all
 }
 
-func owedTo(tx *store.Tx, to store.Destination, configured bool) Owed {
+func owedTo(tx *store.Tx, to item.Destination, configured bool) Owed {
 	owed := Owed{Channel: to.Channel, Configured: configured}
 	for it := range tx.Owed(to, 0) {
 		if owed.Count++; owed.Count == 1 || it.DecidedAt.Before(owed.Since) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -46,9 +47,9 @@ func (e *Error) Error() string { return e.Code + ": " + e.Cause }
 type Ref struct{ Item, Source string }
 
 // revisions returns every revision of the one message that ref names, oldest first.
-func revisions(tx *store.Tx, ref Ref) ([]store.Item, error) {
+func revisions(tx *store.Tx, ref Ref) ([]item.Item, error) {
 	items := tx.WithID(ref.Item)
-	if it, ok := tx.Item(store.ParseHandle(ref.Item)); ok && it.ItemID != ref.Item {
+	if it, ok := tx.Item(item.ParseHandle(ref.Item)); ok && it.ItemID != ref.Item {
 		if ref.Source == "" || len(items) == 0 { // so that a source can pick the id over the handle
 			items = append(items, inSource(tx.WithID(it.ItemID), it.Source)...)
 		}
@@ -73,12 +74,12 @@ func revisions(tx *store.Tx, ref Ref) ([]store.Item, error) {
 	return items, nil
 }
 
-func inSource(items []store.Item, source string) []store.Item {
-	return slices.DeleteFunc(items, func(it store.Item) bool { return source != "" && it.Source != source })
+func inSource(items []item.Item, source string) []item.Item {
+	return slices.DeleteFunc(items, func(it item.Item) bool { return source != "" && it.Source != source })
 }
 
 // newest runs use on an item's revisions in one lease, and returns the newest.
-func newest(lease func(func(*store.Tx) error) error, ref Ref, use func(*store.Tx, []store.Item) error) (r triage.Record, err error) {
+func newest(lease func(func(*store.Tx) error) error, ref Ref, use func(*store.Tx, []item.Item) error) (r triage.Record, err error) {
 	err = lease(func(tx *store.Tx) error {
 		items, err := revisions(tx, ref)
 		if err != nil {
@@ -87,7 +88,7 @@ func newest(lease func(func(*store.Tx) error) error, ref Ref, use func(*store.Tx
 		if err := use(tx, items); err != nil {
 			return err
 		}
-		r = record.Stored(tx, &items[len(items)-1])
+		r = tx.Record(&items[len(items)-1])
 		return nil
 	})
 	return r, err
@@ -95,13 +96,13 @@ func newest(lease func(func(*store.Tx) error) error, ref Ref, use func(*store.Tx
 
 // Get returns an item's newest revision.
 func (in Inbox) Get(ref Ref) (triage.Record, error) {
-	return newest(in.State.View, ref, func(*store.Tx, []store.Item) error { return nil })
+	return newest(in.State.View, ref, func(*store.Tx, []item.Item) error { return nil })
 }
 
 // Resolve closes every revision of an item, cancels what has not been sent, and
 // returns the newest.
 func (in Inbox) Resolve(ref Ref) (triage.Record, error) {
-	return newest(in.State.Update, ref, func(tx *store.Tx, items []store.Item) error {
+	return newest(in.State.Update, ref, func(tx *store.Tx, items []item.Item) error {
 		for i := range items {
 			outbox.Resolve(&items[i])
 			tx.Put(&items[i])
@@ -117,12 +118,12 @@ func (in Inbox) Correct(ref Ref, category string) (triage.Record, error) {
 	if !in.Preset.Has(category) {
 		return triage.Record{}, &Error{UnknownCategory, fmt.Sprintf("%.40q is not a category; %s", category, suggest.Hint(category, in.Preset.Names()))}
 	}
-	return newest(in.State.Update, ref, func(tx *store.Tx, items []store.Item) error {
+	return newest(in.State.Update, ref, func(tx *store.Tx, items []item.Item) error {
 		it := &items[len(items)-1]
 		if it.Pruned {
 			return &Error{NotFound, "the text of that item was pruned, so there is nothing to learn from; correct a newer one"}
 		}
-		r := record.Stored(tx, it)
+		r := tx.Record(it)
 		earlier, corrected := tx.Correction(it)
 		closedByMistake := corrected && !in.Preset.IsAction(earlier.Category) && it.Status == triage.Resolved
 		tx.Correct(correction(&r, category))
@@ -147,8 +148,8 @@ func correction(r *triage.Record, category string) store.Correction {
 
 // followCorrection moves an item onto or off the pending list. The rest of its
 // gist stays, so that routing it again sees a changed verdict and may notify.
-func (in Inbox) followCorrection(it *store.Item, action, closedByMistake bool) {
-	it.Gist.Fallback = false
+func (in Inbox) followCorrection(it *item.Item, action, closedByMistake bool) {
+	it.Verdict.Fallback = false
 	switch {
 	case action && it.Status == triage.Dismissed && it.Why != triage.WhyKnownEvent:
 		it.Decision, it.Why, it.Status, it.DecidedAt = triage.Review, triage.WhyNeedsAction, triage.InReview, in.Now()

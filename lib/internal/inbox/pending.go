@@ -6,8 +6,8 @@ import (
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
-	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -21,7 +21,7 @@ type Filter struct {
 	Limit                        int
 }
 
-func (f Filter) takes(it *store.Item) bool {
+func (f Filter) takes(it *item.Item) bool {
 	return (f.Source == "" || it.Source == f.Source) && (f.Status == "" || it.Status == f.Status) &&
 		(f.ReceivedBefore.IsZero() || it.ReceivedAt.Before(f.ReceivedBefore)) &&
 		(f.DecidedSince.IsZero() || it.DecidedAt.Unix() >= f.DecidedSince.Unix())
@@ -43,8 +43,8 @@ func (in Inbox) ResolveAll(f Filter, yield func(triage.Record) error) error {
 }
 
 // Resend makes the notified items that f takes owed to these destinations again.
-func (in Inbox) Resend(f Filter, to []store.Destination) (n int, err error) {
-	err = in.eachPending(in.State.Update, f, func(it *store.Item) {
+func (in Inbox) Resend(f Filter, to []item.Destination) (n int, err error) {
+	err = in.eachPending(in.State.Update, f, func(it *item.Item) {
 		if it.Status != triage.InReview {
 			outbox.OweAgain(it, to)
 			n++
@@ -55,12 +55,12 @@ func (in Inbox) Resend(f Filter, to []store.Destination) (n int, err error) {
 
 // eachPending takes one lease a page, changes the page's items if change is
 // set, and yields them with no lease held.
-func (in Inbox) eachPending(lease func(func(*store.Tx) error) error, f Filter, change func(*store.Item), yield func(triage.Record) error) error {
+func (in Inbox) eachPending(lease func(func(*store.Tx) error) error, f Filter, change func(*item.Item), yield func(triage.Record) error) error {
 	lapse, left := in.lapse(), cmp.Or(f.Limit, -1)
 	for next, more := store.Page(nil), true; more; {
 		var records []triage.Record
 		err := lease(func(tx *store.Tx) error {
-			var items []store.Item
+			var items []item.Item
 			looked, size := 0, 0
 			more = false
 			for seq, after := range tx.Pending(lapse, next) {
@@ -77,7 +77,7 @@ func (in Inbox) eachPending(lease func(func(*store.Tx) error) error, f Filter, c
 					change(&it)
 					tx.Put(&it)
 				}
-				records = append(records, record.Stored(tx, &it))
+				records = append(records, tx.Record(&it))
 			}
 			return nil
 		})

@@ -3,6 +3,8 @@ package store
 import (
 	"cmp"
 	"slices"
+
+	"github.com/judge/judge/lib/internal/item"
 )
 
 const (
@@ -36,7 +38,7 @@ func (tx *Tx) Correct(c Correction) {
 }
 
 // Correction returns the user's label for an item, if there is one.
-func (tx *Tx) Correction(it *Item) (Correction, bool) {
+func (tx *Tx) Correction(it *item.Item) (Correction, bool) {
 	return getJSON[Correction](tx.bucket(correctionsBucket), correctionKey(it.Source, it.ItemID, it.Revision))
 }
 

@@ -1,6 +1,9 @@
 package store
 
-import "github.com/judge/judge/lib/triage"
+import (
+	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/triage"
+)
 
 // eventsBucket finds the items that concern the calendar: EventKey → seq. It
 // outlives pruning.
@@ -13,11 +16,11 @@ type EventKey string
 func NewEventKey(parts ...string) EventKey { return EventKey(triage.Hash(parts...)) }
 
 // Event returns the item that was last put under a key.
-func (tx *Tx) Event(key EventKey) (Item, bool) {
+func (tx *Tx) Event(key EventKey) (item.Item, bool) {
 	return tx.Item(seqOf(tx.bucket(eventsBucket).get([]byte(key))))
 }
 
 // PutEvent puts a stored item under a key.
-func (tx *Tx) PutEvent(key EventKey, it *Item) {
+func (tx *Tx) PutEvent(key EventKey, it *item.Item) {
 	tx.bucket(eventsBucket).put([]byte(key), seqKey(it.Seq))
 }

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"iter"
 	"slices"
+
+	"github.com/judge/judge/lib/internal/item"
 )
 
 // The identity index has keys of hashes of item id, source and revision, then
@@ -36,7 +38,7 @@ func identityKey(source, id, revision string) []byte {
 	return appendHash(appendHash(appendHash(key, id, idHashLen), source, sourceHashLen), revision, revisionHashLen)
 }
 
-func (tx *Tx) indexIdentity(it *Item) {
+func (tx *Tx) indexIdentity(it *item.Item) {
 	tx.bucket(recentBucket).put(appendSeq(identityKey(it.Source, it.ItemID, it.Revision), it.Seq), nil)
 	tx.add(recentCounter, 1)
 }
@@ -72,8 +74,8 @@ func (tx *Tx) spillIdentities() {
 }
 
 // identified yields the items whose identity key has a prefix.
-func (tx *Tx) identified(prefix []byte) iter.Seq[Item] {
-	return func(yield func(Item) bool) {
+func (tx *Tx) identified(prefix []byte) iter.Seq[item.Item] {
+	return func(yield func(item.Item) bool) {
 		for _, index := range [...]string{recentBucket, identityBucket} {
 			for it := range tx.indexed(index, prefix, nil) {
 				if !yield(it) {
@@ -95,7 +97,7 @@ const (
 )
 
 // Find looks for a message. The item is set for a Repeat.
-func (tx *Tx) Find(source, id, revision string) (Item, Match) {
+func (tx *Tx) Find(source, id, revision string) (item.Item, Match) {
 	key, match := identityKey(source, id, revision), Unknown
 	for it := range tx.identified(key[:idHashLen+sourceHashLen]) {
 		if it.Source == source && it.ItemID == id {
@@ -113,13 +115,13 @@ func (tx *Tx) Find(source, id, revision string) (Item, Match) {
 			}
 		}
 	}
-	return Item{}, match
+	return item.Item{}, match
 }
 
 // WithID returns every revision that has this item id, in any source, oldest first.
-func (tx *Tx) WithID(id string) []Item {
+func (tx *Tx) WithID(id string) []item.Item {
 	items := slices.Collect(tx.identified(appendHash(nil, id, idHashLen)))
-	items = slices.DeleteFunc(items, func(it Item) bool { return it.ItemID != id })
-	slices.SortFunc(items, func(a, b Item) int { return cmp.Compare(a.Seq, b.Seq) })
+	items = slices.DeleteFunc(items, func(it item.Item) bool { return it.ItemID != id })
+	slices.SortFunc(items, func(a, b item.Item) int { return cmp.Compare(a.Seq, b.Seq) })
 	return items
 }

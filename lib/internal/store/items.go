@@ -5,16 +5,19 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/triage"
 )
 
 // Items and records are appended under their number, which is what makes bulk
 // writes fast; only the identity index takes keys in random order.
 const (
-	itemsBucket    = "items"   // seq → Item
+	itemsBucket    = "items"   // seq → item.Item
 	recordsBucket  = "records" // seq → the record's JSON, compressed with S2
 	lastSeqCounter = "last_seq"
 )
@@ -44,15 +47,15 @@ func (tx *Tx) log(name string) *bucket {
 }
 
 // Item returns the item with this number.
-func (tx *Tx) Item(seq uint64) (Item, bool) {
+func (tx *Tx) Item(seq uint64) (item.Item, bool) {
 	data := tx.bucket(itemsBucket).get(seqKey(seq))
 	if data == nil {
-		return Item{}, false
+		return item.Item{}, false
 	}
 	return tx.decode(seq, data), true
 }
 
-func (tx *Tx) decode(seq uint64, data []byte) Item {
+func (tx *Tx) decode(seq uint64, data []byte) item.Item {
 	it, ok := decodeItem(seq, data)
 	if !ok {
 		tx.fail(fmt.Errorf("%w (item %d)", errDamaged, seq))
@@ -61,8 +64,8 @@ func (tx *Tx) decode(seq uint64, data []byte) Item {
 }
 
 // indexed yields the items that the keys of an index name.
-func (tx *Tx) indexed(index string, prefix, from []byte) iter.Seq[Item] {
-	return func(yield func(Item) bool) {
+func (tx *Tx) indexed(index string, prefix, from []byte) iter.Seq[item.Item] {
+	return func(yield func(item.Item) bool) {
 		for key := range tx.bucket(index).scan(prefix, from) {
 			it, ok := tx.Item(seqOf(key))
 			if !ok {
@@ -76,7 +79,7 @@ func (tx *Tx) indexed(index string, prefix, from []byte) iter.Seq[Item] {
 }
 
 // Items returns up to limit items that follow the one numbered after.
-func (tx *Tx) Items(after uint64, limit int) (items []Item) {
+func (tx *Tx) Items(after uint64, limit int) (items []item.Item) {
 	for key, data := range tx.bucket(itemsBucket).scan(nil, seqKey(after+1)) {
 		if items = append(items, tx.decode(seqOf(key), data)); len(items) == limit {
 			break
@@ -87,19 +90,24 @@ func (tx *Tx) Items(after uint64, limit int) (items []Item) {
 
 // Put saves an item, and keeps every index true to it. A new item is given the
 // next number, unless it asks for one that is free.
-func (tx *Tx) Put(it *Item) {
-	var old Item
-	if it.stored != nil {
-		old = tx.decode(it.Seq, it.stored)
-	} else {
+func (tx *Tx) Put(it *item.Item) {
+	var old item.Item
+	var stored []byte
+	if it.Seq != 0 {
+		stored = tx.bucket(itemsBucket).get(seqKey(it.Seq))
+	}
+	if stored != nil {
+		old = tx.decode(it.Seq, stored)
+	}
+	if old.Source != it.Source || old.ItemID != it.ItemID || old.Revision != it.Revision {
+		old = item.Item{}
 		tx.number(it)
 		tx.indexIdentity(it)
 	}
-	data := it.encode()
-	if bytes.Equal(data, it.stored) {
+	data := encodeItem(it)
+	if bytes.Equal(data, stored) {
 		return
 	}
-	it.stored = data
 	tx.log(itemsBucket).put(seqKey(it.Seq), data)
 	if old.Status != it.Status {
 		if old.Status != "" {
@@ -111,7 +119,7 @@ func (tx *Tx) Put(it *Item) {
 	tx.indexOutbox(&old, it)
 }
 
-func (tx *Tx) number(it *Item) {
+func (tx *Tx) number(it *item.Item) {
 	last := uint64(tx.count(lastSeqCounter))
 	if it.Seq == 0 || tx.bucket(itemsBucket).get(seqKey(it.Seq)) != nil {
 		it.Seq = last + 1
@@ -134,8 +142,8 @@ func Pack(record []byte) Packed { return s2.Encode(nil, record) }
 // PutRecord saves the record of an item.
 func (tx *Tx) PutRecord(seq uint64, record Packed) { tx.log(recordsBucket).put(seqKey(seq), record) }
 
-// Record returns the JSON of an item's record, or nil once it is pruned.
-func (tx *Tx) Record(seq uint64) []byte {
+// recordJSON returns the JSON of an item's record, or nil once it is pruned.
+func (tx *Tx) recordJSON(seq uint64) []byte {
 	packed := tx.bucket(recordsBucket).get(seqKey(seq))
 	if packed == nil {
 		return nil
@@ -154,8 +162,23 @@ func (tx *Tx) RecordSize(seq uint64) int {
 }
 
 // Prune drops an item's record and receipts.
-func (tx *Tx) Prune(it *Item) {
+func (tx *Tx) Prune(it *item.Item) {
 	it.Pruned, it.Deliveries = true, nil
 	tx.Put(it)
 	tx.log(recordsBucket).delete(seqKey(it.Seq))
+}
+
+// Record reads back an item's record, with its route. Raw holds it without the
+// route. Of a pruned item, what the item itself knows is left.
+func (tx *Tx) Record(it *item.Item) triage.Record {
+	r, err := record.Layout{Zone: time.UTC}.Judged(tx.recordJSON(it.Seq), triage.Preset{})
+	if err != nil {
+		r = triage.Record{
+			Message: triage.Message{Source: it.Source, ItemID: it.ItemID, Revision: it.Revision, ReceivedAt: it.ReceivedAt, Raw: []byte(`{"pruned":true}`)},
+			Verdict: triage.Verdict{Category: it.Verdict.Category, Action: it.Verdict.Action, Unsure: it.Verdict.Unsure},
+		}
+		r.Raw = record.Append(nil, &r)
+	}
+	r.Route = it.Route()
+	return r
 }

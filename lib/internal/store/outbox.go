@@ -2,9 +2,10 @@ package store
 
 import (
 	"iter"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/judge/judge/lib/internal/item"
 )
 
 const (
@@ -12,40 +13,36 @@ const (
 	burstsBucket = "bursts" // destination → Burst
 )
 
-func (d Destination) key() []byte { return []byte(d.Channel + "\x00" + d.Target + "\x00") }
+func queueKey(d item.Destination) []byte { return []byte(d.Channel + "\x00" + d.Target + "\x00") }
 
-func (it *Item) owes(to Destination) bool {
-	return slices.ContainsFunc(it.Deliveries, func(d Delivery) bool { return d.Open() && d.Destination() == to })
-}
-
-func (tx *Tx) indexOutbox(old, it *Item) {
+func (tx *Tx) indexOutbox(old, it *item.Item) {
 	for _, d := range old.Deliveries {
-		if to := d.Destination(); d.Open() && !it.owes(to) {
-			tx.bucket(outboxBucket).delete(appendSeq(to.key(), it.Seq))
+		if to := d.Destination(); d.Open() && !it.Owes(to) {
+			tx.bucket(outboxBucket).delete(appendSeq(queueKey(to), it.Seq))
 		}
 	}
 	for _, d := range it.Deliveries {
-		if to := d.Destination(); d.Open() && !old.owes(to) {
-			tx.bucket(outboxBucket).put(appendSeq(to.key(), it.Seq), nil)
+		if to := d.Destination(); d.Open() && !old.Owes(to) {
+			tx.bucket(outboxBucket).put(appendSeq(queueKey(to), it.Seq), nil)
 		}
 	}
 }
 
 // Owed yields the items after the one numbered after that have an open delivery
 // to a destination, oldest first. Put none of them until the loop is over.
-func (tx *Tx) Owed(to Destination, after uint64) iter.Seq[Item] {
-	return tx.indexed(outboxBucket, to.key(), appendSeq(to.key(), after+1))
+func (tx *Tx) Owed(to item.Destination, after uint64) iter.Seq[item.Item] {
+	return tx.indexed(outboxBucket, queueKey(to), appendSeq(queueKey(to), after+1))
 }
 
 // Destinations lists those to which something is owed.
-func (tx *Tx) Destinations() (all []Destination) {
+func (tx *Tx) Destinations() (all []item.Destination) {
 	var from []byte
 	for more := true; more; {
 		more = false
 		for key := range tx.bucket(outboxBucket).scan(nil, from) {
 			parts := strings.SplitN(string(key), "\x00", 3)
-			to := Destination{parts[0], parts[1]}
-			all, from, more = append(all, to), appendSeq(to.key(), 1<<(8*seqLen)-1), true
+			to := item.Destination{Channel: parts[0], Target: parts[1]}
+			all, from, more = append(all, to), appendSeq(queueKey(to), 1<<(8*seqLen)-1), true
 			break
 		}
 	}
@@ -61,12 +58,12 @@ type Burst struct {
 }
 
 // Burst returns a destination's recent sends.
-func (tx *Tx) Burst(to Destination) Burst {
-	burst, _ := getJSON[Burst](tx.bucket(burstsBucket), to.key())
+func (tx *Tx) Burst(to item.Destination) Burst {
+	burst, _ := getJSON[Burst](tx.bucket(burstsBucket), queueKey(to))
 	return burst
 }
 
 // PutBurst saves a destination's recent sends.
-func (tx *Tx) PutBurst(to Destination, burst Burst) {
-	putJSON(tx.bucket(burstsBucket), to.key(), burst)
+func (tx *Tx) PutBurst(to item.Destination, burst Burst) {
+	putJSON(tx.bucket(burstsBucket), queueKey(to), burst)
 }

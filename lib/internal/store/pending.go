@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -21,7 +22,7 @@ func appendTime(key []byte, t time.Time) []byte {
 	return binary.BigEndian.AppendUint64(key, uint64(t.Unix())^1<<63)
 }
 
-func pendingEntry(it *Item) (key, value []byte) {
+func pendingEntry(it *item.Item) (key, value []byte) {
 	if !it.Pending() {
 		return nil, nil
 	}
@@ -34,7 +35,7 @@ func pendingEntry(it *Item) (key, value []byte) {
 	return key, entry[len(key):]
 }
 
-func (tx *Tx) indexPending(old, it *Item) {
+func (tx *Tx) indexPending(old, it *item.Item) {
 	oldKey, oldValue := pendingEntry(old)
 	key, value := pendingEntry(it)
 	if oldKey != nil && !bytes.Equal(oldKey, key) {
@@ -43,7 +44,7 @@ func (tx *Tx) indexPending(old, it *Item) {
 	if key != nil && (!bytes.Equal(oldKey, key) || !bytes.Equal(oldValue, value)) {
 		tx.bucket(pendingBucket).put(key, value)
 	}
-	switch was, is := oldKey != nil && old.Gist.Fallback, key != nil && it.Gist.Fallback; {
+	switch was, is := oldKey != nil && old.Verdict.Fallback, key != nil && it.Verdict.Fallback; {
 	case is && !was:
 		tx.bucket(fallbackBucket).put(seqKey(it.Seq), nil)
 	case was && !is:
@@ -61,7 +62,7 @@ func (l Lapse) covers(status byte, decided int64) bool {
 }
 
 // Covers reports whether a pending item has lapsed.
-func (l Lapse) Covers(it *Item) bool {
+func (l Lapse) Covers(it *item.Item) bool {
 	return it.Pending() && l.covers(it.Status[0], it.DecidedAt.Unix())
 }
 
@@ -97,6 +98,6 @@ func (tx *Tx) Pending(lapse Lapse, after Page) iter.Seq2[uint64, func() Page] {
 
 // Fallbacks yields the pending items, after the one numbered after, whose
 // verdict stood in for a model's.
-func (tx *Tx) Fallbacks(after uint64) iter.Seq[Item] {
+func (tx *Tx) Fallbacks(after uint64) iter.Seq[item.Item] {
 	return tx.indexed(fallbackBucket, nil, seqKey(after+1))
 }

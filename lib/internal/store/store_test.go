@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -36,11 +37,11 @@ func mustUpdate(t rapid.TB, s *Store, write func(*Tx)) {
 func TestIndexesFollowTheItems(t *testing.T) {
 	statuses := []triage.Status{triage.Queued, triage.Notified, triage.InReview, triage.Dismissed, triage.Resolved}
 	word := rapid.SampledFrom([]string{"a", "b", "default", "한\x00"})
-	phone := Destination{"ntfy", "x"}
+	phone := item.Destination{Channel: "ntfy", Target: "x"}
 	testenv.Check(t, func(rt *rapid.T) {
 		s := scratchStore(t)
 		s.recentKeys = rapid.Int64Range(0, 20).Draw(rt, "recent keys")
-		var model []Item
+		var model []item.Item
 		for range rapid.IntRange(1, 3).Draw(rt, "leases") {
 			mustUpdate(rt, s, func(tx *Tx) {
 				for range rapid.IntRange(1, 15).Draw(rt, "puts") {
@@ -58,9 +59,9 @@ func TestIndexesFollowTheItems(t *testing.T) {
 						rt.Fatalf("match %d, want %d", match, want)
 					}
 					it.Source, it.ItemID, it.Revision = source, id, revision
-					it.Status, it.Gist.Fallback = rapid.SampledFrom(statuses).Draw(rt, "status"), rapid.Bool().Draw(rt, "fallback")
+					it.Status, it.Verdict.Fallback = rapid.SampledFrom(statuses).Draw(rt, "status"), rapid.Bool().Draw(rt, "fallback")
 					it.ReceivedAt, it.DecidedAt = time.Unix(rapid.Int64Range(-5, 5).Draw(rt, "at"), 0).UTC(), time.Unix(9, 0).UTC()
-					it.Deliveries = []Delivery{{Target: phone.Target, Delivery: triage.Delivery{
+					it.Deliveries = []item.Delivery{{Target: phone.Target, Delivery: triage.Delivery{
 						Channel: phone.Channel, Status: rapid.SampledFrom([]triage.DeliveryStatus{triage.Owed, triage.Sent}).Draw(rt, "delivery"),
 					}}}
 					if tx.Put(&it); match == Repeat {
@@ -80,30 +81,30 @@ func TestIndexesFollowTheItems(t *testing.T) {
 	})
 }
 
-func compareWithModel(t *rapid.T, tx *Tx, model []Item, to Destination) {
-	where := func(keep func(Item) bool) []Item {
-		return slices.DeleteFunc(slices.Clone(model), func(it Item) bool { return !keep(it) })
+func compareWithModel(t *rapid.T, tx *Tx, model []item.Item, to item.Destination) {
+	where := func(keep func(item.Item) bool) []item.Item {
+		return slices.DeleteFunc(slices.Clone(model), func(it item.Item) bool { return !keep(it) })
 	}
-	same := func(what string, got, want []Item) {
+	same := func(what string, got, want []item.Item) {
 		if fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
 		}
 	}
 	same("items", tx.Items(0, 100), model)
-	same("with id", tx.WithID("a"), where(func(it Item) bool { return it.ItemID == "a" }))
-	same("owed", slices.Collect(tx.Owed(to, 0)), where(func(it Item) bool { return it.Deliveries[0].Status == triage.Owed }))
-	same("fallbacks", slices.Collect(tx.Fallbacks(0)), where(func(it Item) bool { return it.Pending() && it.Gist.Fallback }))
-	if got, want := tx.Count(triage.Notified), len(where(func(it Item) bool { return it.Status == triage.Notified })); got != want {
+	same("with id", tx.WithID("a"), where(func(it item.Item) bool { return it.ItemID == "a" }))
+	same("owed", slices.Collect(tx.Owed(to, 0)), where(func(it item.Item) bool { return it.Deliveries[0].Status == triage.Owed }))
+	same("fallbacks", slices.Collect(tx.Fallbacks(0)), where(func(it item.Item) bool { return it.Pending() && it.Verdict.Fallback }))
+	if got, want := tx.Count(triage.Notified), len(where(func(it item.Item) bool { return it.Status == triage.Notified })); got != want {
 		t.Fatalf("%d notified, want %d", got, want)
 	}
 
-	want := where(func(it Item) bool { return it.Status == triage.Queued || it.Status == triage.Notified })
-	review := where(func(it Item) bool { return it.Status == triage.InReview })
-	for _, group := range [][]Item{want, review} {
-		slices.SortStableFunc(group, func(a, b Item) int { return a.ReceivedAt.Compare(b.ReceivedAt) })
+	want := where(func(it item.Item) bool { return it.Status == triage.Queued || it.Status == triage.Notified })
+	review := where(func(it item.Item) bool { return it.Status == triage.InReview })
+	for _, group := range [][]item.Item{want, review} {
+		slices.SortStableFunc(group, func(a, b item.Item) int { return a.ReceivedAt.Compare(b.ReceivedAt) })
 		slices.Reverse(group)
 	}
-	var got []Item
+	var got []item.Item
 	for page, more := Page(nil), true; more; { // one item a page
 		more = false
 		for seq, next := range tx.Pending(Lapse{}, page) {
@@ -117,12 +118,12 @@ func compareWithModel(t *rapid.T, tx *Tx, model []Item, to Destination) {
 func TestHandles(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		seq := rapid.Uint64Range(1, 1<<40).Draw(t, "seq")
-		if handle := Handle(seq); ParseHandle(strings.ToUpper(handle)) != seq || handle[0] < 'a' || seq < 1<<24 && len(handle) != 5 {
+		if handle := item.Handle(seq); item.ParseHandle(strings.ToUpper(handle)) != seq || handle[0] < 'a' || seq < 1<<24 && len(handle) != 5 {
 			t.Fatalf("%d is %q", seq, handle)
 		}
 	})
 	for _, id := range []string{"12345", "hello", "abc", "a!!!!"} {
-		if seq := ParseHandle(id); seq != 0 {
+		if seq := item.ParseHandle(id); seq != 0 {
 			t.Errorf("%q is taken for the handle of %d", id, seq)
 		}
 	}
@@ -186,7 +187,7 @@ func TestAClaimLastsAsLongAsItsOwner(t *testing.T) {
 
 func TestAFailedLeaseChangesNothing(t *testing.T) {
 	s, stop := scratchStore(t), errors.New("stop")
-	if err := s.Update(func(tx *Tx) error { tx.Put(&Item{ItemID: "a"}); return stop }); !errors.Is(err, stop) {
+	if err := s.Update(func(tx *Tx) error { tx.Put(&item.Item{ItemID: "a"}); return stop }); !errors.Is(err, stop) {
 		t.Fatal(err)
 	}
 	mustUpdate(t, s, func(tx *Tx) {
@@ -200,7 +201,7 @@ func TestFilesThatAreNotOursAreRefusedUntouched(t *testing.T) {
 	filled := func(t *testing.T, s *Store) []byte {
 		mustUpdate(t, s, func(tx *Tx) {
 			for i := range 2000 {
-				tx.Put(&Item{ItemID: fmt.Sprint(i), Status: triage.Notified})
+				tx.Put(&item.Item{ItemID: fmt.Sprint(i), Status: triage.Notified})
 			}
 		})
 		data, _ := os.ReadFile(s.Path())
@@ -234,7 +235,7 @@ func TestFilesThatAreNotOursAreRefusedUntouched(t *testing.T) {
 				t.Fatal(err)
 			}
 			before, _ := os.ReadFile(path)
-			err := New(path).Update(func(tx *Tx) error { tx.Put(&Item{ItemID: "x"}); return nil })
+			err := New(path).Update(func(tx *Tx) error { tx.Put(&item.Item{ItemID: "x"}); return nil })
 			if after, _ := os.ReadFile(path); !IsFault(err) || !strings.Contains(err.Error(), tt.want) || !bytes.Equal(before, after) {
 				t.Errorf("error %v; untouched %v", err, bytes.Equal(before, after))
 			}

@@ -12,10 +12,9 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/delivery/calendar"
 	"github.com/judge/judge/lib/internal/delivery/notify"
-	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
-	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 )
 
@@ -36,7 +35,7 @@ func Open(s *shell.Session, in inbox.Inbox) (Setup, error) {
 	set := Setup{Stdout: len(c.Notifier) == 0, s: s, in: in}
 	var faults []error
 	for i, name := range c.Notifier {
-		if name == outbox.Stdout.Channel {
+		if name == item.Stdout.Channel {
 			set.Stdout = true
 		} else if channel, err := notify.New(name, c); err != nil {
 			faults = append(faults, err)
@@ -83,12 +82,12 @@ func (set Setup) Options() pipeline.RouteOptions {
 }
 
 // Destinations lists those that take notifications.
-func (set Setup) Destinations() (all []store.Destination) {
+func (set Setup) Destinations() (all []item.Destination) {
 	for _, ch := range set.Channels {
-		all = append(all, outbox.To(ch.Name, ch.Target))
+		all = append(all, item.NewDestination(ch.Name, ch.Target))
 	}
 	if set.Stdout {
-		all = append(all, outbox.Stdout)
+		all = append(all, item.Stdout)
 	}
 	return all
 }
@@ -110,7 +109,7 @@ func (set Setup) Health() (inbox.Health, error) {
 		about.TextSentTo = append(about.TextSentTo, ch.Name+": "+ch.Where)
 	}
 	if d := set.Calendar; d.Calendar != nil {
-		about.Destinations = append(about.Destinations, outbox.To(d.Name, d.Target))
+		about.Destinations = append(about.Destinations, item.NewDestination(d.Name, d.Target))
 		about.TextSentTo = append(about.TextSentTo, d.Name+": "+d.Where)
 	}
 	return set.in.Health(about, set.s.Flags.String("source"))

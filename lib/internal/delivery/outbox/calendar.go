@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
-	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -25,7 +25,7 @@ var (
 	errTooLate  = errors.New("calendar: an event began before it could be created")
 )
 
-func (c *calendar) pack(tx *store.Tx, free iter.Seq[store.Item], _ bool) *parcel {
+func (c *calendar) pack(tx *store.Tx, free iter.Seq[item.Item], _ bool) *parcel {
 	it, ok := first(free)
 	if !ok {
 		return nil
@@ -33,7 +33,7 @@ func (c *calendar) pack(tx *store.Tx, free iter.Seq[store.Item], _ bool) *parcel
 	row := it.Row(c.To)
 	take(tx, row)
 	tx.Put(&it)
-	r, mayExist := record.Stored(tx, &it), row.MaybeRepeat
+	r, mayExist := tx.Record(&it), row.MaybeRepeat
 	return &parcel{seqs: []uint64{it.Seq}, send: func(ctx context.Context) (string, error) {
 		switch {
 		case mayExist && !c.Idempotent:
@@ -64,7 +64,7 @@ func eventOf(r *triage.Record) triage.Event {
 
 func isFinal(err error) bool { return errors.Is(err, errMayExist) || errors.Is(err, errTooLate) }
 
-func (c *calendar) record(_ *store.Tx, it *store.Item, _ *parcel, out outcome) {
+func (c *calendar) record(_ *store.Tx, it *item.Item, _ *parcel, out outcome) {
 	switch {
 	case out.Err == nil:
 		if it.EventID = out.id; out.id == "" {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -21,9 +22,9 @@ type channel struct {
 	Channel
 }
 
-func (c *channel) pack(tx *store.Tx, free iter.Seq[store.Item], last bool) *parcel {
+func (c *channel) pack(tx *store.Tx, free iter.Seq[item.Item], last bool) *parcel {
 	now := c.Now()
-	ready := func(yield func(store.Item) bool) {
+	ready := func(yield func(item.Item) bool) {
 		for it := range free {
 			if !c.held(&it, now) && !c.awaitsCalendar(tx, &it) && !yield(it) {
 				return
@@ -67,28 +68,28 @@ func first[T any](seq iter.Seq[T]) (v T, ok bool) {
 }
 
 // held reports whether quiet hours keep an item back.
-func (c *channel) held(it *store.Item, now time.Time) bool {
-	return c.Chat && c.Quiet.Contains(now.In(c.Voice.Zone)) && !slices.Contains(c.Urgent, it.Gist.Category)
+func (c *channel) held(it *item.Item, now time.Time) bool {
+	return c.Chat && c.Quiet.Contains(now.In(c.Voice.Zone)) && !slices.Contains(c.Urgent, it.Verdict.Category)
 }
 
 // awaitsCalendar reports whether the calendar is about to be tried. The
 // notification waits for that, so that it can say how it went.
-func (c *channel) awaitsCalendar(tx *store.Tx, it *store.Item) bool {
-	return slices.ContainsFunc(it.Deliveries, func(d store.Delivery) bool {
+func (c *channel) awaitsCalendar(tx *store.Tx, it *item.Item) bool {
+	return slices.ContainsFunc(it.Deliveries, func(d item.Delivery) bool {
 		ours := c.calendar != nil && d.Destination() == c.calendar.to && !c.calendarDown.Load()
 		return d.Calendar && d.Open() && d.Error == "" && (ours || d.Status == triage.Sending && tx.Alive(d.Owner))
 	})
 }
 
-func (c *channel) single(tx *store.Tx, it *store.Item) *parcel {
+func (c *channel) single(tx *store.Tx, it *item.Item) *parcel {
 	row := it.Row(c.To)
 	take(tx, row)
 	tx.Put(it)
-	r := record.Stored(tx, it)
+	r := tx.Record(it)
 	r.Route = asDelivered(it, c.To)
 	n := triage.Notification{
 		Key:         triage.Hash(it.Source, it.ItemID, it.Revision) + resendSuffix(it, c.To),
-		Urgent:      slices.Contains(c.Urgent, it.Gist.Category),
+		Urgent:      slices.Contains(c.Urgent, it.Verdict.Category),
 		MaybeRepeat: row.MaybeRepeat,
 		Record:      record.JSON(&r),
 	}
@@ -98,7 +99,7 @@ func (c *channel) single(tx *store.Tx, it *store.Item) *parcel {
 
 // resendSuffix makes the key of a resend differ from that of the first send, or
 // a receiver that honours keys would drop it.
-func resendSuffix(it *store.Item, to store.Destination) (suffix string) {
+func resendSuffix(it *item.Item, to item.Destination) (suffix string) {
 	for _, d := range it.Deliveries {
 		if d.Destination() == to && d.Status == triage.Sent {
 			suffix += "r"
@@ -109,7 +110,7 @@ func resendSuffix(it *store.Item, to store.Destination) (suffix string) {
 
 // asDelivered is an item's route as it will stand once a destination has it,
 // which is how that destination should see it.
-func asDelivered(it *store.Item, to store.Destination) triage.Route {
+func asDelivered(it *item.Item, to item.Destination) triage.Route {
 	after := *it
 	after.Deliveries = slices.Clone(it.Deliveries)
 	row := after.Row(to)
@@ -120,7 +121,7 @@ func asDelivered(it *store.Item, to store.Destination) triage.Route {
 	return route
 }
 
-func (c *channel) digest(tx *store.Tx, items []store.Item) *parcel {
+func (c *channel) digest(tx *store.Tx, items []item.Item) *parcel {
 	d, seqs, urgent := wording.Digest{Total: len(items)}, make([]uint64, len(items)), false
 	for i := range slices.Backward(items) { // newest first
 		it := &items[i]
@@ -128,10 +129,10 @@ func (c *channel) digest(tx *store.Tx, items []store.Item) *parcel {
 		take(tx, row)
 		tx.Put(it)
 		seqs[i], d.MaybeRepeat = it.Seq, d.MaybeRepeat || row.MaybeRepeat
-		if slices.Contains(c.Urgent, it.Gist.Category) {
-			d.Records, urgent = slices.Insert(d.Records, 0, record.Stored(tx, it)), true
+		if slices.Contains(c.Urgent, it.Verdict.Category) {
+			d.Records, urgent = slices.Insert(d.Records, 0, tx.Record(it)), true
 		} else if len(d.Records) < wording.DigestItems {
-			d.Records = append(d.Records, record.Stored(tx, it))
+			d.Records = append(d.Records, tx.Record(it))
 		}
 		d.Records = d.Records[:min(len(d.Records), wording.DigestItems)]
 	}
@@ -147,7 +148,7 @@ func (c *channel) parcel(n triage.Notification, seqs ...uint64) *parcel {
 }
 
 // record gives back the place in the burst that a refused message took.
-func (c *channel) record(tx *store.Tx, _ *store.Item, p *parcel, out outcome) {
+func (c *channel) record(tx *store.Tx, _ *item.Item, p *parcel, out outcome) {
 	if out.Err == nil || out.Unknown || p.counted.IsZero() {
 		return
 	}

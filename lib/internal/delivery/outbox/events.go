@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -13,8 +14,8 @@ import (
 // Events remembers which item last said what about the calendar. It is a
 // store.Tx, or what a dry run lays over one.
 type Events interface {
-	Event(store.EventKey) (store.Item, bool)
-	PutEvent(store.EventKey, *store.Item)
+	Event(store.EventKey) (item.Item, bool)
+	PutEvent(store.EventKey, *item.Item)
 }
 
 func byIdentity(r *triage.Record) store.EventKey {
@@ -32,9 +33,9 @@ func byStart(kind string, r *triage.Record) store.EventKey {
 }
 
 // onCalendar reports whether the calendar has an item's event, or may yet.
-func onCalendar(it *store.Item) bool {
+func onCalendar(it *item.Item) bool {
 	return it.EventID != "" || it.Status == triage.Registered ||
-		slices.ContainsFunc(it.Deliveries, func(d store.Delivery) bool { return d.Calendar && (d.Open() || d.MaybeRepeat) })
+		slices.ContainsFunc(it.Deliveries, func(d item.Delivery) bool { return d.Calendar && (d.Open() || d.MaybeRepeat) })
 }
 
 // Recall adds to facts what the calendar already has of r. Known says that some
@@ -59,7 +60,7 @@ func Recall(events Events, r *triage.Record, known bool, facts triage.Facts) tri
 }
 
 // Remember notes what a stored item means for later messages about its event.
-func Remember(events Events, r *triage.Record, it *store.Item) {
+func Remember(events Events, r *triage.Record, it *item.Item) {
 	timed := r.Verdict.Event != nil && r.Verdict.Event.Clear
 	switch {
 	case onCalendar(it):

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -16,9 +17,9 @@ import (
 // A courier knows one kind of destination.
 type courier interface {
 	// pack claims what to send next from the free rows, or returns nil.
-	pack(tx *store.Tx, free iter.Seq[store.Item], last bool) *parcel
+	pack(tx *store.Tx, free iter.Seq[item.Item], last bool) *parcel
 	// record applies a send's outcome to more than the item's row.
-	record(tx *store.Tx, it *store.Item, p *parcel, out outcome)
+	record(tx *store.Tx, it *item.Item, p *parcel, out outcome)
 }
 
 // A parcel is one send: one item, or a digest of many.
@@ -35,7 +36,7 @@ type parcel struct {
 // A lane sends to one destination, one parcel at a time.
 type lane struct {
 	*Outbox
-	to      store.Destination
+	to      item.Destination
 	courier courier
 	woken   chan struct{}
 
@@ -50,7 +51,7 @@ type lane struct {
 	reported string
 }
 
-func newLane(o *Outbox, to store.Destination, c courier) *lane {
+func newLane(o *Outbox, to item.Destination, c courier) *lane {
 	return &lane{Outbox: o, to: to, courier: c, woken: make(chan struct{}, 1), resting: map[uint64]bool{}, repeated: map[uint64]bool{}}
 }
 
@@ -107,8 +108,8 @@ func (l *lane) claim(last bool) (p *parcel, err error) {
 }
 
 // free yields the items whose row this lane may send, in the order to send them.
-func (l *lane) free(tx *store.Tx) iter.Seq[store.Item] {
-	oldestFirst := func(yield func(store.Item) bool) {
+func (l *lane) free(tx *store.Tx) iter.Seq[item.Item] {
+	oldestFirst := func(yield func(item.Item) bool) {
 		for it := range tx.Owed(l.to, 0) {
 			if free(tx, it.Row(l.to)) && !l.resting[it.Seq] && !l.repeated[it.Seq] && !yield(it) {
 				return
@@ -120,7 +121,7 @@ func (l *lane) free(tx *store.Tx) iter.Seq[store.Item] {
 	}
 	items := slices.Collect(oldestFirst)
 	if len(items) > 0 {
-		probe := slices.IndexFunc(items, func(it store.Item) bool { return it.Row(l.to).Error == "" })
+		probe := slices.IndexFunc(items, func(it item.Item) bool { return it.Row(l.to).Error == "" })
 		if probe < 0 {
 			probe = rand.IntN(len(items)) // so that no few bad rows can bar the rest for ever
 		}

@@ -14,29 +14,22 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
-// Stdout is the destination whose rows are delivered by printing.
-var Stdout = store.Destination{Channel: "stdout"}
-
-// To names a destination. The target is hashed, since it may be a secret.
-func To(channel, target string) store.Destination {
-	return store.Destination{Channel: channel, Target: triage.Hash(target)[:8]}
-}
-
 // A Channel is a destination for notifications.
 type Channel struct {
-	To       store.Destination
+	To       item.Destination
 	Notifier triage.Notifier
 	Chat     bool
 }
 
 // A Calendar is the destination for events.
 type Calendar struct {
-	To                 store.Destination
+	To                 item.Destination
 	Calendar           triage.Calendar
 	Remote, Idempotent bool
 }
@@ -86,7 +79,7 @@ func New(opts Options) *Outbox {
 
 // Owe adds the rows that an item's decision calls for, and sets its status. The
 // caller is about to print it, so the row for Stdout is claimed at once.
-func (o *Outbox) Owe(tx *store.Tx, it *store.Item) {
+func (o *Outbox) Owe(tx *store.Tx, it *item.Item) {
 	if it.Decision == triage.Register && it.EventID == "" && it.Row(o.Calendar.To) == nil {
 		row := owedTo(o.Calendar.To)
 		if row.Calendar = true; !o.Calendar.Remote {
@@ -98,7 +91,7 @@ func (o *Outbox) Owe(tx *store.Tx, it *store.Item) {
 		it.Deliveries = append(it.Deliveries, owedTo(c.To))
 	}
 	if o.Print {
-		row := owedTo(Stdout)
+		row := owedTo(item.Stdout)
 		row.Status, row.Owner = triage.Sending, tx.Owner()
 		it.Deliveries = append(it.Deliveries, row)
 	}
@@ -107,7 +100,7 @@ func (o *Outbox) Owe(tx *store.Tx, it *store.Item) {
 }
 
 // OweAgain makes a notified item owed once more, wherever it is not already.
-func OweAgain(it *store.Item, destinations []store.Destination) {
+func OweAgain(it *item.Item, destinations []item.Destination) {
 	for _, to := range destinations {
 		if row := it.Row(to); row == nil || !row.Open() {
 			it.Deliveries, it.Status = append(it.Deliveries, owedTo(to)), triage.Queued
@@ -115,17 +108,17 @@ func OweAgain(it *store.Item, destinations []store.Destination) {
 	}
 }
 
-func owedTo(to store.Destination) store.Delivery {
-	return store.Delivery{Delivery: triage.Delivery{Channel: to.Channel, Status: triage.Owed}, Target: to.Target}
+func owedTo(to item.Destination) item.Delivery {
+	return item.Delivery{Delivery: triage.Delivery{Channel: to.Channel, Status: triage.Owed}, Target: to.Target}
 }
 
 // Settle gives a queued item its final status once nothing is owed.
-func Settle(it *store.Item) {
+func Settle(it *item.Item) {
 	switch {
-	case it.Status != triage.Queued || slices.ContainsFunc(it.Deliveries, store.Delivery.Open):
+	case it.Status != triage.Queued || slices.ContainsFunc(it.Deliveries, item.Delivery.Open):
 	case it.EventID != "":
 		it.Status = triage.Registered
-	case it.Source == wording.Source && it.Gist.Category == wording.Recovered:
+	case it.Source == wording.Source && it.Verdict.Category == wording.Recovered:
 		it.Status = triage.Resolved // good news needs nothing done
 	default:
 		it.Status = triage.Notified
@@ -133,7 +126,7 @@ func Settle(it *store.Item) {
 }
 
 // Resolve closes an item and cancels what has not been sent.
-func Resolve(it *store.Item) {
+func Resolve(it *item.Item) {
 	if it.Status != triage.Registered {
 		it.Status = triage.Resolved
 	}
@@ -145,12 +138,12 @@ func Resolve(it *store.Item) {
 }
 
 // free reports whether this process may take a row.
-func free(tx *store.Tx, d *store.Delivery) bool {
+func free(tx *store.Tx, d *item.Delivery) bool {
 	return d.Owner == "" || !tx.Alive(d.Owner) || d.Status == triage.Owed && d.Owner == tx.Owner()
 }
 
 // take claims a free row. One that a dead owner was sending may have arrived.
-func take(tx *store.Tx, d *store.Delivery) {
+func take(tx *store.Tx, d *item.Delivery) {
 	d.MaybeRepeat = d.MaybeRepeat || d.Status == triage.Sending
 	d.Status, d.Owner = triage.Sending, tx.Owner()
 }

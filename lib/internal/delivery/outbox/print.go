@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -18,11 +18,11 @@ type Printout struct {
 
 // Add appends a record with the route of its item. Claimed says that printing
 // it delivers the item's row for Stdout.
-func (p *Printout) Add(r triage.Record, it *store.Item, claimed bool) {
+func (p *Printout) Add(r triage.Record, it *item.Item, claimed bool) {
 	var seq uint64
 	switch repeat := r.Route.Repeat; {
 	case claimed:
-		seq, r.Route = it.Seq, asDelivered(it, Stdout)
+		seq, r.Route = it.Seq, asDelivered(it, item.Stdout)
 	case repeat && it.Status == triage.Queued && slices.Contains(p.seqs, it.Seq) && it.Seq != 0:
 		r.Route = p.records[slices.Index(p.seqs, it.Seq)].Route // as just printed
 		r.Route.Repeat = true
@@ -40,19 +40,19 @@ func (o *Outbox) Leftovers() (p Printout, err error) {
 		return p, nil
 	}
 	err = o.State.Update(func(tx *store.Tx) error {
-		var items []store.Item
+		var items []item.Item
 		size := 0
-		for it := range tx.Owed(Stdout, 0) {
-			if free(tx, it.Row(Stdout)) {
+		for it := range tx.Owed(item.Stdout, 0) {
+			if free(tx, it.Row(item.Stdout)) {
 				if items, size = append(items, it), size+tx.RecordSize(it.Seq); len(items) == page || size >= pageBytes {
 					break
 				}
 			}
 		}
 		for _, it := range items {
-			take(tx, it.Row(Stdout))
+			take(tx, it.Row(item.Stdout))
 			tx.Put(&it)
-			p.Add(record.Stored(tx, &it), &it, true)
+			p.Add(tx.Record(&it), &it, true)
 		}
 		return nil
 	})
@@ -79,7 +79,7 @@ func (o *Outbox) Deliver(p Printout, write func([]triage.Record) error) (err err
 	return errors.Join(err, o.State.Update(func(tx *store.Tx) error {
 		for i, seq := range p.seqs {
 			it, _ := tx.Item(seq)
-			row := it.Row(Stdout)
+			row := it.Row(item.Stdout)
 			if row == nil {
 				continue
 			}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -159,7 +160,7 @@ func (r *rig) commit(results []result) []result {
 				continue
 			}
 			if _, match := tx.Find(m.Source, m.ItemID, m.Revision); match != store.Repeat {
-				tx.Put(&store.Item{Source: m.Source, ItemID: m.ItemID, Revision: m.Revision, Status: triage.Dismissed, Decision: triage.Dismiss})
+				tx.Put(&item.Item{Source: m.Source, ItemID: m.ItemID, Revision: m.Revision, Status: triage.Dismissed, Decision: triage.Dismiss})
 			}
 			cursor, ok := store.ParseCursor(m.Cursor)
 			if err := tx.CheckCursor(cursor); !ok || err != nil {

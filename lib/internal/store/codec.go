@@ -1,0 +1,118 @@
+package store
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/judge/judge/lib/internal/item"
+)
+
+// fields is the stored form of an item, for both directions. The order is part
+// of the file format.
+func (c *codec) item(it *item.Item) {
+	c.words(&it.Source, &it.ItemID, &it.Revision, &it.Verdict.Category,
+		(*string)(&it.Decision), (*string)(&it.Why), (*string)(&it.Status), &it.EventID)
+	c.flags(&it.Verdict.Action, &it.Verdict.Unsure, &it.Verdict.Clear, &it.Verdict.Fallback, &it.Pruned)
+	c.time(&it.ReceivedAt)
+	c.time(&it.DecidedAt)
+	if n := c.length(len(it.Deliveries)); c.reading && n > 0 {
+		it.Deliveries = make([]item.Delivery, n)
+	}
+	for i := range it.Deliveries {
+		d := &it.Deliveries[i]
+		c.words(&d.Channel, &d.Target, (*string)(&d.Status), &d.ID, &d.Error, &d.Owner)
+		c.flags(&d.Calendar, &d.Digest, &d.MaybeRepeat)
+	}
+}
+
+func encodeItem(it *item.Item) []byte {
+	c := codec{data: make([]byte, 0, 64+len(it.ItemID)+32*len(it.Deliveries))}
+	c.item(it)
+	return c.data
+}
+
+func decodeItem(seq uint64, data []byte) (it item.Item, ok bool) {
+	it.Seq = seq
+	c := codec{data: data, reading: true}
+	c.item(&it)
+	return it, !c.short
+}
+
+// vocabulary lists the words that are stored as one byte. It is part of the
+// file format: a change needs a new version.
+var vocabulary = [...]string{
+	"", "default", "stdout", "request", "event", "event_change", "deadline", "alert", "info", "noise",
+	"register", "notify", "review", "dismiss", "clear_event", "needs_action", "unsure_action", "unsure", "no_action",
+	"queued", "notified", "registered", "dismissed", "seen", "resolved", "owed", "sending", "sent",
+}
+
+// A codec writes values to data, or reads them from it.
+type codec struct {
+	data    []byte
+	reading bool
+	short   bool // data ended too soon
+}
+
+func (c *codec) number(n uint64) uint64 {
+	if !c.reading {
+		c.data = binary.AppendUvarint(c.data, n)
+		return n
+	}
+	n, size := binary.Uvarint(c.data)
+	c.data, c.short = c.data[max(size, 0):], c.short || size <= 0
+	return n
+}
+
+func (c *codec) length(n int) int { return c.bounded(c.number(uint64(n))) }
+
+// bounded keeps a damaged length from reaching past the data.
+func (c *codec) bounded(n uint64) int {
+	if c.reading && n > uint64(len(c.data)) {
+		c.short = true
+		return 0
+	}
+	return int(n)
+}
+
+// words stores each string as its place in the vocabulary, or else as its
+// length, offset by the size of the vocabulary, and its bytes.
+func (c *codec) words(words ...*string) {
+	const known = uint64(len(vocabulary))
+	for _, word := range words {
+		if c.reading {
+			if code := c.number(0); code < known {
+				*word = vocabulary[code]
+			} else {
+				n := c.bounded(code - known)
+				*word, c.data = string(c.data[:n]), c.data[n:]
+			}
+		} else if i := slices.Index(vocabulary[:], *word); i >= 0 {
+			c.number(uint64(i))
+		} else {
+			c.number(known + uint64(len(*word)))
+			c.data = append(c.data, *word...)
+		}
+	}
+}
+
+func (c *codec) flags(flags ...*bool) {
+	var bits uint64
+	for i, flag := range flags {
+		if *flag {
+			bits |= 1 << i
+		}
+	}
+	if bits = c.number(bits); c.reading {
+		for i, flag := range flags {
+			*flag = bits&(1<<i) != 0
+		}
+	}
+}
+
+// time keeps whole seconds.
+func (c *codec) time(t *time.Time) {
+	if seconds := c.number(uint64(t.Unix())); c.reading {
+		*t = time.Unix(int64(seconds), 0).UTC()
+	}
+}
