@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -22,6 +23,13 @@ func (e *InputError) Error() string {
 }
 
 func (e *InputError) Unwrap() error { return e.Err }
+
+// IsInputError reports whether err is or wraps an *InputError, so that the input
+// which gave it can still be read on.
+func IsInputError(err error) bool {
+	_, ok := errors.AsType[*InputError](err)
+	return ok
+}
 
 // A DeliveryError tells the outbox how a Notifier or Calendar failed. Any other
 // error means "nothing was delivered; try again".

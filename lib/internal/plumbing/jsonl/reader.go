@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -55,6 +56,8 @@ type Options struct {
 	LinesBefore int
 	// TextHint is the remedy to offer for an input of plain text.
 	TextHint string
+	// Encoding is that of an input with no byte-order mark.
+	Encoding textenc.Encoding
 }
 
 // A Reader splits JSON Lines, a JSON array or a row of pretty-printed objects
@@ -76,7 +79,7 @@ func NewReader(r io.Reader, name string, opts Options) *Reader {
 		opts.MaxBytes = MaxBytes
 	}
 	return &Reader{
-		scanner: scanner{src: UTF8(r), limit: opts.MaxBytes, line: opts.LinesBefore + 1, blank: true},
+		scanner: scanner{src: opts.Encoding.NewReader(r), limit: opts.MaxBytes, line: opts.LinesBefore + 1, blank: true},
 		name:    name,
 		opts:    opts,
 		finder:  newFinder(opts.RecordsPath),
@@ -153,6 +156,7 @@ func (r *Reader) object() (Record, error) {
 	rec := Record{Name: r.name, Line: r.line}
 	shape := r.scanObject()
 	text, whole := r.marked()
+	notText := r.opts.Encoding.Check(text)
 	switch {
 	case shape.atEnd && !errors.Is(r.err, io.EOF):
 		return Record{}, r.end()
@@ -165,12 +169,14 @@ func (r *Reader) object() (Record, error) {
 		return Record{}, rec.with(text).Bad(ErrCutShort)
 	case shape.torn:
 		return Record{}, rec.with(text).Bad(errTorn)
+	case notText != nil:
+		return Record{}, rec.with(text).Bad(notText)
 	case !gjson.ValidBytes(text):
 		return Record{}, rec.with(text).Bad(SyntaxError(text, rec.Line))
 	case shape.loose:
-		rec.Raw = Compact(Mend(text))
+		rec.Raw = Compact(text)
 	default:
-		rec.Raw = bytes.Clone(Mend(text))
+		rec.Raw = bytes.Clone(text)
 	}
 	return rec, nil
 }

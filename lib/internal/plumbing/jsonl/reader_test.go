@@ -68,9 +68,9 @@ func TestReader(t *testing.T) {
 		{name: "single quotes", input: "{'a':1}\n" + b, want: []string{"1!not valid JSON at column 2", b}},
 		{name: "escapes", input: `{"t":"\ud55c\u003c\/\ud83d\ude00\u0022\n\\u0041"}`, want: []string{`{"t":"한</😀\u0022\n\\u0041"}`}},
 		{name: "big number", input: `{ "n" : 12345678901234567890.10 }`, want: []string{`{"n":12345678901234567890.10}`}},
-		{name: "windows-1252", input: "{\"t\":\"caf\xe9 \x93x\x94\"}", want: []string{`{"t":"café “x”"}`}},
-		{name: "cp949", input: cp949, want: []string{`{"t":"내일 봐요"}`}},
-		{name: "one bad byte", input: "{\"t\":\"é\xff\"}", want: []string{"{\"t\":\"é\uFFFD\"}"}},
+		{name: "windows-1252", input: "{\"t\":\"caf\xe9 \x93x\x94\"}", want: []string{"1!the text is not valid UTF-8"}},
+		{name: "cp949", input: cp949 + "\n" + b, want: []string{"1!the text is not valid UTF-8", b}},
+		{name: "one bad byte", input: "{\"t\":\"é\xff\"}", want: []string{"1!the text is not valid UTF-8"}},
 		{name: "too long", input: `{"t":"` + strings.Repeat("x", 300_000) + "\"}\n" + b, opts: Options{MaxBytes: 100}, want: []string{"1!the record is over", b}},
 		{name: "just deep enough", input: nested(MaxDepth), want: []string{nested(MaxDepth)}},
 		{name: "too deep", input: nested(MaxDepth+1) + "\n" + b, want: []string{"1!the record is nested", b}},
@@ -160,7 +160,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		case 2:
 			text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 		case 3:
-			text, _ = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+			text, _ = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
 		}
 		var got []sample
 		lines := readAll(iotest.HalfReader(strings.NewReader(text)), Options{})
