@@ -16,10 +16,13 @@ type body struct {
 	truncated bool
 }
 
-func join(bodies ...body) (all body) {
+func join(bodies ...body) body {
+	var all body
 	var texts []string
 	for _, b := range bodies {
-		if all.html, all.hid = all.html || b.html, all.hid || b.hid; b.text != "" {
+		all.html = all.html || b.html
+		all.hid = all.hid || b.hid
+		if b.text != "" {
 			texts = append(texts, b.text)
 		}
 	}
@@ -50,7 +53,8 @@ func choose(bodies []body) body {
 
 // saysMore reports whether a has more words than b, and mostly other ones.
 func saysMore(a, b string) bool {
-	inA, inB := words(a), words(b)
+	inA := words(a)
+	inB := words(b)
 	shared := 0
 	for word := range inA {
 		if inB[word] {
@@ -63,7 +67,8 @@ func saysMore(a, b string) bool {
 func words(text string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(cut(text, MaxText)) {
-		if word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }); word != "" && !strings.Contains(word, "://") {
+		word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+		if word != "" && !strings.Contains(word, "://") {
 			set[strings.ToLower(word)] = true
 		}
 	}
@@ -79,17 +84,21 @@ func fromPlain(text string, params map[string]string) body {
 
 // unflow joins the lines that format=flowed broke, which end with a space.
 func unflow(text string, deleteSpace bool) string {
+	const none = -1
 	var out strings.Builder
-	open := -1 // the quote depth of a line that goes on
+	continuing := none // the quote depth of the previous line, if that goes on
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
 		depth := len(line) - len(strings.TrimLeft(line, ">"))
 		line = strings.TrimPrefix(line[depth:], " ")
-		if depth != open || line == "-- " {
+		startsSignature := line == "-- " // it ends with a space, yet stands alone
+		if depth != continuing || startsSignature {
 			out.WriteString("\n" + strings.Repeat("> ", depth))
 		}
-		if open = -1; strings.HasSuffix(line, " ") && line != "-- " {
-			if open = depth; deleteSpace {
+		continuing = none
+		if strings.HasSuffix(line, " ") && !startsSignature {
+			continuing = depth
+			if deleteSpace {
 				line = line[:len(line)-1]
 			}
 		}

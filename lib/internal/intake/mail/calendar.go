@@ -52,10 +52,12 @@ func parseCalendar(text string) *component {
 	open := []*component{root}
 	for line := range strings.Lines(text) {
 		name, p := parseProperty(strings.TrimSpace(line))
-		switch top := open[len(open)-1]; {
+		top := open[len(open)-1]
+		switch {
 		case name == "BEGIN":
 			child := &component{name: strings.ToUpper(p.value), properties: map[string]property{}}
-			top.children, open = append(top.children, child), append(open, child)
+			top.children = append(top.children, child)
+			open = append(open, child)
 		case name == "END" && len(open) > 1:
 			open = open[:len(open)-1]
 		case name == "RDATE" && top.get(name) != "":
@@ -72,19 +74,26 @@ func parseCalendar(text string) *component {
 	return nil
 }
 
+// parseProperty splits a line of the form NAME;PARAMETER=x;PARAMETER="y":value.
 func parseProperty(line string) (name string, p property) {
-	start, quoted := 0, false
+	start := 0
+	quoted := false
 	for i := range len(line) {
 		c := line[i]
-		if quoted = quoted != (c == '"'); quoted || c != ';' && c != ':' {
+		if c == '"' {
+			quoted = !quoted
+		}
+		if quoted || (c != ';' && c != ':') {
 			continue
 		}
-		if key, value, _ := strings.Cut(line[start:i], "="); start == 0 {
+		key, value, _ := strings.Cut(line[start:i], "=")
+		if start == 0 {
 			name = strings.ToUpper(key)
 		} else if strings.EqualFold(key, "TZID") {
 			p.zone = strings.Trim(value, `"`)
 		}
-		if start = i + 1; c == ':' {
+		start = i + 1
+		if c == ':' {
 			break
 		}
 	}
@@ -104,7 +113,9 @@ func readInvitation(text string, zone *time.Location) *triage.Invitation {
 		return nil
 	}
 	events := calendar.all("VEVENT")
-	if method := strings.ToUpper(calendar.get("METHOD")); len(events) == 0 || method == "REPLY" || method == "COUNTER" || method == "REFRESH" {
+	method := strings.ToUpper(calendar.get("METHOD"))
+	isAnswer := method == "REPLY" || method == "COUNTER" || method == "REFRESH"
+	if len(events) == 0 || isAnswer {
 		return nil
 	}
 	event := events[0]
@@ -124,10 +135,11 @@ func readInvitation(text string, zone *time.Location) *triage.Invitation {
 	}
 	end, _ := calendar.instant(event.properties["DTEND"], zone)
 	if end.IsZero() {
-		length, _ := (&ical.Prop{Name: ical.PropDuration, Value: event.get("DURATION")}).Duration() // an unreadable one is 0
+		duration := ical.Prop{Name: ical.PropDuration, Value: event.get("DURATION")}
+		length, _ := duration.Duration() // an unreadable one is 0
 		end = start.Add(length)
 	}
-	if end.After(start) && end.Year() <= 9999 {
+	if end.After(start) && end.Year() <= latestYear {
 		in.End = end
 	}
 	return in
@@ -136,6 +148,11 @@ func readInvitation(text string, zone *time.Location) *triage.Invitation {
 const (
 	dateLayout = "20060102"
 	wallLayout = "20060102T150405"
+
+	// Programs write years before earliestYear to mean "no date", and JSON
+	// cannot hold a time after latestYear.
+	earliestYear = 1900
+	latestYear   = 9999
 )
 
 // instant reads a date or a time. It is not sure of one in a zone that nobody
@@ -143,10 +160,11 @@ const (
 func (c *component) instant(p property, user *time.Location) (t time.Time, sure bool) {
 	value, utc := strings.CutSuffix(strings.ToUpper(p.value), "Z")
 	if len(value) == len(dateLayout) {
-		value, p.zone = value+"T000000", ""
+		value += "T000000"
+		p.zone = "" // a whole day is the same day in every zone
 	}
 	wall, err := time.Parse(wallLayout, value)
-	if err != nil || wall.Year() < 1900 {
+	if err != nil || wall.Year() < earliestYear {
 		return time.Time{}, true
 	}
 	zone := user
@@ -155,5 +173,7 @@ func (c *component) instant(p property, user *time.Location) (t time.Time, sure 
 	} else if p.zone != "" {
 		zone = c.zone(p.zone, wall)
 	}
-	return time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, cmp.Or(zone, user)), zone != nil
+	year, month, day := wall.Date()
+	hour, minute, second := wall.Clock()
+	return time.Date(year, month, day, hour, minute, second, 0, cmp.Or(zone, user)), zone != nil
 }

@@ -25,11 +25,17 @@ const (
 	unknownColor = "?"
 	white        = "#ffffff"
 	maxQuotes    = 5
+
+	// maxValue bounds a property's value. None that matters here is longer.
+	maxValue = 64
+	// Text is taken to be hidden at this opacity or less, or at this offset or less.
+	faintOpacity = 0.01
+	offScreen    = -999
 )
 
 func (l look) unseen() bool {
-	return l.gone || l.invisible || l.tiny || l.color == "transparent" ||
-		l.color != unknownColor && l.color == cmp.Or(l.backdrop, white)
+	blendsIn := l.color != unknownColor && l.color == cmp.Or(l.backdrop, white)
+	return l.gone || l.invisible || l.tiny || l.color == "transparent" || blendsIn
 }
 
 // within returns the look of n, whose parent has l.
@@ -72,21 +78,28 @@ func (l look) within(n *html.Node, s sheet) look {
 // A style maps properties to values, both in lower case.
 type style map[string]string
 
+// read adds the declarations that bear on whether text is seen.
 func (st style) read(declarations string) {
 	for declaration := range strings.SplitSeq(declarations, ";") {
 		property, value, _ := strings.Cut(declaration, ":")
-		switch property = strings.TrimSpace(property); property {
-		case "display", "visibility", "opacity", "overflow", "position", "left", "top", "text-indent", "white-space",
-			"height", "max-height", "width", "max-width", "font", "font-size", "color", "background", "background-color", "background-image":
-			value, _, _ = strings.Cut(value, "!")
-			st[property] = cut(strings.TrimSpace(value), 64)
+		property = strings.TrimSpace(property)
+		switch property {
+		case "display", "visibility", "opacity", "overflow", "position", "left", "top", "text-indent",
+			"white-space", "height", "max-height", "width", "max-width", "font", "font-size",
+			"color", "background", "background-color", "background-image":
+			value, _, _ = strings.Cut(value, "!") // as in "!important"
+			st[property] = cut(strings.TrimSpace(value), maxValue)
 		}
 	}
 }
 
 // paint returns the colour of the topmost background of n that is not clear, or "".
 func (st style) paint(n *html.Node) string {
-	for _, layer := range []string{st["background-image"], attribute(n, "background"), st["background-color"], st["background"], attribute(n, "bgcolor")} {
+	layers := []string{
+		st["background-image"], attribute(n, "background"),
+		st["background-color"], st["background"], attribute(n, "bgcolor"),
+	}
+	for _, layer := range layers {
 		if c := color(layer); layer != "" && c != "transparent" {
 			return c
 		}
@@ -97,7 +110,11 @@ func (st style) paint(n *html.Node) string {
 // isSpeck reports whether a length is too small for any text.
 func isSpeck(value string) bool {
 	n, unit, ok := length(value)
-	return ok && (n == 0 || n <= 1 && (unit == "" || unit == "px" || unit == "pt"))
+	if !ok {
+		return false
+	}
+	smallUnit := unit == "" || unit == "px" || unit == "pt"
+	return n == 0 || (n <= 1 && smallUnit)
 }
 
 // removes reports whether the style takes an element off the page.
@@ -110,9 +127,11 @@ func (st style) removes() bool {
 		}
 		return false
 	}
-	return st["display"] == "none" || atMost(0.01, "opacity") || atMost(-999, "text-indent") ||
-		st["overflow"] == "hidden" && slices.ContainsFunc([]string{st["height"], st["max-height"], st["width"], st["max-width"]}, isSpeck) ||
-		(st["position"] == "absolute" || st["position"] == "fixed") && atMost(-999, "left", "top")
+	sizes := []string{st["height"], st["max-height"], st["width"], st["max-width"]}
+	clipped := st["overflow"] == "hidden" && slices.ContainsFunc(sizes, isSpeck)
+	positioned := st["position"] == "absolute" || st["position"] == "fixed"
+	movedAway := atMost(offScreen, "text-indent") || (positioned && atMost(offScreen, "left", "top"))
+	return st["display"] == "none" || atMost(faintOpacity, "opacity") || clipped || movedAway
 }
 
 func length(value string) (n float64, unit string, ok bool) {
@@ -126,9 +145,8 @@ func length(value string) (n float64, unit string, ok bool) {
 
 // color gives one spelling to each colour that it knows.
 func color(value string) string {
-	var r, g, b uint8
-	var alpha float64
-	switch value = strings.ReplaceAll(value, " ", ""); {
+	value = strings.ReplaceAll(value, " ", "")
+	switch {
 	case value == "white":
 		return white
 	case value == "black":
@@ -142,10 +160,14 @@ func color(value string) string {
 	case !strings.HasPrefix(value, "rgb"):
 		return unknownColor
 	}
-	switch n, _ := fmt.Sscanf(strings.TrimLeft(value, "rgba"), "(%d,%d,%d,%g)", &r, &g, &b, &alpha); {
-	case n == 4 && alpha == 0:
+	var r, g, b uint8
+	var alpha float64
+	scanned, _ := fmt.Sscanf(strings.TrimLeft(value, "rgba"), "(%d,%d,%d,%g)", &r, &g, &b, &alpha)
+	hasAlpha := scanned == 4
+	switch {
+	case hasAlpha && alpha == 0:
 		return "transparent"
-	case n == 3 || n == 4 && alpha == 1:
+	case scanned == 3 || (hasAlpha && alpha == 1):
 		return fmt.Sprintf("#%02x%02x%02x", r, g, b)
 	}
 	return unknownColor

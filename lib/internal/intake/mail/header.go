@@ -19,6 +19,11 @@ import (
 const (
 	maxHeader = 1 << 20 // bytes kept of all fields
 	maxField  = 4 << 10 // bytes of one field that reach a message
+	maxName   = 100     // bytes of a field's name, a date or a zone's name
+
+	// A mail's own date is not believed if it is further than this from its arrival.
+	maxEarly = 2 * clock.Day
+	maxDelay = 365 * clock.Day
 )
 
 type header struct{ textproto.Header }
@@ -27,43 +32,50 @@ type header struct{ textproto.Header }
 // malformed line, so it is shown only the lines that are well formed.
 func readHeader(r *bufio.Reader) header {
 	var kept []byte
-	keeping := false
-	for startsLine := true; ; {
+	keeping := false   // the current field, with its continuation lines
+	startsLine := true // a line longer than the buffer comes in pieces
+	for {
 		if startsLine {
 			ahead, _ := r.Peek(r.Size() / 2)
-			if blank, _, _ := bytes.Cut(ahead, []byte("\n")); len(bytes.TrimRight(blank, "\r")) == 0 {
-				_, _ = r.Discard(min(len(blank)+1, len(ahead))) // these bytes are buffered
+			line, _, _ := bytes.Cut(ahead, []byte("\n"))
+			if len(bytes.TrimRight(line, "\r")) == 0 {
+				_, _ = r.Discard(min(len(line)+1, len(ahead))) // these bytes are buffered
 				break
 			}
 			if startsBody(ahead) {
 				break
 			}
-			if ahead[0] != ' ' && ahead[0] != '\t' {
+			if !isContinuation(ahead) {
 				keeping = fieldName(ahead) != ""
 			}
 		}
 		piece, err := r.ReadSlice('\n')
-		if keeping = keeping && len(kept) < maxHeader; keeping {
+		keeping = keeping && len(kept) < maxHeader
+		if keeping {
 			kept = append(kept, piece...)
 		}
-		if startsLine = err == nil; err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			break
 		}
+		startsLine = err == nil
 	}
-	h, _ := textproto.ReadHeader(bufio.NewReader(bytes.NewReader(append(kept, "\n\n"...)))) // it returns what it had read
-	return header{h}
+	kept = append(kept, "\n\n"...)
+	h, _ := textproto.ReadHeader(bufio.NewReader(bytes.NewReader(kept))) // it returns what it had read
+	return header{Header: h}
 }
+
+func isContinuation(line []byte) bool { return line[0] == ' ' || line[0] == '\t' }
 
 // startsBody reports whether the header is over though the sender left out the
 // blank line: this line is no field, and no field follows it.
 func startsBody(ahead []byte) bool {
 	line, rest, _ := bytes.Cut(ahead, []byte("\n"))
-	return line[0] != ' ' && line[0] != '\t' && fieldName(line) == "" && fieldName(rest) == ""
+	return !isContinuation(line) && fieldName(line) == "" && fieldName(rest) == ""
 }
 
 // fieldName returns the name of the field that text starts with, or "".
 func fieldName(text []byte) string {
-	name, _, found := bytes.Cut(text[:min(len(text), 100)], []byte(":"))
+	name, _, found := bytes.Cut(text[:min(len(text), maxName)], []byte(":"))
 	name = bytes.TrimRight(name, " \t")
 	if !found || bytes.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' }) {
 		return ""
@@ -124,19 +136,24 @@ func (h header) times(zone *time.Location) (written, arrived time.Time) {
 	stamp := h.Get("Received")
 	arrived = parseDate(stamp[strings.LastIndexByte(stamp, ';')+1:], zone)
 	written = parseDate(h.Get("Date"), zone)
-	if gap := arrived.Sub(written); !arrived.IsZero() && (gap < -2*clock.Day || gap > 365*clock.Day) {
+	delay := arrived.Sub(written)
+	implausible := delay < -maxEarly || delay > maxDelay
+	if !arrived.IsZero() && implausible {
 		written = arrived
 	}
 	return written, cmp.Or(arrived, written)
 }
 
 func parseDate(value string, zone *time.Location) time.Time {
-	value, _, _ = strings.Cut(cut(value, 100), "(")
+	value, _, _ = strings.Cut(cut(value, maxName), "(")
 	value = oneLine(value)
 	if t, err := clock.ParseInstant(value, zone); err == nil || value == "" {
 		return t
 	}
-	for _, layout := range []string{"Mon, 2 Jan 2006 15:04:05", "2 Jan 2006 15:04:05", "Mon, 2 Jan 2006 15:04:05 -07:00", time.ANSIC} {
+	nonstandard := []string{
+		"Mon, 2 Jan 2006 15:04:05", "2 Jan 2006 15:04:05", "Mon, 2 Jan 2006 15:04:05 -07:00", time.ANSIC,
+	}
+	for _, layout := range nonstandard {
 		if t, err := time.ParseInLocation(layout, value, zone); err == nil && t.Year() > 1 {
 			return t
 		}
@@ -153,12 +170,15 @@ func (h header) typed(key string) (kind string, params map[string]string) {
 	}
 	kind, rest, _ := strings.Cut(strings.TrimSpace(value), ";")
 	if first, after, found := strings.Cut(kind, " "); found {
-		kind, rest = first, after+";"+rest
+		// The sender left out the first semicolon.
+		kind = first
+		rest = after + ";" + rest
 	}
 	params = map[string]string{}
 	for param := range strings.SplitSeq(rest, ";") {
 		name, value, _ := strings.Cut(param, "=")
-		if name = strings.ToLower(strings.TrimSpace(name)); params[name] == "" {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if params[name] == "" {
 			params[name] = strings.Trim(value, "\"' \t")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/emersion/go-ical"
 	"github.com/emersion/go-message"
+	"golang.org/x/net/html/charset"
 )
 
 // These tests hold the reasons why this package has readers of its own. When one
@@ -78,6 +79,14 @@ func TestGoIcalLosesInvitations(t *testing.T) {
 		}
 		if ours := readInvitation(text, time.UTC); ours == nil || !ours.Start.Equal(time.Date(2027, 1, 14, 12, 0, 0, 0, time.UTC)) {
 			t.Errorf("%q: we read %+v", c.event, ours)
+		}
+	}
+}
+
+func TestCharsetLibraryLacksCodePages(t *testing.T) {
+	for label, want := range codePages {
+		if _, theirs := charset.Lookup(label); theirs != "" || charsetName(label) != want {
+			t.Errorf("%s: we read it as %q, and the library as %q", label, charsetName(label), theirs)
 		}
 	}
 }

@@ -48,7 +48,9 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 	}
 
 	var m Mail
-	m.From, m.To, m.Subject = h.people("From"), h.people("To", "Cc"), h.text("Subject")
+	m.From = h.people("From")
+	m.To = h.people("To", "Cc")
+	m.Subject = h.text("Subject")
 	m.Thread = cmp.Or(h.id("References"), h.id("In-Reply-To"))
 	m.Revision = triage.Hash(append([]string{m.Subject}, w.parts...)...)
 	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
@@ -56,7 +58,8 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 	m.Text = strings.Clone(cut(text, MaxText)) // or it would hold on to all the rest
 	m.Truncated = w.truncated || len(m.Text) < len(text)
 	for _, calendar := range w.calendars {
-		if m.Invitation = readInvitation(calendar, zone); m.Invitation != nil {
+		m.Invitation = readInvitation(calendar, zone)
+		if m.Invitation != nil {
 			break
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func fixture(t testing.TB, name string) string {
-	data, err := os.ReadFile(filepath.Join("..", "..", "..", "testdata", "mail", name))
+	data, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "testdata", "mail", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,13 +65,15 @@ func TestText(t *testing.T) {
 		"Turkish":              {quoted + typed("text/plain; charset=iso-8859-9", "=DEu =F0=FDda"), "Şu ğıda"},
 		"Polish":               {typed("text/plain; charset=ISO-8859-2", "Za\xbf\xf3\xb3\xe6 g\xea\xb6l\xb1"), "Zażółć gęślą"},
 		"Korean":               {fixture(t, "korean.eml"), "내일까지 보고서 보내 주세요."},
-		"seven-bit Korean":     {typed("text/plain; charset=ISO-2022-KR", "\x1b$)C\x0eH8@G\x0f ok"), "회의 ok"},
 		"Japanese":             {typed("text/plain; charset=iso-2022-jp", "\x1b$B2q5D\x1b(B"), "会議"},
-		"UTF-7":                {typed("text/plain; charset=unicode-1-1-utf-7", "caf+AOk- 1+-1"), "café 1+1"},
 		"UTF-16":               {base64 + typed("text/plain; charset=utf-16", "//5oAGkA"), "hi"},
-		"UTF-8 called Latin-1": {typed("text/plain; charset=iso-8859-1", "café"), "café"},
-		"Latin-1 called UTF-8": {typed("text/plain; charset=utf-8", "caf\xe9 au lait"), "café au lait"},
-		"unknown charset":      {typed("text/plain; charset=x-martian", "\xc8\xb8\xc0\xc7"), "회의"},
+		"UTF-8 called ASCII":   {typed("text/plain; charset=ANSI_X3.4-1968", "café"), "café"},
+		"late UTF-8, no label": {plain(strings.Repeat("x", 5000) + " café"), strings.Repeat("x", 5000) + " café"},
+		"Latin-1, no label":    {plain("caf\xe9 au lait"), "café au lait"},
+		"Latin-1 called UTF-8": {typed("text/plain; charset=utf-8", "caf\xe9 au lait"), "caf\uFFFD au lait"},
+		"unknown charset":      {typed("text/plain; charset=x-martian", "회의"), "회의"},
+		"unsupported charset":  {typed("text/plain; charset=ISO-2022-KR", "Call me."), "Call me."},
+		"code page":            {typed("text/plain; charset=CP949", "\xc8\xb8\xc0\xc7"), "회의"},
 		"charset in HTML":      {rich(`<meta charset="koi8-r">` + "\xc4\xc1"), "да"},
 		"bad parameter":        {typed("text/plain; name=a b; charset=koi8-r", "\xc4\xc1"), "да"},
 

@@ -21,12 +21,22 @@ func IsMbox(text []byte) bool {
 	}
 	line, next, _ := bytes.Cut(rest, []byte("\n"))
 	words := strings.Fields(string(line))
-	has := func(shape func(string) bool) bool { return slices.ContainsFunc(words, shape) }
-	digits := func(word, others string) bool { return strings.Trim(word, "0123456789"+others) == "" }
-	dated := has(func(w string) bool { return len(w) == 4 && digits(w, "") }) &&
-		has(func(w string) bool { return strings.Contains(w, ":") && digits(w, ":") })
-	bare := len(words) == 0 || len(words) == 1 && (words[0] == "-" || words[0] == "MAILER-DAEMON" || strings.Contains(words[0], "@"))
-	return (dated || bare) && fieldName(bytes.TrimPrefix(next, []byte(">From "))) != ""
+	dated := slices.ContainsFunc(words, isYear) && slices.ContainsFunc(words, isTimeOfDay)
+	bare := len(words) == 0 || (len(words) == 1 && isSender(words[0]))
+	headerFollows := fieldName(bytes.TrimPrefix(next, []byte(">From "))) != ""
+	return (dated || bare) && headerFollows
+}
+
+const digits = "0123456789"
+
+func isYear(word string) bool { return len(word) == len("2027") && strings.Trim(word, digits) == "" }
+
+func isTimeOfDay(word string) bool {
+	return strings.Contains(word, ":") && strings.Trim(word, digits+":") == ""
+}
+
+func isSender(word string) bool {
+	return word == "-" || word == "MAILER-DAEMON" || strings.Contains(word, "@")
 }
 
 // IsMail reports whether text starts with the header of a mail.
@@ -36,11 +46,13 @@ func IsMail(text []byte) bool {
 	}
 	known := 0
 	for line := range bytes.Lines(text) {
-		switch name := fieldName(line); strings.ToLower(name) {
-		case "received", "return-path", "delivered-to", "message-id", "mime-version", "dkim-signature", "x-mozilla-status":
+		name := fieldName(line)
+		switch strings.ToLower(name) {
+		case "received", "return-path", "delivered-to", "message-id", "mime-version",
+			"dkim-signature", "x-mozilla-status":
 			return true
 		case "from", "to", "subject", "date", "content-type":
-			if name[0] <= 'Z' { // YAML has such keys too
+			if name[0] <= 'Z' { // in lower case it may be a key of YAML
 				known++
 			}
 		case "":
@@ -57,7 +69,12 @@ type Mbox struct{ splitter }
 
 // NewMbox reads from r, and ignores what comes before the first separator.
 func NewMbox(r io.Reader) *Mbox {
-	return &Mbox{splitter{r: bufio.NewReaderSize(r, 64<<10), lead: []byte("From "), is: IsMbox, escaped: true}}
+	return &Mbox{splitter: splitter{
+		r:           bufio.NewReaderSize(r, 64<<10),
+		prefix:      []byte("From "),
+		isSeparator: IsMbox,
+		escaped:     true,
+	}}
 }
 
 // Next moves to the next mail, or returns io.EOF.

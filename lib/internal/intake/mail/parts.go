@@ -27,6 +27,10 @@ func (w *walker) entity(h header, r io.Reader, depth int) body {
 	kind, params := h.typed("Content-Type")
 	disposition, given := h.typed("Content-Disposition")
 	file := strings.ToLower(cmp.Or(given["filename"], params["name"]))
+	// A named part is an attachment too, unless it is all the text that the mail has so far.
+	attached := depth > 0 && (disposition == "attachment" || (file != "" && len(w.parts) > 0))
+	untyped := !strings.Contains(kind, "/")
+	onlyText := depth == 0 && strings.HasPrefix(kind, "text/")
 	switch {
 	case depth > maxDepth:
 		w.truncated = true
@@ -36,14 +40,13 @@ func (w *walker) entity(h header, r io.Reader, depth int) body {
 		return w.forwarded(h, r, depth)
 	case kind == "text/calendar" || kind == "application/ics" || strings.HasSuffix(file, ".ics"):
 		w.calendars = append(w.calendars, toUTF8(unfold(w.read(h, r)), params["charset"]))
-	case depth > 0 && (disposition == "attachment" || file != "" && len(w.parts) > 0):
-		// An attachment, which the caller reads past.
+	case attached:
+		return body{} // the caller reads past it
 	case kind == "text/html":
-		data := w.read(h, r)
-		b := fromHTML(toUTF8(data, cmp.Or(params["charset"], metaCharset(data))))
+		b := fromHTML(toUTF8(w.read(h, r), params["charset"]))
 		w.truncated = w.truncated || b.truncated
 		return b
-	case kind == "text/plain" || !strings.Contains(kind, "/") || depth == 0 && strings.HasPrefix(kind, "text/"):
+	case kind == "text/plain" || untyped || onlyText:
 		return fromPlain(toUTF8(w.read(h, r), params["charset"]), params)
 	}
 	return body{}
@@ -54,7 +57,8 @@ func (w *walker) read(h header, r io.Reader) []byte {
 	limit := min(w.room, maxPart)
 	data, _ := io.ReadAll(io.LimitReader(r, int64(limit)+1)) // a part that is cut short is still text
 	if len(data) > limit {
-		data, w.truncated = data[:limit], true
+		data = data[:limit]
+		w.truncated = true
 	}
 	w.room -= len(data)
 	data = decodeTransfer(data, h.Get("Content-Transfer-Encoding"))
@@ -81,20 +85,23 @@ func canonical(data []byte) string {
 
 func (w *walker) multipart(kind string, params map[string]string, r io.Reader, depth int) body {
 	parts := splitParts(r, params["boundary"])
-	preamble, _ := io.ReadAll(io.LimitReader(parts, maxPart+1)) // as in read
+	preamble, _ := io.ReadAll(io.LimitReader(parts, maxPart+1)) // what is cut short is still text
 	separator, err := parts.next()
 	if err != nil || closes(parts, separator) { // no part is marked, so all of it is text
 		return fromPlain(toUTF8(w.read(header{}, bytes.NewReader(preamble)), params["charset"]), nil)
 	}
 	var bodies []body
-	for part := bufio.NewReader(parts); err == nil && !closes(parts, separator); separator, err = parts.next() {
+	part := bufio.NewReader(parts)
+	for err == nil && !closes(parts, separator) {
 		part.Reset(parts)
-		if b := w.entity(readHeader(part), part, depth+1); b.text != "" || b.hid {
+		b := w.entity(readHeader(part), part, depth+1)
+		if b.text != "" || b.hid {
 			bodies = append(bodies, b)
 		}
 		if kind == "multipart/report" {
 			break // the rest of a bounce is the user's own mail, which asks nothing of them
 		}
+		separator, err = parts.next()
 	}
 	if kind == "multipart/alternative" {
 		return choose(bodies)
@@ -105,8 +112,9 @@ func (w *walker) multipart(kind string, params map[string]string, r io.Reader, d
 // forwarded reads an attached mail as if it had been forwarded inline.
 func (w *walker) forwarded(outer header, r io.Reader, depth int) body {
 	if strings.EqualFold(outer.Get("Content-Transfer-Encoding"), "base64") {
-		data, _ := io.ReadAll(io.LimitReader(r, int64(min(w.room, maxPart)))) // as in read
-		w.room -= len(data) / 4                                               // its text parts are charged again
+		data, _ := io.ReadAll(io.LimitReader(r, int64(min(w.room, maxPart)))) // what is cut short is still text
+		// Its text parts are counted when they are read, so count only what base64 adds.
+		w.room -= len(data) / 4
 		r = bytes.NewReader(decodeBase64(data))
 	}
 	buffered := bufio.NewReader(r)

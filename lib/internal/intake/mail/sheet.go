@@ -22,19 +22,23 @@ type sheet struct {
 func readSheet(root *html.Node) sheet {
 	s := sheet{rules: map[string]style{}, shown: map[string]bool{}}
 	for n := range root.Descendants() {
-		switch {
-		case n.DataAtom != atom.Style || n.FirstChild == nil:
-		case strings.ContainsAny(attribute(n, "media"), "(p"): // for some widths, or print
-			s.doubt(strings.ToLower(n.FirstChild.Data))
-		default:
-			s.read(strings.ToLower(n.FirstChild.Data))
+		if n.DataAtom != atom.Style || n.FirstChild == nil {
+			continue
+		}
+		css := strings.ToLower(n.FirstChild.Data)
+		conditional := strings.ContainsAny(attribute(n, "media"), "(p") // as in "(max-width…)" and "print"
+		if conditional {
+			s.readConditional(css)
+		} else {
+			s.read(css)
 		}
 	}
 	return s
 }
 
 func (s *sheet) read(css string) {
-	for css = withoutComments(css); ; {
+	css = withoutComments(css)
+	for {
 		selectors, rest, found := strings.Cut(css, "{")
 		if !found {
 			return
@@ -42,8 +46,9 @@ func (s *sheet) read(css string) {
 		end := blockEnd(rest)
 		block := rest[:end]
 		css = rest[min(end+1, len(rest)):]
-		if selectors = selectors[strings.LastIndexByte(selectors, ';')+1:]; strings.Contains(selectors, "@") {
-			s.doubt(block)
+		selectors = selectors[strings.LastIndexByte(selectors, ';')+1:] // past any "@import …;"
+		if strings.Contains(selectors, "@") {
+			s.readConditional(block)
 			continue
 		}
 		declared := style{}
@@ -54,12 +59,13 @@ func (s *sheet) read(css string) {
 	}
 }
 
-// doubt notes what the rules for some screens would display.
-func (s *sheet) doubt(css string) {
+// readConditional notes what the rules for only some screens would display.
+func (s *sheet) readConditional(css string) {
 	for rule := range strings.SplitSeq(css, "}") {
 		at := strings.LastIndexByte(rule, '{')
 		declared := style{}
-		if declared.read(rule[at+1:]); at < 0 || declared["display"] == "" || declared["display"] == "none" {
+		declared.read(rule[at+1:])
+		if at < 0 || declared["display"] == "" || declared["display"] == "none" {
 			continue
 		}
 		for selector := range strings.SplitSeq(rule[:at], ",") {
@@ -82,7 +88,10 @@ func (s sheet) shows(n *html.Node) bool {
 
 func (s *sheet) add(selector string, declared style) {
 	if strings.ContainsAny(selector, " \t\n>+~[:*") || strings.Count(selector, ".") > 1 {
-		s.paints = s.paints || cmp.Or(declared["background"], declared["background-color"], declared["background-image"]) != ""
+		// This selector is too complex to match, so its background may be behind any text.
+		if cmp.Or(declared["background"], declared["background-color"], declared["background-image"]) != "" {
+			s.paints = true
+		}
 		return
 	}
 	if s.rules[selector] == nil {
@@ -91,12 +100,15 @@ func (s *sheet) add(selector string, declared style) {
 	maps.Copy(s.rules[selector], declared)
 }
 
+// maxTag bounds the name that is joined to each class of an element. No real tag is longer.
+const maxTag = 16
+
 func (s sheet) styleOf(n *html.Node) style {
 	st := style{}
 	maps.Copy(st, s.rules[n.Data])
 	for class := range strings.FieldsSeq(attribute(n, "class")) {
 		maps.Copy(st, s.rules["."+class])
-		maps.Copy(st, s.rules[cut(n.Data, 16)+"."+class])
+		maps.Copy(st, s.rules[cut(n.Data, maxTag)+"."+class])
 	}
 	maps.Copy(st, s.rules["#"+attribute(n, "id")])
 	st.read(withoutComments(attribute(n, "style")))
@@ -111,7 +123,8 @@ func blockEnd(css string) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		}
@@ -123,7 +136,8 @@ func withoutComments(css string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(css, "/*")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		_, css, _ = strings.Cut(after, "*/")

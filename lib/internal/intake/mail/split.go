@@ -11,10 +11,11 @@ import (
 // the current one. It holds no more than a line.
 type splitter struct {
 	r *bufio.Reader
-	// A separator starts with lead, and is tells it by the text from there on.
-	lead []byte
-	is   func(ahead []byte) bool
-	// escaped says that ">" is put before a line that starts with lead.
+	// A separator is a line that starts with prefix and that isSeparator accepts,
+	// given the text from the start of that line.
+	prefix      []byte
+	isSeparator func(ahead []byte) bool
+	// escaped says that ">" is put before a line that starts with prefix.
 	escaped bool
 
 	offset  int64
@@ -23,16 +24,21 @@ type splitter struct {
 	err     error
 }
 
+// lookahead is how much text past its prefix decides whether a line is a separator.
+const lookahead = 512
+
 // next moves past the next separator and returns it, or else io.EOF.
 func (s *splitter) next() (separator []byte, _ error) {
 	for s.err == nil && !s.atSeparator() {
 		s.take()
 	}
-	if s.pending = nil; s.err != nil {
+	s.pending = nil
+	if s.err != nil {
 		return nil, s.err
 	}
 	s.take()
-	separator, s.pending = s.pending, nil
+	separator = s.pending
+	s.pending = nil
 	return separator, nil
 }
 
@@ -45,7 +51,8 @@ func (s *splitter) Read(p []byte) (n int, err error) {
 			s.take()
 		}
 		copied := copy(p[n:], s.pending)
-		n, s.pending = n+copied, s.pending[copied:]
+		n += copied
+		s.pending = s.pending[copied:]
 	}
 	switch {
 	case n > 0 || len(p) == 0:
@@ -57,21 +64,25 @@ func (s *splitter) Read(p []byte) (n int, err error) {
 }
 
 func (s *splitter) atSeparator() bool {
-	if start, _ := s.r.Peek(len(s.lead)); s.midLine || !bytes.Equal(start, s.lead) {
+	start, _ := s.r.Peek(len(s.prefix))
+	if s.midLine || !bytes.Equal(start, s.prefix) {
 		return false
 	}
-	ahead, _ := s.r.Peek(len(s.lead) + 512)
-	return s.is(ahead)
+	ahead, _ := s.r.Peek(len(s.prefix) + lookahead)
+	return s.isSeparator(ahead)
 }
 
 // take reads a line, or as much of it as fits.
 func (s *splitter) take() {
 	line, err := s.r.ReadSlice('\n')
 	s.offset += int64(len(line))
-	if s.escaped && !s.midLine && len(line) > 0 && line[0] == '>' && bytes.HasPrefix(bytes.TrimLeft(line, ">"), s.lead) {
+	startsQuoted := !s.midLine && len(line) > 0 && line[0] == '>'
+	if s.escaped && startsQuoted && bytes.HasPrefix(bytes.TrimLeft(line, ">"), s.prefix) {
 		line = line[1:]
 	}
-	if s.pending, s.midLine = line, errors.Is(err, bufio.ErrBufferFull); !s.midLine {
+	s.pending = line
+	s.midLine = errors.Is(err, bufio.ErrBufferFull)
+	if !s.midLine {
 		s.err = err
 	}
 }
@@ -79,15 +90,16 @@ func (s *splitter) take() {
 // splitParts cuts a multipart body. go-message gives up on all the rest at the
 // first part with a malformed header, as libraries_test.go shows.
 func splitParts(r io.Reader, boundary string) *splitter {
-	lead := []byte("--" + boundary)
-	return &splitter{r: bufio.NewReader(r), lead: lead, is: func(ahead []byte) bool {
-		rest, _, _ := bytes.Cut(ahead[len(lead):], []byte("\n"))
+	prefix := []byte("--" + boundary)
+	isSeparator := func(ahead []byte) bool {
+		rest, _, _ := bytes.Cut(ahead[len(prefix):], []byte("\n"))
 		rest = bytes.TrimSpace(rest)
 		return boundary != "" && (len(rest) == 0 || string(rest) == "--")
-	}}
+	}
+	return &splitter{r: bufio.NewReader(r), prefix: prefix, isSeparator: isSeparator}
 }
 
 // closes reports whether a separator of splitParts is the one after the last part.
 func closes(parts *splitter, separator []byte) bool {
-	return bytes.HasPrefix(separator[len(parts.lead):], []byte("--"))
+	return bytes.HasPrefix(separator[len(parts.prefix):], []byte("--"))
 }

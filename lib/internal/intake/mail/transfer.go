@@ -24,7 +24,10 @@ func decodeTransfer(data []byte, encoding string) []byte {
 func decodeBase64Body(data []byte) []byte {
 	end := 0
 	for line := range bytes.Lines(data) {
-		if text := bytes.TrimSpace(line); bytes.HasPrefix(text, []byte("--")) || bytes.HasPrefix(text, []byte("__")) || bytes.Count(text, []byte(" ")) > 1 {
+		text := bytes.TrimSpace(line)
+		isRule := bytes.HasPrefix(text, []byte("--")) || bytes.HasPrefix(text, []byte("__"))
+		isProse := bytes.Count(text, []byte(" ")) > 1
+		if isRule || isProse {
 			return append(append(decodeBase64(data[:end]), '\n'), data[end:]...)
 		}
 		end += len(line)
@@ -40,7 +43,8 @@ func decodeBase64(data []byte) []byte {
 		if c == '=' {
 			count = 0
 		} else if value, ok := sextet(c); ok {
-			bits, count = bits<<6|uint(value), count+6
+			bits = bits<<6 | uint(value)
+			count += 6
 			if count >= 8 {
 				count -= 8
 				out = append(out, byte(bits>>count))
@@ -69,15 +73,20 @@ func decodeQuoted(data []byte) []byte {
 	out := make([]byte, 0, len(data))
 	for {
 		before, after, found := bytes.Cut(data, []byte("="))
-		if out = append(out, before...); !found {
+		out = append(out, before...)
+		if !found {
 			return out
 		}
-		if rest := bytes.TrimLeft(after, " \t\r"); len(rest) == 0 || rest[0] == '\n' {
+		rest := bytes.TrimLeft(after, " \t\r")
+		softBreak := len(rest) == 0 || rest[0] == '\n'
+		if softBreak {
 			data = rest[min(len(rest), 1):]
 		} else if decoded, err := hex.AppendDecode(out, after[:min(len(after), 2)]); err == nil {
-			out, data = decoded, after[2:]
+			out = decoded
+			data = after[2:]
 		} else {
-			out, data = append(out, '='), after
+			out = append(out, '=')
+			data = after
 		}
 	}
 }
@@ -95,7 +104,8 @@ func decodeWords(value string) string {
 	for {
 		before, after, found := strings.Cut(value, "=?")
 		charset, data, rest, ok := cutWord(after)
-		if adjoins := ok && len(run) > 0 && strings.TrimSpace(before) == ""; !adjoins {
+		adjoins := ok && len(run) > 0 && strings.TrimSpace(before) == ""
+		if !adjoins {
 			flush()
 			out.WriteString(before)
 		} else if charset != runCharset {
@@ -108,7 +118,9 @@ func decodeWords(value string) string {
 			out.WriteString("=?")
 			value = after
 		default:
-			run, runCharset, value = append(run, data...), charset, rest
+			run = append(run, data...)
+			runCharset = charset
+			value = rest
 		}
 	}
 }

@@ -10,10 +10,14 @@ import (
 // maxNodes bounds the memory that one document takes, to some tens of megabytes.
 const maxNodes = 300_000
 
+// bytesPerNode is how many bytes of attributes are counted as one more node.
+const bytesPerNode = 32
+
 // parseHTML returns a document's tree, and whether that holds all of it.
 func parseHTML(document string) (root *html.Node, whole bool) {
 	if !outgrows(document) {
-		if root, err := html.ParseWithOptions(strings.NewReader(document), html.ParseOptionEnableScripting(false)); err == nil {
+		root, err := html.ParseWithOptions(strings.NewReader(document), html.ParseOptionEnableScripting(false))
+		if err == nil {
 			return root, true
 		}
 	}
@@ -29,22 +33,29 @@ func outgrows(document string) bool {
 		cost int
 	}
 	var closable []opened
-	nodes, carried := 0, 0
-	for tokens := html.NewTokenizer(strings.NewReader(document)); nodes <= maxNodes; {
-		kind, size := tokens.Next(), len(tokens.Raw())
+	nodes := 0
+	carried := 0 // the cost of the open formatting tags, which each new node may pay again
+	tokens := html.NewTokenizer(strings.NewReader(document))
+	for nodes <= maxNodes {
+		kind := tokens.Next()
+		size := len(tokens.Raw())
 		name, _ := tokens.TagName()
-		switch tag, last := atom.Lookup(name), len(closable)-1; {
+		tag := atom.Lookup(name)
+		last := len(closable) - 1
+		switch {
 		case kind == html.ErrorToken:
 			return false
 		case kind == html.EndTagToken:
 			if last >= 0 && closable[last].tag == tag {
-				closable, carried = closable[:last], carried-closable[last].cost
+				carried -= closable[last].cost
+				closable = closable[:last]
 			}
 			continue
 		case isFormatting(tag):
-			cost := 1 + size/32 // its attributes are copied too
-			closable, carried = append(closable, opened{tag, cost}), carried+cost
-		case tag == atom.Table || tag == atom.Object || tag == atom.Marquee || tag == atom.Template || tag == atom.Select:
+			cost := 1 + size/bytesPerNode // its attributes are copied too
+			closable = append(closable, opened{tag: tag, cost: cost})
+			carried += cost
+		case tag == atom.Table, tag == atom.Object, tag == atom.Marquee, tag == atom.Template, tag == atom.Select:
 			closable = closable[:0] // the parser ignores their end tags in there
 		case tag == atom.Noscript:
 			tokens.NextIsNotRawText() // as in the parser, with scripting off
@@ -56,7 +67,8 @@ func outgrows(document string) bool {
 
 func isFormatting(tag atom.Atom) bool {
 	switch tag {
-	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
+	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I,
+		atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
 		return true
 	}
 	return false
@@ -65,12 +77,14 @@ func isFormatting(tag atom.Atom) bool {
 // flatten parses up to maxNodes, with no regard for which tag closes which.
 func flatten(document string) (root *html.Node, whole bool) {
 	root = &html.Node{Type: html.DocumentNode}
-	parent, tokens := root, html.NewTokenizer(strings.NewReader(document))
+	parent := root
+	tokens := html.NewTokenizer(strings.NewReader(document))
 	for range maxNodes {
 		if tokens.Next() == html.ErrorToken {
 			return root, true
 		}
-		switch token := tokens.Token(); token.Type {
+		token := tokens.Token()
+		switch token.Type {
 		case html.TextToken:
 			parent.AppendChild(&html.Node{Type: html.TextNode, Data: token.Data})
 		case html.StartTagToken, html.SelfClosingTagToken:

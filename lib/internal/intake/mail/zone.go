@@ -1,10 +1,10 @@
 package mail
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/teambition/rrule-go"
 )
 
 // zone finds what a TZID means at this time on the wall, or returns nil. The
@@ -12,7 +12,7 @@ import (
 // region in it is sure to mean the same thing there.
 func (c *component) zone(id string, wall time.Time) *time.Location {
 	// Some programs put a prefix, as in /mozilla.org/20050126_1/Europe/Paris.
-	for name := cut(id, 100); strings.Contains(name, "/"); _, name, _ = strings.Cut(name, "/") {
+	for name := cut(id, maxName); strings.Contains(name, "/"); _, name, _ = strings.Cut(name, "/") {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone
 		}
@@ -34,20 +34,26 @@ func (c *component) zone(id string, wall time.Time) *time.Location {
 }
 
 // offsetAt follows a VTIMEZONE to the observance that began last before wall.
-func (c *component) offsetAt(wall time.Time) (zone *time.Location) {
+func (c *component) offsetAt(wall time.Time) *time.Location {
+	const offsetLayout = "-0700"
+	const secondsPerDay = 24 * 60 * 60
+	var zone *time.Location
 	var latest time.Time
 	for _, observance := range c.children {
-		to := observance.get("TZOFFSETTO")
-		offset, err := time.Parse("-0700", to[:min(len(to), len("-0700"))])
-		if _, seconds := offset.Zone(); err == nil && max(seconds, -seconds) < 24*3600 {
-			if onset := observance.lastOnset(wall); onset.After(latest) {
-				latest, zone = onset, time.FixedZone("", seconds)
-			}
+		offset, err := time.Parse(offsetLayout, cut(observance.get("TZOFFSETTO"), len(offsetLayout)))
+		_, seconds := offset.Zone()
+		if err != nil || max(seconds, -seconds) >= secondsPerDay {
+			continue
+		}
+		if onset := observance.lastOnset(wall); onset.After(latest) {
+			latest = onset
+			zone = time.FixedZone("", seconds)
 		}
 	}
 	return zone
 }
 
+// lastOnset returns when an observance last began, up to wall, or zero.
 func (c *component) lastOnset(wall time.Time) (last time.Time) {
 	consider := func(onset time.Time) {
 		if !onset.After(wall) && onset.After(last) {
@@ -60,44 +66,61 @@ func (c *component) lastOnset(wall time.Time) (last time.Time) {
 		onset, _ := time.Parse(wallLayout, date)
 		consider(onset)
 	}
-	rule := map[string]string{}
-	for part := range strings.SplitSeq(strings.ToUpper(c.get("RRULE")), ";") {
-		key, value, _ := strings.Cut(part, "=")
-		rule[key] = value
+	rule, err := rrule.StrToROption(strings.Trim(strings.ToUpper(c.get("RRULE")), ";"))
+	if err != nil || rule.Freq != rrule.YEARLY {
+		return last
 	}
-	year := wall.Year()
-	if until, err := strconv.Atoi(cut(rule["UNTIL"], 4)); err == nil {
-		year = min(year, until)
+	lastYear := wall.Year()
+	if !rule.Until.IsZero() {
+		lastYear = min(lastYear, rule.Until.Year())
 	}
-	for y := max(year-1, first.Year()); y <= year && rule["FREQ"] == "YEARLY"; y++ {
-		consider(yearly(rule, first, y))
+	for year := max(lastYear-1, first.Year()); year <= lastYear; year++ {
+		consider(onsetIn(year, rule, first))
 	}
 	return last
 }
 
-// yearly finds the day of a rule such as "the last Sunday of March".
-func yearly(rule map[string]string, first time.Time, year int) time.Time {
-	month, err := strconv.Atoi(rule["BYMONTH"])
+// onsetIn finds the day of a rule such as "the last Sunday of March" in one
+// year, or returns zero. first gives whatever the rule leaves out.
+//
+// The library is shown that year alone. It stops 290 years after a rule's
+// start, which Outlook puts in 1601, and it would search until the year 9999
+// for a day that never comes.
+func onsetIn(year int, rule *rrule.ROption, first time.Time) time.Time {
+	const neverAgain = 10_000 // years
+	oneYear := rrule.ROption{
+		Freq:       rrule.YEARLY,
+		Interval:   neverAgain,
+		Dtstart:    time.Date(year, time.January, 1, first.Hour(), first.Minute(), 0, 0, time.UTC),
+		Bymonth:    rule.Bymonth,
+		Bymonthday: rule.Bymonthday,
+	}
+	if len(rule.Bymonth) == 0 {
+		oneYear.Bymonth = []int{int(first.Month())}
+	}
+	if len(rule.Byweekday) > 0 {
+		oneYear.Byweekday = []rrule.Weekday{withinMonth(rule.Byweekday[0])}
+	} else if len(rule.Bymonthday) == 0 {
+		oneYear.Bymonthday = []int{first.Day()}
+	}
+	onsets, err := rrule.NewRRule(oneYear)
 	if err != nil {
-		month = int(first.Month())
-	}
-	weekday := strings.TrimLeft(rule["BYDAY"], "+-0123456789")
-	monthDays := strings.Split(cut(rule["BYMONTHDAY"], 100), ",")
-	var days []time.Time
-	for day := time.Date(year, time.Month(month), 1, first.Hour(), first.Minute(), 0, 0, time.UTC); int(day.Month()) == month; day = day.AddDate(0, 0, 1) {
-		listed := slices.Contains(monthDays, strconv.Itoa(day.Day())) || monthDays[0] == "" && (weekday != "" || day.Day() == first.Day())
-		if listed && strings.HasPrefix(strings.ToUpper(day.Weekday().String()), weekday) {
-			days = append(days, day)
-		}
-	}
-	nth, _ := strconv.Atoi(strings.TrimSuffix(rule["BYDAY"], weekday)) // none means the first
-	switch {
-	case len(days) == 0:
 		return time.Time{}
-	case nth < 0:
-		return days[max(len(days)+nth, 0)]
 	}
-	return days[min(max(nth, 1), len(days))-1]
+	return onsets.After(oneYear.Dtstart, true)
+}
+
+// withinMonth reads "the fifth Sunday" as the last, as Windows means it. The
+// library would find none in most years, and panics at a far larger number.
+func withinMonth(day rrule.Weekday) rrule.Weekday {
+	const wholeWeeks = 4
+	switch {
+	case day.N() > wholeWeeks:
+		return day.Nth(-1)
+	case day.N() < -wholeWeeks:
+		return day.Nth(1)
+	}
+	return day
 }
 
 // windowsZone returns the IANA zone for a name that Outlook uses, or "".
@@ -115,28 +138,31 @@ func windowsZone(name string) string {
 }
 
 // windowsZones leaves " Standard Time" off each name.
-const windowsZones = `Dateline=Etc/GMT+12, Hawaiian=Pacific/Honolulu, Aleutian=America/Adak, Alaskan=America/Anchorage
-Pacific=America/Los_Angeles, Pacific Standard Time (Mexico)=America/Tijuana, US Mountain=America/Phoenix
-Mountain=America/Denver, Mountain Standard Time (Mexico)=America/Mazatlan, Yukon=America/Whitehorse
-Central=America/Chicago, Central Standard Time (Mexico)=America/Mexico_City, Central America=America/Guatemala
-Canada Central=America/Regina, Eastern=America/New_York, Eastern Standard Time (Mexico)=America/Cancun
-US Eastern=America/Indiana/Indianapolis, SA Pacific=America/Bogota, Cuba=America/Havana, Haiti=America/Port-au-Prince
-Atlantic=America/Halifax, Venezuela=America/Caracas, Paraguay=America/Asuncion, Central Brazilian=America/Cuiaba
-SA Western=America/La_Paz, Pacific SA=America/Santiago, Newfoundland=America/St_Johns, E. South America=America/Sao_Paulo
-SA Eastern=America/Cayenne, Argentina=America/Argentina/Buenos_Aires, Montevideo=America/Montevideo, Bahia=America/Bahia
-Greenland=America/Nuuk, Azores=Atlantic/Azores, Cape Verde=Atlantic/Cape_Verde, Coordinated Universal Time=UTC
-tzone://Microsoft/Utc=UTC, GMT=Europe/London, Greenwich=Atlantic/Reykjavik, Morocco=Africa/Casablanca
-W. Europe=Europe/Berlin, Central Europe=Europe/Budapest, Romance=Europe/Paris, Central European=Europe/Warsaw
-W. Central Africa=Africa/Lagos, GTB=Europe/Bucharest, Middle East=Asia/Beirut, Egypt=Africa/Cairo, E. Europe=Europe/Chisinau
-South Africa=Africa/Johannesburg, FLE=Europe/Kyiv, Israel=Asia/Jerusalem, Kaliningrad=Europe/Kaliningrad, Libya=Africa/Tripoli
-Namibia=Africa/Windhoek, Sudan=Africa/Khartoum, Jordan=Asia/Amman, Syria=Asia/Damascus, Arabic=Asia/Baghdad, Arab=Asia/Riyadh
+const windowsZones = `Dateline=Etc/GMT+12, Hawaiian=Pacific/Honolulu, Aleutian=America/Adak
+Alaskan=America/Anchorage, Pacific=America/Los_Angeles, Pacific Standard Time (Mexico)=America/Tijuana
+US Mountain=America/Phoenix, Mountain=America/Denver, Mountain Standard Time (Mexico)=America/Mazatlan
+Yukon=America/Whitehorse, Central=America/Chicago, Central Standard Time (Mexico)=America/Mexico_City
+Central America=America/Guatemala, Canada Central=America/Regina, Eastern=America/New_York
+Eastern Standard Time (Mexico)=America/Cancun, US Eastern=America/Indiana/Indianapolis, SA Pacific=America/Bogota
+Cuba=America/Havana, Haiti=America/Port-au-Prince, Atlantic=America/Halifax, Venezuela=America/Caracas
+Paraguay=America/Asuncion, Central Brazilian=America/Cuiaba, SA Western=America/La_Paz
+Pacific SA=America/Santiago, Newfoundland=America/St_Johns, E. South America=America/Sao_Paulo
+SA Eastern=America/Cayenne, Argentina=America/Argentina/Buenos_Aires, Montevideo=America/Montevideo
+Bahia=America/Bahia, Greenland=America/Nuuk, Azores=Atlantic/Azores, Cape Verde=Atlantic/Cape_Verde
+Coordinated Universal Time=UTC, tzone://Microsoft/Utc=UTC, GMT=Europe/London, Greenwich=Atlantic/Reykjavik
+Morocco=Africa/Casablanca, W. Europe=Europe/Berlin, Central Europe=Europe/Budapest, Romance=Europe/Paris
+Central European=Europe/Warsaw, W. Central Africa=Africa/Lagos, GTB=Europe/Bucharest, Middle East=Asia/Beirut
+Egypt=Africa/Cairo, E. Europe=Europe/Chisinau, South Africa=Africa/Johannesburg, FLE=Europe/Kyiv
+Israel=Asia/Jerusalem, Kaliningrad=Europe/Kaliningrad, Libya=Africa/Tripoli, Namibia=Africa/Windhoek
+Sudan=Africa/Khartoum, Jordan=Asia/Amman, Syria=Asia/Damascus, Arabic=Asia/Baghdad, Arab=Asia/Riyadh
 Turkey=Europe/Istanbul, Belarus=Europe/Minsk, Russian=Europe/Moscow, E. Africa=Africa/Nairobi, Iran=Asia/Tehran
 Arabian=Asia/Dubai, Azerbaijan=Asia/Baku, Georgian=Asia/Tbilisi, Caucasus=Asia/Yerevan, Mauritius=Indian/Mauritius
-Afghanistan=Asia/Kabul, West Asia=Asia/Tashkent, Ekaterinburg=Asia/Yekaterinburg, Pakistan=Asia/Karachi, India=Asia/Kolkata
-Sri Lanka=Asia/Colombo, Nepal=Asia/Kathmandu, Central Asia=Asia/Bishkek, Bangladesh=Asia/Dhaka, Myanmar=Asia/Yangon
-SE Asia=Asia/Bangkok, N. Central Asia=Asia/Novosibirsk, North Asia=Asia/Krasnoyarsk, North Asia East=Asia/Irkutsk
-China=Asia/Shanghai, Singapore=Asia/Singapore, W. Australia=Australia/Perth, Taipei=Asia/Taipei, Ulaanbaatar=Asia/Ulaanbaatar
-Tokyo=Asia/Tokyo, Korea=Asia/Seoul, North Korea=Asia/Pyongyang, Yakutsk=Asia/Yakutsk, Vladivostok=Asia/Vladivostok
-Cen. Australia=Australia/Adelaide, AUS Central=Australia/Darwin, E. Australia=Australia/Brisbane, AUS Eastern=Australia/Sydney
-Tasmania=Australia/Hobart, West Pacific=Pacific/Port_Moresby, Central Pacific=Pacific/Guadalcanal, New Zealand=Pacific/Auckland
-Fiji=Pacific/Fiji, Tonga=Pacific/Tongatapu, Samoa=Pacific/Apia`
+Afghanistan=Asia/Kabul, West Asia=Asia/Tashkent, Ekaterinburg=Asia/Yekaterinburg, Pakistan=Asia/Karachi
+India=Asia/Kolkata, Sri Lanka=Asia/Colombo, Nepal=Asia/Kathmandu, Central Asia=Asia/Bishkek, Bangladesh=Asia/Dhaka
+Myanmar=Asia/Yangon, SE Asia=Asia/Bangkok, N. Central Asia=Asia/Novosibirsk, North Asia=Asia/Krasnoyarsk
+North Asia East=Asia/Irkutsk, China=Asia/Shanghai, Singapore=Asia/Singapore, W. Australia=Australia/Perth
+Taipei=Asia/Taipei, Ulaanbaatar=Asia/Ulaanbaatar, Tokyo=Asia/Tokyo, Korea=Asia/Seoul, North Korea=Asia/Pyongyang
+Yakutsk=Asia/Yakutsk, Vladivostok=Asia/Vladivostok, Cen. Australia=Australia/Adelaide
+AUS Central=Australia/Darwin, E. Australia=Australia/Brisbane, AUS Eastern=Australia/Sydney
+Tasmania=Australia/Hobart, West Pacific=Pacific/Port_Moresby, Central Pacific=Pacific/Guadalcanal
+New Zealand=Pacific/Auckland, Fiji=Pacific/Fiji, Tonga=Pacific/Tongatapu, Samoa=Pacific/Apia`
