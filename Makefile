@@ -2,12 +2,13 @@
 # make demo     runs the main job and scores a packet, on scratch state
 # make test     runs the tests
 # make install  installs under PREFIX, with man pages and shell completions
-# docs/contributing.md has the others: lint, fuzz, bench, model, dist, clean.
+# docs/contributing.md has the others: soak, lint, fuzz, bench, model, dist, clean.
 
 PREFIX    ?= /usr/local
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME  ?= 2m
+BIN       ?= bin
 
 PROGRAMS := $(notdir $(wildcard cmd/*))
 # The tag leaves out urfave/cli's Markdown renderer, which only slows start-up.
@@ -16,7 +17,7 @@ BUILD := go build -tags urfave_cli_no_docs \
 # Only the race detector needs cgo.
 export CGO_ENABLED := $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build demo test lint fuzz bench model share install uninstall dist clean
+.PHONY: build demo test soak lint fuzz bench model share install uninstall dist clean
 
 build:
 	@$(BUILD) -o bin/ ./cmd/...
@@ -26,6 +27,11 @@ demo: build
 
 test:
 	go test -timeout 30m $(TESTFLAGS) ./...
+
+# The packages with a test that calls testenv.Size, at its full size.
+soak:
+	JUDGE_TEST_SOAK=1 go test -timeout 30m $(TESTFLAGS) \
+		$(sort $(dir $(shell grep -rl --include='*_test.go' 'testenv\.Size' ./lib)))
 
 lint:
 	go vet ./...
@@ -38,7 +44,7 @@ fuzz:
 	done
 
 bench: build
-	@go run ./lib/internal/dev/bench -data '$(DATA)' -run '$(ROWS)'
+	@go run ./lib/internal/dev/bench -bin '$(BIN)' -data '$(DATA)' -run '$(ROWS)'
 	@test -n '$(ROWS)' || go test -p 1 -run '^$$' -bench . -benchtime 1x ./lib/internal/serve/natsio ./lib/command/grok
 
 model:

@@ -21,9 +21,13 @@ type backlog struct {
 
 var crashNow = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
 
+// roundsPerLog is how many rounds go into the log before it is rotated.
+const roundsPerLog = 25
+
 // grow adds a round of messages, and now and then rotates the log.
 func (b *backlog) grow() {
-	if b.rounds++; b.rounds%25 == 0 {
+	b.rounds++
+	if b.rounds%roundsPerLog == 0 {
 		b.check(os.Rename(b.path("chat.jsonl"), b.path(fmt.Sprintf("chat.jsonl.%d", b.rounds))))
 	}
 	start := crashNow.AddDate(0, 0, 7+b.rounds)
@@ -38,7 +42,8 @@ func (b *backlog) grow() {
 // The seed fixes the choices; where a kill lands is up to the machine.
 func TestKilledAtAnyInstant(t *testing.T) {
 	needSignals(t)
-	const wanted, seed = 250, 1
+	const seed = 1
+	wanted := testenv.Size(30, 250) // more than roundsPerLog, so that even the quick run meets a rotation
 	hook, random := newWebhook(t), rand.New(rand.NewPCG(seed, 0))
 	b := &backlog{user: newUser(t, hook.config(`, "calendar": "ics", "ics": {"dir": "calendar"}`)), actions: map[string]bool{}, events: map[int64]bool{}}
 	b.check(os.MkdirAll(b.path("Maildir/new"), 0o700))

@@ -11,8 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -137,10 +135,4 @@ func Eventually(t testing.TB, what string, done func() bool) {
 			t.Fatal("gave up waiting for " + cmp.Or(what, "a condition"))
 		}
 	}
-}
-
-// Race reports whether the race detector is on, which makes bulk work ten times slower.
-func Race() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

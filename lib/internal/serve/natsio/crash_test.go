@@ -14,6 +14,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
 // A phone is a webhook. It never answers the sends that it is told to hang on,
@@ -47,9 +49,10 @@ func (p *phone) received() []gjson.Result {
 
 func TestKillsAndRestartsLoseNothing(t *testing.T) {
 	t.Parallel()
-	const rounds, perRound = 3, 60 // every other message needs action
+	const perRound = 60 // every other message needs action
+	rounds := testenv.Size(1, 3)
 	s := newSite(t, func(o *server.Options) { o.SyncAlways = true })
-	m, user := s.model(50*time.Millisecond), &phone{hangOn: []int{5, 35, 65}}
+	m, user := s.model(50*time.Millisecond), &phone{hangOn: []int{5, 35, 65}[:rounds]}
 	hook := httptest.NewServer(user)
 	t.Cleanup(hook.Close)
 	db := filepath.Join(t.TempDir(), "judge.db")

@@ -1,13 +1,10 @@
-package route_test
+package e2e
 
 import (
 	"bufio"
 	"bytes"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -18,51 +15,35 @@ import (
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
-// A desk is a directory with one state file, in which shell commands run.
-type desk struct {
-	t   *testing.T
-	dir string
-	env []string
+// shell prepares a command line as the user would type it.
+func (u *user) shell(script string) *stage {
+	return u.stage(testenv.Need(u, "sh"), "-c", script)
 }
 
-func newDesk(t *testing.T) desk {
-	testenv.Need(t, "sh")
-	dir := t.TempDir()
-	return desk{t, dir, append(testenv.Env(t), "JUDGE_DB="+filepath.Join(dir, "judge.db"))}
-}
-
-func (d desk) command(script string) *exec.Cmd {
-	cmd := exec.CommandContext(d.t.Context(), "sh", "-c", script)
-	cmd.Dir, cmd.Env = d.dir, d.env
-	return cmd
-}
-
-// run returns what a script prints. It must succeed in silence.
-func (d desk) run(script string) []byte {
-	var stderr bytes.Buffer
-	cmd := d.command(script)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil || stderr.Len() > 0 {
-		d.t.Errorf("%s: %v\n%s", script, err, &stderr)
+// output returns what a script prints. It must succeed in silence.
+func (u *user) output(script string) []byte {
+	s := u.shell(script)
+	out, err := s.Output()
+	if err != nil || s.stderr.Len() > 0 {
+		u.Errorf("%s: %v\n%s", script, err, &s.stderr)
 	}
 	return out
 }
 
-// start runs a script with pipes at both ends.
-func (d desk) start(script string) (*exec.Cmd, io.WriteCloser, *bufio.Reader) {
-	cmd := d.command(script)
-	in, _ := cmd.StdinPipe()
-	out, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
-		d.t.Fatal(err)
-	}
-	return cmd, in, bufio.NewReader(out)
+// startPiped runs a script with pipes at both ends.
+func (u *user) startPiped(script string) (*stage, io.WriteCloser, *bufio.Reader) {
+	s := u.shell(script)
+	in, err := s.StdinPipe()
+	u.check(err)
+	out, err := s.StdoutPipe()
+	u.check(err)
+	u.check(s.Start())
+	return s, in, bufio.NewReader(out)
 }
 
 // inbox writes n messages to in.jsonl, of which every fourth needs action.
-func (d desk) inbox(n int) {
-	var lines bytes.Buffer
+func (u *user) inbox(n int) {
+	var lines strings.Builder
 	for i := range n {
 		text := "haha that is so funny"
 		if i%4 == 0 {
@@ -70,9 +51,7 @@ func (d desk) inbox(n int) {
 		}
 		fmt.Fprintf(&lines, "{\"id\":\"%x\",\"text\":%q}\n", uint32(i)*2654435761, text)
 	}
-	if err := os.WriteFile(filepath.Join(d.dir, "in.jsonl"), lines.Bytes(), 0o600); err != nil {
-		d.t.Fatal(err)
-	}
+	u.append("in.jsonl", lines.String())
 }
 
 func countIDs(counts map[string]int, output []byte) {
@@ -82,17 +61,19 @@ func countIDs(counts map[string]int, output []byte) {
 }
 
 func TestPipelinesShareOneFileAndNotifyOnce(t *testing.T) {
-	messages := 200_000
-	if testing.Short() || testenv.Race() {
+	testenv.Need(t, "sh") // here, since the goroutines below cannot skip the test
+	// The quick size is still more than one of judge-route's batches.
+	messages := testenv.Size(20_000, 200_000)
+	if testenv.Race() {
 		messages = 20_000
 	}
 	for _, pipelines := range []int{1, 4} {
-		d := newDesk(t)
-		d.inbox(messages)
+		u := newUser(t, "{}")
+		u.inbox(messages)
 		outputs := make([][]byte, pipelines)
 		var running sync.WaitGroup
 		for i := range outputs {
-			running.Go(func() { outputs[i] = d.run("judge-classify in.jsonl | judge-route") })
+			running.Go(func() { outputs[i] = u.output("judge-classify in.jsonl | judge-route") })
 		}
 		running.Wait()
 		counts, all := map[string]int{}, bytes.Join(outputs, nil)
@@ -104,14 +85,14 @@ func TestPipelinesShareOneFileAndNotifyOnce(t *testing.T) {
 }
 
 func TestAnIdleStreamHoldsNothingBack(t *testing.T) {
-	d := newDesk(t)
-	cmd, in, out := d.start("judge-classify | judge-route")
+	u := newUser(t, "{}")
+	cmd, in, out := u.startPiped("judge-classify | judge-route")
 	for i := range 3 {
 		fmt.Fprintf(in, "{\"id\":%d,\"text\":\"Could you call me back?\"}\n", i)
 		if line, err := out.ReadString('\n'); gjson.Get(line, "id").Int() != int64(i) || err != nil {
 			t.Fatalf("got %q, %v", line, err)
 		}
-		if listed := bytes.Count(d.run("judge-route pending"), []byte("\n")); listed != i+1 {
+		if listed := bytes.Count(u.output("judge-route pending"), []byte("\n")); listed != i+1 {
 			t.Errorf("pending lists %d, want %d", listed, i+1)
 		}
 	}
@@ -122,16 +103,16 @@ func TestAnIdleStreamHoldsNothingBack(t *testing.T) {
 }
 
 func TestAFullPipeBlocksNobodyAndLosesNothing(t *testing.T) {
-	d := newDesk(t)
-	d.inbox(8000)
-	d.run("judge-classify in.jsonl > judged.jsonl")
-	blocked, _, out := d.start("exec judge-route judged.jsonl")
+	u := newUser(t, "{}")
+	u.inbox(8000)
+	u.output("judge-classify in.jsonl > judged.jsonl")
+	blocked, _, out := u.startPiped("exec judge-route judged.jsonl")
 	if _, err := out.Peek(1); err != nil { // it has a megabyte to print, and nobody reads on
 		t.Fatal(err)
 	}
 	counts := map[string]int{}
-	countIDs(counts, d.run("judge-route judged.jsonl"))
-	if listed := bytes.Count(d.run("judge-route pending"), []byte("\n")); listed != 2000 {
+	countIDs(counts, u.output("judge-route judged.jsonl"))
+	if listed := bytes.Count(u.output("judge-route pending"), []byte("\n")); listed != 2000 {
 		t.Errorf("pending lists %d of 2000", listed)
 	}
 
@@ -139,7 +120,7 @@ func TestAFullPipeBlocksNobodyAndLosesNothing(t *testing.T) {
 	printed, _ := io.ReadAll(out)
 	_ = blocked.Wait()
 	countIDs(counts, printed[:bytes.LastIndexByte(printed, '\n')+1])
-	for line := range bytes.Lines(d.run("judge-route retry")) {
+	for line := range bytes.Lines(u.output("judge-route retry")) {
 		if id := gjson.GetBytes(line, "item_id").Str; counts[id] == 0 || !gjson.GetBytes(line, "route.maybe_repeat").Bool() {
 			counts[id]++
 		}
@@ -156,7 +137,7 @@ func TestAFullPipeBlocksNobodyAndLosesNothing(t *testing.T) {
 
 func TestASignalEndsAStreamCleanly(t *testing.T) {
 	for _, program := range []string{"judge-classify", "judge-route"} {
-		cmd, in, out := newDesk(t).start("exec " + program)
+		cmd, in, out := newUser(t, "{}").startPiped("exec " + program)
 		fmt.Fprintln(in, `{"text":"Call me","verdict":{"category":"request"}}`)
 		if line, err := out.ReadString('\n'); !strings.Contains(line, "Call me") {
 			t.Fatalf("got %q, %v", line, err)
@@ -171,14 +152,14 @@ func TestASignalEndsAStreamCleanly(t *testing.T) {
 }
 
 func TestRealMailIsPrintedOnce(t *testing.T) {
-	d := newDesk(t)
-	d.env = append(d.env, "MAIL="+testenv.Data(t, "mailex-mail.jsonl"))
+	u := newUser(t, "{}")
+	u.env = append(u.env, "MAIL="+testenv.Data(t, "mailex-mail.jsonl"))
 	const pipeline = `judge-classify "$MAIL" | judge-route`
-	first := d.run(pipeline)
+	first := u.output(pipeline)
 	if wanted, printed := bytes.Count(first, []byte(`"action":true,"source"`)), bytes.Count(first, []byte("\n")); wanted < 70 || 10*wanted < 7*printed {
 		t.Errorf("of %d mails printed, %d need action; the file has 102 that do", printed, wanted)
 	}
-	if again := d.run(pipeline); len(again) > 0 {
+	if again := u.output(pipeline); len(again) > 0 {
 		t.Errorf("the second run printed %d bytes", len(again))
 	}
 }
