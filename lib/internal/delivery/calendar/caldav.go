@@ -30,7 +30,8 @@ type collection struct {
 
 func newCalDAV(c config.CalDAV) (Destination, error) {
 	if c.URL == "" {
-		return Destination{}, errors.New(`channels.caldav.url is missing; give the address of one calendar, such as "https://dav.example.org/alice/personal/"`)
+		return Destination{}, errors.New("channels.caldav.url is missing; " +
+			`give the address of one calendar, such as "https://dav.example.org/alice/personal/"`)
 	}
 	u, err := transport.ParseURL(c.URL)
 	if err != nil {
@@ -40,21 +41,28 @@ func newCalDAV(c config.CalDAV) (Destination, error) {
 	if err != nil {
 		return Destination{}, fmt.Errorf("channels.caldav.password: %w", err)
 	}
-	inURL, _ := u.User.Password()
-	user, password := cmp.Or(c.User, u.User.Username()), cmp.Or(password, inURL)
+	passwordInURL, _ := u.User.Password()
+	password = cmp.Or(password, passwordInURL)
+	user := cmp.Or(c.User, u.User.Username())
 	u.User = nil
 	dav := &collection{Service: transport.Service{Secrets: []string{password}}, url: u.JoinPath("/")}
 	switch {
 	case user != "" && password == "":
-		return Destination{}, errors.New("channels.caldav.password is missing; set password, password_env or password_file")
+		return Destination{}, errors.New("channels.caldav.password is missing; " +
+			"set password, password_env or password_file")
 	case user == "" && password != "":
 		return Destination{}, errors.New("channels.caldav.user is missing; give the name that goes with the password")
 	case user != "":
 		dav.login = url.UserPassword(user, password)
 	}
 	return Destination{
-		Name: "caldav", Target: u.Host + dav.url.Path, Where: u.Host,
-		Remote: true, Idempotent: true, Calendar: dav, Probe: dav.probe,
+		Name:       "caldav",
+		Target:     u.Host + dav.url.Path,
+		Where:      u.Host,
+		Remote:     true,
+		Idempotent: true,
+		Calendar:   dav,
+		Probe:      dav.probe,
 	}, nil
 }
 
@@ -79,7 +87,9 @@ func (c *collection) Create(ctx context.Context, e triage.Event) (string, error)
 	return id, nil
 }
 
-func (c *collection) send(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (transport.Reply, error) {
+func (c *collection) send(
+	ctx context.Context, method string, u *url.URL, header http.Header, body []byte,
+) (transport.Reply, error) {
 	address := *u
 	address.User = c.login
 	return c.Do(ctx, method, &address, header, body)
@@ -94,21 +104,22 @@ func (c *collection) refusal(r transport.Reply) error {
 
 // probe checks that the address is a calendar, and otherwise lists the user's.
 func (c *collection) probe(ctx context.Context) error {
-	transport := &davTransport{collection: c}
-	client, err := caldav.NewClient(transport, c.url.String())
+	last := &davTransport{collection: c}
+	client, err := caldav.NewClient(last, c.url.String())
 	if err != nil {
 		return err
 	}
 	found, err := client.FindCalendar(ctx, c.url.Path)
-	if err == nil && found != nil && isCalendar(transport.reply.Body) {
+	if err == nil && found != nil && isCalendar(last.reply.Body) {
 		if !takesEvents(*found) {
 			return errors.New("this calendar takes no events; set channels.caldav.url to another")
 		}
 		return nil
 	}
-	failure := cmp.Or(transport.failure, errors.New("channels.caldav.url is not a calendar; give the address of one"))
-	if status := transport.reply.Status; status == 0 || status == http.StatusUnauthorized {
-		return failure
+	failure := cmp.Or(last.failure, errors.New("channels.caldav.url is not a calendar; give the address of one"))
+	unanswered := last.reply.Status == 0
+	if unanswered || last.reply.Status == http.StatusUnauthorized {
+		return failure // asking for a list would fail in the same way
 	}
 	if paths := c.discover(ctx); len(paths) > 0 {
 		return fmt.Errorf("%w (the server has %s)", failure, c.Scrub(strings.Join(paths, ", ")))
@@ -119,7 +130,8 @@ func (c *collection) probe(ctx context.Context) error {
 // discover asks the server for the paths of the user's calendars.
 func (c *collection) discover(ctx context.Context) (paths []string) {
 	for _, start := range []string{c.url.Path, "/"} {
-		client, err := caldav.NewClient(&davTransport{collection: c}, c.url.ResolveReference(&url.URL{Path: start}).String())
+		address := c.url.ResolveReference(&url.URL{Path: start})
+		client, err := caldav.NewClient(&davTransport{collection: c}, address.String())
 		if err != nil {
 			continue
 		}
@@ -175,8 +187,15 @@ func (t *davTransport) Do(req *http.Request) (*http.Response, error) {
 	if err == nil && !reply.OK() {
 		err = t.collection.refusal(reply)
 	}
-	if t.reply, t.failure = reply, err; err != nil {
+	t.reply = reply
+	t.failure = err
+	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body)), Request: req}, nil
+	return &http.Response{
+		StatusCode: reply.Status,
+		Header:     reply.Header,
+		Body:       io.NopCloser(bytes.NewReader(reply.Body)),
+		Request:    req,
+	}, nil
 }

@@ -37,7 +37,8 @@ func New(c config.Channels) (Destination, error) {
 		return Destination{}, nil
 	case "ics":
 		if c.ICS.Dir == "" {
-			return Destination{}, errors.New(`channels.ics.dir is missing; name a directory for the event files, such as "~/calendars/judge"`)
+			return Destination{}, errors.New("channels.ics.dir is missing; " +
+				`name a directory for the event files, such as "~/calendars/judge"`)
 		}
 		return newDirectory(string(c.ICS.Dir))
 	case "caldav":
@@ -45,5 +46,6 @@ func New(c config.Channels) (Destination, error) {
 	case "exec":
 		return newCommand(c.CalendarExec)
 	}
-	return Destination{}, fmt.Errorf("channels.calendar: unknown calendar %q; %s", c.Calendar, suggest.Hint(c.Calendar, []string{"ics", "caldav", "exec"}))
+	hint := suggest.Hint(c.Calendar, []string{"ics", "caldav", "exec"})
+	return Destination{}, fmt.Errorf("channels.calendar: unknown calendar %q; %s", c.Calendar, hint)
 }

@@ -34,7 +34,11 @@ func newCommand(c config.Exec) (Destination, error) {
 		return cmp.Or(id, uid(e)), nil
 	}
 	return Destination{
-		Name: "exec", Target: strings.Join(c.Command, "\x00"), Where: c.Command[0],
-		Remote: true, Calendar: triage.CalendarFunc(create), Probe: command.Probe,
+		Name:     "exec",
+		Target:   strings.Join(c.Command, "\x00"),
+		Where:    c.Command[0],
+		Remote:   true,
+		Calendar: triage.CalendarFunc(create),
+		Probe:    command.Probe,
 	}, nil
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -42,7 +41,8 @@ func (d *directory) Create(_ context.Context, e triage.Event) (string, error) {
 	}
 	d.swept.Do(d.sweep)
 	id := uid(e)
-	if err := durable.CreateFile(filepath.Join(d.path, id+".ics"), data); err != nil && !errors.Is(err, fs.ErrExist) {
+	err = durable.CreateFile(filepath.Join(d.path, id+".ics"), data)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", unwritable(err)
 	}
 	return id, nil
@@ -50,12 +50,15 @@ func (d *directory) Create(_ context.Context, e triage.Event) (string, error) {
 
 // sweep removes the temporary files of runs that were killed.
 func (d *directory) sweep() {
+	const abandonedAfter = time.Hour // a younger one may belong to a live run
 	entries, _ := os.ReadDir(d.path)
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, ".judge-") && strings.HasSuffix(name, ".tmp") {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-				os.Remove(filepath.Join(d.path, name))
-			}
+		if temporary, _ := filepath.Match(durable.TempPattern, entry.Name()); !temporary {
+			continue
+		}
+		info, err := entry.Info()
+		if err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			os.Remove(filepath.Join(d.path, entry.Name()))
 		}
 	}
 }
@@ -64,7 +67,7 @@ func (d *directory) sweep() {
 // that, in the nearest one above it.
 func (d *directory) probe(context.Context) error {
 	for dir := d.path; ; dir = filepath.Dir(dir) {
-		f, err := os.CreateTemp(dir, ".judge-*.tmp")
+		f, err := os.CreateTemp(dir, durable.TempPattern)
 		if err == nil {
 			return errors.Join(f.Close(), os.Remove(f.Name()))
 		}
@@ -74,10 +77,11 @@ func (d *directory) probe(context.Context) error {
 	}
 }
 
-// unwritable takes a wrong path as permanent, and a full disk as passing.
+// unwritable takes a wrong path as permanent, and a full disk as temporary.
 func unwritable(err error) error {
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EROFS) {
-		return &triage.DeliveryError{Err: fmt.Errorf("%w; set channels.ics.dir to a directory that you can write in", err), Permanent: true}
+		err = fmt.Errorf("%w; set channels.ics.dir to a directory that you can write in", err)
+		return &triage.DeliveryError{Err: err, Permanent: true}
 	}
 	return &triage.DeliveryError{Err: err}
 }

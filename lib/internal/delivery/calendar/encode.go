@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -21,6 +21,9 @@ const (
 	defaultLength = time.Hour
 	// maxLine is RFC 5545's limit, in bytes before the CRLF.
 	maxLine = 75
+	// The years that calendar programs can be relied on to take.
+	firstYear = 1900
+	lastYear  = 9999
 )
 
 // uid names an event and its file. Calendars hold these, so it never changes.
@@ -34,10 +37,12 @@ func complete(e triage.Event) (triage.Event, error) {
 	if !e.End.After(e.Start) {
 		e.End = e.Start.Add(defaultLength)
 	}
-	if e.Key == "" || e.Start.UTC().Year() < 1900 || e.End.UTC().Year() > 9999 {
-		return e, &triage.DeliveryError{Err: errors.New("an event needs a key, and a start from 1900 to 9999"), Permanent: true}
+	if e.Key == "" || e.Start.UTC().Year() < firstYear || e.End.UTC().Year() > lastYear {
+		err := fmt.Errorf("an event needs a key, and a start from %d to %d", firstYear, lastYear)
+		return e, &triage.DeliveryError{Err: err, Permanent: true}
 	}
-	words := strings.FieldsFunc(strings.ToValidUTF8(e.Title, "\uFFFD"), func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) })
+	isGap := func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) }
+	words := strings.FieldsFunc(strings.ToValidUTF8(e.Title, "\uFFFD"), isGap)
 	e.Title = cmp.Or(strings.Join(words, " "), "Event")
 	return e, nil
 }
@@ -71,12 +76,15 @@ func encode(e triage.Event) ([]byte, error) {
 func fold(text []byte) []byte {
 	var out []byte
 	for line := range bytes.Lines(text) {
-		for room := maxLine; len(line)-len("\r\n") > room; room = maxLine - len(" ") {
+		room := maxLine
+		for len(line)-len("\r\n") > room {
 			for !utf8.RuneStart(line[room]) {
 				room--
 			}
-			out = append(append(out, line[:room]...), "\r\n "...)
+			out = append(out, line[:room]...)
+			out = append(out, "\r\n "...)
 			line = line[room:]
+			room = maxLine - len(" ") // a continuation starts with a space
 		}
 		out = append(out, line...)
 	}

@@ -15,6 +15,8 @@ import (
 
 type discord struct{ endpoint }
 
+var discordText = format{limit: 2000, size: inUTF16, escape: escapeDiscord}
+
 func newDiscord(c config.Hook) (Channel, error) {
 	e, err := newEndpoint("discord", c.URL, "the address of a webhook, from the channel's Integrations")
 	if err != nil {
@@ -24,9 +26,15 @@ func newDiscord(c config.Hook) (Channel, error) {
 	query := e.url.Query()
 	query.Set("wait", "true")
 	e.url.RawQuery = query.Encode()
-	d := discord{e}
-	target := e.withoutToken() + " " + query.Get("thread_id")
-	return Channel{Name: "discord", Target: target, Where: e.url.Host, Chat: true, Notifier: d, Probe: d.probe}, nil
+	d := discord{endpoint: e}
+	return Channel{
+		Name:     "discord",
+		Target:   e.withoutToken() + " " + query.Get("thread_id"),
+		Where:    e.url.Host,
+		Chat:     true,
+		Notifier: d,
+		Probe:    d.probe,
+	}, nil
 }
 
 type discordMessage struct {
@@ -39,8 +47,12 @@ type discordMessage struct {
 
 func (d discord) Notify(ctx context.Context, n triage.Notification) (string, error) {
 	const suppressEmbeds = 1 << 2
-	reply, err := postJSON(ctx, d.endpoint, discordMessage{Content: format{2000, inUTF16, escapeDiscord}.fit(whole(n)), Flags: suppressEmbeds})
-	if err = cmp.Or(err, d.check(reply)); err != nil {
+	message := discordMessage{Content: discordText.fit(titleAndBody(n)), Flags: suppressEmbeds}
+	reply, err := postJSON(ctx, d.endpoint, message)
+	if err != nil {
+		return "", err
+	}
+	if err := d.check(reply); err != nil {
 		return "", err
 	}
 	return gjson.GetBytes(reply.Body, "id").String(), nil
@@ -49,19 +61,23 @@ func (d discord) Notify(ctx context.Context, n triage.Notification) (string, err
 // probe asks the webhook to describe itself.
 func (d discord) probe(ctx context.Context) error {
 	reply, err := d.Do(ctx, http.MethodGet, d.url, nil, nil)
-	return cmp.Or(err, d.check(reply))
+	if err != nil {
+		return err
+	}
+	return d.check(reply)
 }
 
 func (d discord) check(r transport.Reply) error {
 	if r.OK() {
 		if r.Status != http.StatusNoContent && !gjson.GetBytes(r.Body, "id").Exists() {
-			return strangeReply("Discord", "discord.url")
+			return foreignReply("Discord", "discord.url")
 		}
 		return nil
 	}
 	failure := d.Refusal(r, gjson.GetBytes(r.Body, "message").Str,
 		"set channels.discord.url to a live webhook (for a forum, with ?thread_id=)")
-	failure.RetryAfter = cmp.Or(transport.Seconds(gjson.GetBytes(r.Body, "retry_after").Float()), failure.RetryAfter)
+	wait := transport.Seconds(gjson.GetBytes(r.Body, "retry_after").Float())
+	failure.RetryAfter = cmp.Or(wait, failure.RetryAfter)
 	return failure
 }
 
@@ -69,14 +85,21 @@ func (d discord) check(r transport.Reply) error {
 // on. Links are broken too: inside one, a backslash would be shown.
 func escapeDiscord(s string) string {
 	var out strings.Builder
-	margin := true // only spaces and digits so far on this line
+	atLineStart := true // only spaces and digits so far, so a heading, list or quote could open
 	for i := range len(s) {
 		c := s[i]
-		if strings.IndexByte("\\*_~`|<[@", c) >= 0 || margin && strings.IndexByte("#->.", c) >= 0 || strings.HasPrefix(s[i:], "://") {
+		inlineMarkup := strings.IndexByte("\\*_~`|<[@", c) >= 0
+		blockMarkup := atLineStart && strings.IndexByte("#->.", c) >= 0
+		link := strings.HasPrefix(s[i:], "://")
+		if inlineMarkup || blockMarkup || link {
 			out.WriteByte('\\')
 		}
 		out.WriteByte(c)
-		margin = c == '\n' || margin && (c == ' ' || c == '\t' || c-'0' < 10)
+		if c == '\n' {
+			atLineStart = true
+		} else if c != ' ' && c != '\t' && !isDigit(c) {
+			atLineStart = false
+		}
 	}
 	return out.String()
 }

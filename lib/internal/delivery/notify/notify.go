@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/transport"
@@ -62,7 +63,8 @@ func required(block, key string, secret config.Secret, what string) (string, err
 		return "", fmt.Errorf("channels.%s.%s: %w", block, key, err)
 	}
 	if value == "" {
-		return "", fmt.Errorf("channels.%s.%s is missing; set %[2]s, %[2]s_env or %[2]s_file to %s", block, key, what)
+		return "", fmt.Errorf("channels.%s.%s is missing; set %[2]s, %[2]s_env or %[2]s_file to %s",
+			block, key, what)
 	}
 	return value, nil
 }
@@ -82,7 +84,12 @@ func newEndpoint(block string, secret config.Secret, what string) (endpoint, err
 	if err != nil {
 		return endpoint{}, fmt.Errorf("channels.%s.url: %w", block, err)
 	}
-	return endpoint{transport.Service{Secrets: transport.SecretsOf(u)}, u}, nil
+	return endpoint{Service: transport.Service{Secrets: transport.SecretsOf(u)}, url: u}, nil
+}
+
+// withoutToken is a webhook's address up to its last part, the secret.
+func (e endpoint) withoutToken() string {
+	return e.url.Host + path.Dir(path.Clean(e.url.Path))
 }
 
 func postJSON[T any](ctx context.Context, e endpoint, payload T) (transport.Reply, error) {
@@ -93,8 +100,9 @@ func postJSON[T any](ctx context.Context, e endpoint, payload T) (transport.Repl
 	return e.Do(ctx, http.MethodPost, e.url, http.Header{"Content-Type": {"application/json"}}, body)
 }
 
-// strangeReply is the error for a success that is not the service's own, as
+// foreignReply is the error for a success that is not the service's own, as
 // from a login page. Nobody can tell whether the message went anywhere.
-func strangeReply(service, key string) error {
-	return &triage.DeliveryError{Err: errors.New("the answer is not from " + service + "; check channels." + key), Unknown: true}
+func foreignReply(service, key string) error {
+	err := errors.New("the answer is not from " + service + "; check channels." + key)
+	return &triage.DeliveryError{Err: err, Unknown: true}
 }

@@ -153,11 +153,13 @@ func TestCommandGetsTheTextInItsEnvironment(t *testing.T) {
 func TestFit(t *testing.T) {
 	f := format{32, inBytes, verbatim}
 	for text, want := range map[string]string{
-		strings.Repeat("x", 32):                       strings.Repeat("x", 32),
-		strings.Repeat("x", 33) + "\nk3f9a":           strings.Repeat("x", 23) + "…\nk3f9a",
-		"abcdef👩\u200d👩\u200d👧\u200d👦 family\nk3f9a":  "abcdef…\nk3f9a",
-		strings.Repeat("e\u0301", 20) + "\nk3f9a":     strings.Repeat("e\u0301", 7) + "…\nk3f9a",
-		"Title\n" + strings.Repeat("x", 40) + "k3f9a": "Title\n" + strings.Repeat("x", 21) + "…9a",
+		strings.Repeat("x", 32):                                   strings.Repeat("x", 32),
+		strings.Repeat("x", 33) + "\nk3f9a":                       strings.Repeat("x", 23) + "…\nk3f9a",
+		"abcdef👩\u200d👩\u200d👧\u200d👦 family\nk3f9a":              "abcdef…\nk3f9a",
+		strings.Repeat("e\u0301", 20) + "\nk3f9a":                 strings.Repeat("e\u0301", 7) + "…\nk3f9a",
+		strings.Repeat("🇰🇷", 5) + "\nk3f9a":                       "🇰🇷🇰🇷…\nk3f9a",
+		"a" + strings.Repeat("\u1112\u1161\u11ab", 4) + "\nk3f9a": "a\u1112\u1161\u11ab\u1112\u1161\u11ab…\nk3f9a",
+		"Title\n" + strings.Repeat("x", 40) + "k3f9a":             "Title\n" + strings.Repeat("x", 21) + "…9a",
 	} {
 		if got := f.fit(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -168,8 +170,8 @@ func TestFit(t *testing.T) {
 func FuzzFit(f *testing.F) {
 	f.Add("*한\u200d😀 @a\n1.", uint8(50))
 	f.Fuzz(func(t *testing.T, piece string, times uint8) {
-		text := whole(notification(piece, strings.Repeat(piece, int(times))+"\nk3f9a"))
-		for _, f := range []format{{100, inBytes, verbatim}, {100, inUTF16, escapeDiscord}, {100, inUTF16, disarmTelegram}} {
+		text := titleAndBody(notification(piece, strings.Repeat(piece, int(times))+"\nk3f9a"))
+		for _, f := range []format{{100, inBytes, verbatim}, {100, inUTF16, escapeDiscord}, {100, inUTF16, escapeTelegram}} {
 			if got := f.fit(text); f.size(got) > f.limit || !utf8.ValidString(got) || !strings.HasSuffix(got, "k3f9a") {
 				t.Errorf("%q became %q", text, got)
 			}

@@ -18,31 +18,57 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
+var (
+	ntfyTitle = format{limit: 250, size: inBytes, escape: verbatim}
+	// One byte more, and ntfy takes the text for an attachment.
+	ntfyBody = format{limit: 4095, size: inBytes, escape: verbatim}
+)
+
 type ntfy struct {
 	endpoint
 	token string
 }
 
 func newNtfy(c config.Ntfy) (Channel, error) {
-	e, err := newEndpoint("ntfy", c.URL, `the address of your topic, such as "https://ntfy.sh/a-name-nobody-can-guess"`)
+	const example = `the address of your topic, such as "https://ntfy.sh/a-name-nobody-can-guess"`
+	e, err := newEndpoint("ntfy", c.URL, example)
 	if err != nil {
 		return Channel{}, err
 	}
-	e.url.Path, e.url.RawPath = strings.TrimRight(e.url.Path, "/"), ""
+	e.url.Path = strings.TrimRight(e.url.Path, "/")
+	e.url.RawPath = ""
 	_, topic := path.Split(e.url.Path)
-	if topic == "" || len(topic) > 64 || strings.ContainsFunc(topic, func(r rune) bool { return r != '-' && (r > 'z' || !isWordByte(byte(r))) }) {
+	if !isTopic(topic) {
 		return Channel{}, errors.New("channels.ntfy.url must end in a topic: up to 64 letters, digits, - and _")
 	}
 	token, err := c.Token.Value()
-	if token = strings.TrimSpace(token); err == nil && !isHeaderSafe(token) {
-		err = errors.New("give only the token, which starts with tk_")
-	}
 	if err != nil {
 		return Channel{}, fmt.Errorf("channels.ntfy.token: %w", err)
 	}
+	token = strings.TrimSpace(token)
+	if !isHeaderSafe(token) {
+		return Channel{}, errors.New("channels.ntfy.token: give only the token, which starts with tk_")
+	}
 	e.Secrets = append(e.Secrets, topic, token)
-	n := ntfy{e, token}
-	return Channel{Name: "ntfy", Target: e.url.Host + e.url.Path, Where: e.url.Host, Chat: true, Notifier: n, Probe: n.probe}, nil
+	n := ntfy{endpoint: e, token: token}
+	return Channel{
+		Name:     "ntfy",
+		Target:   e.url.Host + e.url.Path,
+		Where:    e.url.Host,
+		Chat:     true,
+		Notifier: n,
+		Probe:    n.probe,
+	}, nil
+}
+
+func isTopic(name string) bool {
+	const maxTopic = 64
+	for _, c := range []byte(name) {
+		if c != '-' && !isWordByte(c) {
+			return false
+		}
+	}
+	return name != "" && len(name) <= maxTopic
 }
 
 func (s ntfy) Notify(ctx context.Context, n triage.Notification) (string, error) {
@@ -52,16 +78,18 @@ func (s ntfy) Notify(ctx context.Context, n triage.Notification) (string, error)
 	if title := oneLine(n.Title); title != "" && body != "" {
 		// ntfy decodes RFC 2047 in headers. Encoding every title keeps one that
 		// only looks encoded as it is.
-		title = format{250, inBytes, verbatim}.fit(title)
+		title = ntfyTitle.fit(title)
 		header.Set("Title", "=?UTF-8?B?"+base64.StdEncoding.EncodeToString([]byte(title))+"?=")
 	}
 	if n.Urgent {
 		header.Set("Priority", "high")
 	}
-	// One byte more, and ntfy takes the text for an attachment.
-	body = format{4095, inBytes, verbatim}.fit(cmp.Or(body, whole(n)))
+	body = ntfyBody.fit(cmp.Or(body, titleAndBody(n)))
 	reply, err := s.Do(ctx, http.MethodPost, s.url, header, []byte(body))
-	if err = cmp.Or(err, s.check(reply, "id")); err != nil {
+	if err != nil {
+		return "", err
+	}
+	if err := s.check(reply, "id"); err != nil {
 		return "", err
 	}
 	return gjson.GetBytes(reply.Body, "id").Str, nil
@@ -70,7 +98,10 @@ func (s ntfy) Notify(ctx context.Context, n triage.Notification) (string, error)
 // probe reaches the server, which also tries the token.
 func (s ntfy) probe(ctx context.Context) error {
 	reply, err := s.Do(ctx, http.MethodGet, s.url.JoinPath("../v1/health"), s.header(), nil)
-	return cmp.Or(err, s.check(reply, "healthy"))
+	if err != nil {
+		return err
+	}
+	return s.check(reply, "healthy")
 }
 
 func (s ntfy) header() http.Header {
@@ -84,7 +115,7 @@ func (s ntfy) header() http.Header {
 func (s ntfy) check(r transport.Reply, field string) error {
 	if r.OK() {
 		if !gjson.GetBytes(r.Body, field).Exists() {
-			return strangeReply("ntfy", "ntfy.url")
+			return foreignReply("ntfy", "ntfy.url")
 		}
 		return nil
 	}

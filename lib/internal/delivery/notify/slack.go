@@ -3,7 +3,6 @@ package notify
 import (
 	"context"
 	"net/http"
-	"path"
 	"strings"
 
 	"github.com/judge/judge/lib/internal/config"
@@ -13,18 +12,27 @@ import (
 
 type slack struct{ endpoint }
 
+// Slack takes 40,000 characters, but splits a message after 4,000.
+var slackText = format{limit: 4000, size: inUTF16, escape: escapeSlack}
+
+func escapeSlack(s string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(s)
+}
+
 func newSlack(c config.Hook) (Channel, error) {
 	e, err := newEndpoint("slack", c.URL, "the address of an incoming webhook, from your Slack app's settings")
 	if err != nil {
 		return Channel{}, err
 	}
-	s := slack{e}
-	return Channel{Name: "slack", Target: e.withoutToken(), Where: e.url.Host, Chat: true, Notifier: s, Probe: s.probe}, nil
-}
-
-// withoutToken is a webhook's address up to its last part, the secret.
-func (e endpoint) withoutToken() string {
-	return e.url.Host + path.Dir(path.Clean(e.url.Path))
+	s := slack{endpoint: e}
+	return Channel{
+		Name:     "slack",
+		Target:   e.withoutToken(),
+		Where:    e.url.Host,
+		Chat:     true,
+		Notifier: s,
+		Probe:    s.probe,
+	}, nil
 }
 
 // A slackMessage says false to each thing that Slack could make of the text.
@@ -38,37 +46,44 @@ type slackMessage struct {
 
 // Notify returns no id, since a webhook gives none.
 func (s slack) Notify(ctx context.Context, n triage.Notification) (string, error) {
-	// Slack takes 40,000 characters, but splits a message after 4,000.
-	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
-	reply, err := postJSON(ctx, s.endpoint, slackMessage{Text: format{4000, inUTF16, escape}.fit(whole(n))})
-	if err != nil || reply.OK() && slackWord(reply) == "ok" {
+	reply, err := postJSON(ctx, s.endpoint, slackMessage{Text: slackText.fit(titleAndBody(n))})
+	if err != nil {
 		return "", err
+	}
+	if reply.OK() && slackCode(reply) == "ok" {
+		return "", nil
 	}
 	return "", s.refusal(reply)
 }
 
-// probe posts no text. A live webhook objects to that; a dead one, to itself.
+// probe posts a message with no text, which is never shown. A live webhook
+// complains of the missing text, and a revoked one gives some other error.
 func (s slack) probe(ctx context.Context) error {
 	reply, err := postJSON(ctx, s.endpoint, struct{}{})
-	word := slackWord(reply)
-	if err != nil || reply.Status == http.StatusBadRequest && (strings.Contains(word, "_text") || word == "invalid_payload") {
+	if err != nil {
 		return err
+	}
+	code := slackCode(reply)
+	wantsText := strings.Contains(code, "_text") || code == "invalid_payload"
+	if reply.Status == http.StatusBadRequest && wantsText {
+		return nil
 	}
 	return s.refusal(reply)
 }
 
 func (s slack) refusal(r transport.Reply) error {
 	if r.OK() {
-		return strangeReply("Slack", "slack.url")
+		return foreignReply("Slack", "slack.url")
 	}
-	return s.Refusal(r, slackWord(r), "make a new incoming webhook and set channels.slack.url to it")
+	return s.Refusal(r, slackCode(r), "make a new incoming webhook and set channels.slack.url to it")
 }
 
-// slackWord returns an answer such as "ok" or "no_service", and nothing else.
-func slackWord(r transport.Reply) string {
-	word := strings.TrimSpace(string(r.Body))
-	if strings.Trim(word, "abcdefghijklmnopqrstuvwxyz_") != "" {
+// slackCode returns an answer such as "ok" or "no_service". Any other body
+// gives "", since it may quote the message.
+func slackCode(r transport.Reply) string {
+	code := strings.TrimSpace(string(r.Body))
+	if strings.Trim(code, "abcdefghijklmnopqrstuvwxyz_") != "" {
 		return ""
 	}
-	return word
+	return code
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
+var telegramText = format{limit: 4096, size: inUTF16, escape: escapeTelegram}
+
 type telegram struct {
 	bot  endpoint
 	chat string
@@ -35,7 +37,8 @@ func newTelegram(c config.Telegram) (Channel, error) {
 	}
 	chat := strings.TrimSpace(c.ChatID)
 	if chat == "" {
-		return Channel{}, errors.New("channels.telegram.chat_id is missing; write to your bot, then find chat.id in its getUpdates (see docs/channels.md)")
+		return Channel{}, errors.New("channels.telegram.chat_id is missing; " +
+			"write to your bot, then find chat.id in its getUpdates (see docs/channels.md)")
 	}
 	if _, err := strconv.ParseInt(chat, 10, 64); err != nil && chat[0] != '@' {
 		return Channel{}, errors.New("channels.telegram.chat_id: give the chat's number, or a channel's @name")
@@ -46,8 +49,15 @@ func newTelegram(c config.Telegram) (Channel, error) {
 	}
 	_, key, _ := strings.Cut(token, ":")
 	service := transport.Service{Secrets: append([]string{token, key}, transport.SecretsOf(base)...)}
-	t := &telegram{bot: endpoint{service, base.JoinPath("bot" + token)}, chat: chat}
-	return Channel{Name: "telegram", Target: base.Host + " " + chat, Where: base.Host, Chat: true, Notifier: t, Probe: t.probe}, nil
+	t := &telegram{bot: endpoint{Service: service, url: base.JoinPath("bot" + token)}, chat: chat}
+	return Channel{
+		Name:     "telegram",
+		Target:   base.Host + " " + chat,
+		Where:    base.Host,
+		Chat:     true,
+		Notifier: t,
+		Probe:    t.probe,
+	}, nil
 }
 
 // A telegramMessage has no parse_mode, so no character in it is markup.
@@ -60,7 +70,7 @@ type telegramMessage struct {
 }
 
 func (t *telegram) Notify(ctx context.Context, n triage.Notification) (string, error) {
-	message := telegramMessage{ChatID: t.chat, Text: format{4096, inUTF16, disarmTelegram}.fit(whole(n))}
+	message := telegramMessage{ChatID: t.chat, Text: telegramText.fit(titleAndBody(n))}
 	message.Preview.Disabled = true // a preview fetches the link, which can use it up
 	send := func() (transport.Reply, error) {
 		if id := t.movedTo.Load(); id != 0 {
@@ -69,38 +79,46 @@ func (t *telegram) Notify(ctx context.Context, n triage.Notification) (string, e
 		return postJSON(ctx, t.method("sendMessage"), message)
 	}
 	reply, err := send()
-	if id := migration(reply); id != 0 {
+	if id := newChatID(reply); id != 0 {
 		t.movedTo.Store(id)
 		reply, err = send()
 	}
-	if err = cmp.Or(err, t.check(reply)); err != nil {
+	if err != nil {
+		return "", err
+	}
+	if err := t.check(reply); err != nil {
 		return "", err
 	}
 	return gjson.GetBytes(reply.Body, "result.message_id").String(), nil
 }
 
 func (t *telegram) probe(ctx context.Context) error {
-	reply, err := postJSON(ctx, t.method("getChat"), struct {
+	type getChat struct {
 		ChatID string `json:"chat_id"`
-	}{t.chat})
-	if id := migration(reply); id != 0 {
+	}
+	reply, err := postJSON(ctx, t.method("getChat"), getChat{ChatID: t.chat})
+	if err != nil {
+		return err
+	}
+	if id := newChatID(reply); id != 0 {
 		return fmt.Errorf("the group has a new id; set channels.telegram.chat_id to %d", id)
 	}
-	return cmp.Or(err, t.check(reply))
+	return t.check(reply)
 }
 
 func (t *telegram) method(name string) endpoint {
-	return endpoint{t.bot.Service, t.bot.url.JoinPath(name)}
+	return endpoint{Service: t.bot.Service, url: t.bot.url.JoinPath(name)}
 }
 
-func migration(r transport.Reply) int64 {
+// newChatID is the id of the supergroup that the chat has become, or 0.
+func newChatID(r transport.Reply) int64 {
 	return gjson.GetBytes(r.Body, "parameters.migrate_to_chat_id").Int()
 }
 
 func (t *telegram) check(r transport.Reply) error {
 	if r.OK() {
 		if !gjson.GetBytes(r.Body, "ok").Bool() {
-			return strangeReply("Telegram", "telegram.base_url")
+			return foreignReply("Telegram", "telegram.base_url")
 		}
 		return nil
 	}
@@ -109,22 +127,35 @@ func (t *telegram) check(r transport.Reply) error {
 		remedy = "check channels.telegram.token with @BotFather"
 	}
 	failure := t.bot.Refusal(r, gjson.GetBytes(r.Body, "description").Str, remedy)
-	failure.RetryAfter = max(failure.RetryAfter, transport.Seconds(gjson.GetBytes(r.Body, "parameters.retry_after").Float()))
+	wait := transport.Seconds(gjson.GetBytes(r.Body, "parameters.retry_after").Float())
+	failure.RetryAfter = max(failure.RetryAfter, wait)
 	return failure
 }
 
-// disarmTelegram puts an invisible joiner into each @name and /command, which
+// escapeTelegram puts an invisible joiner into each @name and /command, which
 // Telegram finds even in plain text. Addresses and paths stay as they are.
-func disarmTelegram(s string) string {
+func escapeTelegram(s string) string {
+	const wordJoiner = "\u2060"
 	var out strings.Builder
 	for i := range len(s) {
 		out.WriteByte(s[i])
-		opens := i == 0 || !isWordByte(s[i-1]) && (s[i] == '@' || s[i-1] != '/' && s[i-1] != ':')
-		if (s[i] == '@' || s[i] == '/') && opens && i+1 < len(s) && isWordByte(s[i+1]) {
-			out.WriteString("\u2060")
+		if opensMentionOrCommand(s, i) {
+			out.WriteString(wordJoiner)
 		}
 	}
 	return out.String()
 }
 
-func isWordByte(c byte) bool { return c == '_' || c-'0' < 10 || (c|0x20)-'a' < 26 }
+func opensMentionOrCommand(s string, i int) bool {
+	isSign := s[i] == '@' || s[i] == '/'
+	beforeWord := i+1 < len(s) && isWordByte(s[i+1])
+	if !isSign || !beforeWord {
+		return false
+	}
+	if i == 0 {
+		return true
+	}
+	previous := s[i-1]
+	inURL := s[i] == '/' && (previous == '/' || previous == ':')
+	return !isWordByte(previous) && !inURL
+}

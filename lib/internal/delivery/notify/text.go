@@ -8,6 +8,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -31,9 +33,15 @@ func inUTF16(s string) (n int) {
 
 func verbatim(s string) string { return s }
 
-// whole joins title and body, for a service that has one field. It is never
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool {
+	return c == '_' || isDigit(c) || ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+}
+
+// titleAndBody is the text for a service that has one field. It is never
 // empty, since they all refuse that.
-func whole(n triage.Notification) string {
+func titleAndBody(n triage.Notification) string {
 	return cmp.Or(strings.TrimSpace(oneLine(n.Title)+"\n"+printable(n.Body)), "judge")
 }
 
@@ -49,39 +57,53 @@ func printable(s string) string {
 
 func oneLine(s string) string { return strings.Join(strings.Fields(printable(s)), " ") }
 
-// fit escapes text and cuts it to the limit. The last line holds the handle, or
-// the command that shows the rest, so the cut comes before it.
+// fit escapes text and cuts it to the limit. It cuts only between characters as
+// a reader sees them, so an accent, a flag or a joined emoji stays whole.
 func (f format) fit(text string) string {
-	fits := func(s string) bool { return len(s) <= utf8.UTFMax*f.limit && f.size(f.escape(s)) <= f.limit }
-	if fits(text) {
+	if f.fits(text) {
 		return f.escape(text)
 	}
-	i := strings.LastIndexByte(text, '\n') + 1
-	head, last := text[:i], "\n"+text[i:]
-	if i == 0 || !fits("…"+last) {
-		// One long line: the handle is at one of its ends, so keep both.
-		i = boundary(text, len(text)-f.limit/16)
-		head, last = text[:i], text[i:]
+	head, tail := f.splitTail(text)
+	cutAt := func(end int) string {
+		return strings.TrimRight(head[:end], " \n") + "…" + tail
 	}
-	cut := func(n int) string { return strings.TrimRight(head[:boundary(head, n)], " \n") + "…" + last }
-	n := sort.Search(min(len(head), utf8.UTFMax*f.limit), func(n int) bool { return !fits(cut(n + 1)) })
-	return f.escape(cut(n))
+	ends := characterEnds(head[:min(len(head), f.maxBytes())])
+	fitting := sort.Search(len(ends), func(i int) bool { return !f.fits(cutAt(ends[i])) })
+	if fitting == 0 {
+		return f.escape(cutAt(0))
+	}
+	return f.escape(cutAt(ends[fitting-1]))
 }
 
-// boundary moves index i of s back to the start of a character, which includes
-// its accents and the parts of a joined emoji.
-func boundary(s string, i int) int {
-	const joiner, longestCluster = '\u200d', 40
-	for start := i; i > 0 && i < len(s); i-- {
-		if !utf8.RuneStart(s[i]) {
-			continue
-		}
-		r, _ := utf8.DecodeRuneInString(s[i:])
-		previous, _ := utf8.DecodeLastRuneInString(s[:i])
-		skinTone := 0x1F3FB <= r && r <= 0x1F3FF
-		if start-i > longestCluster || !unicode.IsMark(r) && !skinTone && r != joiner && previous != joiner {
-			break
-		}
+// maxBytes is a length beyond which no text fits, however it is measured.
+func (f format) maxBytes() int { return utf8.UTFMax * f.limit }
+
+func (f format) fits(text string) bool {
+	return len(text) <= f.maxBytes() && f.size(f.escape(text)) <= f.limit
+}
+
+// splitTail sets apart the end of a text, which a cut must spare: the last line
+// holds the item's handle, or the command that shows the rest.
+func (f format) splitTail(text string) (head, tail string) {
+	if i := strings.LastIndexByte(text, '\n'); i >= 0 && f.fits("…"+text[i:]) {
+		return text[:i], text[i:]
 	}
-	return max(i, 0)
+	// The last line is itself too long. The handle is at one of its ends, so
+	// its end gets a small share of the room.
+	const tailShare = 16
+	tail = text
+	for state := -1; len(tail) > f.limit/tailShare; {
+		_, tail, _, state = uniseg.FirstGraphemeClusterInString(tail, state)
+	}
+	return text[:len(text)-len(tail)], tail
+}
+
+// characterEnds lists the offset after each grapheme cluster of s.
+func characterEnds(s string) []int {
+	var ends []int
+	for characters := uniseg.NewGraphemes(s); characters.Next(); {
+		_, end := characters.Positions()
+		ends = append(ends, end)
+	}
+	return ends
 }

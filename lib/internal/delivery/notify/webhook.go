@@ -16,6 +16,12 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
+const (
+	probeTimeout = 10 * time.Second
+	// maxKey is the longest Idempotency-Key that servers commonly take.
+	maxKey = 255
+)
+
 type webhook struct{ endpoint }
 
 func newWebhook(c config.Hook) (Channel, error) {
@@ -23,8 +29,14 @@ func newWebhook(c config.Hook) (Channel, error) {
 	if err != nil {
 		return Channel{}, err
 	}
-	w := webhook{e}
-	return Channel{Name: "webhook", Target: e.url.Host + e.url.Path, Where: e.url.Host, Notifier: w, Probe: w.probe}, nil
+	w := webhook{endpoint: e}
+	return Channel{
+		Name:     "webhook",
+		Target:   e.url.Host + e.url.Path,
+		Where:    e.url.Host,
+		Notifier: w,
+		Probe:    w.probe,
+	}, nil
 }
 
 // Notify returns the "id" of a JSON answer, if it has one.
@@ -43,7 +55,7 @@ func (w webhook) Notify(ctx context.Context, n triage.Notification) (string, err
 
 // probe only connects: a hook may act on a request of any method.
 func (w webhook) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	u := w.url
 	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: u}); proxy != nil {
@@ -66,7 +78,7 @@ func idempotencyKey(n triage.Notification) string {
 	if n.Key == "" {
 		return triage.Hash(string(n.Record))
 	}
-	if len(n.Key) > 255 || !isHeaderSafe(n.Key) {
+	if len(n.Key) > maxKey || !isHeaderSafe(n.Key) {
 		return triage.Hash(n.Key)
 	}
 	return n.Key

@@ -36,7 +36,7 @@ type Command struct {
 func (c Command) Run(ctx context.Context, line []byte, env ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	var out head
+	var out prefixWriter
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Stdin = strings.NewReader(string(bytes.TrimSpace(line)) + "\n")
 	cmd.Stdout = &out
@@ -47,12 +47,14 @@ func (c Command) Run(ctx context.Context, line []byte, env ...string) (string, e
 		return "", c.unstarted(err)
 	}
 	err := cmd.Wait()
-	switch state := cmd.ProcessState; {
+	state := cmd.ProcessState
+	switch {
 	case state != nil && state.Success():
 		return out.firstLine(), nil
 	case ctx.Err() != nil:
-		return "", &triage.DeliveryError{Err: fmt.Errorf("%s was stopped before it finished: %w", c.Args[0], ctx.Err()), Unknown: true}
-	case state == nil || !state.Exited():
+		err = fmt.Errorf("%s was stopped before it finished: %w", c.Args[0], ctx.Err())
+		return "", &triage.DeliveryError{Err: err, Unknown: true}
+	case state == nil || !state.Exited(): // a signal ended it, perhaps after it had acted
 		return "", &triage.DeliveryError{Err: fmt.Errorf("%s: %w", c.Args[0], err), Unknown: true}
 	default:
 		return "", &triage.DeliveryError{
@@ -71,7 +73,8 @@ func (c Command) Probe(context.Context) error {
 }
 
 func (c Command) unstarted(err error) error {
-	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) || errors.Is(err, exec.ErrDot)
+	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, exec.ErrDot) ||
+		errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission)
 	if missing {
 		err = fmt.Errorf("cannot run %s; give the full path of an executable file (cron has a short PATH)", c.Args[0])
 	}
@@ -81,23 +84,27 @@ func (c Command) unstarted(err error) error {
 // NewCommand checks the value of a config key.
 func NewCommand(key string, args []string) (Command, error) {
 	if len(args) == 0 || args[0] == "" {
-		return Command{}, fmt.Errorf(`%s is missing; give the program and its arguments, as in ["/usr/local/bin/my-hook", "--quiet"]`, key)
+		const example = `["/usr/local/bin/my-hook", "--quiet"]`
+		return Command{}, fmt.Errorf("%s is missing; give the program and its arguments, as in %s", key, example)
 	}
-	if _, err := exec.LookPath(args[0]); err != nil && len(args) == 1 && strings.Contains(args[0], " ") {
-		return Command{}, fmt.Errorf(`%s is run without a shell; give each argument as a string of its own, or use ["sh", "-c", "…"]`, key)
+	looksLikeShellLine := len(args) == 1 && strings.Contains(args[0], " ")
+	if _, err := exec.LookPath(args[0]); err != nil && looksLikeShellLine {
+		return Command{}, fmt.Errorf("%s is run without a shell; "+
+			`give each argument as a string of its own, or use ["sh", "-c", "…"]`, key)
 	}
 	return Command{Args: args}, nil
 }
 
-// A head keeps the start of what is written to it.
-type head []byte
+// A prefixWriter keeps the first maxID bytes that are written to it.
+type prefixWriter []byte
 
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), maxID-len(*h))]...)
+func (w *prefixWriter) Write(p []byte) (int, error) {
+	room := maxID - len(*w)
+	*w = append(*w, p[:min(len(p), room)]...)
 	return len(p), nil
 }
 
-func (h head) firstLine() string {
-	line, _, _ := strings.Cut(strings.TrimSpace(string(h)), "\n")
+func (w prefixWriter) firstLine() string {
+	line, _, _ := strings.Cut(strings.TrimSpace(string(w)), "\n")
 	return strings.ToValidUTF8(strings.TrimSpace(line), "")
 }

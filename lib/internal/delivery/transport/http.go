@@ -29,6 +29,10 @@ const (
 	maxReply = 1 << 20
 	// maxWait bounds a Retry-After that is out of all reason.
 	maxWait = 24 * time.Hour
+	// maxReason is how many characters of a server's words go into an error.
+	maxReason = 200
+	// minSecret is the length below which a secret cannot be told from ordinary words.
+	minSecret = 4
 )
 
 // client follows no redirect, which could carry a token elsewhere or turn a
@@ -63,7 +67,9 @@ func (s Service) Do(ctx context.Context, method string, u *url.URL, header http.
 	ctx, cancel := context.WithTimeout(ctx, httpTimeout)
 	defer cancel()
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 	req, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, &triage.DeliveryError{Err: s.cause(err), Permanent: true}
@@ -82,7 +88,8 @@ func (s Service) Do(ctx context.Context, method string, u *url.URL, header http.
 	}
 	defer resp.Body.Close()
 	reply := Reply{Status: resp.StatusCode, Header: resp.Header}
-	if reply.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply)); err != nil && reply.OK() {
+	reply.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	if err != nil && reply.OK() { // a refusal is known from its status alone
 		return Reply{}, s.unanswered(u, err)
 	}
 	return reply, nil
@@ -109,15 +116,16 @@ func (s Service) cause(err error) error {
 // Scrub makes a server's words fit for an error: one short line, no secret.
 func (s Service) Scrub(text string) string {
 	for _, secret := range s.Secrets {
-		// A shorter one cannot be told from ordinary words.
-		if len(secret) >= 4 {
-			for _, form := range []string{secret, url.PathEscape(secret), url.QueryEscape(secret)} {
-				text = strings.ReplaceAll(text, form, "…")
-			}
+		if len(secret) < minSecret {
+			continue
+		}
+		for _, form := range []string{secret, url.PathEscape(secret), url.QueryEscape(secret)} {
+			text = strings.ReplaceAll(text, form, "…")
 		}
 	}
-	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }), " "))
-	return string(runes[:min(len(runes), 200)])
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' })
+	runes := []rune(strings.Join(words, " "))
+	return string(runes[:min(len(runes), maxReason)])
 }
 
 // Refusal classifies a reply that is not a success. reason is the server's own
@@ -127,10 +135,11 @@ func (s Service) Refusal(r Reply, reason, remedy string) *triage.DeliveryError {
 	failure := &triage.DeliveryError{RetryAfter: RetryAfter(r.Header.Get("Retry-After"))}
 	switch r.Status {
 	case http.StatusRequestTimeout, http.StatusTooEarly, http.StatusLocked, http.StatusTooManyRequests:
+		failure.Permanent = false // unlike other 4xx, these pass with time
 	case http.StatusBadGateway, http.StatusGatewayTimeout:
 		failure.Unknown = true // the gateway may have passed it on
 	default:
-		failure.Permanent = r.Status < 500
+		failure.Permanent = r.Status < http.StatusInternalServerError
 	}
 	text := fmt.Sprintf("HTTP %d: %s", r.Status, cmp.Or(s.Scrub(reason), http.StatusText(r.Status), "refused"))
 	if r.Status/100 == 3 {
@@ -163,17 +172,20 @@ func Seconds(n float64) time.Duration {
 // ParseURL reads a web address without quoting it in the error.
 func ParseURL(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	isWeb := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isWeb || u.Hostname() == "" {
 		return nil, errors.New("this is not a web address; give all of it, from https://")
 	}
-	u.Host, u.Fragment = strings.ToLower(u.Host), ""
+	u.Host = strings.ToLower(u.Host)
+	u.Fragment = ""
 	return u, nil
 }
 
 // SecretsOf lists the parts of an address that could be credentials.
 func SecretsOf(u *url.URL) []string {
 	password, _ := u.User.Password()
-	secrets := []string{u.Path, u.RawQuery, password, u.Path[strings.LastIndexByte(u.Path, '/')+1:]}
+	lastSegment := u.Path[strings.LastIndexByte(u.Path, '/')+1:]
+	secrets := []string{u.Path, u.RawQuery, password, lastSegment}
 	for _, values := range u.Query() {
 		secrets = append(secrets, values...)
 	}

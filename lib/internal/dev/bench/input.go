@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,8 +11,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/tidwall/sjson"
 )
 
 // sentences returns real mail sentences, or without those our own short messages.
@@ -22,12 +22,24 @@ func sentences(data string) (all []string) {
 	}
 	for _, file := range files {
 		for line := range bytes.Lines(must(os.ReadFile(file))) {
-			if text := gjson.GetBytes(line, "text").Str; data != "" || len(text) < 200 {
+			const shortMessage = 200 // bytes
+			text := gjson.GetBytes(line, "text").Str
+			if data != "" || len(text) < shortMessage {
 				all = append(all, text)
 			}
 		}
 	}
 	return all
+}
+
+// quote writes text as a JSON string. The inputs are made with no code of the
+// programs, so that every build is timed on the same bytes.
+func quote(text string) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	check(encoder.Encode(text))
+	return bytes.TrimSpace(out.Bytes())
 }
 
 func (b bench) write(name string, fill func(*bufio.Writer)) {
@@ -42,8 +54,10 @@ func (b bench) write(name string, fill func(*bufio.Writer)) {
 func (b bench) messages(name string, n int) {
 	ids := rand.New(rand.NewPCG(1, 1))
 	b.write(name, func(w *bufio.Writer) {
-		for i, id := 0, "first"; i < n; i, id = i+1, fmt.Sprintf("%016x", ids.Uint64()) {
-			fmt.Fprintf(w, "{\"item_id\":%q,\"text\":%s}\n", id, jsonl.AppendString(nil, b.sentences[i%len(b.sentences)]))
+		id := "first"
+		for i := range n {
+			fmt.Fprintf(w, "{\"item_id\":%q,\"text\":%s}\n", id, quote(b.sentences[i%len(b.sentences)]))
+			id = fmt.Sprintf("%016x", ids.Uint64())
 		}
 	})
 }
@@ -54,18 +68,24 @@ func (b bench) longMessage(name string, size int) {
 	for i := 0; text.Len() < size; i++ {
 		text.WriteString(b.sentences[i%len(b.sentences)] + " ")
 	}
-	b.write(name, func(w *bufio.Writer) { fmt.Fprintf(w, "{\"text\":%s}\n", jsonl.AppendString(nil, text.String())) })
+	b.write(name, func(w *bufio.Writer) {
+		fmt.Fprintf(w, "{\"text\":%s}\n", quote(text.String()))
+	})
 }
 
 // packets writes n copies of the example packet, each with more evidence items.
 func (b bench) packets(name string, n, moreEvidence int) {
-	packet := jsonl.Compact(must(os.ReadFile("testdata/packets/send.json")))
-	evidence := gjson.GetBytes(packet, "evidence")
-	list := []byte(strings.TrimSuffix(evidence.Raw, "]"))
-	for i := range moreEvidence {
-		list = jsonl.AppendWith(append(list, ','), []byte(evidence.Get("0").Raw), "id", fmt.Appendf(nil, `"more-%d"`, i))
+	var compact bytes.Buffer
+	check(json.Compact(&compact, must(os.ReadFile("testdata/packets/send.json"))))
+	evidence := gjson.Get(compact.String(), "evidence").Array()
+	var items []string
+	for _, item := range evidence {
+		items = append(items, item.Raw)
 	}
-	packet = jsonl.AppendWith(nil, packet, "evidence", append(list, ']'))
+	for i := range moreEvidence {
+		items = append(items, must(sjson.Set(evidence[0].Raw, "id", fmt.Sprint("more-", i))))
+	}
+	packet := must(sjson.SetRaw(compact.String(), "evidence", "["+strings.Join(items, ",")+"]"))
 	b.write(name, func(w *bufio.Writer) {
 		for range n {
 			fmt.Fprintf(w, "%s\n", packet)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 )
@@ -21,9 +22,16 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	bin := flag.String("bin", "bin", "directory of the built programs")
-	data := flag.String("data", "", "directory of the public data sets, for real sentences (default: testdata/training)")
+	data := flag.String("data", "", "directory of the public data sets (default: sentences from testdata/training)")
 	only := flag.String("run", "", "run only the rows whose name matches this pattern")
 	flag.Parse()
+
+	// Otherwise a wrong directory would time whatever is installed on PATH.
+	for _, program := range []string{"judge-classify", "judge-route", "judge-score"} {
+		if _, err := exec.LookPath(must(filepath.Abs(filepath.Join(*bin, program)))); err != nil {
+			log.Fatalf("%s has no %s; give -bin the directory that make builds", *bin, program)
+		}
+	}
 
 	b := bench{dir: must(os.MkdirTemp("", "judge-bench")), sentences: sentences(*data)}
 	defer os.RemoveAll(b.dir)
@@ -38,8 +46,14 @@ func main() {
 		name string
 		run  func()
 	}{
-		{"classify", b.classify}, {"pipeline", b.pipeline}, {"score", b.score}, {"startup", b.startup},
-		{"latency", b.latency}, {"large", b.large}, {"lookup", b.lookup}, {"millions", b.millions},
+		{name: "classify", run: b.classify},
+		{name: "pipeline", run: b.pipeline},
+		{name: "score", run: b.score},
+		{name: "startup", run: b.startup},
+		{name: "latency", run: b.latency},
+		{name: "large", run: b.large},
+		{name: "lookup", run: b.lookup},
+		{name: "millions", run: b.millions},
 	} {
 		if pattern.MatchString(row.name) {
 			row.run()
@@ -55,7 +69,8 @@ func report(work string, ours, peer float64, unit string, target float64) {
 	if ours/peer > target {
 		verdict = "MISSED"
 	}
-	fmt.Printf("%-44s %7.1f %-2s %7.1f %-2s %7.2f  ≤ %.2g %s\n", work, ours, unit, peer, unit, ours/peer, target, verdict)
+	fmt.Printf("%-44s %7.1f %-2s %7.1f %-2s %7.2f  ≤ %.2g %s\n",
+		work, ours, unit, peer, unit, ours/peer, target, verdict)
 }
 
 func check(err error) {

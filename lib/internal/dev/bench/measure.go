@@ -20,13 +20,15 @@ func (b bench) command(line string) *exec.Cmd {
 		words = []string{"sh", "-c", line}
 	}
 	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.Stderr = b.dir, os.Stderr
+	cmd.Dir = b.dir
+	cmd.Stderr = os.Stderr
 	return cmd
 }
 
 // time returns the milliseconds that a command takes.
 func (b bench) time(line string) float64 {
-	cmd, start := b.command(line), time.Now()
+	cmd := b.command(line)
+	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		check(fmt.Errorf("%s: %w", line, err))
 	}
@@ -43,7 +45,8 @@ func (b bench) race(rounds int, ours, peer string, prepare func()) (float64, flo
 		if prepare != nil {
 			prepare()
 		}
-		ourTimes, peerTimes = append(ourTimes, b.time(ours)), append(peerTimes, b.time(peer))
+		ourTimes = append(ourTimes, b.time(ours))
+		peerTimes = append(peerTimes, b.time(peer))
 	}
 	return median(ourTimes), median(peerTimes)
 }

@@ -49,7 +49,8 @@ func (b bench) startup() {
 	sent := 0
 	ours, node = b.race(51, "judge-route judged.jsonl", "node -e 0", func() {
 		sent++
-		check(os.WriteFile(b.path("judged.jsonl"), fmt.Appendf(nil, `{"id":%d,"text":"Call me","verdict":{"category":"request"}}`, sent), 0o600))
+		record := fmt.Appendf(nil, `{"id":%d,"text":"Call me","verdict":{"category":"request"}}`, sent)
+		check(os.WriteFile(b.path("judged.jsonl"), record, 0o600))
 	})
 	report("route one new message, against node -e 0", ours, node, "ms", 0.2)
 }
@@ -59,13 +60,13 @@ func (b bench) lookup() {
 		b.messages(name+".jsonl", n)
 		b.time(fmt.Sprintf("judge-classify --resume %s.jsonl --db %[1]s.db | judge-route --db %[1]s.db", name))
 	}
-	for _, row := range [][2]string{
-		{"pending --limit 20", "judge-route pending --limit 20 --db %s.db"},
-		{"get", "judge-route get first --db %s.db"},
-		{"idle --resume", "judge-classify --resume %s.jsonl --db %[1]s.db | judge-route --db %[1]s.db"},
+	for _, row := range []struct{ name, line string }{
+		{name: "pending --limit 20", line: "judge-route pending --limit 20 --db %s.db"},
+		{name: "get", line: "judge-route get first --db %s.db"},
+		{name: "idle --resume", line: "judge-classify --resume %s.jsonl --db %[1]s.db | judge-route --db %[1]s.db"},
 	} {
-		large, small := b.race(31, fmt.Sprintf(row[1], "large"), fmt.Sprintf(row[1], "small"), nil)
-		report(row[0]+", 1,000,000 against 1,000", large, small, "ms", 2)
+		large, small := b.race(31, fmt.Sprintf(row.line, "large"), fmt.Sprintf(row.line, "small"), nil)
+		report(row.name+", 1,000,000 against 1,000", large, small, "ms", 2)
 	}
 	check(os.Remove(b.path("large.db")))
 }
@@ -74,7 +75,8 @@ func (b bench) latency() {
 	b.freshState()
 	log := must(os.Create(b.path("live.jsonl")))
 	defer log.Close()
-	tail, stages := b.command("tail -f live.jsonl"), b.command("judge-classify | judge-route")
+	tail := b.command("tail -f live.jsonl")
+	stages := b.command("judge-classify | judge-route")
 	stages.Stdin = must(tail.StdoutPipe())
 	out := bufio.NewReader(must(stages.StdoutPipe()))
 	check(tail.Start())
@@ -98,7 +100,8 @@ func (b bench) latency() {
 func (b bench) large() {
 	b.longMessage("long.jsonl", 15<<20)
 	b.longMessage("tenth.jsonl", 15<<20/10)
-	long, tenth := b.race(3, "judge-classify long.jsonl | judge-route", "judge-classify tenth.jsonl | judge-route", b.freshState)
+	const stages = "judge-classify %s | judge-route"
+	long, tenth := b.race(3, fmt.Sprintf(stages, "long.jsonl"), fmt.Sprintf(stages, "tenth.jsonl"), b.freshState)
 	report("a 15 MiB message, against a tenth of it", long, tenth, "ms", 15)
 	b.packets("long.json", 1, 10_000)
 	b.packets("tenth.json", 1, 1000)

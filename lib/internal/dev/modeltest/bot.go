@@ -49,7 +49,8 @@ type entry struct {
 // and crash.
 func Bot() {
 	b := bot{dir: os.Args[1]}
-	appendLine(filepath.Join(b.dir, StartsFile), []byte("token="+os.Getenv("GROK_BOT_GATEWAY_TOKEN")+os.Getenv("XAI_API_KEY")))
+	token := os.Getenv("GROK_BOT_GATEWAY_TOKEN") + os.Getenv("XAI_API_KEY")
+	appendLine(filepath.Join(b.dir, StartsFile), []byte("token="+token))
 	server := mcp.NewServer(&mcp.Implementation{Name: "grok-bot", Version: "0"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "gbot_send"}, tool(b, b.send))
 	mcp.AddTool(server, &mcp.Tool{Name: "gbot_thread"}, tool(b, b.read))
@@ -63,7 +64,8 @@ func tool[In, Out any](b bot, use func(*thread, In) (Out, error)) mcp.ToolHandle
 	return func(_ context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
 		var out Out
 		if target := gjson.GetBytes(req.Params.Arguments, "target").Str; !strings.EqualFold(target, BotID) {
-			return nil, out, fmt.Errorf("No bot or group named %q", target) //nolint:staticcheck // the real server's words
+			//nolint:staticcheck // the real server's words
+			return nil, out, fmt.Errorf("No bot or group named %q", target)
 		}
 		path := filepath.Join(b.dir, "thread.json")
 		lock := flock.New(path + ".lock")
@@ -75,7 +77,9 @@ func tool[In, Out any](b bot, use func(*thread, In) (Out, error)) mcp.ToolHandle
 		}
 		out, err := use(&t, in)
 		text, marshalErr := json.Marshal(t)
-		must(errors.Join(marshalErr, os.WriteFile(path+".new", text, 0o600), os.Rename(path+".new", path)))
+		must(marshalErr)
+		must(os.WriteFile(path+".new", text, 0o600))
+		must(os.Rename(path+".new", path))
 		if errors.Is(err, errCrash) {
 			os.Exit(3)
 		}
@@ -102,7 +106,8 @@ func (b bot) send(t *thread, in sendArgs) (sendResult, error) {
 	c := Call{Instructions: in.Message[:at], Input: in.Message[at:], Args: os.Args}
 	fmt.Fprintln(os.Stderr, "debug:", c.Input)
 	fault := receive(b.dir, c)
-	switch code := status(fault); {
+	code := status(fault)
+	switch {
 	case in.ReplyMode != "manual":
 		return sendResult{}, errors.New("sendPrompt failed: 400 no reply route")
 	case code >= 400 && code < 500:
@@ -115,7 +120,8 @@ func (b bot) send(t *thread, in sendArgs) (sendResult, error) {
 	if t.Unread {
 		appendLine(filepath.Join(b.dir, OverlapFile), nil)
 	}
-	t.Entries = append(append(t.Entries, entry{Kind: "message", Role: "user", Text: in.Message}), replies(fault, in.Message, c)...)
+	t.Entries = append(t.Entries, entry{Kind: "message", Role: "user", Text: in.Message})
+	t.Entries = append(t.Entries, replies(fault, in.Message, c)...)
 	t.Unread = true
 	switch fault {
 	case "flaky":
@@ -133,8 +139,9 @@ func replies(fault, message string, c Call) []entry {
 	schema := gjson.Parse(c.Instructions[strings.LastIndex(c.Instructions, `schema: {`)+len("schema: "):])
 	marked := func(id, text string) string { return id + " BEGIN\n" + text + "\n" + id + " END" }
 	say := func(text string) entry { return entry{Kind: "send-message", Text: text} }
-	text, _ := write(fault, c.Input, schema)
-	whole, wrong := marked(id, text), answer("[p=0]", "", schema)
+	text, _ := generate(fault, c.Input, schema)
+	whole := marked(id, text)
+	wrong := answer("[p=0]", "", schema)
 	decoys := []entry{
 		say(message),
 		{Kind: "message", Role: "user", Text: marked(id, wrong)},
@@ -150,11 +157,14 @@ func replies(fault, message string, c Call) []entry {
 	case "decoys":
 		return decoys
 	case "noisy":
-		return append(decoys, entry{Kind: "send-message", Text: "Here you are:\n```\n" + whole + "\n```\nDone.", Growing: 3})
+		chatty := "Here you are:\n```\n" + whole + "\n```\nDone."
+		return append(decoys, entry{Kind: "send-message", Text: chatty, Growing: 3})
 	case "split":
 		return []entry{say(id + " BEGIN\n" + text), {Kind: "tool-call"}, say(id + " END")}
-	case "crowded": // more than one call's ration of text before it, and many entries after
-		return slices.Concat(slices.Repeat([]entry{say(strings.Repeat("x", maxEntry))}, 11), []entry{say(whole)}, slices.Repeat([]entry{{Kind: "tool-call"}}, 50))
+	case "crowded": // more text before it than one call returns, and many entries after
+		before := slices.Repeat([]entry{say(strings.Repeat("x", maxEntry))}, maxCall/maxEntry+1)
+		after := slices.Repeat([]entry{{Kind: "tool-call"}}, 50)
+		return slices.Concat(before, []entry{say(whole)}, after)
 	case "oversize":
 		return []entry{say(marked(id, strings.Repeat(" ", maxEntry)+text))}
 	}

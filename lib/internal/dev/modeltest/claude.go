@@ -16,17 +16,21 @@ import (
 func Claude() {
 	flags := flag.NewFlagSet("claude", flag.ExitOnError)
 	on := map[string]*bool{}
-	for _, name := range []string{"p", "safe-mode", "strict-mcp-config", "disable-slash-commands", "no-session-persistence"} {
+	required := []string{"p", "safe-mode", "strict-mcp-config", "disable-slash-commands", "no-session-persistence"}
+	for _, name := range required {
 		on[name] = flags.Bool(name, false, "")
 	}
-	format, schema := flags.String("output-format", "text", ""), flags.String("json-schema", "", "")
-	tools, prompt := flags.String("tools", "default", ""), flags.String("system-prompt-file", "", "")
+	format := flags.String("output-format", "text", "")
+	schema := flags.String("json-schema", "", "")
+	tools := flags.String("tools", "default", "")
+	prompt := flags.String("system-prompt-file", "", "")
 	flags.String("model", "", "")
 	flags.String("disallowedTools", "", "")
 	must(flags.Parse(os.Args[2:]))
 
 	files, _ := os.ReadDir(".")
-	safe := *tools == "" && len(files) == 0 && os.Getenv("CLAUDE_CODE_DISABLE_ATTACHMENTS") == "1" && os.Getenv("ANTHROPIC_API_KEY") == ""
+	safeEnv := os.Getenv("CLAUDE_CODE_DISABLE_ATTACHMENTS") == "1" && os.Getenv("ANTHROPIC_API_KEY") == ""
+	safe := safeEnv && *tools == "" && len(files) == 0
 	for _, set := range on {
 		safe = safe && *set
 	}
@@ -43,18 +47,20 @@ func Claude() {
 }
 
 func claudeResult(fault, input string, schema gjson.Result) (exit int) {
-	const common = `"type":"result","subtype":"success","modelUsage":{"fake-1":{}},"usage":{"input_tokens":90,"cache_read_input_tokens":10,"output_tokens":10}`
-	switch text, stop := write(fault, input, schema); {
+	const common = `"type":"result","subtype":"success","modelUsage":{"fake-1":{}},` + anthropicUsage
+	text, stop := generate(fault, input, schema)
+	switch {
 	case fault == "hang":
 		time.Sleep(time.Hour)
 	case fault == "quota":
 		fmt.Printf(`{%s,"is_error":true,"api_error_status":429,"result":"Claude usage limit reached"}`, common)
 		return 1
 	case status(fault) != http.StatusOK: // still "success"
-		fmt.Printf(`{"type":"result","subtype":"success","is_error":true,"api_error_status":%d,"result":%s}`, status(fault), quote(input))
+		fmt.Printf(`{"type":"result","subtype":"success","is_error":true,"api_error_status":%d,"result":%s}`,
+			status(fault), quote(input))
 		return 1
 	case stop != "":
-		fmt.Printf(`{%s,"is_error":false,"stop_reason":%q,"result":%s}`, common, map[string]string{"length": "max_tokens", "refusal": "refusal"}[stop], quote(text))
+		fmt.Printf(`{%s,"is_error":false,"stop_reason":%q,"result":%s}`, common, anthropicStop(stop), quote(text))
 	case gjson.Valid(text):
 		fmt.Printf(`[{"type":"system"},{%s,"is_error":false,"result":"","structured_output":%s}]`, common, text)
 	default:

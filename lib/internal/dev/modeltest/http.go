@@ -38,18 +38,20 @@ func WithAPI(params testscript.Params) testscript.Params {
 
 func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	raw, _ := io.ReadAll(r.Body)
-	body, isMessages := gjson.ParseBytes(raw), r.URL.Path == "/v1/messages"
-	c, schema, code := readChat(r, body)
+	isMessages := r.URL.Path == "/v1/messages"
+	read := readChat
 	if isMessages {
-		c, schema, code = readMessages(r, body)
+		read = readMessages
 	}
+	c, schema, code := read(r, gjson.ParseBytes(raw))
 	fault := receive(a.Dir, c)
 	time.Sleep(a.Latency)
 	w.Header().Set("Content-Type", "application/json")
 	if code == http.StatusOK {
 		code = status(fault)
 	}
-	switch text, stop := write(fault, c.Input, schema); {
+	text, stop := generate(fault, c.Input, schema)
+	switch {
 	case fault == "hang":
 		<-r.Context().Done()
 	case fault == "down": // a proxy's page
@@ -57,29 +59,49 @@ func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case code != http.StatusOK:
 		writeError(w, r, code, fault, c)
 	case isMessages:
-		fmt.Fprintf(w, `{"type":"message","role":"assistant","model":"fake-1","stop_reason":%q,"usage":{"input_tokens":90,"cache_read_input_tokens":10,"output_tokens":10},
+		fmt.Fprintf(w, `{"type":"message","role":"assistant","model":"fake-1","stop_reason":%q,%s,
 			"content":[{"type":"thinking","thinking":"{\"no\":1}","signature":"s"},{"type":"text","text":%s}]}`,
-			map[string]string{"": "end_turn", "length": "max_tokens", "refusal": "refusal"}[stop], quote(text))
+			anthropicStop(stop), anthropicUsage, quote(text))
 	case stop == "refusal":
-		fmt.Fprintf(w, `{"model":"fake-1","choices":[{"message":{"content":null,"refusal":%s},"finish_reason":"stop"}],%s}`, quote(text), chatUsage)
+		writeChoice(w, fmt.Sprintf(`{"content":null,"refusal":%s}`, quote(text)), "stop")
 	default:
-		fmt.Fprintf(w, `{"model":"fake-1","choices":[{"message":{"content":%s},"finish_reason":%q}],%s}`, quote(text), cmp.Or(stop, "stop"), chatUsage)
+		writeChoice(w, fmt.Sprintf(`{"content":%s}`, quote(text)), cmp.Or(stop, "stop"))
 	}
 }
 
-// chatUsage counts reasoning as xAI does: in the total alone.
-const chatUsage = `"usage":{"prompt_tokens":100,"completion_tokens":6,"total_tokens":110}`
+const (
+	// chatUsage counts reasoning as xAI does: in the total alone.
+	chatUsage      = `"usage":{"prompt_tokens":100,"completion_tokens":6,"total_tokens":110}`
+	anthropicUsage = `"usage":{"input_tokens":90,"cache_read_input_tokens":10,"output_tokens":10}`
+)
+
+func writeChoice(w io.Writer, message, finish string) {
+	fmt.Fprintf(w, `{"model":"fake-1","choices":[{"message":%s,"finish_reason":%q}],%s}`, message, finish, chatUsage)
+}
+
+// anthropicStop is Anthropic's word for why generate stopped.
+func anthropicStop(stop string) string {
+	if stop == "length" {
+		return "max_tokens"
+	}
+	return cmp.Or(stop, "end_turn")
+}
 
 func readChat(r *http.Request, body gjson.Result) (c Call, schema gjson.Result, code int) {
-	c = Call{Instructions: body.Get(`messages.#(role=="system").content`).Str, Input: body.Get(`messages.#(role=="user").content`).Str}
+	c = Call{
+		Instructions: body.Get(`messages.#(role=="system").content`).Str,
+		Input:        body.Get(`messages.#(role=="user").content`).Str,
+	}
 	schema = body.Get("response_format.json_schema.schema")
-	switch key := r.Header.Get("Authorization"); {
+	key := r.Header.Get("Authorization")
+	strict := body.Get("response_format.json_schema.strict").Bool() && isStrict(schema)
+	unsupported := body.Get("stop").Exists() || body.Get("temperature").Exists()
+	switch {
 	case r.URL.Path != "/v1/chat/completions":
 		return c, schema, http.StatusNotFound
 	case key != "" && key != "Bearer "+Key: // a local server wants none
 		return c, schema, http.StatusUnauthorized
-	case body.Get("model").Str == "" || !body.Get("response_format.json_schema.strict").Bool() || !isStrict(schema),
-		body.Get("stop").Exists() || body.Get("temperature").Exists():
+	case body.Get("model").Str == "" || !strict || unsupported:
 		return c, schema, http.StatusBadRequest
 	}
 	return c, schema, http.StatusOK
@@ -88,12 +110,13 @@ func readChat(r *http.Request, body gjson.Result) (c Call, schema gjson.Result, 
 func readMessages(r *http.Request, body gjson.Result) (c Call, schema gjson.Result, code int) {
 	c = Call{Instructions: body.Get("system.0.text").Str, Input: body.Get("messages.0.content.0.text").Str}
 	schema = body.Get("output_config.format.schema")
+	complete := r.Header.Get("Anthropic-Version") == "2023-06-01" && body.Get("max_tokens").Int() > 0
+	strict := body.Get("output_config.format.type").Str == "json_schema" && isStrict(schema)
+	unsupported := body.Get("temperature").Exists() || body.Get("messages.#").Int() != 1
 	switch {
 	case r.Header.Get("X-Api-Key") != Key:
 		return c, schema, http.StatusUnauthorized
-	case r.Header.Get("Anthropic-Version") != "2023-06-01" || body.Get("max_tokens").Int() < 1,
-		body.Get("output_config.format.type").Str != "json_schema" || !isStrict(schema),
-		body.Get("temperature").Exists() || body.Get("messages.#").Int() != 1:
+	case !complete || !strict || unsupported:
 		return c, schema, http.StatusBadRequest
 	}
 	return c, schema, http.StatusOK
@@ -111,7 +134,8 @@ func writeError(w http.ResponseWriter, r *http.Request, code int, fault string, 
 		cause = `"type":"insufficient_quota","code":"insufficient_quota"`
 	}
 	w.WriteHeader(code)
-	fmt.Fprintf(w, `{"type":"error","error":{%s,"message":%s}}`, cause, quote(r.Header.Get("Authorization")+r.Header.Get("X-Api-Key")+c.Input))
+	echo := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key") + c.Input
+	fmt.Fprintf(w, `{"type":"error","error":{%s,"message":%s}}`, cause, quote(echo))
 }
 
 func quote(text string) []byte {

@@ -7,7 +7,7 @@
 //	[p=0.9]        every lone probability (default 0.25)
 //	[pick=bug]     the label or enum value that wins (default: the first)
 //	[KEY=text]     the string or boolean field KEY
-//	[fault=NAME]   misbehave; see write, status and Bot. With [once=], only the first time
+//	[fault=NAME]   misbehave; see generate, status and Bot. With [once=], only the first time
 //
 // Each fake logs its calls in a directory, so that processes can share it.
 package modeltest
@@ -59,7 +59,8 @@ func Calls(dir string) (calls []Call) {
 // receive logs a call and returns the fault that it asks for, if any.
 func receive(dir string, c Call) (fault string) {
 	fault = note(c.Input, "fault")
-	if strings.Contains(c.Input, "[once=]") && slices.ContainsFunc(Calls(dir), func(old Call) bool { return old.Input == c.Input }) {
+	sameInput := func(old Call) bool { return old.Input == c.Input }
+	if strings.Contains(c.Input, "[once=]") && slices.ContainsFunc(Calls(dir), sameInput) {
 		fault = ""
 	}
 	line, err := json.Marshal(c)
@@ -82,14 +83,15 @@ func must(err error) {
 	}
 }
 
+// note returns the value of [name=value] in the input, or "".
 func note(input, name string) string {
 	_, rest, _ := strings.Cut(input, "["+name+"=")
 	value, _, _ := strings.Cut(rest, "]")
 	return value
 }
 
-// write returns the model's text, and "length" or "refusal" if it stopped for that.
-func write(fault, input string, schema gjson.Result) (text, stop string) {
+// generate returns the model's text, and "length" or "refusal" if it stopped for that.
+func generate(fault, input string, schema gjson.Result) (text, stop string) {
 	good := answer(input, "", schema)
 	switch fault {
 	case "fenced":
@@ -114,12 +116,20 @@ func write(fault, input string, schema gjson.Result) (text, stop string) {
 
 // status returns the HTTP status that a fault stands for.
 func status(fault string) int {
-	return cmp.Or(map[string]int{
-		"limited": http.StatusTooManyRequests, "quota": http.StatusTooManyRequests, "bad-key": http.StatusUnauthorized,
-		"down": http.StatusServiceUnavailable, "rejected": http.StatusBadRequest,
-	}[fault], http.StatusOK)
+	switch fault {
+	case "limited", "quota":
+		return http.StatusTooManyRequests
+	case "bad-key":
+		return http.StatusUnauthorized
+	case "down":
+		return http.StatusServiceUnavailable
+	case "rejected":
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
 }
 
+// answer returns JSON that fits the schema of the field with this name.
 func answer(input, name string, schema gjson.Result) string {
 	switch schema.Get("type").Str {
 	case "number":
@@ -134,13 +144,19 @@ func answer(input, name string, schema gjson.Result) string {
 	}
 	keys := schema.Get("required").Array()
 	winner := max(slices.IndexFunc(keys, func(k gjson.Result) bool { return k.Str == note(input, "pick") }), 0)
-	properties, fields := schema.Get("properties").Map(), make([]string, len(keys))
+	properties := schema.Get("properties").Map()
+	// Any other nested object gives each label a probability.
+	isDistribution := name != "" && name != "answers"
+	fields := make([]string, len(keys))
 	for i, key := range keys {
-		value := answer(input, key.Str, properties[key.Str])
-		if name != "" && name != "answers" { // a spread over labels
-			if value = fmt.Sprint(0.2 / float64(max(len(keys)-1, 1))); i == winner {
-				value = "0.8"
-			}
+		var value string
+		switch {
+		case !isDistribution:
+			value = answer(input, key.Str, properties[key.Str])
+		case i == winner:
+			value = "0.8"
+		default:
+			value = fmt.Sprint(0.2 / float64(len(keys)-1))
 		}
 		fields[i] = key.Raw + ":" + value
 	}
@@ -149,8 +165,9 @@ func answer(input, name string, schema gjson.Result) string {
 
 // isStrict reports whether every vendor's strict mode takes the schema.
 func isStrict(schema gjson.Result) bool {
+	keywords := []string{"type", "enum", "description", "properties", "required", "additionalProperties"}
 	for key := range schema.ForEach {
-		if !slices.Contains([]string{"type", "enum", "description", "properties", "required", "additionalProperties"}, key.Str) {
+		if !slices.Contains(keywords, key.Str) {
 			return false
 		}
 	}
@@ -163,5 +180,7 @@ func isStrict(schema gjson.Result) bool {
 			return false
 		}
 	}
-	return schema.Get("additionalProperties").Type == gjson.False && len(schema.Get("required").Array()) == len(properties)
+	closed := schema.Get("additionalProperties").Type == gjson.False
+	allRequired := len(schema.Get("required").Array()) == len(properties)
+	return closed && allRequired
 }

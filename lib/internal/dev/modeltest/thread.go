@@ -11,9 +11,11 @@ import (
 
 // The real server's limits.
 const (
-	maxEntry    = 20_000
-	maxCall     = 200_000
-	maxUpstream = 2 << 20
+	maxEntry     = 20_000
+	maxCall      = 200_000
+	maxUpstream  = 2 << 20
+	maxLimit     = 200
+	defaultLimit = 40
 )
 
 type readArgs struct {
@@ -39,7 +41,8 @@ type shownEntry struct {
 }
 
 func (b bot) read(t *thread, in readArgs) (out readResult, err error) {
-	if in.Limit > 200 || in.After != nil && *in.After == "" {
+	emptyCursor := in.After != nil && *in.After == ""
+	if in.Limit > maxLimit || emptyCursor {
 		return out, errors.New("invalid arguments")
 	}
 	if t.FailingReads > 0 {
@@ -47,26 +50,32 @@ func (b bot) read(t *thread, in readArgs) (out readResult, err error) {
 		return out, errors.New("fetch failed")
 	}
 	window := b.visible(t)
-	window = window[max(len(window)-cmp.Or(in.Limit, 40), 0):]
+	window = window[max(len(window)-cmp.Or(in.Limit, defaultLimit), 0):]
 	size := 0
 	for _, e := range window {
-		size, out.Cursor = size+len(e.Text), e.ID
+		size += len(e.Text)
+		out.Cursor = e.ID
 	}
 	if size > maxUpstream {
 		return readResult{}, errors.New("response too large")
 	}
 	if in.After != nil {
 		i := slices.IndexFunc(window, func(e shownEntry) bool { return e.ID == *in.After })
-		window, out.GapReset = window[i+1:], i < 0
+		window = window[i+1:]
+		out.GapReset = i < 0
 	}
 	if !in.Full {
 		return out, nil
 	}
-	ration := maxCall
+	room := maxCall
 	for i := range window {
 		e := &window[i]
-		shown := min(len(e.Text), maxEntry, ration)
-		e.Text, e.Truncated, ration = e.Text[:shown], e.Truncated || shown < len(e.Text), ration-shown
+		shown := min(len(e.Text), maxEntry, room)
+		if shown < len(e.Text) {
+			e.Text = e.Text[:shown]
+			e.Truncated = true
+		}
+		room -= shown
 	}
 	t.age()
 	out.Entries = &window
@@ -74,20 +83,29 @@ func (b bot) read(t *thread, in readArgs) (out readResult, err error) {
 }
 
 func (b bot) visible(t *thread) []shownEntry {
-	_, unreleased := os.Stat(filepath.Join(b.dir, ReleaseFile))
+	_, err := os.Stat(filepath.Join(b.dir, ReleaseFile))
+	released := err == nil
 	shown := []shownEntry{}
 	for i, e := range t.Entries {
 		if e.Growing > 0 {
 			e.Text = e.Text[:len(e.Text)*2/3]
 		}
-		if !e.Held || unreleased == nil {
-			shown = append(shown, shownEntry{fmt.Sprint("t", i), e.Kind, e.Role, e.Text, e.Cut, len(e.Text)})
+		if e.Held && !released {
+			continue
 		}
+		shown = append(shown, shownEntry{
+			ID:         fmt.Sprint("t", i),
+			Kind:       e.Kind,
+			Role:       e.Role,
+			Text:       e.Text,
+			Truncated:  e.Cut,
+			FullLength: len(e.Text),
+		})
 	}
 	return shown
 }
 
-// age follows a full read: what was growing grows.
+// age follows a full read: each reply that is still being written gets nearer its end.
 func (t *thread) age() {
 	t.Unread = false
 	for i := range t.Entries {

@@ -117,10 +117,12 @@ func (s *IMAP) configure() {
 	group, err := user.LookupGroupId(owner.Gid)
 	s.check(err)
 	_, port, _ := net.SplitHostPort(s.Addr)
-	config := strings.NewReplacer("$DIR", s.dir, "$USER", owner.Username, "$GROUP", group.Name, "$PORT", port).Replace(dovecotConfig)
+	fill := strings.NewReplacer("$DIR", s.dir, "$USER", owner.Username, "$GROUP", group.Name, "$PORT", port)
 	home := filepath.Join(s.dir, "mail")
-	s.check(errors.Join(os.Chmod(s.dir, 0o755), os.Mkdir(home, 0o777), os.Chmod(home, 0o777),
-		os.WriteFile(filepath.Join(s.dir, "dovecot.conf"), []byte(config), 0o644)))
+	s.check(os.Chmod(s.dir, 0o755))
+	s.check(os.Mkdir(home, 0o777))
+	s.check(os.Chmod(home, 0o777)) // whatever the umask
+	s.check(os.WriteFile(filepath.Join(s.dir, "dovecot.conf"), []byte(fill.Replace(dovecotConfig)), 0o644))
 	s.writePassword(IMAPPassword)
 }
 
@@ -169,8 +171,9 @@ func (s *IMAP) Append(mailbox string, arrived time.Time, mails ...string) {
 			command := c.Append(mailbox, int64(len(mail)), &imap.AppendOptions{Time: arrived})
 			_, writeErr := command.Write([]byte(mail))
 			closeErr := command.Close()
-			if _, err := command.Wait(); errors.Join(writeErr, closeErr, err) != nil {
-				return errors.Join(writeErr, closeErr, err)
+			_, waitErr := command.Wait()
+			if err := errors.Join(writeErr, closeErr, waitErr); err != nil {
+				return err
 			}
 		}
 		return nil

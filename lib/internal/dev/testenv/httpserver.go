@@ -15,21 +15,32 @@ import (
 // address; another is tried if someone else takes the port first.
 func startHTTP(t testing.TB, program string, args func(addr string) []string) string {
 	t.Helper()
-	path, logPath := Need(t, program), filepath.Join(t.TempDir(), "log")
-	for range 3 {
+	const tries = 3
+	path := Need(t, program)
+	logPath := filepath.Join(t.TempDir(), "log")
+	for range tries {
 		addr := FreeAddr(t)
 		log, err := os.Create(logPath)
 		if err != nil {
 			t.Fatal(err)
 		}
 		cmd := exec.Command(path, args(addr)...)
-		cmd.Env, cmd.Stdout, cmd.Stderr = Env(t), log, log
+		cmd.Env = Env(t)
+		cmd.Stdout = log
+		cmd.Stderr = log
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
 		exited := make(chan struct{})
-		go func() { _ = cmd.Wait(); log.Close(); close(exited) }()
-		t.Cleanup(func() { _ = cmd.Process.Kill(); <-exited })
+		go func() {
+			_ = cmd.Wait() // it ends by being killed
+			log.Close()
+			close(exited)
+		}()
+		t.Cleanup(func() {
+			_ = cmd.Process.Kill() // it may have exited
+			<-exited
+		})
 
 		up := false
 		Eventually(t, program+" to start", func() bool {
@@ -39,7 +50,8 @@ func startHTTP(t testing.TB, program string, args func(addr string) []string) st
 			default:
 			}
 			resp, err := http.Get("http://" + addr)
-			if up = err == nil; up {
+			up = err == nil
+			if up {
 				resp.Body.Close()
 			}
 			return up

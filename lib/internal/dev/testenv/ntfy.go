@@ -32,9 +32,10 @@ func StartNtfy(t testing.TB, flags ...string) Ntfy {
 	if err := os.WriteFile(config, []byte("visitor-request-limit-burst: 1000000\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Ntfy{startHTTP(t, "ntfy", func(addr string) []string {
+	url := startHTTP(t, "ntfy", func(addr string) []string {
 		return append([]string{"serve", "--config", config, "--listen-http", addr}, flags...)
-	})}
+	})
+	return Ntfy{URL: url}
 }
 
 // Messages returns all that a topic has received, oldest first.

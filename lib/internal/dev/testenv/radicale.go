@@ -25,15 +25,21 @@ type CalendarEvent struct {
 // StartRadicale runs a server with one empty calendar until the test ends.
 func StartRadicale(t testing.TB) Radicale {
 	t.Helper()
-	r, dir := Radicale{User: "alice", Password: "radicale-secret"}, t.TempDir()
+	r := Radicale{User: "alice", Password: "radicale-secret"}
+	dir := t.TempDir()
 	users := filepath.Join(dir, "users")
 	if err := os.WriteFile(users, []byte(r.User+":"+r.Password+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	r.URL = startHTTP(t, "radicale", func(addr string) []string {
 		return []string{
-			"--config", "", "--hosts", addr, "--storage-filesystem-folder", filepath.Join(dir, "data"), "--auth-delay", "0",
-			"--auth-type", "htpasswd", "--auth-htpasswd-filename", users, "--auth-htpasswd-encryption", "plain",
+			"--config", "",
+			"--hosts", addr,
+			"--storage-filesystem-folder", filepath.Join(dir, "data"),
+			"--auth-delay", "0",
+			"--auth-type", "htpasswd",
+			"--auth-htpasswd-filename", users,
+			"--auth-htpasswd-encryption", "plain",
 		}
 	}) + "/alice/personal/"
 	r.request(t, "MKCALENDAR")

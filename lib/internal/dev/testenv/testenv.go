@@ -7,6 +7,7 @@ package testenv
 
 import (
 	"cmp"
+	"flag"
 	"net"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"pgregory.net/rapid"
 )
 
 // Missing ends a test that cannot run on this machine.
@@ -69,9 +71,13 @@ func Data(t testing.TB, name string) string {
 // Isolate clears every key, endpoint and setting of ours from the environment
 // for one test, and gives it a home of its own.
 func Isolate(t testing.TB) {
+	prefixes := []string{
+		"JUDGE_", "MCP_JUDGE_", "GROK_", "ANTHROPIC_", "CLAUDE", "OPENAI_", "XAI_",
+		"TYPESAFE_", "NATS_", "XDG_", "CURSOR_",
+	}
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		for _, prefix := range []string{"JUDGE_", "MCP_JUDGE_", "GROK_", "ANTHROPIC_", "CLAUDE", "OPENAI_", "XAI_", "TYPESAFE_", "NATS_", "XDG_", "CURSOR_"} {
+		for _, prefix := range prefixes {
 			if strings.HasPrefix(name, prefix) && !strings.HasPrefix(name, "JUDGE_TEST_") {
 				t.Setenv(name, "") // restores it afterwards
 				_ = os.Unsetenv(name)
@@ -130,9 +136,22 @@ func FreeAddr(t testing.TB) string {
 // stops a hang: it is no claim about speed.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Minute)
+	for !done() {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting for " + cmp.Or(what, "a condition"))
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
+}
+
+// Check runs a property test from a fixed seed, so that a run can be repeated.
+// Pass -rapid.seed to try others.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		_ = seed.Value.Set("1")                  // a constant that parses
+		_ = flag.Set("rapid.nofailfile", "true") // the seed is the record
+	}
+	rapid.Check(t, property)
 }

@@ -12,7 +12,8 @@ import (
 // for judge itself. A child keeps whatever its own login needs.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		switch name, _, _ := strings.Cut(entry, "="); strings.ToUpper(name) {
+		name, _, _ := strings.Cut(entry, "=")
+		switch strings.ToUpper(name) {
 		case "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "XAI_API_KEY", "GROK_JUDGE_HTTP_API_KEY", "JUDGE_MCP_TOKEN":
 			return true
 		}

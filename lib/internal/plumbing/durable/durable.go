@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 )
 
+// TempPattern matches the temporary files that a killed write leaves behind.
+const TempPattern = ".judge-*.tmp"
+
 // WriteFile replaces the file at path with one of mode 0600. After a crash it
 // holds the old data or the new, never a mixture.
 func WriteFile(path string, data []byte) error { return write(path, data, os.Rename) }
@@ -30,12 +33,13 @@ func CreateFile(path string, data []byte) error {
 
 func write(path string, data []byte, publish func(temp, path string) error) error {
 	dir := filepath.Dir(path)
-	f, err := os.CreateTemp(dir, ".judge-*.tmp")
+	f, err := os.CreateTemp(dir, TempPattern)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+	err = errors.Join(err, f.Sync(), f.Close())
+	if err == nil {
 		err = publish(f.Name(), path)
 	}
 	if err != nil {

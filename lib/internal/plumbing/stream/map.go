@@ -22,8 +22,15 @@ type Map[In, Out any] struct {
 	Idle func() error
 }
 
-// maxInFlight bounds the bytes of input between reading and emitting.
-const maxInFlight = 32 << 20
+const (
+	// maxInFlight bounds the bytes of input between reading and emitting.
+	maxInFlight = 32 << 20
+	// maxReadAhead bounds the bytes that are read and not yet given to a job.
+	maxReadAhead = maxInFlight / 8
+	// chunksPerJob may wait to be emitted. Output is in order, so with fewer
+	// one slow call would leave the other jobs idle.
+	chunksPerJob = 4
+)
 
 type chunk[Out any] struct {
 	out   []Out
@@ -35,18 +42,21 @@ type chunk[Out any] struct {
 // has read, and returns the context's error. Work that is slow should look at
 // ctx itself, and cut short what it has not started.
 func (m Map[In, Out]) Run(ctx context.Context) error {
-	m.Jobs, m.Chunk = max(m.Jobs, 1), max(m.Chunk, 1)
-	queue := ReadAhead(ctx, m.Reader, m.Chunk, maxInFlight/8)
+	m.Jobs = max(m.Jobs, 1)
+	m.Chunk = max(m.Chunk, 1)
+	queue := ReadAhead(ctx, m.Reader, m.Chunk, maxReadAhead)
 	defer queue.Close()
 
-	abandoned, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
+	// What was read is finished even after ctx ends, so only a return from
+	// here stops the dispatching.
+	dispatching, stopDispatching := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopDispatching()
 	room := semaphore.NewWeighted(maxInFlight)
-	chunks := make(chan *chunk[Out], 4*m.Jobs) // deep enough that one slow call idles nobody
+	chunks := make(chan *chunk[Out], chunksPerJob*m.Jobs)
 	var readErr error
 	go func() {
 		defer close(chunks)
-		readErr = m.dispatch(abandoned, queue, room, chunks)
+		readErr = m.dispatch(dispatching, queue, room, chunks)
 	}()
 
 	for {
@@ -69,7 +79,11 @@ func (m Map[In, Out]) Run(ctx context.Context) error {
 	}
 }
 
-func (m Map[In, Out]) dispatch(ctx context.Context, queue *Queue[In], room *semaphore.Weighted, chunks chan<- *chunk[Out]) error {
+// dispatch starts a job for each chunk of the input, and sends the chunks on in
+// order, before they are done.
+func (m Map[In, Out]) dispatch(
+	ctx context.Context, queue *Queue[In], room *semaphore.Weighted, chunks chan<- *chunk[Out],
+) error {
 	workers := semaphore.NewWeighted(int64(m.Jobs))
 	for {
 		waiting, err := queue.Take(make([]In, 0, m.Chunk))
@@ -81,8 +95,11 @@ func (m Map[In, Out]) dispatch(ctx context.Context, queue *Queue[In], room *sema
 			for _, in := range inputs {
 				c.bytes = min(c.bytes+int64(m.Size(in)), maxInFlight)
 			}
-			if room.Acquire(ctx, c.bytes) != nil || workers.Acquire(ctx, 1) != nil {
-				return ctx.Err()
+			if err := room.Acquire(ctx, c.bytes); err != nil {
+				return err
+			}
+			if err := workers.Acquire(ctx, 1); err != nil {
+				return err
 			}
 			go func() {
 				defer workers.Release(1)

@@ -42,8 +42,9 @@ func ReadAhead[T any](ctx context.Context, r Reader[T], maxItems, maxBytes int) 
 			item, err := r.Next(ctx)
 			if err != nil {
 				q.finish(err)
+				return
 			}
-			if err != nil || !q.put(item) {
+			if !q.put(item) {
 				return
 			}
 		}
@@ -63,7 +64,8 @@ func (q *Queue[T]) finish(err error) {
 	q.changed.Broadcast()
 }
 
-// put adds an item, then waits until there is room for another.
+// put adds an item, then waits until there is room for another. It reports
+// whether to go on reading.
 func (q *Queue[T]) put(item T) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -93,7 +95,8 @@ func (q *Queue[T]) Take(spare []T) ([]T, error) {
 		return nil, q.err
 	}
 	items := q.items
-	q.items, q.bytes = spare[:0], 0
+	q.items = spare[:0]
+	q.bytes = 0
 	q.changed.Broadcast()
 	return items, nil
 }

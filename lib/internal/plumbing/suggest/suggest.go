@@ -8,8 +8,18 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// longest bounds the work on a word that is plainly no typing slip.
-const longest = 64
+const (
+	// longest bounds the work on a word that is plainly no typing slip.
+	longest = 64
+	// slip is the edit distance that always counts as close. A longer word
+	// may have one edit for every lettersPerEdit letters.
+	slip           = 2
+	lettersPerEdit = 3
+	// A word may be a choice cut short, or a choice with more after it. The
+	// part that they share must then have this many letters.
+	minAbbreviation = 2
+	minStem         = 3
+)
 
 // Nearest returns the choice that word most likely stands for, or "" when none
 // is close.
@@ -18,15 +28,20 @@ func Nearest(word string, choices []string) string {
 		return ""
 	}
 	word = fold(word)
-	best, bestDistance := "", max(2, len(word)/3)+1
+	best := ""
+	bestDistance := max(slip, len(word)/lettersPerEdit) + 1
 	for _, choice := range choices {
 		folded := fold(choice)
 		distance := levenshtein.ComputeDistance(word, folded)
-		if len(word) >= 2 && strings.HasPrefix(folded, word) || len(folded) >= 3 && strings.HasPrefix(word, folded) {
-			distance = min(distance, 2)
+		abbreviates := len(word) >= minAbbreviation && strings.HasPrefix(folded, word)
+		extends := len(folded) >= minStem && strings.HasPrefix(word, folded)
+		if abbreviates || extends {
+			distance = min(distance, slip)
 		}
-		if distance < bestDistance && distance < max(len(word), len(folded)) {
-			best, bestDistance = choice, distance
+		sharesLetters := distance < max(len(word), len(folded))
+		if sharesLetters && distance < bestDistance {
+			best = choice
+			bestDistance = distance
 		}
 	}
 	return best
@@ -41,6 +56,7 @@ func Hint(word string, choices []string) string {
 	return "use one of: " + strings.Join(choices, ", ")
 }
 
+// fold drops case and separators, which people vary freely.
 func fold(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || r == ' ' {

@@ -19,7 +19,10 @@ type Address struct {
 	subject string
 
 	// The options. Only rejects has its default filled in.
-	stream, consumer, rejects, takeover string
+	stream   string
+	consumer string
+	rejects  string
+	takeover string
 }
 
 // A server is where and how to connect. Only hosts may appear in a message.
@@ -38,7 +41,8 @@ func IsAddress(text string) bool {
 func ParseFrom(text string) (*Address, error) {
 	a, err := parse(text, "stream", "consumer", "rejects", "takeover")
 	if err == nil && matches(a.subject, a.rejects) {
-		return nil, errors.New("its subject takes in its own rejects; add ?rejects=SUBJECT with one that it does not match")
+		return nil, errors.New("its subject takes in its own rejects; " +
+			"add ?rejects=SUBJECT with one that it does not match")
 	}
 	return a, err
 }
@@ -59,21 +63,23 @@ func ParseTo(text string) (*Address, error) {
 
 // parse never quotes text in an error, since a mistyped one has its password
 // in some other place.
-func parse(text string, options ...string) (a *Address, err error) {
-	a = new(Address)
-	var path string
-	if a.server, path, err = parseServer(strings.TrimSpace(text)); err != nil {
+func parse(text string, options ...string) (*Address, error) {
+	s, path, err := parseServer(strings.TrimSpace(text))
+	if err != nil {
 		return nil, err
 	}
-	if a.hosts == "" {
-		if a.server, err = serverFromEnv(a.server); err != nil {
+	if s.hosts == "" {
+		s, err = serverFromEnv(s)
+		if err != nil {
 			return nil, err
 		}
 	}
 	path, query, _ := strings.Cut(path, "?")
-	if a.subject, err = url.PathUnescape(path); err != nil || !isSubject(a.subject) {
+	subject, err := url.PathUnescape(path)
+	if err != nil || !isSubject(subject) {
 		return nil, errors.New("after the host, give a subject of words and dots, as in nats://localhost/judge.inbox")
 	}
+	a := &Address{server: s, subject: subject}
 	return a, a.setOptions(query, options)
 }
 
@@ -84,7 +90,8 @@ func parseServer(text string) (s server, path string, err error) {
 		return s, "", errors.New("give an address such as nats://localhost/judge.inbox, or tls://… for TLS")
 	}
 	scheme, rest, _ := strings.Cut(text, "://")
-	if s.scheme = strings.ToLower(scheme); strings.Contains(rest, "://") {
+	s.scheme = strings.ToLower(scheme)
+	if strings.Contains(rest, "://") {
 		return s, "", errors.New("list several servers as in nats://one,two,three/judge.inbox")
 	}
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
@@ -94,20 +101,31 @@ func parseServer(text string) (s server, path string, err error) {
 		rest = rest[at+1:]
 	}
 	s.hosts, path, _ = strings.Cut(rest, "/")
+	if s.hosts == "" {
+		return s, path, nil
+	}
 	for host := range strings.SplitSeq(s.hosts, ",") {
-		if u, err := url.Parse("nats://" + host); s.hosts != "" && (err != nil || u.Host != host || u.Hostname() == "") {
+		if !isHost(host) {
 			return s, "", errors.New("give the server as HOST or HOST:PORT, after any USER:PASSWORD@")
 		}
 	}
 	return s, path, nil
 }
 
+func isHost(text string) bool {
+	u, err := url.Parse("nats://" + text)
+	return err == nil && u.Host == text && u.Hostname() != ""
+}
+
 func (s *server) setCredentials(text string) error {
 	user, password, isPair := strings.Cut(text, ":")
 	user, userErr := url.PathUnescape(user)
 	password, passwordErr := url.PathUnescape(password)
-	if s.token = user; isPair {
-		s.user, s.password, s.token = user, password, ""
+	if isPair {
+		s.user = user
+		s.password = password
+	} else {
+		s.token = user
 	}
 	return cmp.Or(userErr, passwordErr)
 }
@@ -116,7 +134,8 @@ func (s *server) setCredentials(text string) error {
 func serverFromEnv(s server) (server, error) {
 	var hosts []string
 	for text := range strings.SplitSeq(os.Getenv("NATS_URL"), ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = s.scheme + "://" + text
 		}
 		one, _, err := parseServer(text)
@@ -126,11 +145,14 @@ func serverFromEnv(s server) (server, error) {
 		if one.hosts == "" {
 			return s, errors.New("no server is named; put its host in the address, or set NATS_URL")
 		}
-		if hosts = append(hosts, one.hosts); s.scheme == "nats" {
+		hosts = append(hosts, one.hosts)
+		if s.scheme == "nats" { // the plain scheme gives way to one that NATS_URL asks for
 			s.scheme = one.scheme
 		}
 		if s.user == "" && s.token == "" {
-			s.user, s.password, s.token = one.user, one.password, one.token
+			s.user = one.user
+			s.password = one.password
+			s.token = one.token
 		}
 	}
 	s.hosts = strings.Join(hosts, ",")
@@ -139,14 +161,19 @@ func serverFromEnv(s server) (server, error) {
 
 func (a *Address) setOptions(query string, known []string) error {
 	values, err := url.ParseQuery(query)
+	valid := err == nil
 	for name := range values {
-		if !slices.Contains(known, name) || !isSubject(values.Get(name)) || hasWildcard(values.Get(name)) {
-			err = errors.ErrUnsupported
+		value := values.Get(name)
+		if !slices.Contains(known, name) || !isSubject(value) || hasWildcard(value) {
+			valid = false
 		}
 	}
-	a.stream, a.consumer, a.takeover = values.Get("stream"), values.Get("consumer"), values.Get("takeover")
-	a.rejects = cmp.Or(values.Get("rejects"), "rejects."+strings.NewReplacer("*", "any", ">", "all").Replace(a.subject))
-	if err != nil || strings.ContainsAny(a.stream+a.consumer, `./\`) {
+	a.stream = values.Get("stream")
+	a.consumer = values.Get("consumer")
+	a.takeover = values.Get("takeover")
+	defaultRejects := "rejects." + strings.NewReplacer("*", "any", ">", "all").Replace(a.subject)
+	a.rejects = cmp.Or(values.Get("rejects"), defaultRejects)
+	if !valid || strings.ContainsAny(a.stream+a.consumer, `./\`) {
 		return fmt.Errorf("after the ? it takes only %s=NAME, with plain names", strings.Join(known, "=NAME, "))
 	}
 	return nil
@@ -161,33 +188,43 @@ func (a *Address) sameServer(b *Address) bool { return a.hosts == b.hosts && a.u
 func isSubject(subject string) bool {
 	words := strings.Split(subject, ".")
 	for i, word := range words {
-		if word == "*" || word == ">" && i == len(words)-1 {
+		isLast := i == len(words)-1
+		if word == "*" || (word == ">" && isLast) {
 			continue
 		}
-		if word == "" || strings.ContainsFunc(word, func(r rune) bool {
-			return r == '*' || r == '>' || r == ' ' || r == unicode.ReplacementChar || !unicode.IsPrint(r)
-		}) {
+		if word == "" || strings.ContainsFunc(word, isBarredFromWord) {
 			return false
 		}
 	}
 	return true
 }
 
+func isBarredFromWord(r rune) bool {
+	return r == '*' || r == '>' || r == ' ' || r == unicode.ReplacementChar || !unicode.IsPrint(r)
+}
+
 func hasWildcard(subject string) bool { return strings.ContainsAny(subject, "*>") }
 
 // matches reports whether a filter takes in a subject that has no wildcard.
 func matches(filter, subject string) bool {
-	wanted, words := strings.Split(filter, "."), strings.Split(subject, ".")
+	wanted := strings.Split(filter, ".")
+	words := strings.Split(subject, ".")
+	if len(words) < len(wanted) {
+		return false
+	}
 	for i, want := range wanted {
-		if i == len(words) || want != ">" && want != "*" && want != words[i] {
+		if !isWildcard(want) && want != words[i] {
 			return false
 		}
 	}
 	return len(wanted) == len(words) || wanted[len(wanted)-1] == ">"
 }
 
+func isWildcard(word string) bool { return word == "*" || word == ">" }
+
 // nameFor makes a subject fit to name a stream or a consumer, and gives no two
 // subjects one name.
 func nameFor(prefix, subject string) string {
-	return prefix + "_" + strings.NewReplacer(".", "_", "_", "-_", "-", "--", "*", "-any", ">", "-all", "/", "-s", `\`, "-b").Replace(subject)
+	escape := strings.NewReplacer(".", "_", "_", "-_", "-", "--", "*", "-any", ">", "-all", "/", "-s", `\`, "-b")
+	return prefix + "_" + escape.Replace(subject)
 }

@@ -10,12 +10,23 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// ownerKey is the entry of a consumer's metadata that has its state file's id.
-const ownerKey = "judge_state_file"
+const (
+	// ownerKey is the entry of a consumer's metadata that has its state file's id.
+	ownerKey = "judge_state_file"
+	// maxAckPending is far above the server's default of 1,000. Each worker
+	// has its own window, so this limit only caps the number of workers.
+	maxAckPending = 100_000
+)
+
+// How a work queue refuses a second consumer of a subject.
+const (
+	codeSecondUnfiltered jetstream.ErrorCode = 10099
+	codeFilterTaken      jetstream.ErrorCode = 10100
+)
 
 // bind returns the durable consumer that the workers of a stage share.
 func (c *Consumer) bind(ctx context.Context) (jetstream.Consumer, error) {
-	ctx, done := c.request(ctx, patience)
+	ctx, done := c.request(ctx, requestTimeout)
 	defer done()
 	stream, err := c.source(ctx)
 	if err != nil {
@@ -59,12 +70,14 @@ func (c *Consumer) source(ctx context.Context) (jetstream.Stream, error) {
 	return stream, explain(err, "the stream "+name)
 }
 
-func (c *Consumer) create(ctx context.Context, stream jetstream.Stream, name, owner string) (jetstream.Consumer, error) {
-	const secondUnfiltered, filterTaken jetstream.ErrorCode = 10099, 10100
+func (c *Consumer) create(
+	ctx context.Context, stream jetstream.Stream, name, owner string,
+) (jetstream.Consumer, error) {
 	config := jetstream.ConsumerConfig{
-		Durable: name, FilterSubject: c.opts.From.subject, AckPolicy: jetstream.AckExplicitPolicy,
-		// Each worker has its own window, so the default of 1,000 would only cap their number.
-		MaxAckPending: cmp.Or(stream.CachedInfo().Config.ConsumerLimits.MaxAckPending, 100_000),
+		Durable:       name,
+		FilterSubject: c.opts.From.subject,
+		AckPolicy:     jetstream.AckExplicitPolicy,
+		MaxAckPending: cmp.Or(stream.CachedInfo().Config.ConsumerLimits.MaxAckPending, maxAckPending),
 	}
 	if owner != "" {
 		config.Metadata = map[string]string{ownerKey: owner}
@@ -73,8 +86,10 @@ func (c *Consumer) create(ctx context.Context, stream jetstream.Stream, name, ow
 	if errors.Is(err, jetstream.ErrConsumerExists) {
 		return stream.Consumer(ctx, name) // another worker was quicker
 	}
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok && (api.ErrorCode == secondUnfiltered || api.ErrorCode == filterTaken) {
-		return nil, refusef("another consumer already has this subject, and a work queue allows one; check the subject, or join that one with ?consumer=NAME")
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	if ok && (api.ErrorCode == codeSecondUnfiltered || api.ErrorCode == codeFilterTaken) {
+		return nil, refusef("another consumer already has this subject, and a work queue allows one; " +
+			"check the subject, or join that one with ?consumer=NAME")
 	}
 	return consumer, err
 }
@@ -87,10 +102,14 @@ func (c *Consumer) check(config jetstream.ConsumerConfig, stream jetstream.Strea
 		return slices.ContainsFunc(stream.Subjects, takes) &&
 			(unfiltered || takes(config.FilterSubject) || slices.ContainsFunc(config.FilterSubjects, takes))
 	}
-	switch from, to := c.opts.From, c.opts.To; {
-	case config.AckPolicy != jetstream.AckExplicitPolicy || config.HeadersOnly:
-		return refusef("it must deliver whole messages and take an explicit ack for each; name another with ?consumer=NAME")
-	case reads(from.rejects) || to != nil && from.sameServer(to) && reads(to.subject):
+	if config.AckPolicy != jetstream.AckExplicitPolicy || config.HeadersOnly {
+		return refusef("it must deliver whole messages and take an explicit ack for each; " +
+			"name another with ?consumer=NAME")
+	}
+	from := c.opts.From
+	to := c.opts.To
+	readsOutput := to != nil && from.sameServer(to) && reads(to.subject)
+	if readsOutput || reads(from.rejects) {
 		return refusef("it would read this worker's own output or rejects; give it the filter %s", from.subject)
 	}
 	return nil
@@ -98,13 +117,16 @@ func (c *Consumer) check(config jetstream.ConsumerConfig, stream jetstream.Strea
 
 // claim ties a consumer to one state file. A second file would get a share of
 // the records, so neither would know every repeat or all that is pending.
-func (c *Consumer) claim(ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig, owner string) error {
-	switch current := config.Metadata[ownerKey]; current {
-	case owner:
+func (c *Consumer) claim(
+	ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig, owner string,
+) error {
+	current := config.Metadata[ownerKey]
+	if current == owner {
 		return nil
-	case "", c.opts.From.takeover:
-	default:
-		return refusef("it serves the state file with the id %s, and this one is %s; pass --db with that file or its backup, "+
+	}
+	if current != "" && current != c.opts.From.takeover {
+		return refusef("it serves the state file with the id %s, and this one is %s; "+
+			"pass --db with that file or its backup, "+
 			"or, if it is gone for good, stop its worker and add ?takeover=%[1]s to --from", current, owner)
 	}
 	if config.Metadata == nil {

@@ -15,8 +15,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// patience is how long a server may take to answer one request.
-const patience = 10 * time.Second
+const (
+	// requestTimeout is how long a server may take to answer one request.
+	requestTimeout = 10 * time.Second
+	pingInterval   = 20 * time.Second
+	// retryEvery is the wait before another try at anything that failed.
+	retryEvery = 500 * time.Millisecond
+)
 
 // A conn is a connection that comes back by itself, however long that takes.
 type conn struct {
@@ -40,17 +45,27 @@ func dial(a *Address, opts Options) (*conn, error) {
 	if err != nil {
 		return nil, refusal{err}
 	}
-	c.nc, err = nats.Connect(a.urls(), append(security,
-		nats.Name(opts.Program), nats.Timeout(patience), nats.PingInterval(20*time.Second),
-		nats.MaxReconnects(-1), nats.ReconnectWait(retryEvery), nats.IgnoreAuthErrorAbort(), nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.relink("the connection is lost; trying until it is back") }),
+	options := append(security,
+		nats.Name(opts.Program),
+		nats.Timeout(requestTimeout),
+		nats.PingInterval(pingInterval),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(retryEvery),
+		nats.IgnoreAuthErrorAbort(),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(*nats.Conn, error) {
+			c.relink("the connection is lost; trying until it is back")
+		}),
 		nats.ReconnectHandler(func(*nats.Conn) { c.relink("the connection is back") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.say(err) }),
-	)...)
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.warnOnce(err) }),
+	)
+	c.nc, err = nats.Connect(a.urls(), options...)
 	if err != nil {
 		return nil, c.explainDial(err)
 	}
-	c.js, err = jetstream.New(c.nc, jetstream.WithDefaultTimeout(patience), jetstream.WithPublishAsyncTimeout(patience))
+	c.js, err = jetstream.New(c.nc,
+		jetstream.WithDefaultTimeout(requestTimeout),
+		jetstream.WithPublishAsyncTimeout(requestTimeout))
 	return c, err
 }
 
@@ -59,14 +74,18 @@ func dial(a *Address, opts Options) (*conn, error) {
 func (s server) security() (options []nats.Option, err error) {
 	env := os.Getenv
 	for _, name := range []string{"NATS_CREDS", "NATS_NKEY", "NATS_CERT", "NATS_KEY", "NATS_CA"} {
+		if env(name) == "" {
+			continue
+		}
 		// The value is not shown, as it may be the secret in place of its file.
-		if _, err := os.ReadFile(env(name)); err != nil && env(name) != "" {
+		if _, err := os.ReadFile(env(name)); err != nil {
 			return nil, fmt.Errorf("%s must name a file: %w", name, errors.Unwrap(err))
 		}
 	}
 	switch {
 	case s.user != "" || s.token != "":
-		options = append(options, nats.UserInfo(s.user, cmp.Or(s.password, env("NATS_PASSWORD"))), nats.Token(s.token))
+		password := cmp.Or(s.password, env("NATS_PASSWORD"))
+		options = append(options, nats.UserInfo(s.user, password), nats.Token(s.token))
 	case env("NATS_CREDS") != "":
 		options = append(options, nats.UserCredentials(env("NATS_CREDS")))
 	case env("NATS_NKEY") != "":
@@ -94,17 +113,20 @@ func (s server) security() (options []nats.Option, err error) {
 
 func (c *conn) explainDial(err error) error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	switch text := strings.ToLower(err.Error()); {
+	text := strings.ToLower(err.Error())
+	switch {
 	case untrusted:
 		return refusef("%s: %w; set NATS_CA to the file of the authority that signed it", c.hosts, err)
 	case strings.Contains(text, "authoriz"), strings.Contains(text, "authentic"), strings.Contains(text, "nkey"):
-		return refusef("%s: %w; give USER:PASSWORD@ or TOKEN@ in the address, or set NATS_CREDS, NATS_NKEY, NATS_TOKEN, or NATS_USER and NATS_PASSWORD", c.hosts, err)
+		return refusef("%s: %w; give USER:PASSWORD@ or TOKEN@ in the address, "+
+			"or set NATS_CREDS, NATS_NKEY, NATS_TOKEN, or NATS_USER and NATS_PASSWORD", c.hosts, err)
 	case strings.Contains(text, "certificate"), errors.Is(err, nats.ErrSecureConnWanted):
 		return refusef("%s: %w; check the server's TLS settings against NATS_CERT, NATS_KEY and NATS_CA", c.hosts, err)
 	}
 	return fmt.Errorf("cannot connect to %s: %w; check the address, and that nats-server runs there", c.hosts, err)
 }
 
+// relink ends the requests that wait on the old connection, and tells the user.
 func (c *conn) relink(news string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -120,20 +142,26 @@ func (c *conn) request(ctx context.Context, limit time.Duration) (context.Contex
 	defer c.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	forget := context.AfterFunc(c.link, cancel)
-	return ctx, func() { forget(); cancel() }
-}
-
-// trouble reports a failure that will be retried, unless it only follows from a
-// lost connection.
-func (c *conn) trouble(err error) {
-	if c.nc.IsConnected() && !errors.Is(err, context.Canceled) && !errors.Is(err, nats.ErrDisconnected) {
-		c.say(fmt.Errorf("%w (trying again; nothing is lost)", err))
+	return ctx, func() {
+		forget()
+		cancel()
 	}
 }
 
-// say gives each cause once in ten minutes.
-func (c *conn) say(err error) {
-	const quiet, mostCauses = 10 * time.Minute, 100
+// warnRetrying reports a failure that will be retried, unless it only follows
+// from a lost connection, which relink has reported.
+func (c *conn) warnRetrying(err error) {
+	if c.nc.IsConnected() && !errors.Is(err, context.Canceled) && !errors.Is(err, nats.ErrDisconnected) {
+		c.warnOnce(fmt.Errorf("%w (trying again; nothing is lost)", err))
+	}
+}
+
+// warnOnce gives each cause once in ten minutes.
+func (c *conn) warnOnce(err error) {
+	const (
+		quiet      = 10 * time.Minute
+		mostCauses = 100
+	)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.warned) >= mostCauses {
@@ -150,7 +178,7 @@ func (c *conn) close() {
 		return
 	}
 	if c.nc.IsConnected() {
-		_ = c.nc.FlushTimeout(patience) // a lost acknowledgement only means a repeat
+		_ = c.nc.FlushTimeout(requestTimeout) // a lost acknowledgement only means a repeat
 	}
 	c.nc.Close()
 }

@@ -25,47 +25,55 @@ type Consumer struct {
 	opts    Options
 	rejects rejects
 
-	arrived chan *hold // closed when pulling has ended
-	err     error      // why it has
+	arrived chan *delivery // closed when pulling has ended
+	err     error          // why it has
 	stop    context.CancelFunc
 	pulling sync.WaitGroup
 	closed  chan struct{}
 	freed   chan struct{} // there may be room in the window
-	beats   *time.Ticker
-	beat    time.Duration // their interval
+
+	heartbeat         *time.Ticker
+	heartbeatInterval time.Duration
 
 	mu    sync.Mutex
-	held  map[int]*hold
+	held  map[int]*delivery
 	bytes int
 }
 
-// A hold is a message that this worker has and has not settled.
-type hold struct {
+// A delivery is a message that this worker holds and has not yet answered.
+type delivery struct {
 	jetstream.Msg
 	meta *jetstream.MsgMetadata
-	// void says that its consumer was replaced, so that an acknowledgement
+	// stale says that its consumer was replaced, so that an acknowledgement
 	// could hit some other message.
-	void bool
+	stale bool
 }
 
-func (h *hold) seq() int { return int(h.meta.Sequence.Stream) }
+func (d *delivery) seq() int { return int(d.meta.Sequence.Stream) }
 
 // key is the same for each delivery of a message, and for no other message.
-func (h *hold) key() string {
-	return fmt.Sprint(h.meta.Stream, " ", h.meta.Sequence.Stream, " ", h.meta.Timestamp.UnixNano())
+func (d *delivery) key() string {
+	return fmt.Sprint(d.meta.Stream, " ", d.meta.Sequence.Stream, " ", d.meta.Timestamp.UnixNano())
 }
 
 func newConsumer(ctx context.Context, conn *conn, opts Options, rejects rejects) (*Consumer, error) {
 	c := &Consumer{
-		conn: conn, opts: opts, rejects: rejects, held: map[int]*hold{}, beats: time.NewTicker(time.Hour),
-		arrived: make(chan *hold, opts.Window), closed: make(chan struct{}), freed: make(chan struct{}, 1),
+		conn:      conn,
+		opts:      opts,
+		rejects:   rejects,
+		arrived:   make(chan *delivery, opts.Window),
+		closed:    make(chan struct{}),
+		freed:     make(chan struct{}, 1),
+		heartbeat: time.NewTicker(time.Hour), // until setHeartbeat knows the consumer
+		held:      map[int]*delivery{},
 	}
 	consumer, err := c.bind(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if info := consumer.CachedInfo(); info.Config.MaxDeliver > 0 {
-		opts.Warn(fmt.Sprintf("warning: the consumer %s abandons a record after %d deliveries; set its max_deliver to -1", info.Name, info.Config.MaxDeliver))
+		opts.Warn(fmt.Sprintf("warning: the consumer %s abandons a record after %d deliveries; "+
+			"set its max_deliver to -1", info.Name, info.Config.MaxDeliver))
 	}
 	ctx, c.stop = context.WithCancel(ctx)
 	go c.keepAlive()
@@ -87,7 +95,8 @@ type Record struct {
 // settled first, so that it is the one that stdin would have given.
 func (r Record) Complete(m *triage.Message, zone *time.Location) {
 	m.Origin = triage.Origin{Name: r.Name, Line: r.Line}
-	if m.Identify(); m.ReceivedAt.IsZero() {
+	m.Identify()
+	if m.ReceivedAt.IsZero() {
 		m.ReceivedAt = r.Stored.In(zone).Truncate(time.Second)
 	}
 }
@@ -95,20 +104,23 @@ func (r Record) Complete(m *triage.Message, zone *time.Location) {
 // Next waits for a record. A *triage.InputError is a message to give to Fail.
 func (c *Consumer) Next(ctx context.Context) (Record, error) {
 	select {
-	case h, more := <-c.arrived:
+	case d, more := <-c.arrived:
 		if !more {
 			return Record{}, c.err
 		}
-		return c.decode(h)
+		return c.decode(d)
 	case <-ctx.Done():
 		return Record{}, ctx.Err()
 	}
 }
 
-func (c *Consumer) decode(h *hold) (r Record, err error) {
-	r.Name, r.Line, r.Stored = c.opts.From.subject, h.seq(), h.meta.Timestamp
-	if r.Raw, err = oneObject(h.Data(), c.opts.MaxBytes); err != nil {
-		r.Raw = h.Data()
+func (c *Consumer) decode(d *delivery) (r Record, err error) {
+	r.Name = c.opts.From.subject
+	r.Line = d.seq()
+	r.Stored = d.meta.Timestamp
+	r.Raw, err = oneObject(d.Data(), c.opts.MaxBytes)
+	if err != nil {
+		r.Raw = d.Data()
 		return Record{}, r.Bad(err)
 	}
 	return r, nil
@@ -133,8 +145,8 @@ func oneObject(payload []byte, maxBytes int) ([]byte, error) {
 
 // Key identifies a held record across its deliveries, for Publisher.Add.
 func (c *Consumer) Key(seq int) string {
-	if h := c.find(seq); h != nil {
-		return h.key()
+	if d := c.find(seq); d != nil {
+		return d.key()
 	}
 	return ""
 }
@@ -154,14 +166,17 @@ func (c *Consumer) HandBack(seq int) {
 func (c *Consumer) Fail(err error) {
 	const retryAfter = 5 * time.Second
 	bad, ok := errors.AsType[*triage.InputError](err)
-	if !ok || bad.Name != c.opts.From.subject || c.find(bad.Line) == nil {
+	var d *delivery
+	if ok && bad.Name == c.opts.From.subject {
+		d = c.find(bad.Line)
+	}
+	if d == nil {
 		c.opts.Fail(err)
 		return
 	}
-	h := c.find(bad.Line)
-	reject := reject{key: h.key(), data: h.Data(), cause: bad.Err, subject: h.Subject(), seq: h.seq()}
+	reject := reject{key: d.key(), data: d.Data(), cause: bad.Err, subject: d.Subject(), seq: d.seq()}
 	if sendErr := c.rejects.send(reject); sendErr != nil {
-		c.trouble(fmt.Errorf("cannot move a bad record to %s: %w", c.rejects.subject, sendErr))
+		c.warnRetrying(fmt.Errorf("cannot move a bad record to %s: %w", c.rejects.subject, sendErr))
 		c.settle(bad.Line, func(m jetstream.Msg) error { return m.NakWithDelay(retryAfter) })
 		return
 	}
@@ -169,7 +184,7 @@ func (c *Consumer) Fail(err error) {
 	c.Ack(bad.Line)
 }
 
-func (c *Consumer) find(seq int) *hold {
+func (c *Consumer) find(seq int) *delivery {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.held[seq]
@@ -178,15 +193,15 @@ func (c *Consumer) find(seq int) *hold {
 func (c *Consumer) settle(seq int, answer func(jetstream.Msg) error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	h := c.held[seq]
-	if h == nil {
+	d := c.held[seq]
+	if d == nil {
 		return
 	}
-	if !h.void {
-		_ = answer(h.Msg) // with no answer the record comes again, as a repeat
+	if !d.stale {
+		_ = answer(d.Msg) // with no answer the record comes again, as a repeat
 	}
 	delete(c.held, seq)
-	c.bytes -= len(h.Data())
+	c.bytes -= len(d.Data())
 	select {
 	case c.freed <- struct{}{}:
 	default:
@@ -198,14 +213,14 @@ func (c *Consumer) settle(seq int, answer func(jetstream.Msg) error) {
 func (c *Consumer) keepAlive() {
 	for {
 		select {
-		case <-c.beats.C:
+		case <-c.heartbeat.C:
 		case <-c.closed:
 			return
 		}
 		c.mu.Lock()
-		for _, h := range c.held {
-			if !h.void && c.nc.IsConnected() {
-				_ = h.InProgress() // at worst another worker does the same work
+		for _, d := range c.held {
+			if !d.stale && c.nc.IsConnected() {
+				_ = d.InProgress() // at worst another worker does the same work
 			}
 		}
 		c.mu.Unlock()

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 )
 
 // Options set up a Stage. From or To may be nil.
@@ -44,7 +43,8 @@ type Stage struct {
 // Open connects, and creates whatever stream or consumer is missing. When ctx
 // ends, In takes no more records and Out stops retrying; Close must follow.
 func Open(ctx context.Context, opts Options) (_ *Stage, err error) {
-	if opts.From != nil && opts.To != nil && opts.From.sameServer(opts.To) && matches(opts.From.subject, opts.To.subject) {
+	bothOnOneServer := opts.From != nil && opts.To != nil && opts.From.sameServer(opts.To)
+	if bothOnOneServer && matches(opts.From.subject, opts.To.subject) {
 		return nil, refusef("--from would read what --to writes; give each its own subject")
 	}
 	s := new(Stage)
@@ -76,22 +76,23 @@ func (s *Stage) connect(opts Options) (err error) {
 			return err
 		}
 	}
-	switch {
-	case opts.To == nil:
-	case opts.From != nil && opts.From.server == opts.To.server:
-		s.to = s.from
-	default:
-		s.to, err = dial(opts.To, opts)
+	if opts.To == nil {
+		return nil
 	}
+	if opts.From != nil && opts.From.server == opts.To.server {
+		s.to = s.from
+		return nil
+	}
+	s.to, err = dial(opts.To, opts)
 	return err
 }
 
 // rejects gives a stage one place for them, named after its input if it can be.
 func (s *Stage) rejects(opts Options) rejects {
 	if opts.From != nil {
-		return rejects{s.from, opts.From.rejects}
+		return rejects{conn: s.from, subject: opts.From.rejects}
 	}
-	return rejects{s.to, opts.To.rejects}
+	return rejects{conn: s.to, subject: opts.To.rejects}
 }
 
 // Close hands back every record that is still held, and disconnects.
@@ -112,14 +113,3 @@ func refusef(format string, args ...any) error { return refusal{fmt.Errorf(forma
 
 // IsRefusal reports whether err needs another command line or server set-up.
 func IsRefusal(err error) bool { return errors.As(err, new(refusal)) }
-
-// pause waits before another try, and reports whether there is to be one.
-func pause(ctx context.Context) bool {
-	select {
-	case <-time.After(retryEvery):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
-
-const retryEvery = 500 * time.Millisecond

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -35,8 +36,9 @@ type Publisher struct {
 	rejects rejects
 	fail    func(error)
 
-	limit   int    // on the bytes of a record
-	run     string // with added, the key of a record that has none
+	limit int // on the bytes of a record
+	// A record that has no key gets one from runID and the count added.
+	runID   string
 	added   int
 	pending []output
 	bytes   int
@@ -51,19 +53,31 @@ type output struct {
 
 func newPublisher(ctx context.Context, conn *conn, opts Options, rejects rejects) (*Publisher, error) {
 	subject := opts.To.subject
-	p := &Publisher{conn: conn, ctx: ctx, subject: subject, config: workQueue(subject), rejects: rejects, fail: opts.Fail, run: rand.Text()}
+	p := &Publisher{
+		conn:    conn,
+		ctx:     ctx,
+		subject: subject,
+		config:  workQueue(subject),
+		rejects: rejects,
+		fail:    opts.Fail,
+		runID:   rand.Text(),
+	}
 	if opts.KeepOutput {
 		p.config = archive(subject, keepOutputFor)
 	}
 	info, err := p.bind()
-	if err == nil && info.Config.Retention == jetstream.InterestPolicy && info.State.Consumers == 0 {
-		err = refusef("the stream %s drops what no consumer waits for, and has none; start the reader of %s first", info.Config.Name, subject)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	if info.Config.Retention == jetstream.InterestPolicy && info.State.Consumers == 0 {
+		return nil, refusef("the stream %s drops what no consumer waits for, and has none; "+
+			"start the reader of %s first", info.Config.Name, subject)
+	}
+	return p, nil
 }
 
 func (p *Publisher) bind() (*jetstream.StreamInfo, error) {
-	ctx, done := p.request(p.ctx, patience)
+	ctx, done := p.request(p.ctx, requestTimeout)
 	defer done()
 	stream, err := p.stream(ctx, p.config)
 	if err != nil {
@@ -76,11 +90,13 @@ func (p *Publisher) bind() (*jetstream.StreamInfo, error) {
 // Add takes a record, which it keeps. key is Consumer.Key of the input that the
 // record was made from, or "".
 func (p *Publisher) Add(data []byte, key string, origin triage.Origin) error {
-	if p.added++; key == "" {
-		key = p.run + strconv.Itoa(p.added)
+	p.added++
+	if key == "" {
+		key = p.runID + strconv.Itoa(p.added)
 	}
-	p.pending = append(p.pending, output{key, data, origin})
-	if p.bytes += len(data); len(p.pending) < batchRecords && p.bytes < batchBytes {
+	p.pending = append(p.pending, output{key: key, data: data, origin: origin})
+	p.bytes += len(data)
+	if len(p.pending) < batchRecords && p.bytes < batchBytes {
 		return p.err
 	}
 	return p.Flush()
@@ -94,7 +110,8 @@ func message(subject, key string, data []byte) *nats.Msg {
 	hash := sha256.New()
 	fmt.Fprintln(hash, subject, key)
 	hash.Write(data)
-	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{jetstream.MsgIDHeader: {hex.EncodeToString(hash.Sum(nil)[:16])}}}
+	id := hex.EncodeToString(hash.Sum(nil)[:16])
+	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{jetstream.MsgIDHeader: {id}}}
 }
 
 // Flush returns once a stream has every record, or the rejects have those that
@@ -107,12 +124,15 @@ func (p *Publisher) Flush() error {
 			break
 		}
 		if p.ctx.Err() == nil {
-			p.trouble(fmt.Errorf("publishing to %s: %w", p.subject, err))
+			p.warnRetrying(fmt.Errorf("publishing to %s: %w", p.subject, err))
 		}
-		if !pause(p.ctx) {
-			p.err = fmt.Errorf("stopped before %s had %d records (%s); they were not acknowledged, so run again", p.subject, len(p.pending), err.Error())
-		} else if _, err := p.bind(); err != nil {
-			p.trouble(err)
+		if clock.Sleep(p.ctx, retryEvery) != nil {
+			p.err = fmt.Errorf("stopped before %s had %d records (%s); they were not acknowledged, so run again",
+				p.subject, len(p.pending), err.Error())
+			break
+		}
+		if _, err := p.bind(); err != nil { // the stream may be gone, or have a new limit
+			p.warnRetrying(err)
 		}
 	}
 	p.bytes = 0
@@ -124,7 +144,7 @@ func (p *Publisher) publish() (failure error) {
 	if !p.nc.IsConnected() {
 		return nats.ErrDisconnected
 	}
-	ctx, done := p.request(context.Background(), 2*patience)
+	ctx, done := p.request(context.Background(), 2*requestTimeout)
 	defer done()
 	outcomes := make([]func() error, len(p.pending))
 	for i, out := range p.pending {
@@ -133,7 +153,8 @@ func (p *Publisher) publish() (failure error) {
 	var failed []output
 	for i, outcome := range outcomes {
 		if err := outcome(); err != nil {
-			failed, failure = append(failed, p.pending[i]), err
+			failed = append(failed, p.pending[i])
+			failure = err
 		}
 	}
 	p.pending = failed
@@ -162,12 +183,16 @@ func (p *Publisher) start(ctx context.Context, out output) func() error {
 }
 
 func (p *Publisher) reject(out output) error {
-	cause := fmt.Errorf("its result has %d bytes and %s takes %d; raise the server's max_payload or the stream's max_msg_size", len(out.data), p.subject, p.limit)
+	cause := fmt.Errorf("its result has %d bytes and %s takes %d; "+
+		"raise the server's max_payload or the stream's max_msg_size", len(out.data), p.subject, p.limit)
 	if err := p.rejects.send(reject{key: out.key, data: out.data, cause: cause, subject: p.subject}); err != nil {
 		return fmt.Errorf("cannot move a record that is too large to %s: %w", p.rejects.subject, err)
 	}
 	p.fail(&triage.InputError{
-		Name: cmp.Or(out.origin.Name, p.subject), Line: out.origin.Line, Raw: out.data, Err: fmt.Errorf("%w (moved to %s)", cause, p.rejects.subject),
+		Name: cmp.Or(out.origin.Name, p.subject),
+		Line: out.origin.Line,
+		Raw:  out.data,
+		Err:  fmt.Errorf("%w (moved to %s)", cause, p.rejects.subject),
 	})
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 const (
@@ -22,40 +24,51 @@ const (
 // failure it binds again, which also replaces a stream or consumer that is gone.
 func (c *Consumer) pull(ctx context.Context, consumer jetstream.Consumer) error {
 	for {
-		err := c.fetchFor(ctx, consumer, bindEvery)
-		for bound := false; !bound; {
-			if err != nil {
-				c.trouble(err)
-			}
-			if ctx.Err() != nil || err != nil && !pause(ctx) {
-				return ctx.Err()
-			}
-			var next jetstream.Consumer
-			if next, err = c.bind(ctx); IsRefusal(err) {
-				return err
-			}
-			if bound = err == nil; bound {
-				c.voidIfReplaced(consumer.CachedInfo(), next.CachedInfo())
-				consumer = next
-			}
+		failure := c.fetchFor(ctx, consumer, bindEvery)
+		next, err := c.rebind(ctx, failure)
+		if err != nil {
+			return err
 		}
+		c.markStaleIfReplaced(consumer.CachedInfo(), next.CachedInfo())
+		consumer = next
 	}
 }
 
-func (c *Consumer) voidIfReplaced(old, current *jetstream.ConsumerInfo) {
+// rebind tries to bind until that works, is refused, or ctx ends. It waits
+// after each failure, including the one that it is given, which may be nil.
+func (c *Consumer) rebind(ctx context.Context, failure error) (jetstream.Consumer, error) {
+	for {
+		if failure != nil {
+			c.warnRetrying(failure)
+			if err := clock.Sleep(ctx, retryEvery); err != nil {
+				return nil, err
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		consumer, err := c.bind(ctx)
+		if err == nil || IsRefusal(err) {
+			return consumer, err
+		}
+		failure = err
+	}
+}
+
+func (c *Consumer) markStaleIfReplaced(old, current *jetstream.ConsumerInfo) {
 	// A restarted server gives back the time of creation only roughly.
 	if current.Created.Sub(old.Created).Abs() < time.Second {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, h := range c.held {
-		h.void = true
+	for _, d := range c.held {
+		d.stale = true
 	}
 }
 
 func (c *Consumer) fetchFor(ctx context.Context, consumer jetstream.Consumer, d time.Duration) error {
-	c.pace(consumer.CachedInfo().Config)
+	c.setHeartbeat(consumer.CachedInfo().Config)
 	for end := time.Now().Add(d); time.Now().Before(end); {
 		room, err := c.waitForRoom(ctx)
 		if err == nil {
@@ -68,18 +81,23 @@ func (c *Consumer) fetchFor(ctx context.Context, consumer jetstream.Consumer, d 
 	return nil
 }
 
-// pace fits four heartbeats into the consumer's shortest wait for an answer.
-func (c *Consumer) pace(config jetstream.ConsumerConfig) {
-	if beat := max(slices.Min(append(config.BackOff, config.AckWait))/4, time.Millisecond); beat != c.beat {
-		c.beat = beat
-		c.beats.Reset(beat)
+// setHeartbeat fits several heartbeats into the consumer's shortest wait for an
+// answer, so that a late one does not cause a redelivery.
+func (c *Consumer) setHeartbeat(config jetstream.ConsumerConfig) {
+	const heartbeatsPerWait = 4
+	shortestWait := slices.Min(append(config.BackOff, config.AckWait))
+	interval := max(shortestWait/heartbeatsPerWait, time.Millisecond)
+	if interval != c.heartbeatInterval {
+		c.heartbeatInterval = interval
+		c.heartbeat.Reset(interval)
 	}
 }
 
 func (c *Consumer) waitForRoom(ctx context.Context) (int, error) {
 	for ctx.Err() == nil {
 		c.mu.Lock()
-		room, bytes := c.opts.Window-len(c.held), c.bytes
+		room := c.opts.Window - len(c.held)
+		bytes := c.bytes
 		c.mu.Unlock()
 		if room > 0 && bytes < maxHeld {
 			return room, nil
@@ -96,13 +114,15 @@ func (c *Consumer) waitForRoom(ctx context.Context) (int, error) {
 // it comes.
 func (c *Consumer) fetch(ctx context.Context, consumer jetstream.Consumer, room int) error {
 	config := consumer.CachedInfo().Config
-	began, limit := time.Now(), min(cmp.Or(config.MaxRequestExpires, bindEvery), bindEvery)
+	began := time.Now()
+	limit := min(cmp.Or(config.MaxRequestExpires, bindEvery), bindEvery)
 	ctx, done := c.request(ctx, limit)
 	defer done()
 	// One message must fit, yet the server drops a client that falls 64 MB behind.
 	const envelope = 64 << 10
 	maxBytes := cmp.Or(config.MaxRequestMaxBytes, max(maxHeld, int(c.nc.MaxPayload())+envelope))
-	batch, err := consumer.Fetch(min(room, cmp.Or(config.MaxRequestBatch, room)), jetstream.FetchContext(ctx), jetstream.FetchMaxBytes(maxBytes))
+	maxMessages := min(room, cmp.Or(config.MaxRequestBatch, room))
+	batch, err := consumer.Fetch(maxMessages, jetstream.FetchContext(ctx), jetstream.FetchMaxBytes(maxBytes))
 	if err != nil {
 		return err
 	}
@@ -110,28 +130,30 @@ func (c *Consumer) fetch(ctx context.Context, consumer jetstream.Consumer, room 
 	for msg := range batch.Messages() {
 		empty = false
 		if meta, err := msg.Metadata(); err == nil { // if not, the batch has that error
-			c.take(&hold{Msg: msg, meta: meta})
+			c.take(&delivery{Msg: msg, meta: meta})
 		}
 	}
-	switch err := batch.Error(); {
-	case errors.Is(err, context.DeadlineExceeded):
+	err = batch.Error()
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil
-	case err == nil && empty && time.Since(began) < limit/2:
-		// The client hides that cause, and to ask again at once would spin.
-		return errors.New("the next message is too large for one request; raise the consumer's max_bytes")
-	default:
-		return err
 	}
+	// A request that ends early with no message and no error has met one that is
+	// too large. The client hides that cause, and to ask again at once would spin.
+	endedEarly := time.Since(began) < limit/2
+	if err == nil && empty && endedEarly {
+		return errors.New("the next message is too large for one request; raise the consumer's max_bytes")
+	}
+	return err
 }
 
 // take ignores another delivery of a message that is being worked on, as comes
 // after a server's restart: the answer to the first settles both.
-func (c *Consumer) take(h *hold) {
+func (c *Consumer) take(d *delivery) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.held[h.seq()] == nil {
-		c.held[h.seq()] = h
-		c.bytes += len(h.Data())
-		c.arrived <- h // it has the window's capacity
+	if c.held[d.seq()] == nil {
+		c.held[d.seq()] = d
+		c.bytes += len(d.Data())
+		c.arrived <- d // it has the window's capacity
 	}
 }

@@ -27,14 +27,17 @@ type reject struct {
 // send returns once a stream has the whole record. One that does not fit in a
 // message beside its cause goes in parts.
 func (r rejects) send(bad reject) error {
-	ctx, done := r.request(context.Background(), patience)
+	ctx, done := r.request(context.Background(), requestTimeout)
 	defer done()
 	stream, err := r.stream(ctx, archive(r.subject, 0))
 	if err != nil {
 		return err
 	}
-	cause := fmt.Sprintf("%.500s", strings.Join(strings.Fields(bad.cause.Error()), " "))
-	const headerNames = 128
+	const (
+		maxCause    = 500 // characters
+		headerNames = 128 // bytes, for the names and numbers of the headers below
+	)
+	cause := fmt.Sprintf("%.*s", maxCause, strings.Join(strings.Fields(bad.cause.Error()), " "))
 	size := max(r.room(stream)-headerNames-len(cause)-len(bad.subject), headerNames)
 	parts := slices.Collect(slices.Chunk(bad.data, size))
 	if len(parts) == 0 {

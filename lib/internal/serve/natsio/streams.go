@@ -16,8 +16,11 @@ import (
 // acknowledged, and when it is full it refuses new ones rather than drop old ones.
 func workQueue(subject string) jetstream.StreamConfig {
 	return jetstream.StreamConfig{
-		Name: nameFor("JUDGE", subject), Subjects: []string{subject},
-		Storage: jetstream.FileStorage, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew,
+		Name:      nameFor("JUDGE", subject),
+		Subjects:  []string{subject},
+		Storage:   jetstream.FileStorage,
+		Retention: jetstream.WorkQueuePolicy,
+		Discard:   jetstream.DiscardNew,
 	}
 }
 
@@ -25,7 +28,8 @@ func workQueue(subject string) jetstream.StreamConfig {
 // keeps its records for ever.
 func archive(subject string, age time.Duration) jetstream.StreamConfig {
 	config := workQueue(subject)
-	config.Retention, config.MaxAge = jetstream.LimitsPolicy, age
+	config.Retention = jetstream.LimitsPolicy
+	config.MaxAge = age
 	return config
 }
 
@@ -38,18 +42,20 @@ func (c *conn) stream(ctx context.Context, config jetstream.StreamConfig) (jetst
 	for name := range list.Name() {
 		names = append(names, name)
 	}
-	var stream jetstream.Stream
-	err := cmp.Or(list.Err(), ctx.Err())
-	switch {
-	case err != nil:
-	case len(names) == 0:
-		stream, err = c.js.CreateStream(ctx, config) // workers that race ask for the same, and all succeed
-	case len(names) == 1:
-		stream, err = c.js.Stream(ctx, names[0])
-	default:
-		return nil, refusef("%s is spread over the streams %s; narrow the subject, or add ?stream=NAME", subject, strings.Join(names, ", "))
+	what := "the stream for " + subject
+	if err := cmp.Or(list.Err(), ctx.Err()); err != nil {
+		return nil, explain(err, what)
 	}
-	return stream, explain(err, "the stream for "+subject)
+	switch len(names) {
+	case 0:
+		stream, err := c.js.CreateStream(ctx, config) // workers that race ask for the same, and all succeed
+		return stream, explain(err, what)
+	case 1:
+		stream, err := c.js.Stream(ctx, names[0])
+		return stream, explain(err, what)
+	}
+	return nil, refusef("%s is spread over the streams %s; narrow the subject, or add ?stream=NAME",
+		subject, strings.Join(names, ", "))
 }
 
 // room is the most that one message to a stream can carry, beside our headers.
@@ -67,10 +73,14 @@ func explain(err error, what string) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
-		return fmt.Errorf("%s: JetStream does not answer; start nats-server with -js, and enable it for this account", what)
+	case errors.Is(err, nats.ErrNoResponders),
+		errors.Is(err, jetstream.ErrJetStreamNotEnabled),
+		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		return fmt.Errorf("%s: JetStream does not answer; "+
+			"start nats-server with -js, and enable it for this account", what)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("%s: no answer from JetStream; check that this user may publish to $JS.API.> and subscribe to _INBOX.>", what)
+		return fmt.Errorf("%s: no answer from JetStream; "+
+			"check that this user may publish to $JS.API.> and subscribe to _INBOX.>", what)
 	}
 	return fmt.Errorf("%s: %w", what, err)
 }
