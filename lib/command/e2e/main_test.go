@@ -31,9 +31,15 @@ func TestMain(m *testing.M) {
 	})
 }
 
-func TestSources(t *testing.T) { testscript.Run(t, testenv.Scripts("sources")) }
+func TestSources(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, testenv.Scripts("sources"))
+}
 
-func TestTriage(t *testing.T) { testscript.Run(t, testenv.Scripts("triage")) }
+func TestTriage(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, testenv.Scripts("triage"))
+}
 
 // A user has a home, a config file and a state file.
 type user struct {

@@ -61,6 +61,7 @@ func countIDs(counts map[string]int, output []byte) {
 }
 
 func TestPipelinesShareOneFileAndNotifyOnce(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "sh") // here, since the goroutines below cannot skip the test
 	// The quick size is still more than one of judge-route's batches.
 	messages := testenv.Size(20_000, 200_000)
@@ -85,6 +86,7 @@ func TestPipelinesShareOneFileAndNotifyOnce(t *testing.T) {
 }
 
 func TestAnIdleStreamHoldsNothingBack(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "{}")
 	cmd, in, out := u.startPiped("judge-classify | judge-route")
 	for i := range 3 {
@@ -103,6 +105,7 @@ func TestAnIdleStreamHoldsNothingBack(t *testing.T) {
 }
 
 func TestAFullPipeBlocksNobodyAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "{}")
 	u.inbox(8000)
 	u.output("judge-classify in.jsonl > judged.jsonl")
@@ -136,6 +139,7 @@ func TestAFullPipeBlocksNobodyAndLosesNothing(t *testing.T) {
 }
 
 func TestASignalEndsAStreamCleanly(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"judge-classify", "judge-route"} {
 		cmd, in, out := newUser(t, "{}").startPiped("exec " + program)
 		fmt.Fprintln(in, `{"text":"Call me","verdict":{"category":"request"}}`)
@@ -152,6 +156,7 @@ func TestASignalEndsAStreamCleanly(t *testing.T) {
 }
 
 func TestRealMailIsPrintedOnce(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "{}")
 	u.env = append(u.env, "MAIL="+testenv.Data(t, "mailex-mail.jsonl"))
 	const pipeline = `judge-classify "$MAIL" | judge-route`
