@@ -114,7 +114,7 @@ type jsonReader struct {
 }
 
 func (o *Options) newJSONReader(r io.Reader, name string, linesBefore int) *jsonReader {
-	opts := jsonl.Options{RecordsPath: o.RecordsPath, LinesBefore: linesBefore, TextHint: "use --lines to take each line as a message"}
+	opts := jsonl.Options{Encoding: o.Encoding, RecordsPath: o.RecordsPath, LinesBefore: linesBefore, TextHint: "use --lines to take each line as a message"}
 	return &jsonReader{jsonl.NewReader(r, name, opts), o.Layout}
 }
 

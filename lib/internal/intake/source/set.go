@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -29,6 +30,8 @@ type Options struct {
 	RecordsPath string
 	// Lines takes each line of a file as the text of a message.
 	Lines bool
+	// Encoding is that of JSON and lines with no byte-order mark.
+	Encoding textenc.Encoding
 	// Since skips the messages that are known to be older.
 	Since time.Time
 	// Source is the one that a later stage gives to messages that have none.
