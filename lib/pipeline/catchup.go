@@ -15,36 +15,34 @@ import (
 // left unprinted, and tells of feeds that fail or recover.
 func (r *Router) catchUp(ctx context.Context) error {
 	r.outbox.Register(ctx)
-	for more := r.outbox.Print; more; {
-		var err error
-		if more, err = r.printLeftovers(); err != nil {
+	for r.outbox.Print {
+		printed, err := r.printLeftovers()
+		if err != nil {
 			return err
+		}
+		if printed == 0 {
+			break
 		}
 	}
 	return r.announceFeeds(ctx)
 }
 
-func (r *Router) printLeftovers() (bool, error) {
-	r.output.Lock()
-	defer r.output.Unlock()
-	leftovers, err := r.outbox.Leftovers()
-	if err != nil {
-		return false, err
+func (r *Router) catchUpOrReport(ctx context.Context) {
+	if err := r.catchUp(ctx); err != nil {
+		r.faults.report(err)
 	}
-	return leftovers.Len() > 0, r.outbox.Deliver(leftovers, r.opts.Output)
 }
 
-// tick catches up at intervals until stop is called.
-func (r *Router) tick(ctx context.Context) (stop func()) {
+// keepCatchingUp catches up at intervals until stop is called.
+func (r *Router) keepCatchingUp(ctx context.Context) (stop func()) {
 	var running sync.WaitGroup
 	stopped := make(chan struct{})
 	running.Go(func() {
-		for tick := time.Tick(outbox.Every); ; {
+		tick := time.Tick(outbox.Every)
+		for {
 			select {
 			case <-tick:
-				if err := r.catchUp(ctx); err != nil {
-					r.faults.report(err)
-				}
+				r.catchUpOrReport(ctx)
 			case <-stopped:
 				return
 			}
@@ -56,8 +54,17 @@ func (r *Router) tick(ctx context.Context) (stop func()) {
 	}
 }
 
-// announceFeeds keeps a dead source from looking like a quiet inbox. The news is
-// routed before the feed is marked, and routing it twice is only a repeat.
+func (r *Router) printLeftovers() (printed int, err error) {
+	r.output.Lock()
+	defer r.output.Unlock()
+	leftovers, err := r.outbox.Leftovers()
+	if err != nil {
+		return 0, err
+	}
+	return leftovers.Len(), r.outbox.Deliver(leftovers, r.opts.Output)
+}
+
+// announceFeeds keeps a dead source from looking like a quiet inbox.
 func (r *Router) announceFeeds(ctx context.Context) error {
 	if !r.outbox.Print && len(r.outbox.Channels) == 0 {
 		return nil // leave it to a process that can reach the user
@@ -67,20 +74,28 @@ func (r *Router) announceFeeds(ctx context.Context) error {
 		feeds = tx.Feeds()
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	now := r.opts.Now()
 	for _, feed := range feeds {
-		switch failing, told := !feed.FailingSince.IsZero(), !feed.Announced.IsZero(); {
-		case err != nil:
-			return err
+		failing := !feed.FailingSince.IsZero()
+		told := !feed.Announced.IsZero()
+		switch {
 		case failing && !told && now.Sub(feed.FailingSince) >= store.OutageAfter:
 			err = r.announce(ctx, feed, r.outbox.Voice.Outage(feed, now))
 		case !failing && told:
 			err = r.announce(ctx, feed, r.outbox.Voice.Recovery(feed, now))
 		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
+// announce routes the news before it marks the feed. After a kill in between
+// the news is routed again, which is only a repeat.
 func (r *Router) announce(ctx context.Context, feed store.Feed, news triage.Record) error {
 	if err := r.route(ctx, []*arrival{r.prepare(news)}); err != nil {
 		return err
@@ -88,7 +103,7 @@ func (r *Router) announce(ctx context.Context, feed store.Feed, news triage.Reco
 	return r.state.Update(func(tx *store.Tx) error {
 		if feed.FailingSince.IsZero() {
 			for _, outage := range tx.WithID(wording.OutageID(feed, feed.Announced)) {
-				outbox.Resolve(&outage)
+				outage.Resolve()
 				tx.Put(&outage)
 			}
 		}

@@ -30,7 +30,8 @@ func (f *faults) join(err error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.kept) > 0 {
-		err, f.kept = errors.Join(append(f.kept, err)...), nil
+		err = errors.Join(append(f.kept, err)...)
+		f.kept = nil
 	}
 	return err
 }

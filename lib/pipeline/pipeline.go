@@ -33,7 +33,8 @@ func Run(ctx context.Context, src triage.Source, classify ClassifyOptions, route
 	// The router outlives ctx, so that whatever was judged is also committed.
 	routing, stopRouting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopRouting()
-	judged, judgeErr := make(chan triage.Record), make(chan error, 1)
+	judged := make(chan triage.Record)
+	judgeErr := make(chan error, 1)
 	ctx, stopJudging := context.WithCancel(ctx)
 	defer stopJudging()
 	go func() {

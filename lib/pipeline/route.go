@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
-	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
-	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -24,8 +22,7 @@ type Router struct {
 	outbox *outbox.Outbox
 	faults faults
 
-	output   sync.Mutex // held from a commit to its Output, which keeps the order
-	imagined imagined
+	output sync.Mutex // held from a commit to its Output, which keeps the order
 
 	mu    sync.Mutex // guards stats
 	stats Stats
@@ -45,15 +42,15 @@ func NewRouter(opts RouteOptions) (r *Router, err error) {
 	}
 	opts.Now = orNow(opts.Now)
 	r = &Router{opts: opts, state: store.New(opts.State), faults: faults{onError: opts.OnError}}
+	if opts.DryRun {
+		r.state = store.NewDraft(opts.State)
+	}
 	r.outbox = outbox.New(opts.outbox(r.state, quiet, r.faults.report))
 	return r, nil
 }
 
 // Close releases the state file.
 func (r *Router) Close() error { return r.state.Close() }
-
-// sends reports whether this Router delivers anything.
-func (r *Router) sends() bool { return !r.opts.DryRun && !r.opts.MarkSeen }
 
 // Records that are already waiting share a commit, up to these limits.
 const (
@@ -66,30 +63,37 @@ const (
 // from earlier runs too. When ctx ends, it commits the records that it has read
 // and returns ctx's error.
 func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Record, error)) error {
-	queue := stream.ReadAhead(ctx, stream.Reader[*arrival]{
-		Size: func(a *arrival) int { return size(&a.Message) + len(a.packed) },
-		Next: func(ctx context.Context) (*arrival, error) {
-			rec, err := next(ctx)
-			for ; isBadInput(err); rec, err = next(ctx) {
-				r.faults.report(err)
-			}
-			if err != nil {
-				return nil, err
-			}
-			return r.prepare(rec), nil
-		},
-	}, batchRecords, batchBytes)
+	queue := stream.ReadAhead(ctx, r.reader(next), batchRecords, batchBytes)
 	defer queue.Close()
-	if !r.sends() {
-		return r.faults.join(r.routeAll(ctx, queue))
-	}
-
 	if err := r.catchUp(ctx); err != nil {
 		return r.faults.join(err)
 	}
-	stopSending, stopTicking := r.outbox.Start(ctx), r.tick(ctx)
-	err := r.routeAll(ctx, queue)
-	stopTicking()
+	return r.deliverWhile(ctx, func() error { return r.routeAll(ctx, queue) })
+}
+
+// Serve delivers what no record prompts, such as what earlier runs left owed and
+// what quiet hours held, until ctx ends. Then it makes a last round. It suits a
+// program that calls Route.
+func (r *Router) Serve(ctx context.Context) error {
+	sending := context.WithoutCancel(ctx)
+	return r.deliverWhile(sending, func() error {
+		r.catchUpOrReport(sending)
+		<-ctx.Done()
+		return nil
+	})
+}
+
+// Deliver sends whatever is owed to this Router's destinations.
+func (r *Router) Deliver(ctx context.Context) error {
+	return r.deliverWhile(ctx, func() error { return nil })
+}
+
+// deliverWhile keeps the outbox sending while work runs, and for a last round.
+func (r *Router) deliverWhile(ctx context.Context, work func() error) error {
+	stopSending := r.outbox.Start(ctx)
+	stopCatchingUp := r.keepCatchingUp(ctx)
+	err := work()
+	stopCatchingUp()
 	if err == nil {
 		err = r.catchUp(ctx)
 	}
@@ -97,9 +101,31 @@ func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Rec
 	return r.faults.join(err)
 }
 
-func (r *Router) routeAll(ctx context.Context, queue *stream.Queue[*arrival]) (err error) {
-	for batch := []*arrival(nil); ; {
-		if batch, err = queue.Take(batch); len(batch) == 0 {
+// reader prepares the records of next, and reports the bad ones.
+func (r *Router) reader(next func(context.Context) (triage.Record, error)) stream.Reader[*arrival] {
+	return stream.Reader[*arrival]{
+		Size: func(a *arrival) int { return size(&a.Message) + len(a.packed) },
+		Next: func(ctx context.Context) (*arrival, error) {
+			for {
+				rec, err := next(ctx)
+				if err == nil {
+					return r.prepare(rec), nil
+				}
+				if !isBadInput(err) {
+					return nil, err
+				}
+				r.faults.report(err)
+			}
+		},
+	}
+}
+
+func (r *Router) routeAll(ctx context.Context, queue *stream.Queue[*arrival]) error {
+	var batch []*arrival
+	for {
+		var err error
+		batch, err = queue.Take(batch)
+		if len(batch) == 0 {
 			return err
 		}
 		if err := r.route(ctx, batch); err != nil {
@@ -115,27 +141,13 @@ func (r *Router) Route(ctx context.Context, rec triage.Record) (triage.Record, e
 	if err := r.route(ctx, []*arrival{a}); err != nil {
 		return triage.Record{}, err
 	}
-	if r.sends() && a.item.Status == triage.Queued {
+	if a.item.Status == triage.Queued {
 		r.outbox.Drain(ctx)
 		if err := r.reload(a); err != nil {
 			return triage.Record{}, err
 		}
 	}
-	repeat := a.Route.Repeat
-	a.Route = a.item.Route()
-	a.Route.Repeat = repeat
-	return a.Record, nil
-}
-
-// Deliver sends whatever is owed to this Router's destinations.
-func (r *Router) Deliver(ctx context.Context) error {
-	if !r.sends() {
-		return nil
-	}
-	stopSending := r.outbox.Start(ctx)
-	err := r.catchUp(ctx)
-	stopSending()
-	return r.faults.join(err)
+	return a.routed(), nil
 }
 
 // route takes a batch from decision to output. Remote sends follow in the
@@ -146,32 +158,39 @@ func (r *Router) route(ctx context.Context, batch []*arrival) error {
 	if err := r.commit(batch); err != nil {
 		return err
 	}
-	var registering []*arrival
-	owed := false
-	for _, a := range batch {
-		if owed = owed || a.news(); a.news() && a.item.Decision == triage.Register {
-			registering = append(registering, a)
-		}
+	if err := r.register(ctx, batch); err != nil {
+		return err
 	}
-	if r.sends() && len(registering) > 0 {
-		r.outbox.Register(context.WithoutCancel(ctx))
-		if err := r.reload(registering...); err != nil {
-			return err
-		}
-	}
-	if owed {
+	if slices.ContainsFunc(batch, (*arrival).isNews) {
 		r.outbox.Wake()
 	}
-	if r.opts.Output == nil {
+	if err := r.print(batch); err != nil {
+		return err
+	}
+	if r.opts.Committed == nil {
 		return nil
 	}
-	var out outbox.Printout
+	records := make([]triage.Record, len(batch))
+	for i, a := range batch {
+		records[i] = a.routed()
+	}
+	return r.opts.Committed(records)
+}
+
+// register puts the batch's events on a local calendar before they are printed,
+// so that the output can give their ids.
+func (r *Router) register(ctx context.Context, batch []*arrival) error {
+	var events []*arrival
 	for _, a := range batch {
-		if a.news() || r.opts.All {
-			out.Add(a.Record, &a.item, a.news() && r.sends() && r.outbox.Print)
+		if a.isNews() && a.item.Decision == triage.Register {
+			events = append(events, a)
 		}
 	}
-	return r.outbox.Deliver(out, r.opts.Output)
+	if len(events) == 0 {
+		return nil
+	}
+	r.outbox.Register(context.WithoutCancel(ctx))
+	return r.reload(events...)
 }
 
 func (r *Router) reload(arrivals ...*arrival) error {
@@ -183,26 +202,18 @@ func (r *Router) reload(arrivals ...*arrival) error {
 	})
 }
 
-// An arrival is a record on its way through the Router.
-type arrival struct {
-	triage.Record
-	packed store.Packed
-	item   item.Item
-}
-
-// news reports whether the user is to hear of this arrival.
-func (a *arrival) news() bool {
-	return !a.Route.Repeat && (a.item.Decision == triage.Notify || a.item.Decision == triage.Register)
-}
-
-// prepare does the work on a record that needs no lease.
-func (r *Router) prepare(rec triage.Record) *arrival {
-	a := &arrival{Record: rec}
-	a.Identify()
-	if a.ReceivedAt.IsZero() {
-		a.ReceivedAt = r.opts.Now().Truncate(time.Second)
+func (r *Router) print(batch []*arrival) error {
+	if r.opts.Output == nil {
+		return nil
 	}
-	a.Route, a.Raw = triage.Route{}, record.AppendFilled(make([]byte, 0, len(a.Raw)+64), &a.Record)
-	a.packed = store.Pack(a.Raw)
-	return a
+	out := new(outbox.Printout)
+	for _, a := range batch {
+		switch {
+		case a.isNews() && r.outbox.Print:
+			out.AddClaimed(a.Record, &a.item)
+		case a.isNews() || r.opts.All:
+			out.Add(a.Record, &a.item)
+		}
+	}
+	return r.outbox.Deliver(out, r.opts.Output)
 }

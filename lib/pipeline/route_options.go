@@ -29,6 +29,9 @@ type RouteOptions struct {
 	// OutputNotifies makes Output the channel "stdout": a record stays owed
 	// until Output has returned for it.
 	OutputNotifies bool
+	// Committed is given every record once it is committed and output, so that a
+	// source can acknowledge it.
+	Committed func([]triage.Record) error
 
 	// Burst is how many single messages a chat gets in 10 minutes, before the
 	// rest go as a digest. The default is 10, and a negative number means none.
@@ -73,17 +76,37 @@ type Calendar struct {
 	Idempotent bool
 }
 
+const defaultBurst = 10
+
 func (o RouteOptions) outbox(state *store.Store, quiet clock.Window, onError func(error)) outbox.Options {
 	box := outbox.Options{
-		State: state, Print: o.OutputNotifies && o.Output != nil,
-		Burst: cmp.Or(o.Burst, 10), Quiet: quiet, Urgent: o.Urgent, RetryFor: o.RetryFor,
-		Voice: wording.For(o.Preset, o.Zone), Now: o.Now, OnError: onError,
+		State:    state,
+		Burst:    cmp.Or(o.Burst, defaultBurst),
+		Quiet:    quiet,
+		Urgent:   o.Urgent,
+		RetryFor: o.RetryFor,
+		Voice:    wording.For(o.Preset, o.Zone),
+		Now:      o.Now,
+		OnError:  onError,
 	}
+	if o.DryRun || o.MarkSeen {
+		return box // with no destination, nothing is owed or sent
+	}
+	box.Print = o.OutputNotifies && o.Output != nil
 	for _, c := range o.Channels {
-		box.Channels = append(box.Channels, outbox.Channel{To: item.NewDestination(c.Name, c.Target), Notifier: c.Notifier, Chat: c.Chat})
+		box.Channels = append(box.Channels, outbox.Channel{
+			To:       item.NewDestination(c.Name, c.Target),
+			Notifier: c.Notifier,
+			Chat:     c.Chat,
+		})
 	}
 	if c := o.Calendar; c != nil {
-		box.Calendar = &outbox.Calendar{To: item.NewDestination(c.Name, c.Target), Calendar: c.Calendar, Remote: c.Remote, Idempotent: c.Idempotent}
+		box.Calendar = &outbox.Calendar{
+			To:         item.NewDestination(c.Name, c.Target),
+			Calendar:   c.Calendar,
+			Remote:     c.Remote,
+			Idempotent: c.Idempotent,
+		}
 	}
 	return box
 }

@@ -332,3 +332,40 @@ func TestAFailedClassifierNeverDismisses(t *testing.T) {
 		}
 	}
 }
+
+func TestServeSendsWhatQuietHoursHeld(t *testing.T) {
+	simulate(t, func(t *testing.T, p *phone, opts RouteOptions) {
+		opts.QuietHours = "22:00-01:00"
+		mustRun(t, opts, judged("request", "a"), nil)
+		p.expect(t, "")
+
+		router, err := NewRouter(opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer router.Close()
+		ctx, stop := context.WithTimeout(t.Context(), 61*time.Minute)
+		defer stop()
+		if err := router.Serve(ctx); err != nil {
+			t.Error(err)
+		}
+		p.expect(t, "a")
+	})
+}
+
+// The stand-in for a failed model is always unsure. If that reopened dismissed
+// items, every outage would fill the pending list with old mail.
+func TestAFailedModelReopensNothing(t *testing.T) {
+	simulate(t, func(t *testing.T, p *phone, opts RouteOptions) {
+		records := judged("noise", "a")
+		records[0].Verdict.Action = false
+		mustRun(t, opts, records, nil)
+		records[0].Verdict = triage.Verdict{Category: "request", Action: true, Unsure: true, Fallback: "down"}
+		mustRun(t, opts, records, nil)
+		p.expect(t, "")
+
+		records[0].Verdict.Fallback = ""
+		mustRun(t, opts, records, nil)
+		p.expect(t, "a")
+	})
+}

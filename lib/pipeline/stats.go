@@ -25,9 +25,9 @@ func (r *Router) Stats() Stats {
 	return r.stats
 }
 
-func (s *Stats) count(a *arrival, match store.Match) {
+func (s *Stats) count(a *arrival) {
 	s.Records++
-	if match == store.Edit {
+	if a.match == store.Edit {
 		s.Edits++
 	}
 	switch {
@@ -43,12 +43,5 @@ func (s *Stats) count(a *arrival, match store.Match) {
 		s.Review++
 	default:
 		s.Dismissed++
-	}
-}
-
-func (s *Stats) add(t Stats) {
-	*s = Stats{
-		s.Records + t.Records, s.Notified + t.Notified, s.Registered + t.Registered, s.Review + t.Review,
-		s.Dismissed + t.Dismissed, s.Seen + t.Seen, s.Repeats + t.Repeats, s.Edits + t.Edits,
 	}
 }

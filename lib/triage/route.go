@@ -88,8 +88,8 @@ type Facts struct {
 	Now time.Time
 	// Calendar says that a calendar is set up.
 	Calendar bool
-	// Registered says that the calendar has an earlier word on this, which judge
-	// leaves to the user to change.
+	// Registered says that an earlier message put this event on the calendar and
+	// that it may have changed since. The user is told, and the entry is left alone.
 	Registered bool
 	// KnownEvent says that an event with this sender and start is on the calendar.
 	KnownEvent bool
@@ -99,6 +99,7 @@ type Facts struct {
 // disagree, either is enough: a mix-up of presets must not lose a message.
 func (p Preset) Decide(v Verdict, f Facts) (Decision, Why) {
 	action := v.Action || p.IsAction(v.Category)
+	tells := !v.Unsure || p.notifiesUnsure(v)
 	switch {
 	case f.Registered:
 		return Notify, WhyCalendarUnchanged
@@ -106,7 +107,7 @@ func (p Preset) Decide(v Verdict, f Facts) (Decision, Why) {
 		return Dismiss, WhyKnownEvent
 	case p.registers(v, f):
 		return Register, WhyClearEvent
-	case action && v.Category == EventChange && f.Calendar && (!v.Unsure || p.notifiesUnsure(v)):
+	case action && v.Category == EventChange && f.Calendar && tells:
 		return Notify, WhyCalendarUnchanged
 	case action && !v.Unsure:
 		return Notify, WhyNeedsAction

@@ -18,24 +18,35 @@ import (
 	"github.com/judge/judge/lib/internal/store"
 )
 
-var update = flag.Bool("update", false, "make the fixture of the current format, if there is none")
+var update = flag.Bool("update", false, "write the fixture of the current format")
 
-func fixture(format int, extension string) string {
-	return testenv.Path("testdata", "state", fmt.Sprintf("format-%d.%s", format, extension))
+// fixture returns the path of a format's files, less their extension. Until the
+// current format has a fixture, one is made for this run.
+func fixture(t *testing.T, format int) string {
+	path := testenv.Path("testdata", "state", fmt.Sprintf("format-%d", format))
+	if format < store.Format {
+		return path
+	}
+	if *update {
+		makeFixture(t, path)
+	}
+	if _, err := os.Stat(path + ".db.gz"); err != nil {
+		path = filepath.Join(t.TempDir(), "fixture")
+		makeFixture(t, path)
+	}
+	return path
 }
 
 // Each released format's file must still hold all that it held when it was made.
 func TestFixturesOpenWhole(t *testing.T) {
-	if _, err := os.Stat(fixture(store.Format, "db.gz")); err != nil && *update {
-		makeFixture(t)
-	}
 	for format := 1; format <= store.Format; format++ {
+		path := fixture(t, format)
 		r := newReader(t)
-		r.env = append(r.env, "JUDGE_DB=judge.db", "EXPORT="+fixture(format, "jsonl"))
-		unpack(t, fixture(format, "db.gz"), filepath.Join(r.dir, "judge.db"))
+		r.env = append(r.env, "JUDGE_DB=judge.db", "EXPORT="+path+".jsonl")
+		unpack(t, path+".db.gz", filepath.Join(r.dir, "judge.db"))
 
 		exported, _ := r.run("judge-route export")
-		got, want := strings.Split(exported, "\n"), strings.Split(string(read(t, fixture(format, "jsonl"))), "\n")
+		got, want := strings.Split(exported, "\n"), strings.Split(string(read(t, path+".jsonl")), "\n")
 		for i := range max(len(got), len(want)) {
 			if i >= min(len(got), len(want)) || !includes(gjson.Parse(got[i]), gjson.Parse(want[i])) {
 				t.Fatalf("format %d: line %d of the export differs:\n%s", format, i+1, exported)
@@ -88,7 +99,7 @@ func unpack(t *testing.T, from, to string) {
 	}
 }
 
-func makeFixture(t *testing.T) {
+func makeFixture(t *testing.T, path string) {
 	r := newReader(t)
 	out, _ := r.run("sh testdata/state/fill.sh")
 	t.Log(out)
@@ -97,8 +108,8 @@ func makeFixture(t *testing.T) {
 	z := gzip.NewWriter(&packed)
 	_, err := z.Write(read(t, filepath.Join(r.dir, "judge.db")))
 	if err := errors.Join(runErr, err, z.Close(),
-		os.WriteFile(fixture(store.Format, "db.gz"), packed.Bytes(), 0o644),
-		os.WriteFile(fixture(store.Format, "jsonl"), []byte(exported), 0o644)); err != nil {
+		os.WriteFile(path+".db.gz", packed.Bytes(), 0o644),
+		os.WriteFile(path+".jsonl", []byte(exported), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 }

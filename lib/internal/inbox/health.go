@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,18 +80,28 @@ type Feed struct {
 // Health reads the state file's counters and queues. A source narrows only
 // Pending and Sources.
 func (in Inbox) Health(setup Setup, source string) (Health, error) {
-	h := Health{Problems: []string{}, Setup: setup, StateFile: in.State.Path(), StateBytes: in.State.Size(), Owed: []Owed{}, Feeds: []Feed{}}
+	h := Health{
+		Problems:   []string{},
+		Setup:      setup,
+		StateFile:  in.State.Path(),
+		StateBytes: in.State.Size(),
+		Owed:       []Owed{},
+		Feeds:      []Feed{},
+	}
 	err := in.State.View(func(tx *store.Tx) error {
-		h.Counts = Counts{
-			tx.Count(triage.Queued), tx.Count(triage.Notified), tx.Count(triage.Registered), tx.Count(triage.InReview),
-			tx.Count(triage.Dismissed), tx.Count(triage.Seen), tx.Count(triage.Resolved),
-		}
-		h.Pending, h.Sources = in.total(tx, source), sources(tx, source)
+		h.Counts = counts(tx)
+		h.Pending = in.total(tx, source)
+		h.Sources = sources(tx, source)
 		for _, to := range tx.Destinations() {
 			h.Owed = append(h.Owed, owedTo(tx, to, slices.Contains(setup.Destinations, to)))
 		}
 		for _, f := range tx.Feeds() {
-			h.Feeds = append(h.Feeds, Feed{f.Name, f.LastSuccess, f.FailingSince, f.LastError})
+			h.Feeds = append(h.Feeds, Feed{
+				Name:         f.Name,
+				LastSuccess:  f.LastSuccess,
+				FailingSince: f.FailingSince,
+				LastError:    f.LastError,
+			})
 		}
 		return nil
 	})
@@ -98,8 +109,25 @@ func (in Inbox) Health(setup Setup, source string) (Health, error) {
 	return h, err
 }
 
+func counts(tx *store.Tx) Counts {
+	return Counts{
+		Queued:     tx.Count(triage.Queued),
+		Notified:   tx.Count(triage.Notified),
+		Registered: tx.Count(triage.Registered),
+		Review:     tx.Count(triage.InReview),
+		Dismissed:  tx.Count(triage.Dismissed),
+		Seen:       tx.Count(triage.Seen),
+		Resolved:   tx.Count(triage.Resolved),
+	}
+}
+
 func sources(tx *store.Tx, only string) []store.Heard {
-	all := slices.DeleteFunc(append([]store.Heard{}, tx.Sources()...), func(h store.Heard) bool { return only != "" && h.Source != only })
+	all := []store.Heard{}
+	for _, heard := range tx.Sources() {
+		if only == "" || heard.Source == only {
+			all = append(all, heard)
+		}
+	}
 	slices.SortFunc(all, func(a, b store.Heard) int { return strings.Compare(a.Source, b.Source) })
 	return all
 }
@@ -107,38 +135,48 @@ func sources(tx *store.Tx, only string) []store.Heard {
 func owedTo(tx *store.Tx, to item.Destination, configured bool) Owed {
 	owed := Owed{Channel: to.Channel, Configured: configured}
 	for it := range tx.Owed(to, 0) {
-		if owed.Count++; owed.Count == 1 || it.DecidedAt.Before(owed.Since) {
+		if owed.Count == 0 || it.DecidedAt.Before(owed.Since) {
 			owed.Since = it.DecidedAt
 		}
-		if row := it.Row(to); row.Error != "" {
-			owed.Error = row.Error
-		}
+		owed.Count++
+		owed.Error = cmp.Or(it.Row(to).Error, owed.Error)
 	}
 	return owed
 }
 
 func (h *Health) diagnose(now time.Time) {
-	problem := func(format string, args ...any) { h.Problems = append(h.Problems, fmt.Sprintf(format, args...)) }
 	for _, owed := range h.Owed {
-		age := now.Sub(owed.Since)
-		if seconds := int64(max(age, 0).Seconds()); h.OldestOwedSeconds == nil || seconds > *h.OldestOwedSeconds {
-			h.OldestOwedSeconds = &seconds
-		}
-		switch overdue := age >= stuckAfter && !h.wasQuiet(now); {
-		case !owed.Configured && (overdue || owed.Error != ""):
-			problem("%d owed to a %s destination that this config does not have; restore its settings, or resolve those items", owed.Count, owed.Channel)
-		case owed.Error != "":
-			problem("%d owed to %s: %s; once that is mended, run judge-route retry", owed.Count, owed.Channel, owed.Error)
-		case overdue:
-			problem("%d owed to %s for %s; run judge-route retry", owed.Count, owed.Channel, clock.Brief(age))
-		}
+		h.diagnoseOwed(owed, now)
 	}
 	for _, feed := range h.Feeds {
 		if !feed.FailingSince.IsZero() {
-			problem("%s has been failing for %s: %s (if you no longer use it, judge-route prune forgets it)", feed.Name, clock.Brief(now.Sub(feed.FailingSince)), feed.LastError)
+			h.problem("%s has been failing for %s: %s (if you no longer use it, judge-route prune forgets it)",
+				feed.Name, clock.Brief(now.Sub(feed.FailingSince)), feed.LastError)
 		}
 	}
 	h.OK = len(h.Problems) == 0
+}
+
+func (h *Health) diagnoseOwed(owed Owed, now time.Time) {
+	age := now.Sub(owed.Since)
+	seconds := int64(max(age, 0).Seconds())
+	if h.OldestOwedSeconds == nil || seconds > *h.OldestOwedSeconds {
+		h.OldestOwedSeconds = &seconds
+	}
+	overdue := age >= stuckAfter && !h.wasQuiet(now)
+	switch {
+	case !owed.Configured && (overdue || owed.Error != ""):
+		h.problem("%d owed to a %s destination that this config does not have; restore its settings, or resolve those items",
+			owed.Count, owed.Channel)
+	case owed.Error != "":
+		h.problem("%d owed to %s: %s; once that is mended, run judge-route retry", owed.Count, owed.Channel, owed.Error)
+	case overdue:
+		h.problem("%d owed to %s for %s; run judge-route retry", owed.Count, owed.Channel, clock.Brief(age))
+	}
+}
+
+func (h *Health) problem(format string, args ...any) {
+	h.Problems = append(h.Problems, fmt.Sprintf(format, args...))
 }
 
 // wasQuiet reports whether quiet hours could explain a wait.

@@ -5,7 +5,6 @@
 package item
 
 import (
-	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/triage"
@@ -77,52 +76,11 @@ func (it *Item) Route() triage.Route {
 	return route
 }
 
-// A Destination is a channel or a calendar: its type, and a hash of its target.
-type Destination struct {
-	Channel string
-	Target  string
-}
-
-// Stdout is the destination that is delivered to by printing.
-var Stdout = Destination{Channel: "stdout"}
-
-// NewDestination names a destination. The target is hashed, since it may be a secret.
-func NewDestination(channel, target string) Destination {
-	const targetDigits = 8
-	return Destination{Channel: channel, Target: triage.Hash(target)[:targetDigits]}
-}
-
-// A Delivery is one row of the outbox and, once sent, its receipt.
-type Delivery struct {
-	triage.Delivery
-	// Target tells destinations of one channel type apart.
-	Target   string `json:"target,omitempty"`
-	Calendar bool   `json:"calendar,omitempty"`
-	// Owner is the process that has claimed the row.
-	Owner string `json:"-"`
-}
-
-// Destination names the queue that the row waits in.
-func (d Delivery) Destination() Destination {
-	return Destination{Channel: d.Channel, Target: d.Target}
-}
-
-// Open reports whether the row is still to be delivered.
-func (d Delivery) Open() bool { return d.Status == triage.Owed || d.Status == triage.Sending }
-
-// Row returns the item's latest delivery to a destination, or nil.
-func (it *Item) Row(to Destination) *Delivery {
-	for i := range slices.Backward(it.Deliveries) {
-		if it.Deliveries[i].Destination() == to {
-			return &it.Deliveries[i]
-		}
-	}
-	return nil
-}
-
-// Owes reports whether the item has an open delivery to a destination.
-func (it *Item) Owes(to Destination) bool {
-	return slices.ContainsFunc(it.Deliveries, func(d Delivery) bool {
-		return d.Open() && d.Destination() == to
-	})
-}
+// Judge's own news, such as that a feed is failing, is an item like any other,
+// so that it too is delivered once.
+const (
+	// OwnSource is the source of those items.
+	OwnSource = "judge"
+	// Recovered is the category of the news that a feed works again.
+	Recovered = "recovered"
+)

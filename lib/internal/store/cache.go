@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"time"
 )
 
@@ -37,7 +36,8 @@ func (tx *Tx) ExpireCache(before time.Time) (int, error) {
 	var expired [][]byte
 	for key, entry := range cache.scan(nil, nil) {
 		if len(entry) < stampSize {
-			return 0, fmt.Errorf("%w (an entry of %s)", errDamaged, cacheBucket)
+			cache.damaged()
+			break
 		}
 		if int64(binary.BigEndian.Uint64(entry)) < before.Unix() {
 			expired = append(expired, bytes.Clone(key))

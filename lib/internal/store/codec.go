@@ -8,16 +8,18 @@ import (
 	"github.com/judge/judge/lib/internal/item"
 )
 
-// fields is the stored form of an item, for both directions. The order is part
-// of the file format.
+// item is the stored form of an item, for both directions. The order is part of
+// the file format.
 func (c *codec) item(it *item.Item) {
-	c.words(&it.Source, &it.ItemID, &it.Revision, &it.Verdict.Category,
-		(*string)(&it.Decision), (*string)(&it.Why), (*string)(&it.Status), &it.EventID)
+	c.words(&it.Source, &it.ItemID, &it.Revision, &it.Verdict.Category)
+	c.words((*string)(&it.Decision), (*string)(&it.Why), (*string)(&it.Status), &it.EventID)
 	c.flags(&it.Verdict.Action, &it.Verdict.Unsure, &it.Verdict.Clear, &it.Verdict.Fallback, &it.Pruned)
 	c.time(&it.ReceivedAt)
 	c.time(&it.DecidedAt)
-	if n := c.length(len(it.Deliveries)); c.reading && n > 0 {
-		it.Deliveries = make([]item.Delivery, n)
+
+	rows := c.length(len(it.Deliveries))
+	if c.reading && rows > 0 {
+		it.Deliveries = make([]item.Delivery, rows)
 	}
 	for i := range it.Deliveries {
 		d := &it.Deliveries[i]
@@ -27,7 +29,8 @@ func (c *codec) item(it *item.Item) {
 }
 
 func encodeItem(it *item.Item) []byte {
-	c := codec{data: make([]byte, 0, 64+len(it.ItemID)+32*len(it.Deliveries))}
+	const usualItem, usualRow = 64, 32 // bytes, so that the buffer seldom grows
+	c := codec{data: make([]byte, 0, usualItem+len(it.ItemID)+usualRow*len(it.Deliveries))}
 	c.item(it)
 	return c.data
 }
@@ -40,7 +43,7 @@ func decodeItem(seq uint64, data []byte) (it item.Item, ok bool) {
 }
 
 // vocabulary lists the words that are stored as one byte. It is part of the
-// file format: a change needs a new version.
+// file format, its length included.
 var vocabulary = [...]string{
 	"", "default", "stdout", "request", "event", "event_change", "deadline", "alert", "info", "noise",
 	"register", "notify", "review", "dismiss", "clear_event", "needs_action", "unsure_action", "unsure", "no_action",
@@ -54,13 +57,18 @@ type codec struct {
 	short   bool // data ended too soon
 }
 
+// number writes n and returns it, or returns the number that it reads.
 func (c *codec) number(n uint64) uint64 {
 	if !c.reading {
 		c.data = binary.AppendUvarint(c.data, n)
 		return n
 	}
 	n, size := binary.Uvarint(c.data)
-	c.data, c.short = c.data[max(size, 0):], c.short || size <= 0
+	if size <= 0 {
+		c.short = true
+		return 0
+	}
+	c.data = c.data[size:]
 	return n
 }
 
@@ -78,24 +86,36 @@ func (c *codec) bounded(n uint64) int {
 // words stores each string as its place in the vocabulary, or else as its
 // length, offset by the size of the vocabulary, and its bytes.
 func (c *codec) words(words ...*string) {
-	const known = uint64(len(vocabulary))
 	for _, word := range words {
 		if c.reading {
-			if code := c.number(0); code < known {
-				*word = vocabulary[code]
-			} else {
-				n := c.bounded(code - known)
-				*word, c.data = string(c.data[:n]), c.data[n:]
-			}
-		} else if i := slices.Index(vocabulary[:], *word); i >= 0 {
-			c.number(uint64(i))
+			*word = c.readWord()
 		} else {
-			c.number(known + uint64(len(*word)))
-			c.data = append(c.data, *word...)
+			c.writeWord(*word)
 		}
 	}
 }
 
+func (c *codec) readWord() string {
+	code := c.number(0)
+	if code < uint64(len(vocabulary)) {
+		return vocabulary[code]
+	}
+	n := c.bounded(code - uint64(len(vocabulary)))
+	word := string(c.data[:n])
+	c.data = c.data[n:]
+	return word
+}
+
+func (c *codec) writeWord(word string) {
+	if i := slices.Index(vocabulary[:], word); i >= 0 {
+		c.number(uint64(i))
+		return
+	}
+	c.number(uint64(len(vocabulary) + len(word)))
+	c.data = append(c.data, word...)
+}
+
+// flags stores booleans as the bits of one number, so more can be added at the end.
 func (c *codec) flags(flags ...*bool) {
 	var bits uint64
 	for i, flag := range flags {
@@ -103,7 +123,8 @@ func (c *codec) flags(flags ...*bool) {
 			bits |= 1 << i
 		}
 	}
-	if bits = c.number(bits); c.reading {
+	bits = c.number(bits)
+	if c.reading {
 		for i, flag := range flags {
 			*flag = bits&(1<<i) != 0
 		}
@@ -112,7 +133,8 @@ func (c *codec) flags(flags ...*bool) {
 
 // time keeps whole seconds.
 func (c *codec) time(t *time.Time) {
-	if seconds := c.number(uint64(t.Unix())); c.reading {
+	seconds := c.number(uint64(t.Unix()))
+	if c.reading {
 		*t = time.Unix(int64(seconds), 0).UTC()
 	}
 }

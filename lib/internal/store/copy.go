@@ -15,10 +15,11 @@ import (
 
 // Backup writes a consistent copy of the file to path, and returns its size.
 func (s *Store) Backup(path string) (size int64, err error) {
-	if path = resolve(path); path == s.path {
+	path = resolve(path)
+	if path == s.path {
 		return 0, errors.New("that is the state file itself; name another file")
 	}
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && New(path).check() != nil) {
+	if !mayReplace(path) {
 		return 0, errors.New("it exists and is not an earlier backup, so it was left untouched; name another file")
 	}
 	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
@@ -39,23 +40,26 @@ func (s *Store) Backup(path string) (size int64, err error) {
 	return size, durable.Rename(temp.Name(), path)
 }
 
+// mayReplace reports whether path is absent, an empty file or a state file.
+func mayReplace(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return true
+	}
+	if !info.Mode().IsRegular() {
+		return false
+	}
+	return info.Size() == 0 || New(path).check() == nil
+}
+
 // Compact rewrites the file without its free space, which also leaves no trace
 // of deleted text.
 func (s *Store) Compact() error {
 	const bytesPerCommit = 32 << 20
 	return s.lease(func() error {
 		return s.explain(replaceFile(s.path, func(dst *bolt.DB) error {
-			dst.AllocSize = 64 << 10
-			return s.open(false, func(src *bolt.DB) error { return bolt.Compact(dst, src, bytesPerCommit) })
+			dst.AllocSize = leastGrowth
+			return s.open(readOnly, func(src *bolt.DB) error { return bolt.Compact(dst, src, bytesPerCommit) })
 		}))
 	})
-}
-
-// Size returns the size of the file, or 0 if there is none.
-func (s *Store) Size() int64 {
-	info, err := os.Stat(s.path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
 }

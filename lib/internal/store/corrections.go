@@ -27,7 +27,10 @@ type Correction struct {
 }
 
 func correctionKey(source, id, revision string) []byte {
-	return appendHash(appendHash(appendHash(nil, id, 16), source, 8), revision, 8)
+	const shortHashLen = 8 // enough among the corrections of one id
+	key := hashKey(id)
+	key = appendHash(key, source, shortHashLen)
+	return appendHash(key, revision, shortHashLen)
 }
 
 // Correct saves a correction, in place of any earlier one of that revision.
@@ -46,11 +49,8 @@ func (tx *Tx) Correction(it *item.Item) (Correction, bool) {
 func (tx *Tx) CorrectionsVersion() int64 { return tx.count(correctionsCounter) }
 
 // Corrections lists them all, oldest first.
-func (tx *Tx) Corrections() (all []Correction) {
-	b := tx.bucket(correctionsBucket)
-	for _, value := range b.scan(nil, nil) {
-		all = append(all, decodeJSON[Correction](b, value))
-	}
+func (tx *Tx) Corrections() []Correction {
+	all := allJSON[Correction](tx.bucket(correctionsBucket))
 	slices.SortFunc(all, func(a, b Correction) int { return cmp.Compare(a.Order, b.Order) })
 	return all
 }

@@ -97,28 +97,34 @@ func (c Cursor) String() string {
 
 // ParseCursor reads what Cursor.String wrote. It reports false for anything
 // else, since another producer may have a "cursor" field of its own.
-func ParseCursor(s string) (c Cursor, ok bool) {
-	if s, ok = strings.CutPrefix(s, cursorPrefix); !ok {
-		return c, false
+func ParseCursor(s string) (Cursor, bool) {
+	const fields = 5 // the mark comes last, as it may hold colons
+	s, ours := strings.CutPrefix(s, cursorPrefix)
+	if !ours {
+		return Cursor{}, false
 	}
-	parts := strings.SplitN(s, ":", 5)
-	if len(parts) < 5 || parts[1] == "" {
-		return c, false
+	parts := strings.SplitN(s, ":", fields)
+	if len(parts) < fields || parts[1] == "" {
+		return Cursor{}, false
 	}
 	epoch, epochErr := strconv.ParseInt(parts[2], 10, 64)
 	offset, offsetErr := strconv.ParseInt(parts[3], 10, 64)
-	return Cursor{parts[0], parts[1], Position{epoch, offset, parts[4]}}, epochErr == nil && offsetErr == nil
+	if epochErr != nil || offsetErr != nil {
+		return Cursor{}, false
+	}
+	position := Position{Epoch: epoch, Offset: offset, Mark: parts[4]}
+	return Cursor{FileID: parts[0], Feed: parts[1], Position: position}, true
 }
 
 // ErrForeignCursor means that two stages of a pipeline use different state files.
 var ErrForeignCursor = errors.New("its cursor is from another state file")
 
-// CheckCursor says whether this file can save c.
+// CheckCursor says whether this file can save c. A draft saves nothing, so it takes any.
 func (tx *Tx) CheckCursor(c Cursor) error {
-	if c.FileID != tx.FileID() {
-		return fmt.Errorf("%w than %s; give judge-classify and judge-route the same --db", ErrForeignCursor, tx.store.path)
+	if tx.draft != nil || c.FileID == tx.FileID() {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w than %s; give judge-classify and judge-route the same --db", ErrForeignCursor, tx.store.path)
 }
 
 // Advance saves a cursor, unless its feed is already further on.
@@ -143,25 +149,23 @@ func (tx *Tx) PutFeed(feed Feed) { putJSON(tx.bucket(feedsBucket), []byte(feed.K
 // ever. Any position is kept, and one that is still in use fails again at once.
 func (tx *Tx) ForgetFailures(before time.Time) {
 	for _, feed := range tx.Feeds() {
-		switch {
-		case feed.FailingSince.IsZero() || feed.FailingSince.After(before):
-		case feed.LastSuccess.IsZero() && feed.Committed == Position{}:
-			tx.bucket(feedsBucket).delete([]byte(feed.Key))
-		default:
-			feed.FailingSince, feed.LastError, feed.Announced = time.Time{}, "", time.Time{}
-			tx.PutFeed(feed)
+		if feed.FailingSince.IsZero() || feed.FailingSince.After(before) {
+			continue
 		}
+		neverRead := feed.LastSuccess.IsZero() && feed.Committed == Position{}
+		if neverRead {
+			tx.bucket(feedsBucket).delete([]byte(feed.Key))
+			continue
+		}
+		feed.FailingSince = time.Time{}
+		feed.LastError = ""
+		feed.Announced = time.Time{}
+		tx.PutFeed(feed)
 	}
 }
 
 // Feeds lists every feed.
-func (tx *Tx) Feeds() (feeds []Feed) {
-	b := tx.bucket(feedsBucket)
-	for _, value := range b.scan(nil, nil) {
-		feeds = append(feeds, decodeJSON[Feed](b, value))
-	}
-	return feeds
-}
+func (tx *Tx) Feeds() []Feed { return allJSON[Feed](tx.bucket(feedsBucket)) }
 
 // Done reports whether a feed with no order, such as a Maildir, is finished with
 // the thing of this name.
@@ -173,5 +177,6 @@ func (tx *Tx) Done(feed, name string) bool {
 func (tx *Tx) MarkDone(feed, name string) { tx.bucket(doneBucket).put(doneKey(feed, name), []byte{1}) }
 
 func doneKey(feed, name string) []byte {
-	return appendHash(appendHash(nil, feed, 6), name, 10)
+	const feedHashLen, nameHashLen = 6, 10
+	return appendHash(appendHash(nil, feed, feedHashLen), name, nameHashLen)
 }

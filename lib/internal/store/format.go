@@ -12,10 +12,10 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/durable"
 )
 
-// Format is the version of the layout that this release writes. A new bucket
-// needs no new version, since a missing bucket reads as empty; a change to what
-// a bucket holds does, with a migration in checkFormat and a new fixture.
-const Format = 1
+// Format is the version of the layout that this release writes. A bucket that
+// may be missing or stale needs no new version, since a missing one reads as
+// empty. Any other change does, with a migration and a new fixture.
+const Format = 2
 
 const (
 	metaBucket = "judge"
@@ -23,19 +23,30 @@ const (
 	idKey      = "id"
 )
 
+// nameLength is the length of the random names of files and owners.
+const nameLength = 10
+
 // FileID is the random name that the file was given when it was made, or ""
 // while there is no file. A backup has the same one.
 func (tx *Tx) FileID() string { return string(tx.bucket(metaBucket).get([]byte(idKey))) }
 
-func (tx *Tx) checkFormat() error {
+// readFormat sets tx.format, or says why this release cannot use the file.
+func (tx *Tx) readFormat() error {
 	format, err := strconv.Atoi(string(tx.bucket(metaBucket).get([]byte(formatKey))))
-	switch {
-	case err != nil || format < 1:
+	if err != nil || format < 1 {
 		return errForeign
-	case format > Format:
-		return fmt.Errorf("it has format %d and this release knows format %d, so it was left untouched; upgrade judge, or pass another --db", format, Format)
 	}
+	if format > Format {
+		return fmt.Errorf("it has format %d and this release knows format %d, so it was left untouched; "+
+			"upgrade judge, or pass another --db", format, Format)
+	}
+	tx.format = format
 	return nil
+}
+
+func (tx *Tx) setFormat(format int) {
+	tx.format = format
+	tx.bucket(metaBucket).put([]byte(formatKey), []byte(strconv.Itoa(format)))
 }
 
 // create makes an empty state file.
@@ -43,9 +54,8 @@ func (s *Store) create() error {
 	return replaceFile(s.path, func(db *bolt.DB) error {
 		return db.Update(func(btx *bolt.Tx) error {
 			tx := &Tx{store: s, bolt: btx}
-			meta := tx.bucket(metaBucket)
-			meta.put([]byte(formatKey), []byte(strconv.Itoa(Format)))
-			meta.put([]byte(idKey), []byte(rand.Text()[:10]))
+			tx.setFormat(Format)
+			tx.bucket(metaBucket).put([]byte(idKey), []byte(rand.Text()[:nameLength]))
 			return tx.err
 		})
 	})

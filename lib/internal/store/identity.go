@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"iter"
 	"slices"
 
@@ -28,14 +27,15 @@ const (
 	revisionHashLen = 3
 )
 
-func appendHash(key []byte, s string, n int) []byte {
-	sum := sha256.Sum256([]byte(s))
-	return append(key, sum[:n]...)
-}
+// recentIdentities is the size of the small tree: a few hundred pages, which a
+// commit can rewrite whole in milliseconds.
+const recentIdentities = 50_000
 
 func identityKey(source, id, revision string) []byte {
 	key := make([]byte, 0, idHashLen+sourceHashLen+revisionHashLen+seqLen)
-	return appendHash(appendHash(appendHash(key, id, idHashLen), source, sourceHashLen), revision, revisionHashLen)
+	key = appendHash(key, id, idHashLen)
+	key = appendHash(key, source, sourceHashLen)
+	return appendHash(key, revision, revisionHashLen)
 }
 
 func (tx *Tx) indexIdentity(it *item.Item) {
@@ -53,7 +53,8 @@ func (tx *Tx) spillIdentities() {
 	if excess <= 0 {
 		return
 	}
-	recent, meta := tx.bucket(recentBucket), tx.bucket(metaBucket)
+	recent := tx.bucket(recentBucket)
+	meta := tx.bucket(metaBucket)
 	var run [][]byte
 	next := []byte{0} // the start, if the run reaches the end
 	for key := range recent.scan(nil, meta.get([]byte(spillFromKey))) {
@@ -98,24 +99,34 @@ const (
 
 // Find looks for a message. The item is set for a Repeat.
 func (tx *Tx) Find(source, id, revision string) (item.Item, Match) {
-	key, match := identityKey(source, id, revision), Unknown
-	for it := range tx.identified(key[:idHashLen+sourceHashLen]) {
-		if it.Source == source && it.ItemID == id {
-			if it.Revision == revision {
-				return it, Repeat
-			}
-			match = Edit
-			break
+	key := identityKey(source, id, revision)
+	// Most messages are new, and one search shows that. Only if there is some
+	// revision is this one looked for, since an id may have thousands.
+	it, found := tx.firstIdentified(key[:idHashLen+sourceHashLen], func(it *item.Item) bool {
+		return it.Source == source && it.ItemID == id
+	})
+	if !found {
+		return item.Item{}, Unknown
+	}
+	if it.Revision == revision {
+		return it, Repeat
+	}
+	it, found = tx.firstIdentified(key, func(it *item.Item) bool {
+		return it.Source == source && it.ItemID == id && it.Revision == revision
+	})
+	if !found {
+		return item.Item{}, Edit
+	}
+	return it, Repeat
+}
+
+func (tx *Tx) firstIdentified(prefix []byte, wanted func(*item.Item) bool) (item.Item, bool) {
+	for it := range tx.identified(prefix) {
+		if wanted(&it) {
+			return it, true
 		}
 	}
-	if match == Edit {
-		for it := range tx.identified(key) {
-			if it.Source == source && it.ItemID == id && it.Revision == revision {
-				return it, Repeat
-			}
-		}
-	}
-	return item.Item{}, match
+	return item.Item{}, false
 }
 
 // WithID returns every revision that has this item id, in any source, oldest first.

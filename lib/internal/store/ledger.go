@@ -3,9 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 	"time"
 )
 
@@ -28,31 +26,32 @@ const (
 // AddSend puts a send in the ledger, even if its id is known.
 func (tx *Tx) AddSend(s Send) {
 	sends := tx.bucket(sendsBucket)
-	if !sends.writable() {
+	if !sends.prepareWrite() {
 		return
 	}
 	serial, err := sends.bolt.NextSequence()
 	tx.fail(err)
-	key := binary.BigEndian.AppendUint64(sendTime(s.At), serial)
+	key := binary.BigEndian.AppendUint64(appendTime(nil, s.At), serial)
 	putJSON(sends, key, s)
-	tx.bucket(recipientSendsBucket).put(append(sendName(s.Recipient), key...), []byte{})
+	tx.bucket(recipientSendsBucket).put(append(hashKey(s.Recipient), key...), []byte{})
 	if s.ID != "" {
-		tx.bucket(sendIDsBucket).put(append(sendName(s.Recipient), sendName(s.ID)...), key)
+		tx.bucket(sendIDsBucket).put(sendIDKey(s), key)
 	}
 }
 
 // RecordSend adds a real send once, and returns the ledger's entry for it. One
 // with the id of a reservation takes that reservation's place.
 func (tx *Tx) RecordSend(s Send) (entry Send, duplicate bool) {
-	key := bytes.Clone(tx.bucket(sendIDsBucket).get(append(sendName(s.Recipient), sendName(s.ID)...)))
+	key := bytes.Clone(tx.bucket(sendIDsBucket).get(sendIDKey(s)))
 	if key != nil {
 		known, _ := getJSON[Send](tx.bucket(sendsBucket), key)
 		if !known.Reserved {
 			return known, true
 		}
-		s.Channel, s.Topic = cmp.Or(s.Channel, known.Channel), cmp.Or(s.Topic, known.Topic)
+		s.Channel = cmp.Or(s.Channel, known.Channel)
+		s.Topic = cmp.Or(s.Topic, known.Topic)
 		tx.bucket(sendsBucket).delete(key)
-		tx.bucket(recipientSendsBucket).delete(append(sendName(s.Recipient), key...))
+		tx.bucket(recipientSendsBucket).delete(append(hashKey(s.Recipient), key...))
 	}
 	tx.AddSend(s)
 	return s, false
@@ -62,25 +61,17 @@ func (tx *Tx) RecordSend(s Send) (entry Send, duplicate bool) {
 func (tx *Tx) SendsSince(recipient string, since time.Time) (list []Send) {
 	sends := tx.bucket(sendsBucket)
 	if recipient == "" {
-		for _, value := range sends.scan(nil, sendTime(since)) {
+		for _, value := range sends.scan(nil, appendTime(nil, since)) {
 			list = append(list, decodeJSON[Send](sends, value))
 		}
 		return list
 	}
-	prefix := sendName(recipient)
-	for key := range tx.bucket(recipientSendsBucket).scan(prefix, slices.Concat(prefix, sendTime(since))) {
+	prefix := hashKey(recipient)
+	for key := range tx.bucket(recipientSendsBucket).scan(prefix, appendTime(hashKey(recipient), since)) {
 		list = append(list, decodeJSON[Send](sends, sends.get(key[len(prefix):])))
 	}
 	return list
 }
 
-// sendName gives a name of any length a key of one length.
-func sendName(name string) []byte {
-	sum := sha256.Sum256([]byte(name))
-	return sum[:16]
-}
-
-// sendTime sorts as times do, before 1970 too.
-func sendTime(t time.Time) []byte {
-	return binary.BigEndian.AppendUint64(nil, uint64(t.Unix())^1<<63)
-}
+// sendIDKey is the key of a send in sendIDsBucket.
+func sendIDKey(s Send) []byte { return appendHash(hashKey(s.Recipient), s.ID, uniqueHashLen) }

@@ -69,9 +69,9 @@ func newOwner(dir string) (*owner, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	name := rand.Text()[:10]
+	name := rand.Text()[:nameLength]
 	lock := flock.New(filepath.Join(dir, name), flock.SetPermissions(0o600))
-	return &owner{name, lock}, lock.Lock()
+	return &owner{name: name, lock: lock}, lock.Lock()
 }
 
 func (o *owner) release() error {

@@ -35,18 +35,29 @@ func (tx *Tx) Owed(to item.Destination, after uint64) iter.Seq[item.Item] {
 }
 
 // Destinations lists those to which something is owed.
-func (tx *Tx) Destinations() (all []item.Destination) {
+func (tx *Tx) Destinations() []item.Destination {
+	var all []item.Destination
 	var from []byte
-	for more := true; more; {
-		more = false
-		for key := range tx.bucket(outboxBucket).scan(nil, from) {
-			parts := strings.SplitN(string(key), "\x00", 3)
-			to := item.Destination{Channel: parts[0], Target: parts[1]}
-			all, from, more = append(all, to), appendSeq(queueKey(to), 1<<(8*seqLen)-1), true
-			break
+	for {
+		to, found := tx.firstDestination(from)
+		if !found {
+			return all
 		}
+		all = append(all, to)
+		from = appendSeq(queueKey(to), lastSeq) // past the rest of its queue
 	}
-	return all
+}
+
+func (tx *Tx) firstDestination(from []byte) (item.Destination, bool) {
+	for key := range tx.bucket(outboxBucket).scan(nil, from) {
+		channel, rest, _ := strings.Cut(string(key), "\x00")
+		target, _, whole := strings.Cut(rest, "\x00")
+		if !whole {
+			tx.bucket(outboxBucket).damaged()
+		}
+		return item.Destination{Channel: channel, Target: target}, whole
+	}
+	return item.Destination{}, false
 }
 
 // A Burst is what a chat destination has been sent lately.

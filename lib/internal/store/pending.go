@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/internal/item"
@@ -12,87 +11,93 @@ import (
 )
 
 const (
-	// pendingBucket is read backwards: rank, received time, seq → the status's
-	// first letter and the decision time.
-	pendingBucket  = "pending"
-	fallbackBucket = "fallback" // seq → nothing, for pending items that await a model
+	// pendingBucket lists the pending items in the order in which they are shown.
+	// A value is a listing, so that what has lapsed is skipped without being read.
+	pendingBucket = "pending_list"
+	// fallbackBucket has the numbers of the pending items that await a model.
+	fallbackBucket = "fallback"
 )
 
-func appendTime(key []byte, t time.Time) []byte {
-	return binary.BigEndian.AppendUint64(key, uint64(t.Unix())^1<<63)
+// A listing is the part of an item that says whether it has lapsed.
+type listing struct {
+	status    triage.Status
+	decidedAt time.Time
 }
 
+func (c *codec) listing(l *listing) {
+	c.words((*string)(&l.status))
+	c.time(&l.decidedAt)
+}
+
+// pendingEntry returns an item's entry in the index, or nil if it has none.
+// Actions come first, and then the newest, so time and number are complemented.
 func pendingEntry(it *item.Item) (key, value []byte) {
 	if !it.Pending() {
 		return nil, nil
 	}
-	rank := byte(1)
+	const (
+		actionRank = iota
+		reviewRank
+	)
+	key = append(make([]byte, 0, 1+8+2*seqLen), actionRank)
 	if it.Status == triage.InReview {
-		rank = 0
+		key[0] = reviewRank
 	}
-	key = appendSeq(appendTime(append(make([]byte, 0, 24), rank), it.ReceivedAt), it.Seq)
-	entry := appendTime(append(key, it.Status[0]), it.DecidedAt)
-	return key, entry[len(key):]
+	key = binary.BigEndian.AppendUint64(key, ^sortableTime(it.ReceivedAt))
+	key = appendSeq(key, lastSeq-it.Seq)
+	key = appendSeq(key, it.Seq)
+
+	var c codec
+	c.listing(&listing{status: it.Status, decidedAt: it.DecidedAt})
+	return key, c.data
 }
 
 func (tx *Tx) indexPending(old, it *item.Item) {
 	oldKey, oldValue := pendingEntry(old)
 	key, value := pendingEntry(it)
-	if oldKey != nil && !bytes.Equal(oldKey, key) {
+	moved := !bytes.Equal(oldKey, key)
+	if oldKey != nil && moved {
 		tx.bucket(pendingBucket).delete(oldKey)
 	}
-	if key != nil && (!bytes.Equal(oldKey, key) || !bytes.Equal(oldValue, value)) {
+	if key != nil && (moved || !bytes.Equal(oldValue, value)) {
 		tx.bucket(pendingBucket).put(key, value)
 	}
-	switch was, is := oldKey != nil && old.Verdict.Fallback, key != nil && it.Verdict.Fallback; {
-	case is && !was:
-		tx.bucket(fallbackBucket).put(seqKey(it.Seq), nil)
-	case was && !is:
-		tx.bucket(fallbackBucket).delete(seqKey(it.Seq))
-	}
 }
 
-// A Lapse holds the decision times before which an item no longer counts as
-// pending. One that is still queued never lapses.
-type Lapse struct{ Review, Notified time.Time }
+// A Place is a place in the pending list. The zero Place is before its start.
+type Place []byte
 
-func (l Lapse) covers(status byte, decided int64) bool {
-	return status == triage.InReview[0] && decided < l.Review.Unix() ||
-		status == triage.Notified[0] && decided < l.Notified.Unix()
-}
-
-// Covers reports whether a pending item has lapsed.
-func (l Lapse) Covers(it *item.Item) bool {
-	return it.Pending() && l.covers(it.Status[0], it.DecidedAt.Unix())
-}
-
-// A Page is where a listing goes on from. The zero Page is its start.
-type Page []byte
-
-// Pending yields the numbers of the pending items that follow a page, actions
-// first and newest first, each with the page that follows it.
-func (tx *Tx) Pending(lapse Lapse, after Page) iter.Seq2[uint64, func() Page] {
-	return func(yield func(uint64, func() Page) bool) {
-		b := tx.bucket(pendingBucket).bolt
-		if b == nil {
-			return
-		}
-		c := b.Cursor()
-		key, value := c.Last()
-		if after != nil {
-			if at, _ := c.Seek(after); at != nil {
-				key, value = c.Prev()
-			} else {
-				key, value = c.Last()
+// Pending yields the place and the number of each pending item that follows a
+// place, actions first and newest first. A Place that is kept must be cloned.
+func (tx *Tx) Pending(lapse item.Lapse, after Place) iter.Seq2[Place, uint64] {
+	return func(yield func(Place, uint64) bool) {
+		b := tx.bucket(pendingBucket)
+		for key, value := range b.scan(nil, after) {
+			var l listing
+			c := codec{data: value, reading: true}
+			c.listing(&l)
+			if c.short {
+				b.damaged()
+				return
 			}
-		}
-		page := func() Page { return slices.Clone(key) }
-		for ; key != nil; key, value = c.Prev() {
-			decided := int64(binary.BigEndian.Uint64(value[1:]) ^ 1<<63)
-			if !lapse.covers(value[0], decided) && !yield(seqOf(key), page) {
+			if bytes.Equal(key, after) || lapse.Covers(l.status, l.decidedAt) {
+				continue
+			}
+			if !yield(key, seqOf(key)) {
 				return
 			}
 		}
+	}
+}
+
+func (tx *Tx) indexFallback(old, it *item.Item) {
+	awaited := old.Pending() && old.Verdict.Fallback
+	awaits := it.Pending() && it.Verdict.Fallback
+	switch {
+	case awaits && !awaited:
+		tx.bucket(fallbackBucket).put(seqKey(it.Seq), nil)
+	case awaited && !awaits:
+		tx.bucket(fallbackBucket).delete(seqKey(it.Seq))
 	}
 }
 

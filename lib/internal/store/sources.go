@@ -12,17 +12,12 @@ type Heard struct {
 
 // Hear records that a source had a new message.
 func (tx *Tx) Hear(h Heard) {
-	b, key := tx.bucket(sourcesBucket), appendHash(nil, h.Source, 16)
+	b := tx.bucket(sourcesBucket)
+	key := hashKey(h.Source)
 	if old, found := getJSON[Heard](b, key); !found || h.At.After(old.At) {
 		putJSON(b, key, h)
 	}
 }
 
 // Sources lists every source that was ever heard.
-func (tx *Tx) Sources() (all []Heard) {
-	b := tx.bucket(sourcesBucket)
-	for _, value := range b.scan(nil, nil) {
-		all = append(all, decodeJSON[Heard](b, value))
-	}
-	return all
-}
+func (tx *Tx) Sources() []Heard { return allJSON[Heard](tx.bucket(sourcesBucket)) }

@@ -8,42 +8,45 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	berrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	// leaseWait is how long a process waits for its turn at the file.
+	leaseWait = 5 * time.Minute
+	// mostLinks bounds a chain of symbolic links, as Linux does.
+	mostLinks = 40
 )
 
 // A Store is a state file that any number of goroutines and processes share.
 type Store struct {
-	path string
-	wait time.Duration // for a lease
-	// recentKeys is the size of the identity index's small tree.
-	recentKeys int64
+	path       string
+	wait       time.Duration // for a lease
+	recentKeys int64         // the size of the identity index's small tree
 
 	mu      sync.Mutex // queues this process's leases, and guards what follows
 	checked bool       // the file is ours, in a format that we know
 	damage  error
 	owner   *owner
+	draft   *draft // takes the changes of a dry run; nil in a real one
 }
 
 // New returns the Store at path. The file is made by the first Update.
 func New(path string) *Store {
-	return &Store{path: resolve(path), wait: 5 * time.Minute, recentKeys: 50_000}
+	return &Store{path: resolve(path), wait: leaseWait, recentKeys: recentIdentities}
 }
 
 // resolve follows links, even to a file that is not there yet, so that every
 // name for one file leads to the same lock.
 func resolve(path string) string {
-	for range 40 {
+	for range mostLinks {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(dir, filepath.Base(path))
 		}
@@ -65,6 +68,15 @@ func resolve(path string) string {
 // Path returns the file's resolved path.
 func (s *Store) Path() string { return s.path }
 
+// Size returns the size of the file, or 0 if there is none.
+func (s *Store) Size() int64 {
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // Close gives up this process's claims.
 func (s *Store) Close() error {
 	s.mu.Lock()
@@ -74,18 +86,32 @@ func (s *Store) Close() error {
 	return owner.release()
 }
 
+// A Lease is View or Update.
+type Lease func(use func(*Tx) error) error
+
 // View reads in one lease. A file that does not exist reads as empty.
 func (s *Store) View(read func(*Tx) error) error {
-	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) {
+	if s.draft != nil {
+		return s.onDraft(read)
+	}
+	if s.missing() {
 		return read(&Tx{store: s})
 	}
-	return s.lease(func() error { return s.transact(false, read) })
+	return s.lease(func() error { return s.transact(readOnly, read) })
 }
 
 // Update changes the file in one lease, and returns once that is on disk. If
 // write fails, nothing is changed.
 func (s *Store) Update(write func(*Tx) error) error {
-	return s.lease(func() error { return s.transact(true, write) })
+	if s.draft != nil {
+		return s.onDraft(write)
+	}
+	return s.lease(func() error { return s.transact(readWrite, write) })
+}
+
+func (s *Store) missing() bool {
+	_, err := os.Stat(s.path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // lease runs use while it holds the lock on a file that is known to be ours.
@@ -105,7 +131,7 @@ func (s *Store) lease(use func() error) error {
 		return s.explain(err)
 	}
 	defer unlock()
-	if info, err := os.Stat(s.path); err != nil || info.Size() == 0 {
+	if s.Size() == 0 {
 		if err := s.create(); err != nil {
 			return s.explain(err)
 		}
@@ -120,8 +146,10 @@ func (s *Store) lease(use func() error) error {
 }
 
 // check sees that the file is ours. It is read-only, since bbolt may write to a
-// file just by opening it.
-func (s *Store) check() error { return s.transact(false, func(*Tx) error { return nil }) }
+// file just by opening it for writing.
+func (s *Store) check() error {
+	return s.begin(readOnly, func(*Tx) error { return nil })
+}
 
 func (s *Store) prepareDir() error {
 	if info, err := os.Stat(s.path); err == nil && !info.Mode().IsRegular() {
@@ -130,15 +158,44 @@ func (s *Store) prepareDir() error {
 	return os.MkdirAll(filepath.Dir(s.path), 0o700)
 }
 
-func (s *Store) transact(writable bool, use func(*Tx) error) error {
-	return s.open(writable, func(db *bolt.DB) error {
-		btx, err := db.Begin(writable)
+type access bool
+
+const (
+	readOnly  access = false
+	readWrite access = true
+)
+
+// transact runs use in one transaction on the current format. The format is
+// looked at every time, since a backup of an older one may have been put back.
+func (s *Store) transact(mode access, use func(*Tx) error) error {
+	for {
+		outdated := false
+		err := s.begin(mode, func(tx *Tx) error {
+			outdated = tx.format < Format
+			if outdated {
+				return nil
+			}
+			return use(tx)
+		})
+		if err != nil || !outdated {
+			return err
+		}
+		if err := s.begin(readWrite, (*Tx).migrateOnce); err != nil {
+			return err
+		}
+	}
+}
+
+// begin runs use in one transaction on a file of any format that we know.
+func (s *Store) begin(mode access, use func(*Tx) error) error {
+	return s.open(mode, func(db *bolt.DB) error {
+		btx, err := db.Begin(mode == readWrite)
 		if err != nil {
 			return s.explain(err)
 		}
 		defer func() { _ = btx.Rollback() }() // an error only says that it was committed
 		tx := &Tx{store: s, bolt: btx}
-		if err := tx.checkFormat(); err != nil {
+		if err := tx.readFormat(); err != nil {
 			return s.explain(err)
 		}
 		if err := use(tx); err != nil {
@@ -149,54 +206,25 @@ func (s *Store) transact(writable bool, use func(*Tx) error) error {
 }
 
 // open runs use on the open file. bbolt reports damage by panicking, or by
-// faulting on its memory map; both become an error.
-func (s *Store) open(writable bool, use func(*bolt.DB) error) (err error) {
+// faulting on its memory map; both become an error. Any other panic is a bug,
+// and goes on.
+func (s *Store) open(mode access, use func(*bolt.DB) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		if cause := recover(); cause != nil {
-			s.damage = s.explain(fmt.Errorf("%w (%.100v)", errDamaged, cause))
-			err = s.damage
+		cause := recover()
+		if cause == nil {
+			return
 		}
+		if !isMemoryFault(cause) && !panicBeganInBolt() {
+			panic(cause)
+		}
+		s.damage = s.explain(damaged("%.100v", cause))
+		err = s.damage
 	}()
-	db, err := bolt.Open(s.path, 0o600, &bolt.Options{ReadOnly: !writable, Timeout: s.wait, NoStatistics: true})
+	db, err := bolt.Open(s.path, 0o600, &bolt.Options{ReadOnly: mode == readOnly, Timeout: s.wait, NoStatistics: true})
 	if err != nil {
 		return s.explain(err)
 	}
 	defer db.Close()
 	return use(db)
 }
-
-var (
-	errState   = errors.New("state file")
-	errBusy    = errors.New("gave up waiting for it")
-	errDamaged = errors.New("it is damaged")
-	errForeign = errors.New("it is not a judge state file")
-)
-
-// explain adds the file's name and a remedy to an error of bbolt or the disk.
-func (s *Store) explain(err error) error {
-	var remedy string
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, errBusy), errors.Is(err, berrors.ErrTimeout):
-		remedy = "; stop the process that holds it, or pass another --db"
-	case errors.Is(err, errDamaged), errors.Is(err, berrors.ErrChecksum):
-		remedy = "; restore a backup, or move it away to start afresh"
-	case errors.Is(err, errForeign):
-		remedy = ", and was left untouched; pass another --db"
-	case errors.Is(err, berrors.ErrInvalid), errors.Is(err, berrors.ErrVersionMismatch), mentions(err, "file size too small"):
-		err, remedy = errForeign, ", or is damaged, and was left untouched; pass another --db, or restore a backup"
-	case mentions(err, syscall.ENOSPC.Error()), mentions(err, syscall.EDQUOT.Error()), mentions(err, syscall.EFBIG.Error()):
-		remedy = "; the disk is full: free some space and run again, nothing that was stored is lost"
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		remedy = "; make it and its directory writable, or pass another --db"
-	}
-	return fmt.Errorf("%w %s: %w%s", errState, s.path, err, remedy)
-}
-
-// IsFault reports whether err is about the state file.
-func IsFault(err error) bool { return errors.Is(err, errState) }
-
-// mentions looks at an error's text, because bbolt does not wrap every cause.
-func mentions(err error, text string) bool { return strings.Contains(err.Error(), text) }

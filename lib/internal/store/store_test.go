@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -90,7 +91,7 @@ func compareWithModel(t *rapid.T, tx *Tx, model []item.Item, to item.Destination
 			t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
 		}
 	}
-	same("items", tx.Items(0, 100), model)
+	same("items", tx.Page(tx.Items(0)), model)
 	same("with id", tx.WithID("a"), where(func(it item.Item) bool { return it.ItemID == "a" }))
 	same("owed", slices.Collect(tx.Owed(to, 0)), where(func(it item.Item) bool { return it.Deliveries[0].Status == triage.Owed }))
 	same("fallbacks", slices.Collect(tx.Fallbacks(0)), where(func(it item.Item) bool { return it.Pending() && it.Verdict.Fallback }))
@@ -105,28 +106,41 @@ func compareWithModel(t *rapid.T, tx *Tx, model []item.Item, to item.Destination
 		slices.Reverse(group)
 	}
 	var got []item.Item
-	for page, more := Page(nil), true; more; { // one item a page
+	for place, more := Place(nil), true; more; { // one item at a time
 		more = false
-		for seq, next := range tx.Pending(Lapse{}, page) {
-			got, page, more = append(got, model[seq-1]), next(), true
+		for next, seq := range tx.Pending(item.Lapse{}, place) {
+			got = append(got, model[seq-1])
+			place = slices.Clone(next)
+			more = true
 			break
 		}
 	}
 	same("pending", got, append(want, review...))
 }
 
-func TestHandles(t *testing.T) {
-	testenv.Check(t, func(t *rapid.T) {
-		seq := rapid.Uint64Range(1, 1<<40).Draw(t, "seq")
-		if handle := item.Handle(seq); item.ParseHandle(strings.ToUpper(handle)) != seq || handle[0] < 'a' || seq < 1<<24 && len(handle) != 5 {
-			t.Fatalf("%d is %q", seq, handle)
+// A bug in the caller must not be blamed on the file: a user who then starts
+// afresh loses the record of what was notified.
+func TestAPanicInALeaseIsNotDamage(t *testing.T) {
+	s := scratchStore(t)
+	func() {
+		defer func() {
+			if _, isRuntime := recover().(runtime.Error); !isRuntime {
+				t.Error("the nil dereference did not reach the caller")
+			}
+		}()
+		var now func() time.Time
+		err := s.Update(func(tx *Tx) error {
+			tx.Put(&item.Item{ItemID: "a"})
+			tx.Hear(Heard{At: now()})
+			return nil
+		})
+		t.Errorf("the lease returned %v", err)
+	}()
+	mustUpdate(t, s, func(tx *Tx) {
+		if items := tx.Page(tx.Items(0)); len(items) > 0 {
+			t.Errorf("kept %v", items)
 		}
 	})
-	for _, id := range []string{"12345", "hello", "abc", "a!!!!"} {
-		if seq := item.ParseHandle(id); seq != 0 {
-			t.Errorf("%q is taken for the handle of %d", id, seq)
-		}
-	}
 }
 
 func TestLeasesExcludeEachOtherUnderAnyName(t *testing.T) {
@@ -191,7 +205,7 @@ func TestAFailedLeaseChangesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	mustUpdate(t, s, func(tx *Tx) {
-		if items := tx.Items(0, 1); len(items) > 0 {
+		if items := tx.Page(tx.Items(0)); len(items) > 0 {
 			t.Errorf("kept %v", items)
 		}
 	})

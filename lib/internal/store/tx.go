@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"iter"
 
 	bolt "go.etcd.io/bbolt"
@@ -15,14 +14,23 @@ import (
 type Tx struct {
 	store   *Store
 	bolt    *bolt.Tx // nil when there is no file
+	draft   *draft   // nil unless this is a dry run
+	format  int
 	buckets map[string]*bucket
 	counts  map[string]int64 // changes to counters, written at commit
-	alive   map[string]bool
+	alive   map[string]bool  // by owner
 	changed bool
 	err     error
 }
 
 func (tx *Tx) fail(err error) { tx.err = cmp.Or(tx.err, err) }
+
+// The file grows by a sixteenth at a time, within these bounds. bbolt's default
+// would make the smallest file 16 MiB.
+const (
+	leastGrowth = 64 << 10
+	mostGrowth  = 16 << 20
+)
 
 // commit writes the changes. With none it spares the disk.
 func (tx *Tx) commit() error {
@@ -31,51 +39,67 @@ func (tx *Tx) commit() error {
 	if tx.err != nil || !tx.changed {
 		return tx.err
 	}
-	// bbolt's default would grow a small file by 16 MiB at a time.
-	tx.bolt.DB().AllocSize = int(min(max(tx.bolt.Size()/16, 64<<10), 16<<20))
+	tx.bolt.DB().AllocSize = int(min(max(tx.bolt.Size()/16, leastGrowth), mostGrowth))
 	return tx.bolt.Commit()
 }
 
 // A bucket reads as empty until the first put makes it. Slices that it returns
 // die with the transaction, and those given to put must last as long.
 type bucket struct {
-	tx   *Tx
-	name string
-	bolt *bolt.Bucket
+	tx    *Tx
+	name  string
+	bolt  *bolt.Bucket
+	draft *draftBucket
 	// appendOnly packs pages full, which suits keys that only grow.
 	appendOnly bool
 }
 
 func (tx *Tx) bucket(name string) *bucket {
-	b := tx.buckets[name]
-	if b == nil {
-		b = &bucket{tx: tx, name: name}
-		if tx.bolt != nil {
-			b.bolt = tx.bolt.Bucket([]byte(name))
-		}
-		if tx.buckets == nil {
-			tx.buckets = map[string]*bucket{}
-		}
-		tx.buckets[name] = b
+	if b := tx.buckets[name]; b != nil {
+		return b
 	}
+	b := &bucket{tx: tx, name: name}
+	if tx.bolt != nil {
+		b.bolt = tx.bolt.Bucket([]byte(name))
+	}
+	if tx.draft != nil {
+		b.draft = tx.draft.bucket(name)
+	}
+	if tx.buckets == nil {
+		tx.buckets = map[string]*bucket{}
+	}
+	tx.buckets[name] = b
+	return b
+}
+
+// appendOnlyBucket is bucket for one whose new keys always come last.
+func (tx *Tx) appendOnlyBucket(name string) *bucket {
+	b := tx.bucket(name)
+	b.appendOnly = true
 	return b
 }
 
 func (b *bucket) get(key []byte) []byte {
+	if b.draft != nil {
+		if value, changed := b.draft.Get(string(key)); changed {
+			return value
+		}
+	}
 	if b.bolt == nil {
 		return nil
 	}
 	return b.bolt.Get(key)
 }
 
-// writable makes the bucket if need be, and reports whether it is there.
-func (b *bucket) writable() bool {
+// prepareWrite makes the bucket if need be, and reports whether it is there.
+func (b *bucket) prepareWrite() bool {
 	if b.bolt == nil {
-		var err error
-		if b.bolt, err = b.tx.bolt.CreateBucket([]byte(b.name)); err != nil {
+		created, err := b.tx.bolt.CreateBucket([]byte(b.name))
+		if err != nil {
 			b.tx.fail(err)
 			return false
 		}
+		b.bolt = created
 	}
 	if b.appendOnly {
 		b.bolt.FillPercent = 1
@@ -85,35 +109,54 @@ func (b *bucket) writable() bool {
 }
 
 func (b *bucket) put(key, value []byte) {
-	if b.writable() {
+	if b.draft != nil {
+		b.draft.put(key, value)
+	} else if b.prepareWrite() {
 		b.tx.fail(b.bolt.Put(key, value))
 	}
 }
 
 func (b *bucket) delete(key []byte) {
-	if b.bolt != nil && b.writable() {
+	if b.draft != nil {
+		b.draft.delete(key)
+	} else if b.bolt != nil && b.prepareWrite() {
 		b.tx.fail(b.bolt.Delete(key))
+	}
+}
+
+// drop removes a bucket that is never used again.
+func (b *bucket) drop() {
+	if b.draft == nil && b.bolt != nil && b.prepareWrite() {
+		b.tx.fail(b.tx.bolt.DeleteBucket([]byte(b.name)))
+		b.bolt = nil
 	}
 }
 
 // scan yields the entries that have prefix, in order, starting at from if that
 // is given. The bucket must not change meanwhile.
 func (b *bucket) scan(prefix, from []byte) iter.Seq2[[]byte, []byte] {
-	return func(yield func(key, value []byte) bool) {
+	if bytes.Compare(from, prefix) < 0 {
+		from = prefix
+	}
+	stored := func(yield func(key, value []byte) bool) {
 		if b.bolt == nil {
 			return
 		}
-		if bytes.Compare(from, prefix) < 0 {
-			from = prefix
-		}
 		c := b.bolt.Cursor()
-		for k, v := c.Seek(from); k != nil && bytes.HasPrefix(k, prefix); k, v = c.Next() {
-			if !yield(k, v) {
+		for key, value := c.Seek(from); key != nil && bytes.HasPrefix(key, prefix); key, value = c.Next() {
+			if !yield(key, value) {
 				return
 			}
 		}
 	}
+	if b.draft != nil {
+		return b.draft.over(stored, prefix, from)
+	}
+	return stored
 }
+
+// damaged fails the lease for an entry that cannot be read.
+func (b *bucket) damaged() { b.tx.fail(damaged("an entry of %s", b.name)) }
 
 // getJSON reads a value that putJSON wrote.
 func getJSON[T any](b *bucket, key []byte) (value T, found bool) {
@@ -124,9 +167,19 @@ func getJSON[T any](b *bucket, key []byte) (value T, found bool) {
 	return decodeJSON[T](b, data), true
 }
 
-func decodeJSON[T any](b *bucket, data []byte) (value T) {
+// allJSON reads every value of a bucket.
+func allJSON[T any](b *bucket) []T {
+	var all []T
+	for _, value := range b.scan(nil, nil) {
+		all = append(all, decodeJSON[T](b, value))
+	}
+	return all
+}
+
+func decodeJSON[T any](b *bucket, data []byte) T {
+	var value T
 	if err := json.Unmarshal(data, &value); err != nil {
-		b.tx.fail(fmt.Errorf("%w (an entry of %s)", errDamaged, b.name))
+		b.damaged()
 	}
 	return value
 }

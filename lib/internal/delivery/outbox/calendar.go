@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -13,66 +14,65 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// A calendar is the courier for events.
-type calendar struct {
-	*Outbox
+// calendarHandler creates events.
+type calendarHandler struct {
+	outbox *Outbox
 	Calendar
 }
 
 // These end a row, where any other failure leaves it owed.
 var (
-	errMayExist = errors.New("calendar: an event may or may not have been created, and is not tried again; look in your calendar")
-	errTooLate  = errors.New("calendar: an event began before it could be created")
+	errMayExist = errors.New("calendar: an event may or may not have been created, and is not tried again; " +
+		"look in your calendar")
+	errTooLate = errors.New("calendar: an event began before it could be created")
 )
-
-func (c *calendar) pack(tx *store.Tx, free iter.Seq[item.Item], _ bool) *parcel {
-	it, ok := first(free)
-	if !ok {
-		return nil
-	}
-	row := it.Row(c.To)
-	take(tx, row)
-	tx.Put(&it)
-	r, mayExist := tx.Record(&it), row.MaybeRepeat
-	return &parcel{seqs: []uint64{it.Seq}, send: func(ctx context.Context) (string, error) {
-		switch {
-		case mayExist && !c.Idempotent:
-			return "", errMayExist
-		case r.Verdict.Event == nil || !r.Verdict.Event.Start.After(c.Now()):
-			return "", errTooLate
-		}
-		id, err := c.Calendar.Calendar.Create(ctx, eventOf(&r))
-		if failure, ok := errors.AsType[*triage.DeliveryError](err); ok && failure.Unknown && !c.Idempotent {
-			return "", errMayExist
-		}
-		c.calendarDown.Store(err != nil)
-		if err != nil {
-			c.wakeChannels()
-		}
-		return id, err
-	}}
-}
-
-func eventOf(r *triage.Record) triage.Event {
-	key := append(jsonl.AppendString(append(jsonl.AppendString([]byte("["), r.Source), ','), r.ItemID), ']')
-	e := triage.Event{Key: string(key), Title: wording.Title(r), Start: r.Verdict.Event.Start, End: r.Verdict.Event.End}
-	if !e.End.After(e.Start) {
-		e.End = e.Start.Add(time.Hour)
-	}
-	return e
-}
 
 func isFinal(err error) bool { return errors.Is(err, errMayExist) || errors.Is(err, errTooLate) }
 
-func (c *calendar) record(_ *store.Tx, it *item.Item, _ *parcel, out outcome) {
-	switch {
-	case out.Err == nil:
-		if it.EventID = out.id; out.id == "" {
-			it.EventID = triage.Hash(it.Source, it.ItemID)
-		}
-	case isFinal(out.Err):
-		row := it.Row(c.To)
-		row.Status, row.MaybeRepeat = triage.Failed, errors.Is(out.Err, errMayExist)
-		it.Decision, it.Why = triage.Notify, triage.WhyCalendarFailed
+func (c *calendarHandler) claim(tx *store.Tx, available iter.Seq[item.Item], _ bool) *job {
+	it, ok := first(available)
+	if !ok {
+		return nil
 	}
+	mayExist := claim(tx, &it, c.To).MaybeRepeat
+	r := tx.Record(&it)
+	return &job{
+		seqs: []uint64{it.Seq},
+		send: func(ctx context.Context) (string, error) { return c.create(ctx, &r, mayExist) },
+	}
+}
+
+func (c *calendarHandler) create(ctx context.Context, r *triage.Record, mayExist bool) (string, error) {
+	if mayExist && !c.Idempotent {
+		return "", errMayExist
+	}
+	if r.Verdict.Event == nil || !r.Verdict.Event.Start.After(c.outbox.Now()) {
+		return "", errTooLate
+	}
+	id, err := c.Calendar.Calendar.Create(ctx, eventOf(r))
+	if newResult(id, err).Unknown && !c.Idempotent {
+		return "", errMayExist
+	}
+	c.outbox.calendarDown.Store(err != nil)
+	if err != nil {
+		c.outbox.wakeChannels() // they need not wait for the retries
+	}
+	return id, err
+}
+
+// usualLength is that of an event that names no end.
+const usualLength = time.Hour
+
+func eventOf(r *triage.Record) triage.Event {
+	key := fmt.Sprintf("[%s,%s]", jsonl.AppendString(nil, r.Source), jsonl.AppendString(nil, r.ItemID))
+	event := triage.Event{
+		Key:   key,
+		Title: wording.Title(r),
+		Start: r.Verdict.Event.Start,
+		End:   r.Verdict.Event.End,
+	}
+	if !event.End.After(event.Start) {
+		event.End = event.Start.Add(usualLength)
+	}
+	return event
 }

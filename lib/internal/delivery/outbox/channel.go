@@ -16,145 +16,151 @@ import (
 // burstWindow is the time in which a chat gets at most Burst single messages.
 const burstWindow = 10 * time.Minute
 
-// A channel is the courier for notifications.
-type channel struct {
-	*Outbox
+// channelHandler sends notifications.
+type channelHandler struct {
+	outbox *Outbox
 	Channel
 }
 
-func (c *channel) pack(tx *store.Tx, free iter.Seq[item.Item], last bool) *parcel {
-	now := c.Now()
-	ready := func(yield func(item.Item) bool) {
-		for it := range free {
-			if !c.held(&it, now) && !c.awaitsCalendar(tx, &it) && !yield(it) {
-				return
-			}
-		}
-	}
+func (c *channelHandler) claim(tx *store.Tx, available iter.Seq[item.Item], lastRound bool) *job {
+	now := c.outbox.Now()
+	ready := filter(available, func(it *item.Item) bool {
+		return !c.heldByQuietHours(it, now) && !c.awaitsCalendar(tx, it)
+	})
 	next, ok := first(ready)
-	switch {
-	case !ok:
+	if !ok {
 		return nil
-	case !c.Chat:
+	}
+	if !c.Chat {
 		return c.single(tx, &next)
 	}
 
+	burst := c.recentBurst(tx, now)
+	overflowing := !burst.DigestAt.IsZero()
+	digestDue := overflowing && !now.Before(burst.DigestAt)
+	var claimed *job
+	switch {
+	case !overflowing && len(burst.Singles) < c.outbox.Burst:
+		claimed = c.single(tx, &next)
+		claimed.refund = func(tx *store.Tx) { c.refund(tx, now) }
+		burst.Singles = append(burst.Singles, now)
+	case lastRound || digestDue:
+		claimed = c.digest(tx, slices.Collect(ready))
+		burst.DigestAt = time.Time{}
+	case overflowing:
+		return nil
+	case len(burst.Singles) > 0:
+		burst.DigestAt = burst.Singles[0].Add(burstWindow)
+	default:
+		burst.DigestAt = now.Add(burstWindow)
+	}
+	tx.PutBurst(c.To, burst)
+	return claimed
+}
+
+// recentBurst returns what the chat has been sent within the window.
+func (c *channelHandler) recentBurst(tx *store.Tx, now time.Time) store.Burst {
 	burst := tx.Burst(c.To)
-	burst.Singles = slices.DeleteFunc(burst.Singles, func(at time.Time) bool { return now.Sub(at).Abs() >= burstWindow })
+	burst.Singles = slices.DeleteFunc(burst.Singles, func(at time.Time) bool {
+		return now.Sub(at).Abs() >= burstWindow
+	})
 	if burst.DigestAt.Sub(now) > burstWindow { // the clock was set back
 		burst.DigestAt = now
 	}
-	var p *parcel
-	switch overflowing := !burst.DigestAt.IsZero(); {
-	case !overflowing && len(burst.Singles) < c.Burst:
-		p = c.single(tx, &next)
-		p.counted, burst.Singles = now, append(burst.Singles, now)
-	case last || overflowing && !now.Before(burst.DigestAt):
-		p, burst.DigestAt = c.digest(tx, slices.Collect(ready)), time.Time{}
-	case overflowing:
-		return nil
-	default:
-		burst.DigestAt = append(burst.Singles, now)[0].Add(burstWindow)
+	return burst
+}
+
+// refund gives back the place in the burst that a refused message took.
+func (c *channelHandler) refund(tx *store.Tx, countedAt time.Time) {
+	burst := tx.Burst(c.To)
+	if i := slices.IndexFunc(burst.Singles, countedAt.Equal); i >= 0 {
+		burst.Singles = slices.Delete(burst.Singles, i, i+1)
+		tx.PutBurst(c.To, burst)
 	}
-	tx.PutBurst(c.To, burst)
-	return p
 }
 
-func first[T any](seq iter.Seq[T]) (v T, ok bool) {
-	for v := range seq {
-		return v, true
-	}
-	return v, false
+func (c *channelHandler) isUrgent(it *item.Item) bool {
+	return slices.Contains(c.outbox.Urgent, it.Verdict.Category)
 }
 
-// held reports whether quiet hours keep an item back.
-func (c *channel) held(it *item.Item, now time.Time) bool {
-	return c.Chat && c.Quiet.Contains(now.In(c.Voice.Zone)) && !slices.Contains(c.Urgent, it.Verdict.Category)
+func (c *channelHandler) heldByQuietHours(it *item.Item, now time.Time) bool {
+	return c.Chat && c.outbox.Quiet.Contains(now.In(c.outbox.Voice.Zone)) && !c.isUrgent(it)
 }
 
-// awaitsCalendar reports whether the calendar is about to be tried. The
-// notification waits for that, so that it can say how it went.
-func (c *channel) awaitsCalendar(tx *store.Tx, it *item.Item) bool {
+// awaitsCalendar reports whether a calendar is about to be tried, by this process
+// or another. The notification waits for that, so that it can say how it went.
+func (c *channelHandler) awaitsCalendar(tx *store.Tx, it *item.Item) bool {
 	return slices.ContainsFunc(it.Deliveries, func(d item.Delivery) bool {
-		ours := c.calendar != nil && d.Destination() == c.calendar.to && !c.calendarDown.Load()
-		return d.Calendar && d.Open() && d.Error == "" && (ours || d.Status == triage.Sending && tx.Alive(d.Owner))
+		untried := d.Calendar && d.Open() && d.Error == ""
+		if !untried {
+			return false
+		}
+		if c.outbox.hasWorkingCalendar(d.Destination()) {
+			return true
+		}
+		return d.Status == triage.Sending && tx.Alive(d.Owner)
 	})
 }
 
-func (c *channel) single(tx *store.Tx, it *item.Item) *parcel {
-	row := it.Row(c.To)
-	take(tx, row)
-	tx.Put(it)
+func (c *channelHandler) single(tx *store.Tx, it *item.Item) *job {
+	row := claim(tx, it, c.To)
 	r := tx.Record(it)
-	r.Route = asDelivered(it, c.To)
+	r.Route = it.RouteOnDelivery(c.To)
 	n := triage.Notification{
-		Key:         triage.Hash(it.Source, it.ItemID, it.Revision) + resendSuffix(it, c.To),
-		Urgent:      slices.Contains(c.Urgent, it.Verdict.Category),
+		Key:         notificationKey(it, c.To),
+		Urgent:      c.isUrgent(it),
 		MaybeRepeat: row.MaybeRepeat,
 		Record:      record.JSON(&r),
 	}
-	n.Title, n.Body = c.Voice.Single(&r)
-	return c.parcel(n, it.Seq)
+	n.Title, n.Body = c.outbox.Voice.Single(&r)
+	return c.job(n, it.Seq)
 }
 
-// resendSuffix makes the key of a resend differ from that of the first send, or
-// a receiver that honours keys would drop it.
-func resendSuffix(it *item.Item, to item.Destination) (suffix string) {
+// notificationKey is the same for each try of one notification. That of a resend
+// differs, or a receiver that honours keys would drop it.
+func notificationKey(it *item.Item, to item.Destination) string {
+	key := triage.Hash(it.Source, it.ItemID, it.Revision)
 	for _, d := range it.Deliveries {
 		if d.Destination() == to && d.Status == triage.Sent {
-			suffix += "r"
+			key += "r"
 		}
 	}
-	return suffix
+	return key
 }
 
-// asDelivered is an item's route as it will stand once a destination has it,
-// which is how that destination should see it.
-func asDelivered(it *item.Item, to item.Destination) triage.Route {
-	after := *it
-	after.Deliveries = slices.Clone(it.Deliveries)
-	row := after.Row(to)
-	row.Status, row.Error = triage.Sent, ""
-	Settle(&after)
-	route := after.Route()
-	route.MaybeRepeat = row.MaybeRepeat
-	return route
-}
-
-func (c *channel) digest(tx *store.Tx, items []item.Item) *parcel {
-	d, seqs, urgent := wording.Digest{Total: len(items)}, make([]uint64, len(items)), false
-	for i := range slices.Backward(items) { // newest first
+// digest claims all the items. It names the urgent ones first, then the newest.
+func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
+	d := wording.Digest{Total: len(items)}
+	var seqs []uint64
+	var urgent, others []*item.Item
+	for i := range items {
 		it := &items[i]
-		row := it.Row(c.To)
-		take(tx, row)
-		tx.Put(it)
-		seqs[i], d.MaybeRepeat = it.Seq, d.MaybeRepeat || row.MaybeRepeat
-		if slices.Contains(c.Urgent, it.Verdict.Category) {
-			d.Records, urgent = slices.Insert(d.Records, 0, tx.Record(it)), true
-		} else if len(d.Records) < wording.DigestItems {
-			d.Records = append(d.Records, tx.Record(it))
+		seqs = append(seqs, it.Seq)
+		if claim(tx, it, c.To).MaybeRepeat {
+			d.MaybeRepeat = true
 		}
-		d.Records = d.Records[:min(len(d.Records), wording.DigestItems)]
+		if c.isUrgent(it) {
+			urgent = append(urgent, it)
+		} else {
+			others = append(others, it)
+		}
 	}
-	n := c.Voice.Digest(d)
-	n.Urgent = urgent
-	p := c.parcel(n, seqs...)
-	p.digest = true
-	return p
+	slices.Reverse(others)
+	named := slices.Concat(urgent, others)
+	for _, it := range named[:min(len(named), wording.DigestItems)] {
+		d.Records = append(d.Records, tx.Record(it))
+	}
+	n := c.outbox.Voice.Digest(d)
+	n.Urgent = len(urgent) > 0
+	claimed := c.job(n, seqs...)
+	claimed.digest = true
+	return claimed
 }
 
-func (c *channel) parcel(n triage.Notification, seqs ...uint64) *parcel {
-	return &parcel{seqs: seqs, repeats: n.MaybeRepeat, send: func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) }}
-}
-
-// record gives back the place in the burst that a refused message took.
-func (c *channel) record(tx *store.Tx, _ *item.Item, p *parcel, out outcome) {
-	if out.Err == nil || out.Unknown || p.counted.IsZero() {
-		return
-	}
-	burst := tx.Burst(c.To)
-	if i := slices.IndexFunc(burst.Singles, p.counted.Equal); i >= 0 {
-		burst.Singles = slices.Delete(burst.Singles, i, i+1)
-		tx.PutBurst(c.To, burst)
+func (c *channelHandler) job(n triage.Notification, seqs ...uint64) *job {
+	return &job{
+		seqs:        seqs,
+		maybeRepeat: n.MaybeRepeat,
+		send:        func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) },
 	}
 }

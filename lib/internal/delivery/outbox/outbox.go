@@ -8,7 +8,6 @@ package outbox
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,12 +54,12 @@ type Options struct {
 // Every is how often a running process looks for what others left owed.
 const Every = 30 * time.Second
 
-// An Outbox sends to the destinations that this process has configured, each in
-// a lane of its own, so that a dead one delays no other.
+// An Outbox sends to the destinations that this process has configured. Each has
+// a worker of its own, so that a dead one delays no other.
 type Outbox struct {
 	Options
-	channels []*lane
-	calendar *lane // nil without one
+	channels []*worker
+	calendar *worker // nil without one
 	// calendarDown frees notifications from waiting for the calendar.
 	calendarDown atomic.Bool
 }
@@ -69,83 +68,58 @@ type Outbox struct {
 func New(opts Options) *Outbox {
 	o := &Outbox{Options: opts}
 	for _, c := range opts.Channels {
-		o.channels = append(o.channels, newLane(o, c.To, &channel{o, c}))
+		o.channels = append(o.channels, newWorker(o, c.To, &channelHandler{outbox: o, Channel: c}))
 	}
-	if opts.Calendar != nil {
-		o.calendar = newLane(o, opts.Calendar.To, &calendar{o, *opts.Calendar})
+	if c := opts.Calendar; c != nil {
+		o.calendar = newWorker(o, c.To, &calendarHandler{outbox: o, Calendar: *c})
 	}
 	return o
 }
 
-// Owe adds the rows that an item's decision calls for, and sets its status. The
-// caller is about to print it, so the row for Stdout is claimed at once.
-func (o *Outbox) Owe(tx *store.Tx, it *item.Item) {
-	if it.Decision == triage.Register && it.EventID == "" && it.Row(o.Calendar.To) == nil {
-		row := owedTo(o.Calendar.To)
-		if row.Calendar = true; !o.Calendar.Remote {
-			row.Owner = tx.Owner() // reserved, so that our output can give the event's id
+func (o *Outbox) hasWorkingCalendar(to item.Destination) bool {
+	return o.calendar != nil && o.calendar.to == to && !o.calendarDown.Load()
+}
+
+// Rows returns the deliveries that an item's decision calls for. The caller is
+// about to print the item, so the row for stdout is claimed at once.
+func (o *Outbox) Rows(tx *store.Tx, it *item.Item) []item.Delivery {
+	if !it.Tells() {
+		return nil
+	}
+	var rows []item.Delivery
+	if it.Decision == triage.Register && o.Calendar != nil {
+		row := item.OwedTo(o.Calendar.To)
+		row.Calendar = true
+		if !o.Calendar.Remote {
+			row.Owner = tx.Owner() // reserved, so that our own output can give the event's id
 		}
-		it.Deliveries = append(it.Deliveries, row)
+		rows = append(rows, row)
 	}
 	for _, c := range o.Channels {
-		it.Deliveries = append(it.Deliveries, owedTo(c.To))
+		rows = append(rows, item.OwedTo(c.To))
 	}
 	if o.Print {
-		row := owedTo(item.Stdout)
-		row.Status, row.Owner = triage.Sending, tx.Owner()
-		it.Deliveries = append(it.Deliveries, row)
+		row := item.OwedTo(item.Stdout)
+		row.Claim(tx.Owner())
+		rows = append(rows, row)
 	}
-	it.Status = triage.Queued
-	Settle(it)
+	return rows
 }
 
-// OweAgain makes a notified item owed once more, wherever it is not already.
-func OweAgain(it *item.Item, destinations []item.Destination) {
-	for _, to := range destinations {
-		if row := it.Row(to); row == nil || !row.Open() {
-			it.Deliveries, it.Status = append(it.Deliveries, owedTo(to)), triage.Queued
-		}
+// mayClaim reports whether a row is nobody's, a dead process's, or reserved for this one.
+func mayClaim(tx *store.Tx, row *item.Delivery) bool {
+	if row.Owner == "" || !tx.Alive(row.Owner) {
+		return true
 	}
+	return row.Status == triage.Owed && row.Owner == tx.Owner()
 }
 
-func owedTo(to item.Destination) item.Delivery {
-	return item.Delivery{Delivery: triage.Delivery{Channel: to.Channel, Status: triage.Owed}, Target: to.Target}
-}
-
-// Settle gives a queued item its final status once nothing is owed.
-func Settle(it *item.Item) {
-	switch {
-	case it.Status != triage.Queued || slices.ContainsFunc(it.Deliveries, item.Delivery.Open):
-	case it.EventID != "":
-		it.Status = triage.Registered
-	case it.Source == wording.Source && it.Verdict.Category == wording.Recovered:
-		it.Status = triage.Resolved // good news needs nothing done
-	default:
-		it.Status = triage.Notified
-	}
-}
-
-// Resolve closes an item and cancels what has not been sent.
-func Resolve(it *item.Item) {
-	if it.Status != triage.Registered {
-		it.Status = triage.Resolved
-	}
-	for i := range it.Deliveries {
-		if d := &it.Deliveries[i]; d.Open() {
-			d.Status, d.Owner = triage.Cancelled, ""
-		}
-	}
-}
-
-// free reports whether this process may take a row.
-func free(tx *store.Tx, d *item.Delivery) bool {
-	return d.Owner == "" || !tx.Alive(d.Owner) || d.Status == triage.Owed && d.Owner == tx.Owner()
-}
-
-// take claims a free row. One that a dead owner was sending may have arrived.
-func take(tx *store.Tx, d *item.Delivery) {
-	d.MaybeRepeat = d.MaybeRepeat || d.Status == triage.Sending
-	d.Status, d.Owner = triage.Sending, tx.Owner()
+// claim takes an item's row for this process, and returns it.
+func claim(tx *store.Tx, it *item.Item, to item.Destination) *item.Delivery {
+	row := it.Row(to)
+	row.Claim(tx.Owner())
+	tx.Put(it)
+	return row
 }
 
 // Register delivers to a calendar on this machine, which is quick enough for
@@ -161,20 +135,21 @@ func (o *Outbox) Drain(ctx context.Context) {
 	if o.calendar != nil {
 		o.calendar.drain(ctx, false) // first, as notifications say how it went
 	}
-	var lanes sync.WaitGroup
-	for _, l := range o.channels {
-		lanes.Go(func() { l.drain(ctx, false) })
+	var workers sync.WaitGroup
+	for _, w := range o.channels {
+		workers.Go(func() { w.drain(ctx, false) })
 	}
-	lanes.Wait()
+	workers.Wait()
 }
 
 // Start sends in the background until stop is called, which returns when each
-// lane has made a last round. In that, what is over a chat's burst goes as a digest.
+// worker has made a last round. In that, what is over a chat's burst goes as a digest.
 func (o *Outbox) Start(ctx context.Context) (stop func()) {
 	var channels, calendars sync.WaitGroup
-	stopChannels, stopCalendars := make(chan struct{}), make(chan struct{})
-	for _, l := range o.channels {
-		channels.Go(func() { l.serve(ctx, stopChannels) })
+	stopChannels := make(chan struct{})
+	stopCalendars := make(chan struct{})
+	for _, w := range o.channels {
+		channels.Go(func() { w.serve(ctx, stopChannels) })
 	}
 	if o.calendar != nil {
 		calendars.Go(func() { o.calendar.serve(ctx, stopCalendars) })
@@ -187,7 +162,7 @@ func (o *Outbox) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-// Wake tells the background lanes that there is something new.
+// Wake tells the background workers that there is something new.
 func (o *Outbox) Wake() {
 	if o.calendar != nil {
 		o.calendar.wake()
@@ -196,7 +171,7 @@ func (o *Outbox) Wake() {
 }
 
 func (o *Outbox) wakeChannels() {
-	for _, l := range o.channels {
-		l.wake()
+	for _, w := range o.channels {
+		w.wake()
 	}
 }

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/judge/judge/lib/internal/item"
@@ -13,83 +14,76 @@ import (
 // and settled together, with no lease held while the pipe may block.
 type Printout struct {
 	records []triage.Record
-	seqs    []uint64 // of the claimed row of each record; 0 for none
+	// claimed has the place in records of each item whose row is claimed.
+	claimed map[uint64]int
 }
 
-// Add appends a record with the route of its item. Claimed says that printing
-// it delivers the item's row for Stdout.
-func (p *Printout) Add(r triage.Record, it *item.Item, claimed bool) {
-	var seq uint64
-	switch repeat := r.Route.Repeat; {
-	case claimed:
-		seq, r.Route = it.Seq, asDelivered(it, item.Stdout)
-	case repeat && it.Status == triage.Queued && slices.Contains(p.seqs, it.Seq) && it.Seq != 0:
-		r.Route = p.records[slices.Index(p.seqs, it.Seq)].Route // as just printed
-		r.Route.Repeat = true
-	default:
+// Len is the number of records.
+func (p *Printout) Len() int { return len(p.records) }
+
+// AddClaimed appends a record whose printing delivers its item's row for stdout.
+func (p *Printout) AddClaimed(r triage.Record, it *item.Item) {
+	if p.claimed == nil {
+		p.claimed = map[uint64]int{}
+	}
+	p.claimed[it.Seq] = len(p.records)
+	r.Route = it.RouteOnDelivery(item.Stdout)
+	p.records = append(p.records, r)
+}
+
+// Add appends a record that is printed only for information. The repeat of an
+// item in the same printout gets the route that was just printed for it.
+func (p *Printout) Add(r triage.Record, it *item.Item) {
+	repeat := r.Route.Repeat
+	if i, printed := p.claimed[it.Seq]; printed && it.Status == triage.Queued {
+		r.Route = p.records[i].Route
+	} else {
 		r.Route = it.Route()
-		r.Route.Repeat = repeat
 	}
-	p.records, p.seqs = append(p.records, r), append(p.seqs, seq)
+	r.Route.Repeat = repeat
+	p.records = append(p.records, r)
 }
 
-// Leftovers claims a page of the rows for Stdout that no living process has.
-func (o *Outbox) Leftovers() (p Printout, err error) {
-	const page, pageBytes = 1000, 8 << 20
-	if !o.Print {
-		return p, nil
-	}
-	err = o.State.Update(func(tx *store.Tx) error {
-		var items []item.Item
-		size := 0
-		for it := range tx.Owed(item.Stdout, 0) {
-			if free(tx, it.Row(item.Stdout)) {
-				if items, size = append(items, it), size+tx.RecordSize(it.Seq); len(items) == page || size >= pageBytes {
-					break
-				}
-			}
-		}
-		for _, it := range items {
-			take(tx, it.Row(item.Stdout))
-			tx.Put(&it)
-			p.Add(tx.Record(&it), &it, true)
+// Leftovers claims a page of the rows for stdout that no living process has.
+func (o *Outbox) Leftovers() (*Printout, error) {
+	p := new(Printout)
+	err := o.State.Update(func(tx *store.Tx) error {
+		abandoned := filter(tx.Owed(item.Stdout, 0), func(it *item.Item) bool {
+			return mayClaim(tx, it.Row(item.Stdout))
+		})
+		for _, it := range tx.Page(abandoned) {
+			claim(tx, &it, item.Stdout)
+			p.AddClaimed(tx.Record(&it), &it)
 		}
 		return nil
 	})
 	return p, err
 }
 
-// Len is the number of records.
-func (p Printout) Len() int { return len(p.records) }
+// recordsPerWrite bounds how many records a failed write may have printed in part.
+const recordsPerWrite = 64
 
-// Deliver writes a printout a piece at a time, and commits how far it got. If a
-// write fails, only that piece may be printed twice.
-func (o *Outbox) Deliver(p Printout, write func([]triage.Record) error) (err error) {
-	const piece = 64
+// Deliver writes a printout, and commits how far it got.
+func (o *Outbox) Deliver(p *Printout, write func([]triage.Record) error) error {
+	var writeErr error
 	written := 0
-	for records := range slices.Chunk(p.records, piece) {
-		if err = write(records); err != nil {
+	for records := range slices.Chunk(p.records, recordsPerWrite) {
+		if writeErr = write(records); writeErr != nil {
 			break
 		}
 		written += len(records)
 	}
-	if !slices.ContainsFunc(p.seqs, func(seq uint64) bool { return seq != 0 }) {
-		return err
+	if len(p.claimed) == 0 {
+		return writeErr
 	}
-	return errors.Join(err, o.State.Update(func(tx *store.Tx) error {
-		for i, seq := range p.seqs {
-			it, _ := tx.Item(seq)
-			row := it.Row(item.Stdout)
-			if row == nil {
-				continue
+	return errors.Join(writeErr, o.State.Update(func(tx *store.Tx) error {
+		for _, seq := range slices.Sorted(maps.Keys(p.claimed)) {
+			i := p.claimed[seq]
+			outcome := item.Outcome{Result: item.Delivered}
+			if i >= written {
+				outcome = item.Outcome{Result: item.TryAgain, MayHaveArrived: i < written+recordsPerWrite}
 			}
-			if row.Owner = ""; i < written {
-				row.Status = triage.Sent
-			} else if row.Open() {
-				row.Status, row.MaybeRepeat = triage.Owed, row.MaybeRepeat || i < written+piece
-			}
-			Settle(&it)
-			tx.Put(&it)
+			settle(tx, seq, item.Stdout, outcome)
 		}
 		return nil
 	}))

@@ -43,29 +43,39 @@ func (v Voice) Digest(d Digest) triage.Notification {
 	fields := digestFields{Total: d.Total, Handles: []string{}, Sources: d.Sources, MaybeRepeat: d.MaybeRepeat}
 	var lines []string
 	for _, r := range d.Records {
-		who := ""
-		if r.From != "" {
-			who = " · " + line(r.From, 24)
-		}
-		lines = append(lines, fmt.Sprintf("%s %s%s: %s", r.Route.Handle, v.Category(r.Verdict.Category), who, line(Gist(&r), 64)))
+		lines = append(lines, v.digestLine(&r))
 		fields.Handles = append(fields.Handles, r.Route.Handle)
 	}
 	if more := d.Total - len(d.Records); more > 0 {
 		lines = append(lines, fmt.Sprintf(v.say("… and %d more.", "… 외 %d건."), more))
 	}
 	for _, heard := range d.Sources {
-		lines = append(lines, fmt.Sprintf(v.say("%s last spoke %s ago.", "%s: 마지막 메시지 %s 전."), line(heard.Source, 40), clock.Brief(d.Now.Sub(heard.At))))
+		format := v.say("%s last spoke %s ago.", "%s: 마지막 메시지 %s 전.")
+		lines = append(lines, fmt.Sprintf(format, line(heard.Source, nameLength), clock.Brief(d.Now.Sub(heard.At))))
 	}
 	if d.MaybeRepeat {
 		lines = append(lines, v.MaybeRepeat())
 	}
+	lines = append(lines, v.say("See all: ", "전체 보기: ")+"judge-route pending")
 	fields.Title = v.digestTitle(d.Total)
-	fields.Text = strings.Join(append(lines, v.say("See all: ", "전체 보기: ")+"judge-route pending"), "\n")
-	record, _ := jsonl.Marshal(digestRecord{fields}) // strings, numbers and stored times
+	fields.Text = strings.Join(lines, "\n")
+	record, _ := jsonl.Marshal(digestRecord{Digest: fields}) // strings, numbers and stored times
 	return triage.Notification{
-		Key:   "digest-" + triage.Hash(append(fields.Handles, fmt.Sprint(d.Total, d.Now.Unix()))...),
-		Title: fields.Title, Body: fields.Text, MaybeRepeat: d.MaybeRepeat, Record: record,
+		Key:         "digest-" + triage.Hash(append(fields.Handles, fmt.Sprint(d.Total, d.Now.Unix()))...),
+		Title:       fields.Title,
+		Body:        fields.Text,
+		MaybeRepeat: d.MaybeRepeat,
+		Record:      record,
 	}
+}
+
+func (v Voice) digestLine(r *triage.Record) string {
+	const whoLength, whatLength = 24, 64
+	who := ""
+	if r.From != "" {
+		who = " · " + line(r.From, whoLength)
+	}
+	return fmt.Sprintf("%s %s%s: %s", r.Route.Handle, v.Category(r.Verdict.Category), who, line(Gist(r), whatLength))
 }
 
 func (v Voice) digestTitle(total int) string {

@@ -4,16 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
-)
-
-// News about a feed is an item like any other, so it too is delivered once.
-const (
-	// Source is the source of judge's own items.
-	Source = "judge"
-	// Recovered is the category of the news that a feed works again.
-	Recovered = "recovered"
 )
 
 // OutageID is the item id of the news that a feed has been failing since then.
@@ -24,22 +17,37 @@ func OutageID(feed store.Feed, since time.Time) string {
 // Outage is the news that a feed is failing.
 func (v Voice) Outage(feed store.Feed, now time.Time) triage.Record {
 	since := feed.FailingSince.In(v.Zone)
-	text := fmt.Sprintf(v.say("%s has been failing since %s, so its messages are not being read: %s", "%s: %s부터 메시지를 읽지 못하고 있습니다: %s"),
-		feed.Name, v.day(since)+since.Format(" 15:04"), feed.LastError)
+	format := v.say(
+		"%s has been failing since %s, so its messages are not being read: %s",
+		"%s: %s부터 메시지를 읽지 못하고 있습니다: %s")
+	text := fmt.Sprintf(format, feed.Name, v.day(since)+since.Format(" 15:04"), feed.LastError)
 	return own(OutageID(feed, since), triage.Alert, text, now)
 }
 
 // Recovery is the news that a feed works again.
 func (v Voice) Recovery(feed store.Feed, now time.Time) triage.Record {
 	text := fmt.Sprintf(v.say("%s is being read again.", "%s: 다시 메시지를 읽고 있습니다."), feed.Name)
-	return own(fmt.Sprintf("recovered-%s-%d", feed.Key, feed.Announced.Unix()), Recovered, text, now)
+	return own(fmt.Sprintf("recovered-%s-%d", feed.Key, feed.Announced.Unix()), item.Recovered, text, now)
 }
 
 // own makes an item whose revision does not depend on its text, since the text
 // of an error may change from one run to the next.
 func own(id, category, text string, now time.Time) triage.Record {
 	return triage.Record{
-		Message: triage.Message{Source: Source, ItemID: id, Revision: triage.Hash(id), From: Source, Text: text, ReceivedAt: now.Truncate(time.Second)},
-		Verdict: triage.Verdict{Category: category, Action: true, PAction: 1, Reason: line(text, triage.MaxReason), Backend: Source},
+		Message: triage.Message{
+			Source:     item.OwnSource,
+			ItemID:     id,
+			Revision:   triage.Hash(id),
+			From:       item.OwnSource,
+			Text:       text,
+			ReceivedAt: now.Truncate(time.Second),
+		},
+		Verdict: triage.Verdict{
+			Category: category,
+			Action:   true,
+			PAction:  1,
+			Reason:   line(text, triage.MaxReason),
+			Backend:  item.OwnSource,
+		},
 	}
 }

@@ -9,8 +9,16 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/triage"
+)
+
+// How many characters of a user's text a notification shows.
+const (
+	nameLength    = 40
+	senderLength  = 80
+	subjectLength = 120
 )
 
 // A Voice words notices in one language, with times in one zone.
@@ -21,7 +29,7 @@ type Voice struct {
 
 // For returns the voice of a preset.
 func For(p triage.Preset, zone *time.Location) Voice {
-	return Voice{p.Language == "ko", cmp.Or(zone, time.Local)}
+	return Voice{Korean: p.Language == "ko", Zone: cmp.Or(zone, time.Local)}
 }
 
 func (v Voice) say(english, korean string) string {
@@ -44,10 +52,10 @@ func (v Voice) Category(name string) string {
 		return v.say("Deadline", "마감")
 	case triage.Alert:
 		return v.say("Alert", "경고")
-	case Recovered:
+	case item.Recovered:
 		return v.say("Recovered", "복구")
 	}
-	return line(name, 40)
+	return line(name, nameLength)
 }
 
 // Single words the notification of one routed record. The last line of the body
@@ -58,10 +66,10 @@ func (v Voice) Single(r *triage.Record) (title, body string) {
 		title += "?"
 	}
 	if r.From != "" {
-		title += v.say(" from ", " · ") + line(r.From, 80)
+		title += v.say(" from ", " · ") + line(r.From, senderLength)
 	}
 	if r.Subject != "" {
-		title += ": " + line(r.Subject, 120)
+		title += ": " + line(r.Subject, subjectLength)
 	}
 	lines := append([]string{line(Gist(r), triage.MaxReason)}, v.Notes(r)...)
 	return title, strings.Join(append(lines, "judge-route get "+r.Route.Handle), "\n")
@@ -83,24 +91,36 @@ func (v Voice) Notes(r *triage.Record) (notes []string) {
 	} else if when != "" {
 		notes = append(notes, v.say("Mentions ", "언급된 날짜: ")+when)
 	}
-	switch {
-	case r.Route.EventID != "":
-		notes = append(notes, v.say("Added to your calendar.", "캘린더에 등록했습니다."))
-	case r.Route.Why == triage.WhyCalendarUnchanged:
-		notes = append(notes, v.say("Your calendar was not changed.", "캘린더는 변경하지 않았습니다."))
-	case slices.ContainsFunc(r.Route.Deliveries, func(d triage.Delivery) bool { return d.Status == triage.Failed && d.MaybeRepeat }):
-		notes = append(notes, v.say("It may be on your calendar: look before you add it.", "캘린더에 등록되었을 수 있으니 먼저 확인하세요."))
-	case r.Route.Why == triage.WhyCalendarFailed:
-		notes = append(notes, v.say("It could not be added to your calendar.", "캘린더에 등록하지 못했습니다."))
-	case r.Route.Decision == triage.Register && !slices.ContainsFunc(r.Route.Deliveries, func(d triage.Delivery) bool { return d.Error != "" }):
-		notes = append(notes, v.say("It is to be added to your calendar.", "캘린더에 등록할 예정입니다."))
-	case r.Route.Decision == triage.Register:
-		notes = append(notes, v.say("Not on your calendar yet.", "아직 캘린더에 등록되지 않았습니다."))
+	if note := v.calendarNote(&r.Route); note != "" {
+		notes = append(notes, note)
 	}
 	if r.Route.MaybeRepeat {
 		notes = append(notes, v.MaybeRepeat())
 	}
 	return notes
+}
+
+// calendarNote says what became of the calendar, if it was concerned.
+func (v Voice) calendarNote(route *triage.Route) string {
+	mayExist := slices.ContainsFunc(route.Deliveries, func(d triage.Delivery) bool {
+		return d.Status == triage.Failed && d.MaybeRepeat
+	})
+	failing := slices.ContainsFunc(route.Deliveries, func(d triage.Delivery) bool { return d.Error != "" })
+	switch {
+	case route.EventID != "":
+		return v.say("Added to your calendar.", "캘린더에 등록했습니다.")
+	case route.Why == triage.WhyCalendarUnchanged:
+		return v.say("Your calendar was not changed.", "캘린더는 변경하지 않았습니다.")
+	case mayExist:
+		return v.say("It may be on your calendar: look before you add it.", "캘린더에 등록되었을 수 있으니 먼저 확인하세요.")
+	case route.Why == triage.WhyCalendarFailed:
+		return v.say("It could not be added to your calendar.", "캘린더에 등록하지 못했습니다.")
+	case route.Decision == triage.Register && failing:
+		return v.say("Not on your calendar yet.", "아직 캘린더에 등록되지 않았습니다.")
+	case route.Decision == triage.Register:
+		return v.say("It is to be added to your calendar.", "캘린더에 등록할 예정입니다.")
+	}
+	return ""
 }
 
 // MaybeRepeat is the mark on a notice that may have been sent before.
@@ -118,7 +138,7 @@ func (v Voice) When(o *triage.Occasion) string {
 		if err != nil {
 			return ""
 		}
-		return strings.TrimSpace(v.day(day) + " " + line(o.Time, 5))
+		return strings.TrimSpace(v.day(day) + " " + line(o.Time, len("15:04")))
 	}
 	when := v.day(o.Start) + o.Start.Format(" 15:04")
 	if here := o.Start.In(v.Zone); here.Format(time.DateTime) != o.Start.Format(time.DateTime) {
@@ -128,17 +148,19 @@ func (v Voice) When(o *triage.Occasion) string {
 }
 
 func (v Voice) day(t time.Time) string {
-	return v.say(t.Format("Mon 2 Jan 2006"), t.Format("2006년 1월 2일")+" ("+string([]rune("일월화수목금토")[t.Weekday()])+")")
+	koreanWeekday := []rune("일월화수목금토")[t.Weekday()]
+	return v.say(t.Format("Mon 2 Jan 2006"), fmt.Sprintf("%s (%c)", t.Format("2006년 1월 2일"), koreanWeekday))
 }
 
 // line makes text one line of at most n characters, with none that is invisible.
 func line(text string, n int) string {
+	text = fmt.Sprintf("%.*s", 4*n, text) // enough, even if most of it is white space
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return ' '
 		}
 		return r
-	}, fmt.Sprintf("%.*s", 4*n, text))
+	}, text)
 	runes := []rune(strings.Join(strings.Fields(text), " "))
 	if len(runes) > n {
 		runes = append(runes[:n-1], '…')
@@ -148,5 +170,5 @@ func line(text string, n int) string {
 
 // Title returns a calendar entry's title.
 func Title(r *triage.Record) string {
-	return line(cmp.Or(r.Verdict.Event.Title, r.Subject, Gist(r), r.Verdict.Category), 120)
+	return line(cmp.Or(r.Verdict.Event.Title, r.Subject, Gist(r), r.Verdict.Category), subjectLength)
 }

@@ -1,0 +1,230 @@
+package item
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// This file has all that can happen to an item.
+
+// New returns the item of a message, with no decision yet.
+func New(m *triage.Message) Item {
+	return Item{Source: m.Source, ItemID: m.ItemID, Revision: m.Revision, ReceivedAt: m.ReceivedAt}
+}
+
+// Decide gives the item a decision, and the status that it has once nothing is owed.
+func (it *Item) Decide(v Summary, decision triage.Decision, why triage.Why, now time.Time) {
+	it.Verdict = v
+	it.Decision = decision
+	it.Why = why
+	it.DecidedAt = now
+	it.Pruned = false
+	switch {
+	case why == triage.WhyMarkedSeen:
+		it.Status = triage.Seen
+	case decision == triage.Register:
+		it.Status = triage.Registered
+	case decision == triage.Notify:
+		it.Status = triage.Notified
+	case decision == triage.Review:
+		it.Status = triage.InReview
+	default:
+		it.Status = triage.Dismissed
+	}
+}
+
+// Tells reports whether the decision is one that the user hears of.
+func (it *Item) Tells() bool {
+	return it.Decision == triage.Notify || it.Decision == triage.Register
+}
+
+// Reconsiders reports whether the item is decided again when its message comes
+// again with the verdict v: nobody has been told of it, and v is a better verdict.
+func (it *Item) Reconsiders(v Summary) bool {
+	untold := it.Status == triage.InReview || it.Status == triage.Dismissed
+	// A stand-in for a failed model is always unsure. It knows less than the
+	// verdict before it, so its doubt must not bring a dismissed item back.
+	worse := v.Fallback && !it.Verdict.Fallback
+	if !untold || worse {
+		return false
+	}
+	if it.Why == triage.WhyKnownEvent {
+		// An event stops being clear once it is past, which is no news.
+		return v.Category != it.Verdict.Category
+	}
+	return v != it.Verdict
+}
+
+// ReplaceFallback gives a pending item the model's verdict in place of the one
+// that stood in for it, and reports whether it did. The decision stays, since
+// the user has been told already.
+func (it *Item) ReplaceFallback(v Summary) bool {
+	if !it.Pending() || !it.Verdict.Fallback || v.Fallback {
+		return false
+	}
+	it.Verdict = v
+	return true
+}
+
+// Owe adds deliveries. The item is queued until none of them is open.
+func (it *Item) Owe(rows ...Delivery) {
+	if len(rows) == 0 {
+		return
+	}
+	it.Deliveries = append(it.Deliveries, rows...)
+	it.Status = triage.Queued
+}
+
+// Resend makes a pending notification owed once more, wherever it is not owed
+// already. It reports whether the item is such a notification.
+func (it *Item) Resend(destinations []Destination) bool {
+	if !it.Pending() || it.Status == triage.InReview {
+		return false
+	}
+	for _, to := range destinations {
+		if !it.Owes(to) {
+			it.Owe(OwedTo(to))
+		}
+	}
+	return true
+}
+
+// Settle records how the send to a destination went, and releases its claim.
+// The item may have been resolved, or even pruned, while the send was in flight.
+func (it *Item) Settle(to Destination, out Outcome) {
+	row := it.Row(to)
+	if row == nil {
+		return
+	}
+	row.Owner = ""
+	switch {
+	case out.Result == Delivered:
+		row.Status = triage.Sent
+		row.ID = out.ID
+		row.Digest = out.Digest
+		row.Error = ""
+		if row.Calendar {
+			it.EventID = cmp.Or(out.ID, triage.Hash(it.Source, it.ItemID))
+		}
+	case out.Result == GivenUp:
+		row.Status = triage.Failed
+		row.Error = out.Error
+		row.MaybeRepeat = out.MayHaveArrived
+		it.Decision = triage.Notify
+		it.Why = triage.WhyCalendarFailed
+	case row.Open():
+		row.Status = triage.Owed
+		row.Error = cmp.Or(out.Error, row.Error)
+		row.MaybeRepeat = row.MaybeRepeat || out.MayHaveArrived
+	}
+	it.leaveQueue()
+}
+
+// leaveQueue gives a queued item its lasting status once nothing is owed.
+func (it *Item) leaveQueue() {
+	if it.Status != triage.Queued || slices.ContainsFunc(it.Deliveries, Delivery.Open) {
+		return
+	}
+	switch {
+	case it.EventID != "":
+		it.Status = triage.Registered
+	case it.Source == OwnSource && it.Verdict.Category == Recovered:
+		it.Status = triage.Resolved // good news needs nothing done
+	default:
+		it.Status = triage.Notified
+	}
+}
+
+// Resolve closes the item and cancels what has not been sent. A registered
+// event stays registered, since it is still on the calendar.
+func (it *Item) Resolve() {
+	if it.Status != triage.Registered {
+		it.Status = triage.Resolved
+	}
+	for i := range it.Deliveries {
+		row := &it.Deliveries[i]
+		if row.Open() {
+			row.Status = triage.Cancelled
+			row.Owner = ""
+		}
+	}
+}
+
+// CorrectToAction follows the user's word that the item needs action: a
+// dismissed one joins the pending list. So does one that an earlier correction
+// closed, which is what wasCorrectedToQuiet says.
+//
+// Like CorrectToQuiet it leaves the verdict's category as it was, so that
+// routing the message again sees a changed verdict and may notify.
+func (it *Item) CorrectToAction(wasCorrectedToQuiet bool, now time.Time) {
+	it.Verdict.Fallback = false
+	switch {
+	case it.Status == triage.Dismissed && it.Why != triage.WhyKnownEvent:
+		it.Decide(it.Verdict, triage.Review, triage.WhyNeedsAction, now)
+	case it.Status == triage.Resolved && wasCorrectedToQuiet:
+		it.Status = triage.Notified
+		it.DecidedAt = now
+	}
+}
+
+// CorrectToQuiet follows the user's word that the item needs no action: it
+// leaves the pending list.
+func (it *Item) CorrectToQuiet() {
+	it.Verdict.Fallback = false
+	switch {
+	case it.Status == triage.InReview:
+		it.Decide(it.Verdict, triage.Dismiss, triage.WhyNoAction, it.DecidedAt)
+	case it.Pending():
+		it.Resolve()
+	}
+}
+
+// Prune forgets the receipts of an item whose record is dropped.
+func (it *Item) Prune() {
+	it.Pruned = true
+	it.Deliveries = nil
+}
+
+// Restore gives the item the route that an export has for it, and reports
+// whether that is a route which an item can have.
+func (it *Item) Restore(route triage.Route) bool {
+	if route.Decision == "" || !slices.Contains(Statuses(), route.Status) {
+		return false
+	}
+	it.Decision = route.Decision
+	it.Why = route.Why
+	it.Status = route.Status
+	it.EventID = route.EventID
+	it.leaveQueue() // a record that is no export has no deliveries to wait for
+	return true
+}
+
+// Statuses lists every status.
+func Statuses() []triage.Status {
+	return []triage.Status{
+		triage.Queued, triage.Notified, triage.Registered, triage.InReview,
+		triage.Dismissed, triage.Seen, triage.Resolved,
+	}
+}
+
+// A Lapse holds the decision times before which an item is no longer listed as
+// pending. Lapsing follows from the clock alone, and changes no status.
+type Lapse struct {
+	Review   time.Time
+	Notified time.Time
+}
+
+// Covers reports whether an item with this status and decision time has lapsed.
+// One that is still queued never does.
+func (l Lapse) Covers(status triage.Status, decidedAt time.Time) bool {
+	switch status {
+	case triage.InReview:
+		return decidedAt.Unix() < l.Review.Unix()
+	case triage.Notified:
+		return decidedAt.Unix() < l.Notified.Unix()
+	}
+	return false
+}
