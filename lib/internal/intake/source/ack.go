@@ -29,14 +29,15 @@ func (s *Set) Wrote(cursor string) {
 	}
 	s.acks.furthest[c.Feed] = c
 	if _, identity, found := strings.Cut(c.Mark, identityMark); found {
-		s.acks.done = append(s.acks.done, feedName{c.Feed, identity})
+		s.acks.done = append(s.acks.done, feedName{feed: c.Feed, name: identity})
 	}
 }
 
 // Flushed says that all that was written has left the process, and commits it.
 func (s *Set) Flushed() error {
 	pending := s.acks
-	if s.acks = (acks{}); len(pending.furthest) == 0 || s.opts.State == nil {
+	s.acks = acks{}
+	if len(pending.furthest) == 0 || s.opts.State == nil {
 		return nil
 	}
 	return s.opts.State.Update(func(tx *store.Tx) error {

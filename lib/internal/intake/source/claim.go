@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -14,65 +15,87 @@ const (
 	defaultPatience = 10 * time.Second
 	// staleAfter is how long a feed's reader is trusted without a success.
 	staleAfter = 5 * saveEvery
+	// A run that waits asks again after a pause that grows from minPause to maxPause.
+	minPause = 5 * time.Millisecond
+	maxPause = time.Second
 )
 
 var (
-	errHeld  = errors.New("an earlier judge-classify still has it and has not got to its end; if that one hangs, stop it")
+	errHeld = errors.New("an earlier judge-classify still has it and has not got to its end; " +
+		"if that one hangs, stop it")
 	errEnded = errors.New("judge-classify ends before it has read it all; run it by hand to see why")
 )
 
 // claim makes this process the feed's only reader, and loads its position.
-func (f *feed) claim(ctx context.Context) (ours bool, err error) {
-	if f.State == nil {
+func (f *feed) claim(ctx context.Context) (bool, error) {
+	if f.opts.State == nil {
 		return true, nil
 	}
-	for began, told := time.Now(), false; ctx.Err() == nil; sleep(ctx, min(time.Since(began)/4+5*time.Millisecond, time.Second)) {
-		overdue, stuck := time.Since(began) >= cmp.Or(f.patience, defaultPatience), false
-		err := f.State.Update(func(tx *store.Tx) error {
-			if ours = f.take(tx); !ours && overdue {
-				stuck = f.doubtReader(tx)
+	began := time.Now()
+	warned := false
+	for ctx.Err() == nil {
+		overdue := time.Since(began) >= cmp.Or(f.opts.Patience, defaultPatience)
+		var ours, stuck bool
+		err := f.opts.State.Update(func(tx *store.Tx) error {
+			ours = f.take(tx)
+			if !ours && overdue {
+				stuck = f.checkReader(tx)
 			}
 			return nil
 		})
-		switch {
-		case err != nil || ours:
-			return err == nil, err
-		case !overdue || told:
-		case f.Follow:
-			told = true
-			f.Warn(f.name + ": another run is reading it; waiting for that to end")
-		case stuck:
-			f.report(ctx, errHeld)
-			return false, nil
-		default:
-			f.Note(f.name + ": another run is reading it, so this one leaves it")
+		if err != nil {
+			return false, err
+		}
+		if ours {
+			return true, nil
+		}
+		if overdue && !f.opts.Follow {
+			f.giveUp(ctx, stuck)
 			return false, nil
 		}
+		if overdue && !warned {
+			warned = true
+			f.opts.Warn(f.common.Name + ": another run is reading it; waiting for that to end")
+		}
+		place.Sleep(ctx, min(minPause+time.Since(began)/4, maxPause))
 	}
 	return false, ctx.Err()
 }
 
+// giveUp leaves the feed to another run, which is an error only if that one is stuck.
+func (f *feed) giveUp(ctx context.Context, stuck bool) {
+	if stuck {
+		f.report(ctx, errHeld)
+	} else {
+		f.opts.Note(f.common.Name + ": another run is reading it, so this one leaves it")
+	}
+}
+
 // take claims the feed unless its reader is alive. A reader that was killed
-// could record nothing, so that is done for it.
+// could not record its failure, so that is done here.
 func (f *feed) take(tx *store.Tx) bool {
 	stored := tx.Feed(f.stored.Key)
 	if stored.Reader != tx.Owner() && tx.Alive(stored.Reader) {
 		return false
 	}
 	if stored.Unfinished && stored.FailingSince.IsZero() {
-		fail(&stored, f.Now(), errEnded)
+		fail(&stored, f.opts.Now(), errEnded)
 	}
-	stored.Name, stored.Reader, stored.Unfinished = f.stored.Name, tx.Owner(), true
+	stored.Name = f.stored.Name
+	stored.Reader = tx.Owner()
+	stored.Unfinished = true
 	tx.PutFeed(stored)
-	f.stored, f.at, f.fileID = stored, stored.Committed, tx.FileID()
+	f.load(stored)
+	f.fileID = tx.FileID()
 	return true
 }
 
-// doubtReader starts an outage for a reader that shows no success, which that
+// checkReader starts an outage for a reader that shows no success, which that
 // reader ends if it is only slow. It reports whether the outage is old enough
 // to tell of.
-func (f *feed) doubtReader(tx *store.Tx) (stuck bool) {
-	stored, now := tx.Feed(f.stored.Key), f.Now()
+func (f *feed) checkReader(tx *store.Tx) (stuck bool) {
+	stored := tx.Feed(f.stored.Key)
+	now := f.opts.Now()
 	if stored.FailingSince.IsZero() && now.Sub(stored.LastSuccess) >= staleAfter {
 		fail(&stored, now, errHeld)
 		tx.PutFeed(stored)

@@ -4,155 +4,173 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"time"
 
+	"github.com/judge/judge/lib/internal/intake/disk"
+	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
-// A place is where a feed's messages are: on disk or on a server.
-type place interface {
-	// scan gives f what is there beyond f.at.
-	scan(context.Context, *feed) error
-	// wait returns when there may be more, or when ctx ends.
-	wait(context.Context)
-	close()
-}
-
-// A feed reads a place, and keeps its position and health in the state file.
-// With no state file it keeps them only while it runs.
+// A feed scans a place, and keeps its position and health in the state file. It
+// is the place's sink. With no state file it keeps them only while it runs.
 type feed struct {
-	*Options
-	place   place
-	name    string // as the user gave it
+	opts    *Options
+	common  place.Options
+	place   place.Place
 	results chan<- result
 
-	stored store.Feed
-	fileID string
-	// at is how far the place has been read, and owed is the position of the last
-	// message sent. Once owed is committed, so can at be: between them lies only
-	// what was skipped.
-	at, owed store.Position
-	// sent says that some message may not have been committed yet.
-	sent bool
+	stored  store.Feed
+	history disk.History // the part of stored that a path on disk keeps up
+	fileID  string       // of the state file
 
-	handled map[string]bool // by this run
-	done    []string        // names to save as done
-	dirty   bool            // there is something to save soon
+	// position is how far the place has been read, and lastSent is where the last
+	// message that was sent ends. Only skipped input lies between them, so position
+	// may be stored as soon as lastSent has been committed.
+	position store.Position
+	lastSent store.Position
+	// sentAny says that this run has sent a message, which may not be committed yet.
+	sentAny bool
+
+	batch   batch
+	handled map[string]bool // names and identities that this run has dealt with
+	done    []string        // those of them to save, so that later runs pass them too
+	dirty   bool            // there is something to save when the scan ends
 	savedAt time.Time
-}
-
-// A stateError is a failure of the state file. Unlike one of a place, it ends the run.
-type stateError struct{ error }
-
-func (e stateError) Unwrap() error { return e.error }
-
-// addressOf is the same for every way of writing one input.
-func addressOf(arg string) (string, error) {
-	if !isURL(arg) {
-		return filepath.Abs(arg)
-	}
-	a, err := parseAccount(arg)
-	return a.String(), err
 }
 
 // feedKey keeps two sources from sharing a position, since they do not share
 // their messages.
 func feedKey(address, source string) string {
-	return triage.Hash(address, cmp.Or(source, triage.DefaultSource))[:12]
+	const length = 12
+	return triage.Hash(address, cmp.Or(source, triage.DefaultSource))[:length]
 }
 
-func newFeed(p place, address, name string, opts *Options, results chan<- result) *feed {
-	key := feedKey(address, opts.Source)
-	return &feed{Options: opts, place: p, name: name, results: results, stored: store.Feed{Key: key, Name: address}, handled: map[string]bool{}}
+// newFeed returns a feed that has no place yet.
+func newFeed(address, name string, opts *Options, results chan<- result) *feed {
+	f := &feed{opts: opts, common: opts.forPlace(name), results: results, handled: map[string]bool{}}
+	f.load(store.Feed{Key: feedKey(address, opts.Source), Name: address})
+	return f
+}
+
+// load starts from what the state file says.
+func (f *feed) load(stored store.Feed) {
+	f.stored = stored
+	f.position = stored.Committed
+	f.history = disk.History{
+		Key:       stored.Key,
+		Committed: stored.Committed,
+		Files:     stored.Files,
+		Modified:  stored.Modified,
+		Reported:  stored.Reported,
+	}
 }
 
 func (f *feed) run(ctx context.Context) error {
-	defer f.place.close()
+	defer f.place.Close()
 	if ours, err := f.claim(ctx); !ours {
 		return err
 	}
-	for reported := false; ctx.Err() == nil; f.place.wait(ctx) {
-		failure := f.place.scan(ctx, f)
-		if ctx.Err() != nil || errors.As(failure, new(stateError)) {
+	reported := false // an outage is reported once, however many scans it lasts
+	for ctx.Err() == nil {
+		failure := f.place.Scan(ctx)
+		f.batch = batch{} // what a failed scan left unflushed, the next one finds again
+		if ctx.Err() != nil || place.IsStateError(failure) {
 			return cmp.Or(ctx.Err(), failure)
 		}
-		failure = cmp.Or(explain(failure), f.unreadable())
+		failure = cmp.Or(place.Explain(failure), f.unreadable())
 		if err := f.noteHealth(failure); err != nil {
 			return err
 		}
 		if failure == nil {
 			reported = false
-		} else if !reported && !errors.As(failure, new(expected)) {
+		} else if !reported && !errors.As(failure, new(place.QuietError)) {
 			reported = true
 			f.report(ctx, failure)
 		}
-		if !f.Follow {
+		if !f.opts.Follow {
 			return nil
 		}
+		f.place.Wait(ctx)
 	}
 	return ctx.Err()
 }
 
 func (f *feed) report(ctx context.Context, failure error) {
-	_ = send(ctx, f.results, result{err: &triage.InputError{Name: f.name, Err: failure}}) // it fails only when nobody listens
+	bad := &triage.InputError{Name: f.common.Name, Err: failure}
+	_ = send(ctx, f.results, result{err: bad}) // it fails only when nobody listens
 }
 
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
+// Position implements place.Sink.
+func (f *feed) Position() store.Position { return f.position }
+
+// Advance implements place.Sink.
+func (f *feed) Advance(to store.Position) { f.position = to }
+
+// History implements disk.Sink.
+func (f *feed) History() *disk.History { return &f.history }
+
+// SendNew implements disk.Sink. The message's cursor moves the stored position
+// when a later stage commits it.
+func (f *feed) SendNew(ctx context.Context, e place.Entry) error {
+	if e.Bad != nil {
+		return send(ctx, f.results, result{err: e.Bad})
 	}
+	m := e.Message.Message
+	if f.opts.State != nil {
+		m.Cursor = store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}.String()
+	}
+	f.lastSent = e.After
+	f.sentAny = true
+	f.Count(nil)
+	return send(ctx, f.results, result{message: m})
 }
 
-// save writes all that the feed knows but for what the route stage owns: the
+// Save implements place.Sink. It leaves alone what the route stage writes: the
 // announcement of an outage, and the position of any message that was sent.
-func (f *feed) save() error {
-	done := f.done
-	f.done, f.dirty, f.savedAt = nil, false, time.Now()
-	if f.State == nil {
-		f.stored.Committed = f.at
-		return nil
+func (f *feed) Save() error {
+	f.stored.Files = f.history.Files
+	f.stored.Modified = f.history.Modified
+	f.stored.Reported = f.history.Reported
+	if f.opts.State == nil {
+		f.stored.Committed = f.position
+	} else if err := f.opts.State.Update(f.write); err != nil {
+		return place.StateError{Err: err}
 	}
-	err := f.State.Update(func(tx *store.Tx) error {
-		current := tx.Feed(f.stored.Key)
-		f.stored.Committed, f.stored.Announced = current.Committed, current.Announced
-		if !f.owed.After(current.Committed) && f.at.After(current.Committed) {
-			f.stored.Committed = f.at
-		}
-		tx.PutFeed(f.stored)
-		for _, name := range done {
-			tx.MarkDone(f.stored.Key, name)
-		}
-		return nil
-	})
-	if err != nil {
-		return stateError{err}
+	f.history.Committed = f.stored.Committed
+	f.history.Changed = false
+	f.done = nil
+	f.dirty = false
+	f.savedAt = time.Now()
+	return nil
+}
+
+func (f *feed) write(tx *store.Tx) error {
+	current := tx.Feed(f.stored.Key)
+	f.stored.Committed = current.Committed
+	f.stored.Announced = current.Announced
+	allCommitted := !f.lastSent.After(current.Committed)
+	if allCommitted && f.position.After(current.Committed) {
+		f.stored.Committed = f.position
+	}
+	tx.PutFeed(f.stored)
+	for _, name := range f.done {
+		tx.MarkDone(f.stored.Key, name)
 	}
 	return nil
 }
 
+// view reads the state file, if there is one.
 func (f *feed) view(read func(*store.Tx)) error {
-	if f.State == nil {
+	if f.opts.State == nil {
 		return nil
 	}
-	err := f.State.View(func(tx *store.Tx) error {
+	err := f.opts.State.View(func(tx *store.Tx) error {
 		read(tx)
 		return nil
 	})
 	if err != nil {
-		return stateError{err}
+		return place.StateError{Err: err}
 	}
 	return nil
-}
-
-// send hands on a message, whose commit will move the feed to this position.
-func (f *feed) send(ctx context.Context, m triage.Message, after store.Position) error {
-	if f.State != nil {
-		m.Cursor = store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: after}.String()
-	}
-	f.owed, f.sent = after, true
-	f.noteInput(nil)
-	return send(ctx, f.results, result{message: m})
 }

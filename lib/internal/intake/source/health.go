@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -13,48 +14,58 @@ import (
 const (
 	// saveEvery is how often a followed feed shows that it is alive.
 	saveEvery = time.Minute
-	// longStreak is how many bad records in a row mean that a format has changed.
-	longStreak = 10
+	// LongStreak is how many bad records in a row mean that a format has changed.
+	LongStreak = 10
 )
 
-// An expected error counts against a feed's health, but is not reported by the run.
-type expected struct{ error }
-
+// fail starts an outage, or gives the one under way a new cause.
 func fail(s *store.Feed, now time.Time, cause error) {
-	s.FailingSince, s.LastError = cmp.Or(s.FailingSince, now), cause.Error()
+	s.FailingSince = cmp.Or(s.FailingSince, now)
+	s.LastError = cause.Error()
 }
 
 // noteHealth records how a scan ended. A followed feed spares the disk while
 // nothing but its position changes.
 func (f *feed) noteHealth(failure error) error {
 	s := &f.stored
-	f.dirty = f.dirty || s.Unfinished || (failure == nil) != s.FailingSince.IsZero()
-	if s.Unfinished = false; failure == nil {
-		s.LastSuccess, s.FailingSince, s.LastError = f.Now(), time.Time{}, ""
+	wasFailing := !s.FailingSince.IsZero()
+	healthChanged := s.Unfinished || wasFailing != (failure != nil)
+	s.Unfinished = false
+	if failure == nil {
+		s.LastSuccess = f.opts.Now()
+		s.FailingSince = time.Time{}
+		s.LastError = ""
 	} else {
-		fail(s, f.Now(), failure)
+		fail(s, f.opts.Now(), failure)
 	}
-	if f.Follow && !f.dirty && time.Since(f.savedAt) < saveEvery {
+	changed := healthChanged || f.dirty || f.history.Changed
+	if f.opts.Follow && !changed && time.Since(f.savedAt) < saveEvery {
 		return nil
 	}
-	return f.save()
+	return f.Save()
 }
 
-// noteInput counts a bad record, or with nil a message.
-func (f *feed) noteInput(err error) {
+// Count implements disk.Sink.
+func (f *feed) Count(err error) {
 	streak := &f.stored.Streak
 	if bad, ok := errors.AsType[*triage.InputError](err); ok {
-		streak.Count, streak.Cause = streak.Count+1, bad.Err.Error()
+		streak.Count++
+		streak.Cause = bad.Err.Error()
 	} else {
 		*streak = store.Streak{AfterMessage: true}
 	}
 }
 
+// ResetCount implements disk.Sink.
+func (f *feed) ResetCount() { f.stored.Streak = store.Streak{} }
+
 // unreadable is the failure of a file that gives only bad records. Each of those
 // is reported once, so later runs would take the file for a quiet one.
 func (f *feed) unreadable() error {
-	if s := f.stored.Streak; s.Count >= longStreak || s.Count > 0 && !s.AfterMessage {
-		return expected{errors.New(s.Cause)}
+	streak := f.stored.Streak
+	onlyBad := streak.Count > 0 && !streak.AfterMessage
+	if onlyBad || streak.Count >= LongStreak {
+		return place.QuietError{Err: errors.New(streak.Cause)}
 	}
 	return nil
 }
@@ -65,7 +76,12 @@ func RecordFailure(state *store.Store, args []string, source string, now time.Ti
 	return state.Update(func(tx *store.Tx) error {
 		for _, arg := range args {
 			address, err := addressOf(arg)
-			if stored := tx.Feed(feedKey(address, source)); err == nil && !stored.LastSuccess.IsZero() && !tx.Alive(stored.Reader) {
+			if err != nil {
+				continue // it names no input
+			}
+			stored := tx.Feed(feedKey(address, source))
+			hasWorked := !stored.LastSuccess.IsZero()
+			if hasWorked && !tx.Alive(stored.Reader) {
 				fail(&stored, now, fmt.Errorf("judge-classify cannot start: %w", cause))
 				tx.PutFeed(stored)
 			}

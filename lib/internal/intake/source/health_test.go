@@ -1,88 +1,91 @@
-package source
+package source_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/judge/judge/lib/internal/intake/intaketest"
+	"github.com/judge/judge/lib/internal/intake/source"
 )
 
 // expectFailure checks the cause of an outage, or with "" that there is none.
-func (r *rig) expectFailure(cause string) {
+func expectFailure(r *intaketest.Rig, cause string) {
 	r.Helper()
-	if feed := r.feed(); feed.FailingSince.IsZero() != (cause == "") || !strings.Contains(feed.LastError, cause) {
+	if feed := r.Feed(); feed.FailingSince.IsZero() != (cause == "") || !strings.Contains(feed.LastError, cause) {
 		r.Fatalf("failing since %v with %q, want %q", feed.FailingSince, feed.LastError, cause)
 	}
 }
 
-func (r *rig) setClock(minute time.Duration) {
-	r.opts.Now = func() time.Time { return time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC).Add(minute * time.Minute) }
+func setClock(r *intaketest.Rig, minute time.Duration) {
+	r.Opts.Now = func() time.Time { return time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC).Add(minute * time.Minute) }
 }
 
 func TestHungRunIsAnOutage(t *testing.T) {
-	r := newRig(t, "log")
-	r.opts.patience = time.Nanosecond
-	r.write("log", records("a"))
-	r.setClock(0)
-	hung := r.start()
-	r.commit(r.expect(hung.take(-1), "a"))
-	r.append("log", records("b"))
+	r := intaketest.New(t, "log")
+	r.Opts.Patience = time.Nanosecond
+	r.Write("log", intaketest.Records("a"))
+	setClock(r, 0)
+	hung := r.Start()
+	r.Commit(r.Expect(hung.Take(-1), "a"))
+	r.Append("log", intaketest.Records("b"))
 
-	r.setClock(1)
-	r.read()
-	r.expectFailure("")
-	r.setClock(10)
-	r.read()
-	r.expectFailure("still has it")
-	r.setClock(70)
-	r.read("!still has it")
+	setClock(r, 1)
+	r.Read()
+	expectFailure(r, "")
+	setClock(r, 10)
+	r.Read()
+	expectFailure(r, "still has it")
+	setClock(r, 70)
+	r.Read("!still has it")
 
-	hung.end()
-	r.route("b")
-	r.expectFailure("")
+	hung.End()
+	r.Route("b")
+	expectFailure(r, "")
 }
 
 func TestRunsThatNeverFinishAreAnOutage(t *testing.T) {
-	r := newRig(t, "log")
-	texts := numbered(0, 100) // more than a Set reads ahead
-	r.write("log", records(texts...))
+	r := intaketest.New(t, "log")
+	texts := intaketest.Numbered(0, 100) // more than a Set reads ahead
+	r.Write("log", intaketest.Records(texts...))
 	for _, cause := range []string{"", "ends before"} {
-		killed := r.start()
-		killed.take(1)
-		killed.end()
-		r.expectFailure(cause)
+		killed := r.Start()
+		killed.Take(1)
+		killed.End()
+		expectFailure(r, cause)
 	}
-	r.route(texts...)
-	r.expectFailure("")
+	r.Route(texts...)
+	expectFailure(r, "")
 }
 
 func TestFileOfOnlyBadRecordsIsAnOutage(t *testing.T) {
-	r := newRig(t, "log")
-	r.write("log", "plain words\n")
-	r.route("!--lines")
-	r.route()
-	r.expectFailure("--lines")
+	r := intaketest.New(t, "log")
+	r.Write("log", "plain words\n")
+	r.Route("!--lines")
+	r.Route()
+	expectFailure(r, "--lines")
 
 	const bad = `{"id":1}` + "\n"
-	r.write("log", records("a")+bad)
-	r.route("a", "!no text")
-	r.expectFailure("")
-	r.append("log", strings.Repeat(bad, longStreak-1))
-	r.route(slices.Repeat([]string{"!no text"}, longStreak-1)...)
-	r.expectFailure("no text")
-	r.append("log", records("b"))
-	r.route("b")
-	r.expectFailure("")
+	r.Write("log", intaketest.Records("a")+bad)
+	r.Route("a", "!no text")
+	expectFailure(r, "")
+	r.Append("log", strings.Repeat(bad, source.LongStreak-1))
+	r.Route(slices.Repeat([]string{"!no text"}, source.LongStreak-1)...)
+	expectFailure(r, "no text")
+	r.Append("log", intaketest.Records("b"))
+	r.Route("b")
+	expectFailure(r, "")
 
-	r = newRig(t, "export.json")
-	r.opts.RecordsPath = "messages"
-	r.write("export.json", `{"messages":[{"text":"a"}]}`)
-	r.route("a")
-	r.write("export.json", `{"chats":[{"text":"b"}]}`)
-	r.route("!no array")
-	r.route()
-	r.expectFailure("no array")
-	r.write("export.json", `{"messages":[{"text":"a"}] }`)
-	r.route()
-	r.expectFailure("")
+	r = intaketest.New(t, "export.json")
+	r.Opts.RecordsPath = "messages"
+	r.Write("export.json", `{"messages":[{"text":"a"}]}`)
+	r.Route("a")
+	r.Write("export.json", `{"chats":[{"text":"b"}]}`)
+	r.Route("!no array")
+	r.Route()
+	expectFailure(r, "no array")
+	r.Write("export.json", `{"messages":[{"text":"a"}] }`)
+	r.Route()
+	expectFailure(r, "")
 }

@@ -3,6 +3,9 @@
 // An input that is read once is a stream. One that is resumed or followed is a
 // feed: each of its messages carries a cursor, and the feed's place in the state
 // file moves only when a later stage has committed that message.
+//
+// Packages disk and imap know where messages are kept, and package format how
+// they are written.
 package source
 
 import (
@@ -10,13 +13,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/intake/disk"
+	"github.com/judge/judge/lib/internal/intake/format"
+	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -50,13 +54,24 @@ type Options struct {
 	// is watching needs to.
 	Warn, Note func(string)
 
-	timeout, idle, patience time.Duration // for tests; see their defaults
+	// Patience is how long a run waits for another that has the same input. Timeout
+	// and Idle are as in imap.Settings. For each, 0 is the default.
+	Patience, Timeout, Idle time.Duration
 }
 
 func (o *Options) tracked() bool { return o.Resume || o.Follow }
 
-func (o *Options) tooOld(t time.Time) bool {
-	return !o.Since.IsZero() && !t.IsZero() && t.Before(o.Since)
+func (o *Options) forPlace(name string) place.Options {
+	return place.Options{
+		Name:    name,
+		Format:  format.Options{Layout: o.Layout, RecordsPath: o.RecordsPath, Lines: o.Lines, Encoding: o.Encoding},
+		Since:   o.Since,
+		Tracked: o.tracked(),
+		Follow:  o.Follow,
+		Now:     o.Now,
+		Warn:    o.Warn,
+		Note:    o.Note,
+	}
 }
 
 // A Set is a triage.Source over several inputs: in turn, or all at once when
@@ -78,6 +93,9 @@ type Set struct {
 	acks acks
 }
 
+// readAhead is how many results may wait for Next.
+const readAhead = 16
+
 // A task sends the messages of one input. Its error ends the whole Set.
 type task func(context.Context) error
 
@@ -93,20 +111,20 @@ func Open(args []string, opts Options) (*Set, error) {
 	if !opts.tracked() {
 		opts.State = nil
 	}
-	s := &Set{opts: opts, results: make(chan result, 16)}
+	s := &Set{opts: opts, results: make(chan result, readAhead)}
 	s.ctx, s.stop = context.WithCancel(context.Background())
-	var keys []string
+	keys := map[string]bool{} // of the feeds; one that is named twice has only one position
 	for _, arg := range args {
 		f, err := s.feedFor(arg)
 		switch {
 		case err != nil:
 			return nil, err
 		case f == nil:
-			st := &stream{opts: &s.opts, arg: arg}
+			st := newStream(arg, &s.opts)
 			s.streams = append(s.streams, st)
 			s.tasks = append(s.tasks, func(ctx context.Context) error { return st.pump(ctx, s.results) })
-		case !opts.tracked() || !slices.Contains(keys, f.stored.Key):
-			keys = append(keys, f.stored.Key)
+		case !opts.tracked() || !keys[f.stored.Key]:
+			keys[f.stored.Key] = true
 			s.tasks = append(s.tasks, s.awaited(f.run))
 		}
 	}
@@ -121,21 +139,25 @@ func Open(args []string, opts Options) (*Set, error) {
 // feedFor returns nil for an input that is a stream.
 func (s *Set) feedFor(arg string) (*feed, error) {
 	if isURL(arg) {
-		return newMailboxFeed(arg, &s.opts, s.results)
+		return s.urlFeed(arg)
 	}
 	info, err := os.Stat(arg)
-	pipe := arg == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
-	if pipe && s.opts.Resume && !s.opts.Follow {
-		return nil, errors.New("--resume needs a file, a Maildir or a mailbox, since a pipe has no place to come back to; name one, or leave out --resume")
+	isDir := err == nil && info.IsDir()
+	isPipe := arg == stdinArg || (err == nil && !isDir && !info.Mode().IsRegular())
+	if isPipe && s.opts.Resume && !s.opts.Follow {
+		return nil, errors.New("--resume needs a file, a Maildir or a mailbox, " +
+			"since a pipe has no place to come back to; name one, or leave out --resume")
 	}
-	if pipe || !s.opts.tracked() && (err != nil || !info.IsDir()) {
+	if isPipe || (!s.opts.tracked() && !isDir) {
 		return nil, nil
 	}
 	path, err := addressOf(arg)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", arg, err)
 	}
-	return newFeed(&disk{path: path}, path, arg, &s.opts, s.results), nil
+	f := newFeed(path, arg, &s.opts, s.results)
+	f.place = disk.New(path, f, f.common)
+	return f, nil
 }
 
 // awaited makes Close wait for a task. It cannot wait for a stream, whose read
@@ -150,10 +172,12 @@ func (s *Set) awaited(t task) task {
 
 // Next implements triage.Source.
 func (s *Set) Next(ctx context.Context) (triage.Message, error) {
-	for ; len(s.streams) > 0; s.streams = s.streams[1:] {
-		if m, err := s.streams[0].next(); err == nil || !errors.Is(err, io.EOF) {
+	for len(s.streams) > 0 {
+		m, err := s.streams[0].next()
+		if !errors.Is(err, io.EOF) {
 			return m, err
 		}
+		s.streams = s.streams[1:]
 	}
 	s.start.Do(func() { go s.runTasks() })
 	select {
@@ -207,16 +231,4 @@ func (s *Set) Close() error {
 		s.feeds.Wait()
 	}
 	return nil
-}
-
-// explain gives an error of the file system a remedy in place of its path.
-func explain(err error) error {
-	path, ok := errors.AsType[*fs.PathError](err)
-	switch {
-	case !ok:
-		return err
-	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%w; let this user read it", path.Err)
-	}
-	return fmt.Errorf("%w; check the path", path.Err)
 }

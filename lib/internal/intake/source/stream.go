@@ -8,17 +8,21 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/judge/judge/lib/internal/intake/format"
+	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/triage"
 )
 
+const stdinArg = "-"
+
 // A stream is an input that is read once, from its start.
 type stream struct {
-	opts *Options
-	arg  string
+	opts  place.Options
+	arg   string
+	stdin io.Reader
 
-	name   string
 	file   io.Closer
-	reader reader
+	reader format.Reader
 	ended  bool
 }
 
@@ -33,37 +37,48 @@ func (s *stream) next() (triage.Message, error) {
 		}
 	}
 	for {
-		m, err := s.reader.next()
-		switch {
-		case err == nil && s.opts.tooOld(m.Arrived):
-		case err == nil || isBad(err):
-			return m.Message, err
-		default:
+		m, err := s.reader.Next()
+		if err != nil && !format.IsBad(err) {
 			return triage.Message{}, s.end(err)
+		}
+		if err != nil || !s.opts.TooOld(m.Arrived) {
+			return m.Message, err
 		}
 	}
 }
 
-func (s *stream) open() (err error) {
-	file := io.NopCloser(s.opts.Stdin)
-	if s.name = "stdin"; s.arg != "-" {
-		s.name = s.arg
-		if file, err = os.Open(s.arg); err != nil {
+func newStream(arg string, opts *Options) *stream {
+	name := arg
+	if arg == stdinArg {
+		name = "stdin"
+	}
+	return &stream{opts: opts.forPlace(name), arg: arg, stdin: opts.Stdin}
+}
+
+func (s *stream) open() error {
+	content := s.stdin
+	if s.arg != stdinArg {
+		file, err := os.Open(s.arg)
+		if err != nil {
 			return err
 		}
+		s.file = file
+		content = file
 	}
-	s.file, s.reader = file, s.opts.newReader(file, s.name, false)
+	s.reader = s.opts.Format.Open(format.Input{Reader: content, Name: s.opts.Name})
 	return nil
 }
 
 func (s *stream) end(err error) error {
-	if s.ended = true; s.file != nil {
+	s.ended = true
+	s.reader = nil
+	if s.file != nil {
 		s.file.Close()
 	}
-	if s.reader = nil; errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) {
 		return io.EOF
 	}
-	return &triage.InputError{Name: s.name, Err: explain(err)}
+	return &triage.InputError{Name: s.opts.Name, Err: place.Explain(err)}
 }
 
 // pump sends the whole stream. A followed pipe has no position that lasts, so
@@ -76,23 +91,10 @@ func (s *stream) pump(ctx context.Context, results chan<- result) error {
 			return nil
 		}
 		if s.opts.Follow {
-			placeID(&m, began, strconv.Itoa(n))
+			place.IdentifyByPosition(&m, began, strconv.Itoa(n))
 		}
-		if err := send(ctx, results, result{m, err}); err != nil {
+		if err := send(ctx, results, result{message: m, err: err}); err != nil {
 			return err
 		}
 	}
-}
-
-// placeID makes a message's place a part of its id, if it has neither an id nor
-// a time: "disk full" on Tuesday is not a repeat of "disk full" on Monday.
-func placeID(m *triage.Message, file, place string) {
-	if m.ItemID == "" && m.ReceivedAt.IsZero() {
-		m.ItemID = triage.Hash(m.From, m.Subject, m.Text, "", file, place)
-	}
-}
-
-func isBad(err error) bool {
-	_, bad := errors.AsType[*triage.InputError](err)
-	return bad
 }

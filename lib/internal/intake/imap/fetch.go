@@ -1,4 +1,4 @@
-package source
+package imap
 
 import (
 	"cmp"
@@ -9,12 +9,14 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/judge/judge/lib/internal/intake/format"
 )
 
 // fetchAgain looks for a mail that a fetch left out. It may have been deleted.
 // Or the server sent its body before its UID, which the client library can
 // follow only when it has asked by sequence number.
-func (b *mailbox) fetchAgain(f *feed, uid imap.UID, got map[imap.UID]fetched) error {
+func (b *Mailbox) fetchAgain(uid imap.UID, got map[imap.UID]fetched) error {
 	var numbers []uint32
 	err := b.session.conn.await(func() error {
 		found, err := b.session.Search(&imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uid)}}, nil).Wait()
@@ -26,12 +28,13 @@ func (b *mailbox) fetchAgain(f *feed, uid imap.UID, got map[imap.UID]fetched) er
 	if err != nil || len(numbers) == 0 {
 		return err
 	}
-	err = b.fetch(f, imap.SeqSetNum(numbers...), got)
-	if err != nil && !errors.As(err, new(*imap.Error)) {
+	err = b.fetch(imap.SeqSetNum(numbers...), got)
+	if err != nil && !isRefusal(err) {
 		return err
 	}
 	if _, ok := got[uid]; !ok {
-		return fmt.Errorf("the server does not hand over the mail with UID %d (%w); if this lasts, move that mail to another folder", uid, cmp.Or(err, errNoBody))
+		return fmt.Errorf("the server does not hand over the mail with UID %d (%w); "+
+			"if this lasts, move that mail to another folder", uid, cmp.Or(err, errNoBody))
 	}
 	return nil
 }
@@ -41,17 +44,25 @@ var (
 	errCutOff = errors.New("the connection ended in the middle of a mail, which the next try reads again")
 )
 
+// isRefusal reports whether the server said no, as opposed to the connection failing.
+func isRefusal(err error) bool { return errors.As(err, new(*imap.Error)) }
+
 type fetched struct {
-	entry
+	format.Message
+	err    error     // the mail is empty
 	stored time.Time // INTERNALDATE
 }
 
 // fetch adds the mails that come whole to got.
-func (b *mailbox) fetch(f *feed, which imap.NumSet, got map[imap.UID]fetched) error {
+func (b *Mailbox) fetch(which imap.NumSet, got map[imap.UID]fetched) error {
 	return b.session.conn.await(func() error {
-		command := b.session.Fetch(which, &imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{{Peek: true}}})
+		command := b.session.Fetch(which, &imap.FetchOptions{
+			UID:          true,
+			InternalDate: true,
+			BodySection:  []*imap.FetchItemBodySection{{Peek: true}}, // Peek leaves it unread
+		})
 		for data := command.Next(); data != nil; data = command.Next() {
-			if err := readFetched(f, data, got); err != nil {
+			if err := b.readFetched(data, got); err != nil {
 				return err // closing the command would race with the client's own reader
 			}
 		}
@@ -59,7 +70,7 @@ func (b *mailbox) fetch(f *feed, which imap.NumSet, got map[imap.UID]fetched) er
 	})
 }
 
-func readFetched(f *feed, data *imapclient.FetchMessageData, got map[imap.UID]fetched) error {
+func (b *Mailbox) readFetched(data *imapclient.FetchMessageData, got map[imap.UID]fetched) error {
 	var uid imap.UID
 	var m fetched
 	hasBody := false
@@ -70,16 +81,20 @@ func readFetched(f *feed, data *imapclient.FetchMessageData, got map[imap.UID]fe
 		case imapclient.FetchItemDataInternalDate:
 			m.stored = item.Time
 		case imapclient.FetchItemDataBodySection:
-			if hasBody = item.Literal != nil; hasBody {
-				body := &io.LimitedReader{R: item.Literal, N: item.Literal.Size()}
-				if m.Mail, m.bad = f.readMail(body, f.name); body.N > 0 {
-					return errCutOff
-				}
+			hasBody = item.Literal != nil
+			if !hasBody {
+				continue
+			}
+			body := &io.LimitedReader{R: item.Literal, N: item.Literal.Size()}
+			m.Message, m.err = b.opts.Format.ReadMail(body, b.opts.Name)
+			if body.N > 0 {
+				return errCutOff
 			}
 		}
 	}
 	if hasBody {
-		m.ReceivedAt, m.Arrived = cmp.Or(m.ReceivedAt, m.stored), cmp.Or(m.Arrived, m.stored)
+		m.ReceivedAt = cmp.Or(m.ReceivedAt, m.stored)
+		m.Arrived = cmp.Or(m.Arrived, m.stored)
 		got[uid] = m
 	}
 	return nil

@@ -1,12 +1,12 @@
-package source
+package imap
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,23 +14,16 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
+	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
-)
-
-const (
-	// defaultTimeout is how long a server may be silent when it owes an answer.
-	defaultTimeout = time.Minute
-	// defaultIdle is how long a mailbox is left alone. IDLE tells of new mail,
-	// but not that the connection is dead or that the mailbox was replaced.
-	defaultIdle = time.Minute
 )
 
 // A session is a connection that has logged in.
 type session struct {
 	*imapclient.Client
 	conn    *watchedConn
-	changed chan struct{}
-	unbind  func() bool
+	changed chan struct{} // the server has told of new or removed mail
+	unbind  func() bool   // stops the closing of conn when the context ends
 }
 
 // A watchedConn closes itself if the server stays silent while it is waited for.
@@ -62,6 +55,7 @@ func (c *watchedConn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// SetReadDeadline ignores the client library's own deadlines.
 func (c *watchedConn) SetReadDeadline(time.Time) error { return nil }
 
 // await runs an exchange with the server.
@@ -71,56 +65,72 @@ func (c *watchedConn) await(exchange func() error) error {
 	defer c.waiting.Store(false)
 	err := exchange()
 	if err != nil && c.timedOut.Load() {
-		return fmt.Errorf("the server has said nothing for %v; check the network and the port (imaps:// is usually 993)", c.timeout)
+		return fmt.Errorf("the server has said nothing for %v; "+
+			"check the network and the port (imaps:// is usually 993)", c.timeout)
 	}
 	return err
 }
 
 // logIn connects. The session ends when ctx does.
-func (a account) logIn(ctx context.Context, opts *Options) (*session, error) {
-	password, err := a.secret(opts.IMAP).Value()
+func (a account) logIn(ctx context.Context, settings Settings) (*session, error) {
+	password, err := a.secret(settings.Config).Value()
 	if err != nil {
-		return nil, fmt.Errorf("imap.password: %w", explain(err))
+		return nil, fmt.Errorf("imap.password: %w", place.Explain(err))
 	}
-	s, err := a.connect(ctx, opts)
+	s, err := a.connect(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	err = s.conn.await(func() error { return s.Login(a.user, password).Wait() })
-	if refusal, ok := errors.AsType[*imap.Error](err); ok {
-		reason := refusal.Text
-		if len(password) > 3 {
-			reason = strings.ReplaceAll(reason, password, "…")
-		}
-		err = fmt.Errorf("the server refused the login (%.200s); check the user and the password (Gmail and iCloud want an app password)", reason)
-	}
-	if err != nil {
+	if err := s.authenticate(a.user, password); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (a account) connect(ctx context.Context, opts *Options) (*session, error) {
-	settings, err := a.tlsConfig(opts.IMAP)
+// minRedacted is the shortest password that is blanked out of a server's reply.
+// A shorter one would match inside ordinary words, and so give itself away.
+const minRedacted = 4
+
+func (s *session) authenticate(user, password string) error {
+	err := s.conn.await(func() error { return s.Login(user, password).Wait() })
+	refusal, ok := errors.AsType[*imap.Error](err)
+	if !ok {
+		return err
+	}
+	reason := refusal.Text
+	if len(password) >= minRedacted {
+		reason = strings.ReplaceAll(reason, password, "…")
+	}
+	return fmt.Errorf("the server refused the login (%.200s); "+
+		"check the user and the password (Gmail and iCloud want an app password)", reason)
+}
+
+func (a account) connect(ctx context.Context, settings Settings) (*session, error) {
+	tlsConfig, err := a.tlsConfig(settings.Config)
 	if err != nil {
 		return nil, err
 	}
-	dialer := net.Dialer{Timeout: cmp.Or(opts.timeout, defaultTimeout)}
+	dialer := net.Dialer{Timeout: settings.Timeout}
 	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(a.host, a.port))
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect: %w; check the host, the port and the network", err)
 	}
-	if peer, ok := conn.RemoteAddr().(*net.TCPAddr); !a.secure && (!ok || !peer.IP.IsLoopback()) {
+	// The name "localhost" may resolve to anything.
+	peer, ok := conn.RemoteAddr().(*net.TCPAddr)
+	isLoopback := ok && peer.IP.IsLoopback()
+	if !a.secure && !isLoopback {
 		conn.Close()
 		return nil, fmt.Errorf("%s is not loopback on this machine; use imaps://", a.host)
 	}
 	s := &session{conn: watchConn(conn, dialer.Timeout), changed: make(chan struct{}, 1)}
 	s.unbind = context.AfterFunc(ctx, func() { s.conn.Close() })
-	if conn = s.conn; a.secure {
-		conn = tls.Client(conn, settings)
+	conn = s.conn
+	if a.secure {
+		conn = tls.Client(conn, tlsConfig)
 	}
-	s.Client = imapclient.New(conn, &imapclient.Options{UnilateralDataHandler: &imapclient.UnilateralDataHandler{Mailbox: s.notice}})
+	handler := &imapclient.UnilateralDataHandler{Mailbox: s.onMailbox}
+	s.Client = imapclient.New(conn, &imapclient.Options{UnilateralDataHandler: handler})
 	if err := s.conn.await(s.WaitGreeting); err != nil {
 		s.close()
 		return nil, explainGreeting(err)
@@ -138,7 +148,7 @@ func explainGreeting(err error) error {
 	return fmt.Errorf("no IMAP greeting: %w", err)
 }
 
-func (s *session) notice(data *imapclient.UnilateralDataMailbox) {
+func (s *session) onMailbox(data *imapclient.UnilateralDataMailbox) {
 	if data.NumMessages != nil {
 		select {
 		case s.changed <- struct{}{}:
@@ -150,7 +160,7 @@ func (s *session) notice(data *imapclient.UnilateralDataMailbox) {
 // examine opens a mailbox read-only, so that nothing in it can change.
 func (s *session) examine(mailbox string) (status *imap.SelectData, err error) {
 	select {
-	case <-s.changed: // this look will see it
+	case <-s.changed: // the search that follows will find that mail
 	default:
 	}
 	err = s.conn.await(func() error {
@@ -167,9 +177,26 @@ func (s *session) examine(mailbox string) (status *imap.SelectData, err error) {
 		if nearest := suggest.Nearest(mailbox, names); nearest != "" && nearest != mailbox {
 			return fmt.Errorf("cannot open the mailbox (%.200s); did you mean %q?", refusal.Text, nearest)
 		}
-		return fmt.Errorf("cannot open the mailbox (%.200s); the server has: %.400s", refusal.Text, strings.Join(names, ", "))
+		all := strings.Join(names, ", ")
+		return fmt.Errorf("cannot open the mailbox (%.200s); the server has: %.400s", refusal.Text, all)
 	})
 	return status, err
+}
+
+// searchUIDs lists the UIDs above after and up to last, where 0 is no limit, of
+// the mail that was stored on or after the date since, where zero is any date.
+func (s *session) searchUIDs(after int64, last imap.UID, since time.Time) ([]imap.UID, error) {
+	span := imap.UIDSet{imap.UIDRange{Start: imap.UID(after + 1), Stop: last}}
+	var uids []imap.UID
+	err := s.conn.await(func() error {
+		found, err := s.UIDSearch(&imap.SearchCriteria{UID: []imap.UIDSet{span}, Since: since}, nil).Wait()
+		if err == nil {
+			uids = found.AllUIDs()
+		}
+		return err
+	})
+	// "n:*" matches the last mail even when that is before n.
+	return slices.DeleteFunc(uids, func(uid imap.UID) bool { return int64(uid) <= after }), err
 }
 
 // idle returns when the mailbox may have changed. If the connection is lost,

@@ -1,4 +1,4 @@
-package source
+package imap_test
 
 import (
 	"bufio"
@@ -21,6 +21,8 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	mailbox "github.com/judge/judge/lib/internal/intake/imap"
+	"github.com/judge/judge/lib/internal/intake/intaketest"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
@@ -105,10 +107,10 @@ func (r *relay) cut(limit int64) {
 	r.conns, r.limit = nil, limit
 }
 
-func imapRig(t *testing.T, url string) *rig {
-	t.Setenv(passwordVariable, "")
-	r := newRig(t)
-	r.args, r.opts.IMAP.Password.Literal = []string{url}, testenv.IMAPPassword
+func imapRig(t *testing.T, url string) *intaketest.Rig {
+	t.Setenv(mailbox.PasswordVariable, "")
+	r := intaketest.New(t)
+	r.Args, r.Opts.IMAP.Password.Literal = []string{url}, testenv.IMAPPassword
 	return r
 }
 
@@ -119,7 +121,7 @@ func TestIMAP(t *testing.T) {
 			server := start(t)
 			for _, c := range []struct {
 				name string
-				test func(r *rig, server *testenv.IMAP, box string)
+				test func(r *intaketest.Rig, server *testenv.IMAP, box string)
 			}{
 				{"resume", imapResume}, {"renumbered", imapRenumbered}, {"moved", imapMoved}, {"burst", imapBurst},
 				{"reconnect", imapReconnect}, {"cut short", imapCutShort}, {"refusals", imapRefusals}, {"받은 편지함", imapReadOnce},
@@ -134,57 +136,57 @@ func TestIMAP(t *testing.T) {
 	}
 }
 
-func letters(texts ...string) []string { return mapped(texts, letterOf) }
+func letters(texts ...string) []string { return intaketest.Mapped(texts, intaketest.Mail) }
 
-func imapResume(r *rig, server *testenv.IMAP, box string) {
+func imapResume(r *intaketest.Rig, server *testenv.IMAP, box string) {
 	now := time.Now()
-	server.Append(box, now.Add(-6*clock.Day), letterOf("a"))
-	server.Append(box, now.Add(-7*clock.Day-time.Hour), letterOf("too old"))
-	server.Append(box, now, letterOf("b"))
-	server.Append(box, now.Add(-300*clock.Day), letterOf("far too old"))
-	r.read("a", "b")
-	r.opts.Now = func() time.Time { return now.Add(30 * clock.Day) } // the start does not slide while the pipe is dead
-	r.route("a", "b")
-	r.route() // here "n:*" matches the last mail
-	server.Append(box, now.Add(-300*clock.Day), letterOf("moved in"))
-	r.route("moved in")
-	r.route()
-	if len(r.warnings) != 1 || !strings.Contains(r.warnings[0], "7 days") {
-		r.Errorf("warnings: %q", r.warnings)
+	server.Append(box, now.Add(-6*clock.Day), intaketest.Mail("a"))
+	server.Append(box, now.Add(-7*clock.Day-time.Hour), intaketest.Mail("too old"))
+	server.Append(box, now, intaketest.Mail("b"))
+	server.Append(box, now.Add(-300*clock.Day), intaketest.Mail("far too old"))
+	r.Read("a", "b")
+	r.Opts.Now = func() time.Time { return now.Add(30 * clock.Day) } // the start does not slide while the pipe is dead
+	r.Route("a", "b")
+	r.Route() // here "n:*" matches the last mail
+	server.Append(box, now.Add(-300*clock.Day), intaketest.Mail("moved in"))
+	r.Route("moved in")
+	r.Route()
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "7 days") {
+		r.Errorf("warnings: %q", r.Warnings)
 	}
 	if n := server.Unread(box); n != 5 {
 		r.Errorf("%d of 5 mails are unread", n)
 	}
 }
 
-func imapRenumbered(r *rig, server *testenv.IMAP, box string) {
+func imapRenumbered(r *intaketest.Rig, server *testenv.IMAP, box string) {
 	now, old := time.Now(), time.Now().Add(-30*clock.Day)
-	server.Append(box, old, letterOf("too old"))
+	server.Append(box, old, intaketest.Mail("too old"))
 	server.Append(box, now, letters("a", "b", "c")...)
-	r.commit(r.read("a", "b", "c")[:2])
+	r.Commit(r.Read("a", "b", "c")[:2])
 	server.Recreate(box)
 	server.Append(box, now, letters("d", "c", "a")...)
-	server.Append(box, old, letterOf("too old"))
-	r.read("d", "c")
-	r.route("d", "c")
-	r.route()
-	server.Append(box, now, letterOf("e"))
+	server.Append(box, old, intaketest.Mail("too old"))
+	r.Read("d", "c")
+	r.Route("d", "c")
+	r.Route()
+	server.Append(box, now, intaketest.Mail("e"))
 
-	r.opts.Follow, r.opts.idle = true, 20*time.Millisecond
-	run := r.start()
-	r.expect(run.take(1), "e")
+	r.Opts.Follow, r.Opts.Idle = true, 20*time.Millisecond
+	run := r.Start()
+	r.Expect(run.Take(1), "e")
 	server.Recreate(box)
 	server.Append(box, now, letters("e", "a", "f")...)
-	got := run.take(1)
-	if got[0].err != nil { // it looked while there was no mailbox
-		got = run.take(1)
+	got := run.Take(1)
+	if got[0].Err != nil { // it looked while there was no mailbox
+		got = run.Take(1)
 	}
-	r.expect(got, "f")
+	r.Expect(got, "f")
 }
 
-func imapMoved(r *rig, server *testenv.IMAP, box string) {
-	server.Append(box, time.Now(), letterOf("a"))
-	r.route("a")
+func imapMoved(r *intaketest.Rig, server *testenv.IMAP, box string) {
+	server.Append(box, time.Now(), intaketest.Mail("a"))
+	r.Route("a")
 	server.Recreate("Archive")
 	for _, move := range [][2]string{{box, "Archive"}, {"Archive", box}} {
 		server.Do(func(c *imapclient.Client) error {
@@ -195,88 +197,88 @@ func imapMoved(r *rig, server *testenv.IMAP, box string) {
 			return err
 		})
 	}
-	r.route()
+	r.Route()
 }
 
 // Mail that arrives while earlier mail is being fetched is not missed.
-func imapBurst(r *rig, server *testenv.IMAP, box string) {
-	r.opts.Follow, r.opts.idle = true, time.Hour
+func imapBurst(r *intaketest.Rig, server *testenv.IMAP, box string) {
+	r.Opts.Follow, r.Opts.Idle = true, time.Hour
 	if strings.Contains(r.Name(), "memory") { // it does not tell of mail that came just before IDLE
-		r.opts.idle = 50 * time.Millisecond
+		r.Opts.Idle = 50 * time.Millisecond
 	}
-	server.Append(box, time.Now(), letterOf("first"))
-	run := r.start()
-	run.next("first")
-	texts := numbered(0, 2*fetchPage+14)
+	server.Append(box, time.Now(), intaketest.Mail("first"))
+	run := r.Start()
+	run.ExpectNext("first")
+	texts := intaketest.Numbered(0, 2*mailbox.FetchSize+14)
 	server.Append(box, time.Now(), letters(texts...)...)
-	run.next(texts...)
-	server.Append(box, time.Now(), letterOf("last"))
-	run.next("last")
+	run.ExpectNext(texts...)
+	server.Append(box, time.Now(), intaketest.Mail("last"))
+	run.ExpectNext("last")
 }
 
-func imapReconnect(r *rig, server *testenv.IMAP, box string) {
+func imapReconnect(r *intaketest.Rig, server *testenv.IMAP, box string) {
 	network := newRelay(listen(r), server.Addr)
-	r.args[0] = strings.Replace(r.args[0], server.Addr, network.addr, 1)
-	r.opts.Follow, r.opts.idle = true, time.Second
-	server.Append(box, time.Now(), letterOf("a"))
-	run := r.start()
-	r.expect(run.take(1), "a")
+	r.Args[0] = strings.Replace(r.Args[0], server.Addr, network.addr, 1)
+	r.Opts.Follow, r.Opts.Idle = true, time.Second
+	server.Append(box, time.Now(), intaketest.Mail("a"))
+	run := r.Start()
+	r.Expect(run.Take(1), "a")
 	network.cut(0)
-	server.Append(box, time.Now(), letterOf("b"))
-	run.next("b") // with no error, and no second "a"
+	server.Append(box, time.Now(), intaketest.Mail("b"))
+	run.ExpectNext("b") // with no error, and no second "a"
 }
 
-func imapCutShort(r *rig, server *testenv.IMAP, box string) {
+func imapCutShort(r *intaketest.Rig, server *testenv.IMAP, box string) {
 	network := newRelay(listen(r), server.Addr)
-	r.args[0] = strings.Replace(r.args[0], server.Addr, network.addr, 1)
+	r.Args[0] = strings.Replace(r.Args[0], server.Addr, network.addr, 1)
 	long := strings.TrimSpace(strings.Repeat("and so on\n", 5000))
 	server.Append(box, time.Now(), "Subject: Long\n\n"+long)
 	network.cut(20000)
-	r.route("!in the middle of a mail")
+	r.Route("!in the middle of a mail")
 	network.cut(0)
-	r.route(long)
+	r.Route(long)
 }
 
-func imapRefusals(r *rig, server *testenv.IMAP, box string) {
-	r.route()
-	r.opts.IMAP.Accounts = []config.IMAPAccount{{User: testenv.IMAPUser, Password: config.Secret{Literal: "revoked-secret"}}}
-	err := r.read("!refused the login")[0].err
-	if feed := r.feed(); feed.FailingSince.IsZero() || feed.LastSuccess.IsZero() || strings.Contains(feed.LastError+err.Error(), "revoked-secret") {
+func imapRefusals(r *intaketest.Rig, server *testenv.IMAP, box string) {
+	r.Route()
+	r.Opts.IMAP.Accounts = []config.IMAPAccount{{User: testenv.IMAPUser, Password: config.Secret{Literal: "revoked-secret"}}}
+	err := r.Read("!refused the login")[0].Err
+	if feed := r.Feed(); feed.FailingSince.IsZero() || feed.LastSuccess.IsZero() || strings.Contains(feed.LastError+err.Error(), "revoked-secret") {
 		r.Errorf("feed %+v, error %v", feed, err)
 	}
-	r.opts.IMAP.Accounts, r.args[0] = nil, server.URL(box+"s")
-	r.read(`!did you mean "` + box + `"`)
+	r.Opts.IMAP.Accounts, r.Args[0] = nil, server.URL(box+"s")
+	r.Read(`!did you mean "` + box + `"`)
 }
 
-func imapReadOnce(r *rig, server *testenv.IMAP, box string) {
-	r.opts.Resume = false
-	server.Append(box, time.Now().Add(-400*clock.Day), letterOf("old"))
-	server.Append(box, time.Now(), letterOf("new"))
-	r.read("old", "new")
-	r.opts.Since = time.Now().Add(-time.Hour)
-	if m := r.read("new")[0].message; m.Cursor != "" || m.ReceivedAt.IsZero() || r.feed().Key != "" {
-		r.Errorf("message %+v, feed %+v", m, r.feed())
+func imapReadOnce(r *intaketest.Rig, server *testenv.IMAP, box string) {
+	r.Opts.Resume = false
+	server.Append(box, time.Now().Add(-400*clock.Day), intaketest.Mail("old"))
+	server.Append(box, time.Now(), intaketest.Mail("new"))
+	r.Read("old", "new")
+	r.Opts.Since = time.Now().Add(-time.Hour)
+	if m := r.Read("new")[0].Message; m.Cursor != "" || m.ReceivedAt.IsZero() || r.Feed().Key != "" {
+		r.Errorf("message %+v, feed %+v", m, r.Feed())
 	}
 }
 
 func TestIMAPOverTLS(t *testing.T) {
 	server := memoryServer(t)
-	server.Append("INBOX", time.Now(), letterOf("a"))
+	server.Append("INBOX", time.Now(), intaketest.Mail("a"))
 	web := httptest.NewTLSServer(nil) // for its certificate
 	web.Close()
 	secure := newRelay(tls.NewListener(listen(t), &tls.Config{Certificates: web.TLS.Certificates}), server.Addr)
 
 	r := imapRig(t, "imaps://"+testenv.IMAPUser+"@"+secure.addr)
-	r.read("!imap.ca_file")
-	r.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})))
-	r.opts.IMAP.CAFile = config.Path(r.path("ca.pem"))
-	r.read("a")
-	r.args[0] = "imaps://" + testenv.IMAPUser + "@" + server.Addr
-	r.read("!does not speak TLS")
+	r.Read("!imap.ca_file")
+	r.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})))
+	r.Opts.IMAP.CAFile = config.Path(r.Path("ca.pem"))
+	r.Read("a")
+	r.Args[0] = "imaps://" + testenv.IMAPUser + "@" + server.Addr
+	r.Read("!does not speak TLS")
 }
 
 // scripted serves one mail, with UID 7, and answers a fetch as it is told to.
-func scripted(t *testing.T, fetch string) *rig {
+func scripted(t *testing.T, fetch string) *intaketest.Rig {
 	l := listen(t)
 	serve(l, func(conn net.Conn) {
 		fmt.Fprint(conn, "* OK [CAPABILITY IMAP4rev1] ready\r\n")
@@ -302,29 +304,9 @@ func scripted(t *testing.T, fetch string) *rig {
 }
 
 func TestIMAPOddServers(t *testing.T) {
-	scripted(t, "* 1 FETCH (BODY[] {15}\r\nSubject: s\r\n\r\na UID 7)\r\n").read("a")
-	scripted(t, "* 1 FETCH (UID 7)\r\n").read("!UID 7")
+	scripted(t, "* 1 FETCH (BODY[] {15}\r\nSubject: s\r\n\r\na UID 7)\r\n").Read("a")
+	scripted(t, "* 1 FETCH (UID 7)\r\n").Read("!UID 7")
 	silent := scripted(t, "")
-	silent.opts.timeout = 50 * time.Millisecond
-	silent.read("!said nothing")
-}
-
-func TestParseAccount(t *testing.T) {
-	for arg, want := range map[string]string{
-		"imaps://ann@example.org@Mail.Example.org:993/inbox": "imaps://ann@example.org@mail.example.org/INBOX",
-		"imaps://ann%40example.org@mail.example.org":         "imaps://ann@example.org@mail.example.org/INBOX",
-		"imaps://ann@mail.example.org/[Gmail]/All Mail":      "imaps://ann@mail.example.org/[Gmail]/All Mail",
-		"imaps://ann@mail.example.org/#shared/50%":           "imaps://ann@mail.example.org/#shared/50%",
-		"imap://ann@[::1]:1143/Work":                         "imap://ann@[::1]:1143/Work",
-		"imap://ann@mail.example.org":                        "loopback only",
-		"imaps://ann:hunter2@mail.example.org":               "password in the URL",
-		"imaps://ann:hunter2/x@mail.example.org":             "needs a user and a host",
-		"imaps://mail.example.org/INBOX":                     "needs a user and a host",
-		"pop3://ann:hunter2@mail.example.org":                "cannot read a pop3://",
-	} {
-		a, err := parseAccount(arg)
-		if got := fmt.Sprint(err); err == nil && a.String() != want || err != nil && (!strings.Contains(got, want) || strings.Contains(got, "hunter2")) {
-			t.Errorf("%s: got %v, %v; want %s", arg, a, err, want)
-		}
-	}
+	silent.Opts.Timeout = 50 * time.Millisecond
+	silent.Read("!said nothing")
 }

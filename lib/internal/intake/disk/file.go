@@ -1,4 +1,4 @@
-package source
+package disk
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/judge/judge/lib/internal/intake/mail"
+	"github.com/judge/judge/lib/internal/intake/format"
 )
 
 // stamp changes whenever a file does.
@@ -21,7 +21,7 @@ func stamp(info fs.FileInfo) string {
 type file struct {
 	*os.File
 	info fs.FileInfo
-	head []byte
+	head []byte // its first bytes
 }
 
 var errDirectory = errors.New("it is a directory")
@@ -42,11 +42,14 @@ func openFile(path string) (*file, error) {
 	return f, nil
 }
 
-func (f *file) refresh() (err error) {
-	if f.info, err = f.Stat(); err != nil {
+// refresh moves f on to the present moment.
+func (f *file) refresh() error {
+	info, err := f.Stat()
+	if err != nil {
 		return err
 	}
-	f.head, err = io.ReadAll(io.NewSectionReader(f, 0, min(f.size(), mail.SniffLen)))
+	f.info = info
+	f.head, err = io.ReadAll(io.NewSectionReader(f, 0, min(f.size(), format.HeadLen)))
 	return err
 }
 
@@ -56,12 +59,13 @@ func (f *file) size() int64 { return f.info.Size() }
 func (f *file) now() *file {
 	now := &file{File: f.File}
 	if now.refresh() != nil {
-		now.info, now.head = f.info, nil
+		now.info = f.info
+		now.head = nil
 	}
 	return now
 }
 
-// isStale reports whether the file has lost something that it had at that moment.
+// isStale reports whether the file has lost something since it was opened or refreshed.
 func (f *file) isStale() bool {
 	now := f.now()
 	return now.size() < f.size() || !bytes.HasPrefix(now.head, f.head)

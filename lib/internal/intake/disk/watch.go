@@ -1,4 +1,4 @@
-package source
+package disk
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/judge/judge/lib/internal/intake/place"
 )
 
 // A watcher waits for a path to change. The kernel tells it at once where it
@@ -22,7 +24,8 @@ const (
 
 func (w *watcher) wait(ctx context.Context, path string) {
 	info, err := os.Stat(path)
-	if err == nil && (w.watched == nil || !os.SameFile(info, w.watched)) && w.watch(path, info) {
+	unwatched := err == nil && (w.watched == nil || !os.SameFile(info, w.watched))
+	if unwatched && w.watch(path, info) {
 		return // it may have changed before the watch began
 	}
 	if err != nil || w.watched == nil {
@@ -43,10 +46,13 @@ func (w *watcher) wait(ctx context.Context, path string) {
 }
 
 func (w *watcher) watch(path string, info os.FileInfo) bool {
-	if w.watched = nil; w.events == nil {
-		if w.events, _ = fsnotify.NewWatcher(); w.events == nil { // the user's limit on them is low
-			return false
+	w.watched = nil
+	if w.events == nil {
+		events, err := fsnotify.NewWatcher()
+		if err != nil {
+			return false // a user may have only so many, and polling will do
 		}
+		w.events = events
 	}
 	for _, old := range w.events.WatchList() {
 		_ = w.events.Remove(old) // it may have ended by itself
@@ -65,8 +71,10 @@ func poll(ctx context.Context, path string) {
 		}
 		return ""
 	}
-	for began, was := time.Now(), look(); time.Since(began) < slowPoll && ctx.Err() == nil && look() == was; {
-		sleep(ctx, fastPoll)
+	began := time.Now()
+	was := look()
+	for time.Since(began) < slowPoll && ctx.Err() == nil && look() == was {
+		place.Sleep(ctx, fastPoll)
 	}
 }
 

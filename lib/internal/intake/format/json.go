@@ -1,0 +1,90 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/textenc"
+	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/triage"
+)
+
+const textHint = "use --lines to take each line as a message"
+
+func startsJSON(head []byte) bool {
+	head = bytes.TrimSpace(head)
+	return len(head) == 0 || head[0] == '{' || head[0] == '['
+}
+
+// isDocument reports whether JSON is one value that holds all the records.
+func (o Options) isDocument(head []byte) bool {
+	return o.RecordsPath != "" || bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
+}
+
+type jsonReader struct {
+	records *jsonl.Reader
+	layout  record.Layout
+}
+
+func openJSON(o Options, in Input) Reader {
+	opts := jsonl.Options{RecordsPath: o.RecordsPath, TextHint: textHint, Encoding: o.Encoding}
+	return &jsonReader{records: jsonl.NewReader(in.Reader, in.Name, opts), layout: o.Layout}
+}
+
+func (r *jsonReader) Next() (Message, error) {
+	rec, err := r.records.Next()
+	if err != nil {
+		return Message{}, err
+	}
+	m, err := r.layout.Message(rec.Raw)
+	if err != nil {
+		return Message{}, rec.Bad(err)
+	}
+	m.Origin = triage.Origin{Name: rec.Name, Line: rec.Line}
+	return Message{Message: m, Arrived: m.ReceivedAt}, nil
+}
+
+type resumedJSON struct {
+	jsonReader
+	encoding textenc.Encoding
+	text     *decoder
+	primed   int64 // bytes that the reader has seen and the file does not hold
+}
+
+func resumeJSON(o Options, in Input, start Start) ResumedReader {
+	// jsonl.Reader takes its first bytes for the start of a file: it heeds a
+	// byte-order mark there, which would shift its offsets, and it judges by them
+	// whether the input is JSON at all. So it is first given a line with no records.
+	primer := " \n"
+	if start.Offset > 0 {
+		primer = "[]\n"
+	}
+	text := newDecoder(in.Reader, start.Offset, o.Encoding)
+	opts := jsonl.Options{RecordsPath: o.RecordsPath, TextHint: textHint, LinesBefore: start.Lines - 1}
+	records := jsonl.NewReader(io.MultiReader(strings.NewReader(primer), text), in.Name, opts)
+	return &resumedJSON{
+		jsonReader: jsonReader{records: records, layout: o.Layout},
+		encoding:   o.Encoding,
+		text:       text,
+		primed:     int64(len(primer)),
+	}
+}
+
+func (r *resumedJSON) Next() (Message, error) {
+	m, err := r.jsonReader.Next()
+	// The reader was given decoded text, so its error would blame UTF-8.
+	if bad, ok := errors.AsType[*triage.InputError](err); ok && errors.Is(bad.Err, textenc.ErrInvalid) {
+		if cause := r.encoding.Check(bad.Raw); cause != nil {
+			bad.Err = cause
+		}
+	}
+	return m, err
+}
+
+func (r *resumedJSON) Position() (offset int64, lines int) {
+	offset, lines = r.records.Position()
+	return r.text.fileOffset(offset - r.primed), lines
+}

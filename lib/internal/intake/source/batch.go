@@ -1,0 +1,156 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/triage"
+)
+
+// Mail is moved, copied and renumbered, so no position says all that has been
+// seen. Each mail is looked up in the state file instead. That takes a lock, so
+// it is done for a batch at a time.
+const (
+	batchMessages = 200
+	batchBytes    = 8 << 20
+	batchNames    = 20_000
+)
+
+// identityMark comes between a cursor's own mark and the identity of its message.
+const identityMark = "~"
+
+// A batch is the entries that wait to be looked up.
+type batch struct {
+	entries []queued
+	bytes   int
+}
+
+type queued struct {
+	place.Entry
+	identity  string // a hash of the message's source, id and revision; "" for bad input
+	committed bool
+}
+
+// key names the entry in the feed's lists of what is dealt with.
+func (q *queued) key() string { return cmp.Or(q.identity, q.Name) }
+
+// Send implements place.Sink.
+func (f *feed) Send(ctx context.Context, e place.Entry) error {
+	q := queued{Entry: e}
+	if e.Bad == nil {
+		q.Source = cmp.Or(q.Source, f.opts.Source)
+		q.Identify()
+		q.identity = triage.Hash(q.Source, q.ItemID, q.Revision)
+	}
+	f.batch.entries = append(f.batch.entries, q)
+	f.batch.bytes += len(e.Text) + len(e.Raw)
+	full := len(f.batch.entries) >= batchMessages || f.batch.bytes >= batchBytes
+	if full || f.opts.State == nil {
+		return f.Flush(ctx)
+	}
+	return nil
+}
+
+// Flush implements place.Sink.
+func (f *feed) Flush(ctx context.Context) error {
+	entries := f.batch.entries
+	f.batch = batch{}
+	if len(entries) == 0 {
+		return nil
+	}
+	err := f.view(func(tx *store.Tx) {
+		for i := range entries {
+			q := &entries[i]
+			_, match := tx.Find(q.Source, q.ItemID, q.Revision)
+			q.committed = match == store.Repeat || tx.Done(f.stored.Key, q.key())
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for i := range entries {
+		q := &entries[i]
+		if err := f.sendIfNew(ctx, q); err != nil {
+			return err
+		}
+		if q.Name != "" && q.Bad == nil {
+			f.handled[q.Name] = true
+		}
+		if q.OnSettled != nil && !f.sentAny {
+			q.OnSettled()
+		}
+	}
+	if len(f.done) >= batchNames {
+		return f.Save()
+	}
+	return nil
+}
+
+func (f *feed) sendIfNew(ctx context.Context, q *queued) error {
+	switch {
+	case q.committed:
+		f.markDone(q.Name)
+		return nil
+	case f.handled[q.key()]:
+		return nil
+	case q.Bad != nil:
+		f.markDone(q.Name) // so it is reported once
+		return f.SendNew(ctx, q.Entry)
+	case f.common.TooOld(q.Arrived):
+		f.markDone(cmp.Or(q.Name, q.identity))
+		return nil
+	}
+	if f.common.Tracked {
+		f.handled[q.key()] = true
+	}
+	// With --ack printed no item is stored, so the cursor must say which message is done.
+	q.After.Mark += identityMark + q.identity
+	return f.SendNew(ctx, q.Entry)
+}
+
+// markDone lets later runs pass the thing of this name without reading it.
+func (f *feed) markDone(name string) {
+	if name == "" || !f.common.Tracked {
+		return
+	}
+	f.done = append(f.done, name)
+	f.handled[name] = true
+	f.dirty = true
+}
+
+// Finish implements disk.Sink.
+func (f *feed) Finish(name string) {
+	f.handled[name] = true
+	if !f.sentAny {
+		f.markDone(name)
+	}
+}
+
+// Seen implements place.Sink.
+func (f *feed) Seen(names []string) ([]bool, error) {
+	seen := make([]bool, len(names))
+	var unknown []int
+	for i, name := range names {
+		seen[i] = f.handled[name]
+		if !seen[i] {
+			unknown = append(unknown, i)
+		}
+	}
+	for chunk := range slices.Chunk(unknown, batchNames) {
+		err := f.view(func(tx *store.Tx) {
+			for _, i := range chunk {
+				seen[i] = tx.Done(f.stored.Key, names[i])
+				if seen[i] && f.opts.Follow {
+					f.handled[names[i]] = true // the next scan need not ask again
+				}
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return seen, nil
+}
