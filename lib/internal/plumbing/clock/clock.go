@@ -5,39 +5,36 @@ package clock
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/mail"
 	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a host may have no zone database
+	"unicode"
 )
 
 // Day is 24 hours.
 const Day = 24 * time.Hour
 
-// ParseSpan reads a length of time such as 90s, 10m, 12h, 7d, 2w or "7 days".
+// ParseSpan reads a length of time as time.ParseDuration does, or a number of
+// days or weeks: 90s, 1h30m, 7d, 2w.
 func ParseSpan(s string) (time.Duration, error) {
 	text := strings.ToLower(strings.ReplaceAll(s, " ", ""))
-	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
-		return d, nil
+	// Days and weeks are read as that many hours, and then multiplied.
+	factor := time.Duration(1)
+	for unit, hours := range map[string]time.Duration{"d": 24, "w": 7 * 24} {
+		number, ok := strings.CutSuffix(text, unit)
+		if ok && !strings.ContainsFunc(number, unicode.IsLetter) {
+			text = number + "h"
+			factor = hours
+		}
 	}
-	number := strings.TrimRight(text, "abcdefghijklmnopqrstuvwxyz")
-	var unit time.Duration
-	switch strings.TrimSuffix(text[len(number):], "s") {
-	case "min", "minute":
-		unit = time.Minute
-	case "hr", "hour":
-		unit = time.Hour
-	case "d", "day":
-		unit = Day
-	case "w", "week":
-		unit = 7 * Day
+	span, err := time.ParseDuration(text)
+	if err != nil || span < 0 || span > math.MaxInt64/factor {
+		return 0, fmt.Errorf("%q is not a length of time; write it like 30m, 12h, 7d or 2w", s)
 	}
-	n, err := strconv.ParseFloat(number, 64)
-	if span := n * float64(unit); err == nil && unit != 0 && span >= 0 && span < 1<<63 {
-		return time.Duration(span), nil
-	}
-	return 0, fmt.Errorf("%q is not a length of time; write it like 30m, 12h, 7d or 2w", s)
+	return span * factor, nil
 }
 
 // A Span is a length of time that is written as ParseSpan reads it.
@@ -76,14 +73,17 @@ func Zone(name string) (*time.Location, error) {
 }
 
 // ErrInstant is the error of ParseInstant.
-var ErrInstant = errors.New("not a time that can be read; use RFC 3339 (2027-01-14T15:30:00+09:00), a mail date or Unix time")
+var ErrInstant = errors.New("not a time that can be read; " +
+	"use RFC 3339 (2027-01-14T15:30:00+09:00), a mail date or Unix time")
 
 // ParseInstant reads RFC 3339 and its looser spellings, a mail date, or Unix
 // time in seconds or a fraction of them. A time with no offset is in zone.
 // Forms such as 03/04/2027 are refused, since they have two readings.
 func ParseInstant(s string, zone *time.Location) (time.Time, error) {
 	t, ok := parseInstant(strings.TrimSpace(s), zone)
-	if _, offset := t.Zone(); !ok || t.Year() < 1 || t.Year() > 9999 || max(offset, -offset) >= 24*3600 {
+	_, offset := t.Zone()
+	fitsRFC3339 := t.Year() >= 1 && t.Year() <= 9999 && max(offset, -offset) < 24*3600
+	if !ok || !fitsRFC3339 {
 		return time.Time{}, ErrInstant
 	}
 	return t, nil
@@ -102,6 +102,8 @@ func parseInstant(s string, zone *time.Location) (time.Time, bool) {
 	return parseMailDate(s)
 }
 
+// parseUnix tells the unit by the number of digits, which is unambiguous for
+// times between 1973 and 2286.
 func parseUnix(s string) (time.Time, bool) {
 	if strings.ContainsAny(s, "eE") { // as JSON writers spell a large float
 		f, err := strconv.ParseFloat(s, 64)
@@ -128,6 +130,7 @@ func parseUnix(s string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+// parseYearFirst reads what databases, spreadsheets and calendars write in place of RFC 3339.
 func parseYearFirst(s string, zone *time.Location) (time.Time, bool) {
 	if len(s) < 8 || s[0] < '0' || s[0] > '9' {
 		return time.Time{}, false
@@ -137,7 +140,8 @@ func parseYearFirst(s string, zone *time.Location) (time.Time, bool) {
 		s = strings.Replace(s, s[4:5], "-", 2)
 	}
 	if bare, ok := strings.CutSuffix(s, " UTC"); ok {
-		s, zone = bare, time.UTC
+		s = bare
+		zone = time.UTC
 	}
 	for _, wall := range []string{
 		"2006-1-2T15:04:05", "2006-1-2 15:04:05", "2006-1-2T15:04", "2006-1-2 15:04",
@@ -163,5 +167,6 @@ func parseMailDate(s string) (time.Time, bool) {
 	}
 	t, err := mail.ParseDate(s)
 	name, offset := t.Zone()
-	return t, err == nil && (offset != 0 || name == "" || name == "UTC" || name == "GMT" || strings.Contains(s, "0000"))
+	reallyUTC := name == "" || name == "UTC" || name == "GMT" || strings.Contains(s, "0000")
+	return t, err == nil && (offset != 0 || reallyUTC)
 }

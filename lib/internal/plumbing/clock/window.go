@@ -19,7 +19,7 @@ func ParseWindow(s string) (Window, error) {
 	if !okFrom || !okTo || from == to {
 		return Window{}, fmt.Errorf("%q is not a part of the day; write two different times, like 22:00-07:00", s)
 	}
-	return Window{from, to}, nil
+	return Window{from: from, to: to}, nil
 }
 
 func minuteOfDay(s string) (int, bool) {
