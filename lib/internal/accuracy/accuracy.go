@@ -98,11 +98,15 @@ type Report struct {
 // Report sums up the verdicts so far.
 func (t *Tally) Report() Report {
 	r := Report{
-		Records: t.records, Actions: t.actions,
-		Scores: scores(t.hits, t.alerts, t.actions), Baseline: scores(t.actions, t.records, t.actions),
-		FalseAlerts: t.alerts - t.hits, Missed: t.actions - t.hits,
-		Unsure: share(t.unsure, t.records), SilentlyDismissed: share(t.silent, t.actions),
-		Confusion: t.confusion,
+		Records:           t.records,
+		Actions:           t.actions,
+		Scores:            scores(t.hits, t.alerts, t.actions),
+		Baseline:          scores(t.actions, t.records, t.actions),
+		FalseAlerts:       t.alerts - t.hits,
+		Missed:            t.actions - t.hits,
+		Unsure:            share(t.unsure, t.records),
+		SilentlyDismissed: share(t.silent, t.actions),
+		Confusion:         t.confusion,
 	}
 	if t.labelled > 0 {
 		r.RightCategory = new(share(t.rightCategory, t.labelled))
@@ -111,9 +115,10 @@ func (t *Tally) Report() Report {
 }
 
 func scores(hits, alerts, actions int) Scores {
-	return Scores{share(hits, alerts), share(hits, actions), share(2*hits, alerts+actions)}
+	return Scores{Precision: share(hits, alerts), Recall: share(hits, actions), F1: share(2*hits, alerts+actions)}
 }
 
+// share is rounded to four decimal places.
 func share(part, whole int) float64 {
 	return math.Round(1e4*float64(part)/float64(max(whole, 1))) / 1e4
 }

@@ -29,7 +29,7 @@ func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
 		return invited(m, m.Text, zone)
 	}
 	claimed, err := time.Parse(time.DateOnly, strings.TrimSpace(c.Date))
-	if err != nil || claimed.Year() < 1900 || claimed.Year() > 2199 {
+	if err != nil || claimed.Year() < earliestYear || claimed.Year() > latestYear {
 		return nil
 	}
 	d := dateOf(claimed)
@@ -39,9 +39,10 @@ func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
 	o := &triage.Occasion{Date: d.String()}
 	if minute, ok := parseClock(c.Time); ok {
 		place := r.claimedZone(p, c.Zone, d)
-		start, unique := d.at(minute, place.place)
+		start, unique := d.at(minute, place.location)
 		o = timed(start, claimedEnd(c.EndTime, d, start))
-		o.Clear = c.Confirmed && unique && place.holds(start) && start.After(r.now) && r.supports(p, start) && r.settled(p)
+		certain := unique && place.holds(start) && start.After(r.now)
+		o.Clear = c.Confirmed && certain && r.supports(p, start) && r.settled(p)
 	}
 	o.Title = shorten(cmp.Or(strings.TrimSpace(c.Title), cleanSubject(m.Subject), r.body))
 	return o
@@ -52,7 +53,8 @@ func newText(text string) string {
 	at := 0
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
-		if at > 0 && (hasAnyPrefix(trimmed, ">", "-----Original Message") || hasAnySuffix(trimmed, " wrote:", "작성:") || trimmed == "--") {
+		quoted := hasAnyPrefix(trimmed, ">", "-----Original Message") || hasAnySuffix(trimmed, " wrote:", "작성:")
+		if at > 0 && (quoted || trimmed == "--") {
 			return text[:at]
 		}
 		at += len(line)
@@ -79,7 +81,9 @@ func claimedEnd(s string, d date, start time.Time) time.Time {
 		minute += minutesPerDay
 	}
 	// An end a little before the start is a slip, not a night's work.
-	if end, _ := d.at(minute, start.Location()); end.After(start) && (minute < minutesPerDay || end.Sub(start) <= 12*time.Hour) {
+	const longestOvernight = 12 * time.Hour
+	end, _ := d.at(minute, start.Location())
+	if end.After(start) && (minute < minutesPerDay || end.Sub(start) <= longestOvernight) {
 		return end
 	}
 	return time.Time{}
@@ -95,17 +99,20 @@ func (r *reading) claimedZone(p plan, name string, d date) namedZone {
 		return zone
 	}
 	zones := parser{now: r.now, user: r.now.Location()}
-	zones.load(plain(name[:min(len(name), 64)]))
+	const longestName = 64 // bytes; twice the longest IANA name
+	zones.load(plain(name[:min(len(name), longestName)]))
 	var claimed namedZone
 	if !zones.offset(&claimed) {
 		zones.zoneAfterClock(&claimed)
 	}
-	if claimed.place == nil {
+	if claimed.location == nil {
 		zone.doubt = !strings.EqualFold(name, "z")
 		return zone
 	}
-	noon, _ := d.at(minutesPerDay/2, zone.place)
-	if offset := offsetOf(noon.In(claimed.place)); offset == 0 && claimed.place.String() != "Europe/London" || offset == offsetOf(noon) {
+	noon, _ := d.at(minutesPerDay/2, zone.location)
+	offset := offsetOf(noon.In(claimed.location))
+	isUTC := offset == 0 && claimed.location.String() != "Europe/London"
+	if isUTC || offset == offsetOf(noon) {
 		return zone
 	}
 	claimed.doubt = true
@@ -116,10 +123,11 @@ func (r *reading) claimedZone(p plan, name string, d date) namedZone {
 // nothing, as in another language, the numbers must at least be there.
 func (r *reading) supports(p plan, start time.Time) bool {
 	d := dateOf(start)
+	yearUnknown := func() bool { return !r.timeKnown && r.count(start.Year()) == 0 }
 	switch {
 	case p.day != nil && (p.doubt || p.date != d):
 		return false
-	case p.day == nil && (r.partial || !r.timeKnown && r.count(start.Year()) == 0):
+	case p.day == nil && (r.partial || yearUnknown()):
 		return false
 	case p.clock == nil:
 		unread := func(hour int) bool { return r.count(hour) > score(p.day != nil && hour == start.Day(), 1) }

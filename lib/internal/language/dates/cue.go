@@ -3,6 +3,8 @@ package dates
 import (
 	"strings"
 	"sync"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // hasCue reports whether s could name a day. Most messages do not, so this
@@ -20,8 +22,8 @@ func hasCue(s string) bool {
 	}
 	for i := skipWords(s, 0); i < len(s); i = skipWords(s, i+1) {
 		switch c := s[i]; {
-		case isDigit(c):
-			for i+1 < len(s) && isDigit(s[i+1]) {
+		case lex.IsDigit(c):
+			for i+1 < len(s) && lex.IsDigit(s[i+1]) {
 				i++
 			}
 			if common || numberCue(s[i+1:]) {
@@ -29,7 +31,8 @@ func hasCue(s string) bool {
 			}
 		case c >= 0xEA && i+2 < len(s): // Hangul takes three bytes
 			r := rune(c&0x0F)<<12 | rune(s[i+1]&0x3F)<<6 | rune(s[i+2]&0x3F)
-			if i += 2; koreanCue(r, s[i+1:]) {
+			i += 2
+			if koreanCue(r, s[i+1:]) {
 				return true
 			}
 		}
@@ -38,9 +41,9 @@ func hasCue(s string) bool {
 }
 
 // cueHeads finds how cue words start. It spares most words a look-up.
-var cueHeads = sync.OnceValue(func() *sieve {
-	return newSieve(strings.Fields("jan jun jul feb for mar may mon mor min apr aug aft sep sat sun oct nov dec day " +
-		"tue thu tod tom ton tmr tmw wed wee yes yea fri eve eod hou hr hrs"))
+var cueHeads = sync.OnceValue(func() *prefilter {
+	return newPrefilter(strings.Fields("jan jun jul feb for mar may mon mor min apr aug aft " +
+		"sep sat sun oct nov dec day tue thu tod tom ton tmr tmw wed wee yes yea fri eve eod hou hr hrs"))
 })
 
 // wordCue judges a word by itself and the text on either side.
@@ -53,7 +56,8 @@ func wordCue(before, word, rest string) (sure, weak bool) {
 	for i := range lower {
 		lower[i] = word[i] | 0x20
 	}
-	if (string(lower) == "eve" || string(lower) == "day") && hasAnySuffix(trimSpaces(before), "mas", "MAS", "r's", "R'S", "r’s", "ears") {
+	mayEndHoliday := string(lower) == "eve" || string(lower) == "day"
+	if mayEndHoliday && hasAnySuffix(trimSpaces(before), "mas", "MAS", "r's", "R'S", "r’s", "ears") {
 		return true, false
 	}
 	switch e := lexicon().lookUp(string(lower)); e.kind {
@@ -73,9 +77,10 @@ func wordCue(before, word, rest string) (sure, weak bool) {
 func followsIn(s string) bool {
 	for words := 0; words < 3 && s != ""; {
 		end := len(s)
-		start, belongs := end, isLetter
-		if isDigit(s[end-1]) {
-			belongs = isDigit
+		start := end
+		belongs := lex.IsLetter
+		if lex.IsDigit(s[end-1]) {
+			belongs = lex.IsDigit
 		}
 		for start > 0 && belongs(s[start-1]) {
 			start--
@@ -96,13 +101,14 @@ func numberCue(rest string) bool {
 	}
 	switch rest[0] {
 	case '/', '-':
-		return isDigit(rest[1])
+		return lex.IsDigit(rest[1])
 	case '.': // 14.01.2027, 2027. 1. 14 and 1.14(목), but no price
 		after := skipSpaces(rest[1:])
 		tail := strings.TrimLeft(after, "0123456789")
 		return len(tail) < len(after) && hasAnyPrefix(tail, ".", "(", " (")
 	}
-	return isOrdinalSuffix(rest[:2]) && (len(rest) == 2 || !isLetter(rest[2])) || hasAnyPrefix(skipSpaces(rest), "일", "월")
+	isOrdinal := isOrdinalSuffix(rest[:2]) && (len(rest) == 2 || !lex.IsLetter(rest[2]))
+	return isOrdinal || hasAnyPrefix(skipSpaces(rest), "일", "월")
 }
 
 func koreanCue(r rune, rest string) bool {
@@ -158,8 +164,6 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 	}
 	return false
 }
-
-func isHangul(r rune) bool { return '가' <= r && r <= '힣' }
 
 func isOrdinalSuffix(s string) bool {
 	return len(s) == 2 && (strings.EqualFold(s, "th") || strings.EqualFold(s, "st") ||

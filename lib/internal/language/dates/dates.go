@@ -50,7 +50,8 @@ func invited(m *triage.Message, body string, zone *time.Location) *triage.Occasi
 		place = homeZone(m, zone)
 	}
 	o.Start = in.Start.In(place)
-	o.Date, o.Time = o.Start.Format(time.DateOnly), o.Start.Format(clockLayout)
+	o.Date = o.Start.Format(time.DateOnly)
+	o.Time = o.Start.Format(clockLayout)
 	if in.End.After(in.Start) {
 		o.End = in.End.In(place)
 	}

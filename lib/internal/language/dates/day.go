@@ -9,13 +9,18 @@ func (p *parser) day(out *spec) bool {
 	if !p.dayPiece(&s) {
 		return false
 	}
-	for p.try(func() bool { p.skip(", . ( ) - the of on 의 에", 3); return p.dayPiece(&s) }) {
+	anotherPiece := func() bool {
+		p.skip(", . ( ) - the of on 의 에", 3)
+		return p.dayPiece(&s)
+	}
+	for more := true; more; {
+		more = p.try(anotherPiece)
 	}
 	if !s.named() {
 		return false
 	}
 	if p.pos == first+1 && p.tokens[first].common && s.weekday != 0 {
-		s.faint = s.faint || !p.capitalized(&p.tokens[first]) || !p.peek(-2).is("on by for until till or")
+		s.needsTime = s.needsTime || !p.capitalized(&p.tokens[first]) || !p.peek(-2).is("on by for until till or")
 	}
 	p.dayTail(&s)
 	*out = s
@@ -27,10 +32,12 @@ func (p *parser) dayPiece(s *spec) bool {
 	if p.peek(0).kind <= mark && !p.korean {
 		return false
 	}
-	start, before := p.pos, *s
+	start := p.pos
+	before := *s
 	kept := func(ok bool) bool {
 		if !ok {
-			p.pos, *s = start, before
+			p.pos = start
+			*s = before
 		}
 		return ok
 	}
@@ -72,7 +79,9 @@ func (p *parser) dayTail(s *spec) {
 		p.pos += score(!t.isKorean(), 1) // a Korean time starts with it
 	}
 	p.try(func() bool {
-		if !p.eat("- ~ through thru") && (s.dom != 0 || p.peek(-2).is("from") || !p.eat("to")) {
+		toMakesRange := s.dom == 0 && !p.peek(-2).is("from") // "from Monday to Friday" may be a move
+		isRange := p.eat("- ~ through thru") || (toMakesRange && p.eat("to"))
+		if !isRange {
 			return false
 		}
 		switch t := p.next(); {
@@ -80,7 +89,10 @@ func (p *parser) dayTail(s *spec) {
 			s.weekdayRange = true
 		case s.dom == 0, t.n <= s.dom, t.n > 31, t.kind != ordinal && t.kind != numeral:
 			return false
-		case t.kind == numeral && p.sees(func() bool { p.pos--; return p.clockRange(new(clock), true) }):
+		case t.kind == numeral && p.lookAhead(func() bool {
+			p.pos--
+			return p.clockRange(new(clock), true)
+		}):
 			return false
 		}
 		s.doubt = true
@@ -95,7 +107,8 @@ func (p *parser) weekday(s *spec) bool {
 	}
 	for start := p.pos; p.peek(0).kind == pointer && !s.byWeek && p.pos < start+2; { // "this coming"
 		s.doubt = s.doubt || p.peek(0).is("following")
-		s.pointed, s.toward = true, p.next().n
+		s.pointed = true
+		s.toward = p.next().n
 	}
 	t := p.next()
 	if t.kind != weekdayName {
@@ -108,8 +121,10 @@ func (p *parser) weekday(s *spec) bool {
 	s.weekday = t.n
 	s.recurring = strings.HasSuffix(t.text, "days")
 	// "Friday week" and "Friday before Easter", but not "Friday after work".
-	anchored := p.peek(0).is("after before following") && !p.peek(1).isNumber() && !p.peek(1).is("work lunch school class dinner noon")
-	s.doubt = s.doubt || anchored || p.peek(0).is("week fortnight") || p.peek(0).is("next") && p.peek(1).kind != unit
+	anchored := p.peek(0).is("after before following") && !p.peek(1).isNumber() &&
+		!p.peek(1).is("work lunch school class dinner noon")
+	shifted := p.peek(0).is("week fortnight") || (p.peek(0).is("next") && p.peek(1).kind != unit)
+	s.doubt = s.doubt || anchored || shifted
 	return true
 }
 
@@ -126,11 +141,13 @@ func (p *parser) week(s *spec) bool {
 	case t.is("금주"):
 		s.toward = 0
 	case t.kind == pointer && p.eat("week 주"):
-		s.toward, s.doubt = t.n, s.doubt || t.is("following")
+		s.toward = t.n
+		s.doubt = s.doubt || t.is("following")
 	default:
 		return false
 	}
-	s.byWeek, s.pointed = true, true
+	s.byWeek = true
+	s.pointed = true
 	return true
 }
 
@@ -143,8 +160,11 @@ func (p *parser) namedDay(s *spec) bool {
 	case t.is("day") && p.eat("after") && p.peek(0).within(dayName, 1, 1):
 		s.counted = p.today + date(p.next().n) + 1
 	case t.is("this") && p.peek(0).kind == dayPart:
-		s.counted, s.part = p.today, period(p.next().n)
-	case t.kind != dayName, t.common && (p.peek(0).glued && p.peek(0).kind == word || p.peek(0).is("수 거 것 때 돈 예정")):
+		s.counted = p.today
+		s.part = period(p.next().n)
+	case t.kind != dayName:
+		return false
+	case t.common && ((p.peek(0).glued && p.peek(0).kind == word) || p.peek(0).is("수 거 것 때 돈 예정")):
 		return false // 낼 is also "will pay"
 	default:
 		s.counted = p.today + date(t.n)

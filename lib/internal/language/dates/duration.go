@@ -58,7 +58,8 @@ func (p *parser) lengthPiece(l *length) bool {
 	case years:
 		l.months += 12 * n
 	}
-	return l.months < 1200 && l.days < 36500
+	const longestYears = 100 // anything longer is no plan
+	return l.months < 12*longestYears && l.days < 365*longestYears
 }
 
 // weeksAhead reads the rest of "Monday, two weeks from now".
@@ -92,23 +93,28 @@ func (p *parser) duration(out *spec, c *clock) bool {
 	var base spec
 	switch {
 	case p.eat("ago"):
-		l = length{-l.months, -l.days, -l.minutes}
+		l = length{months: -l.months, days: -l.days, minutes: -l.minutes}
 	case l.minutes == 0 && p.try(func() bool { return p.eat("from after on") && p.day(&base) }):
 		from = base.resolve(p.today, future)
 	case l.days >= 7 && p.peek(0).within(dayName, 0, 1) && !p.korean: // "a week tomorrow"
 		from.date += date(p.next().n)
 	case p.eat("later"):
 		from.doubt = true // later than what?
-	case p.try(func() bool { return p.eat("from") && p.eat("now") }), p.eat("후 뒤"):
-	case !in:
-		return false
+	default:
+		fromNow := p.try(func() bool { return p.eat("from") && p.eat("now") }) || p.eat("후 뒤")
+		if !fromNow && !in {
+			return false
+		}
 	}
 	s := spec{counted: from.date.addMonths(l.months) + date(l.days), doubt: from.doubt || from.other != 0}
 	if l.minutes != 0 {
 		then := p.now.AddDate(0, l.months, l.days).Add(time.Duration(l.minutes) * time.Minute)
 		s.counted = dateOf(then)
 		*c = clock{set: true, vague: true, from: timeOfDay{hour: then.Hour(), minute: then.Minute(), period: fullDay}}
-	} else if p.try(func() bool { p.skip("' s time , on 에", 4); return p.peek(0).kind == weekdayName }) {
+	} else if p.try(func() bool {
+		p.skip("' s time , on 에", 4)
+		return p.peek(0).kind == weekdayName
+	}) {
 		s.counted = s.counted.inWeek(p.next().n)
 	}
 	*out = s

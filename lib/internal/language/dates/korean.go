@@ -11,7 +11,11 @@ func (p *parser) koreanDate(s *spec) bool {
 	month := p.try(func() bool { return p.koreanMonth(s) })
 	p.eat("의 -")
 	t := p.next()
-	if !t.small(1, 31) || !p.eat("일") && (!month || !p.peek(0).is("일정 (")) {
+	if !t.small(1, 31) {
+		return false
+	}
+	markedAsDay := p.eat("일") || (month && p.peek(0).is("일정 ("))
+	if !markedAsDay {
 		return false
 	}
 	s.dom = t.n
@@ -21,9 +25,10 @@ func (p *parser) koreanDate(s *spec) bool {
 	// Alone, 3일 is as often "three days".
 	s.year = 0
 	after := p.peek(0)
-	counts := after.is("간 동안 이내 내 째 차 치 후 뒤 전 정도 이상 만에 만 분 마다 연속 무료") || strings.HasPrefix(after.text, "남") ||
-		after.glued && after.kind == word && !strings.HasPrefix(after.text, "이") || before.is("박 최대 최소 약 총 영업일")
-	s.faint = !after.is("에 까지 부터 ( 로 은 날 입 이 이나") && after.kind != weekdayName && s.weekday == 0
+	spanFollows := after.is("간 동안 이내 내 째 차 치 후 뒤 전 정도 이상 만에 만 분 마다 연속 무료") || strings.HasPrefix(after.text, "남")
+	startsWord := after.glued && after.kind == word && !strings.HasPrefix(after.text, "이")
+	counts := spanFollows || startsWord || before.is("박 최대 최소 약 총 영업일")
+	s.needsTime = !after.is("에 까지 부터 ( 로 은 날 입 이 이나") && after.kind != weekdayName && s.weekday == 0
 	return !counts
 }
 
@@ -35,9 +40,11 @@ func (p *parser) koreanMonth(s *spec) bool {
 	year, _, _ := p.today.parts()
 	switch t := p.peek(0); {
 	case t.isYear() && p.peek(1).is("년"):
-		year, p.pos = t.n, p.pos+2
+		year = t.n
+		p.pos += 2
 	case t.small(20, 99) && p.peek(1).is("년"):
-		year, p.pos = 2000+t.n, p.pos+2
+		year = 2000 + t.n
+		p.pos += 2
 	case p.eat("내년"):
 		year++
 	case p.eat("작년"):
@@ -49,7 +56,8 @@ func (p *parser) koreanMonth(s *spec) bool {
 	if !t.small(1, 12) || !p.eat("월") {
 		return false
 	}
-	s.year, s.month = year, t.n
+	s.year = year
+	s.month = t.n
 	return true
 }
 
@@ -62,7 +70,9 @@ func (p *parser) shortKoreanWeekday(t *token, s *spec) int {
 		return 0
 	}
 	bracketed := p.peek(-2).is("(") && p.peek(0).is(") ,")
-	if !bracketed && (p.peek(0).glued || s.dom == 0 && !s.byWeek || t.is("일") && p.peek(0).kind == word) {
+	dayKnown := s.dom != 0 || s.byWeek
+	ordinaryWord := p.peek(0).glued || (t.is("일") && p.peek(0).kind == word)
+	if !bracketed && (ordinaryWord || !dayKnown) {
 		return 0
 	}
 	return i/len("월") + 1
@@ -83,9 +93,12 @@ func (p *parser) koreanTime(t *timeOfDay) bool {
 		*t = timeOfDay{hour: 24, period: fullDay}
 		return true
 	case part != unstated && p.try(func() bool { return p.digitalTime(t, true) }):
+		t.period = part
+		return true
 	case (hour.small(0, 24) || hour.within(spelled, 1, 12)) && p.peek(1).is("시"):
 		p.pos += 2
-		if after := p.peek(0); hour.kind == spelled && after.glued && after.kind == word && !hasAnyPrefix(after.text, "예", "야", "라", "니") {
+		if after := p.peek(0); hour.kind == spelled && after.glued && after.kind == word &&
+			!hasAnyPrefix(after.text, "예", "야", "라", "니") {
 			return false // 한시적, 네 시선
 		}
 		*t = hourOf(hour)
@@ -107,7 +120,8 @@ func (p *parser) koreanMinutes(t *timeOfDay) {
 		t.minute = 30
 	case minute.small(0, 59) && p.peek(1).is("분"):
 		p.pos += 2
-		if t.minute = minute.n; p.eat("전") {
+		t.minute = minute.n
+		if p.eat("전") {
 			t.minute = -minute.n
 		}
 	case minute.small(10, 59) && (p.peek(1).kind == none || !p.peek(1).glued || p.peek(1).is("에 까지 쯤")):

@@ -33,7 +33,14 @@ func readRows[Row any](t testing.TB, path string) (rows []Row) {
 
 // The even lines of these files served in development, so only the odd count.
 func TestMeasureRecognizersText(t *testing.T) {
-	for _, name := range []string{"dates-en.jsonl", "dates-ko.jsonl"} {
+	for _, set := range []struct {
+		name                       string
+		total, right, wronglyClear int
+	}{
+		{name: "dates-en.jsonl", total: 156, right: 90, wronglyClear: 1},
+		{name: "dates-ko.jsonl", total: 52, right: 34, wronglyClear: 0},
+	} {
+		name := set.name
 		var total, right, cleared, wrong int
 		for i, row := range readRows[struct{ Text, Reference, Expect string }](t, testenv.Data(t, name)) {
 			if i%2 == 1 {
@@ -47,26 +54,31 @@ func TestMeasureRecognizersText(t *testing.T) {
 			hasTime := len(row.Expect) > len(time.DateOnly)
 			ok := o != nil && o.Date == row.Expect[:10] && (!hasTime || o.Time == row.Expect[11:16])
 			isClear := o != nil && o.Clear
-			total, right, cleared, wrong = total+1, right+score(ok, 1), cleared+score(isClear, 1), wrong+score(isClear && !ok, 1)
+			total++
+			right += score(ok, 1)
+			cleared += score(isClear, 1)
+			wrong += score(isClear && !ok, 1)
 		}
 		t.Logf("%s: %d of %d right; %d clear, of which %d wrong", name, right, total, cleared, wrong)
-		if right*2 < total {
-			t.Errorf("%s: fewer than half are right", name)
+		if total != set.total || right < set.right || wrong > set.wronglyClear {
+			t.Errorf("%s: want at least %d of %d right, and at most %d clear but wrong",
+				name, set.right, set.total, set.wronglyClear)
 		}
 	}
 }
 
 func TestMeasurePublicMessages(t *testing.T) {
-	measureEvents(t, testenv.Data(t, "messages-en.jsonl"), testenv.Data(t, "messages-ko.jsonl"))
+	measureEvents(t, 7, 3, testenv.Data(t, "messages-en.jsonl"), testenv.Data(t, "messages-ko.jsonl"))
 }
 
 func TestMeasureHeldOutMessages(t *testing.T) {
 	paths, _ := filepath.Glob(testenv.Path("testdata", "heldout", "*.jsonl"))
-	measureEvents(t, paths...)
+	measureEvents(t, 49, 31, paths...)
 }
 
-// measureEvents scores the rows that are labelled as events.
-func measureEvents(t *testing.T, paths ...string) {
+// measureEvents scores the rows that are labelled as events, of which wantClear
+// are labelled clear and wantOpen are not.
+func measureEvents(t *testing.T, wantClear, wantOpen int, paths ...string) {
 	type row struct {
 		Label, Subject, Text, Date, Time string
 		Clear                            bool
@@ -81,15 +93,22 @@ func measureEvents(t *testing.T, paths ...string) {
 			o := Find(&triage.Message{Subject: r.Subject, ReceivedAt: r.ReceivedAt}, newText(r.Text), time.UTC)
 			isClear := o != nil && o.Clear
 			if !r.Clear {
-				open, overconfident = open+1, overconfident+score(isClear, 1)
+				open++
+				overconfident += score(isClear, 1)
 				continue
 			}
 			ok := isClear && o.Date == r.Date && o.Time == r.Time
-			plain, found, wrong = plain+1, found+score(ok, 1), wrong+score(isClear && !ok, 1)
+			plain++
+			found += score(ok, 1)
+			wrong += score(isClear && !ok, 1)
 		}
 	}
-	t.Logf("of %d clear events, %d clear and right, %d clear and wrong; of %d others, %d marked clear", plain, found, wrong, open, overconfident)
-	if plain == 0 || found*100 < plain*85 || wrong > 0 {
-		t.Error("want 85% of clear events right, and none wrong")
+	t.Logf("of %d clear events, %d clear and right, %d clear and wrong; of %d others, %d marked clear",
+		plain, found, wrong, open, overconfident)
+	if plain != wantClear || found != wantClear {
+		t.Errorf("want %d clear events, all marked clear and right", wantClear)
+	}
+	if open != wantOpen || overconfident > 0 {
+		t.Errorf("want %d other events, none marked clear", wantOpen)
 	}
 }

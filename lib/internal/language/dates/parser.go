@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // A mention is a day, a clock time, or both when they stand together.
@@ -42,9 +44,11 @@ type parser struct {
 }
 
 func (p *parser) load(sentence string) {
-	p.sentence, p.lower = sentence, lowerASCII(sentence)
-	p.tokens, p.pos = tokenize(p.tokens[:0], p.lower), 0
-	p.korean = !isASCII(sentence) && strings.ContainsFunc(sentence, isHangul)
+	p.sentence = sentence
+	p.lower = lowerASCII(sentence)
+	p.tokens = tokenize(p.tokens[:0], p.lower)
+	p.pos = 0
+	p.korean = !isASCII(sentence) && strings.ContainsFunc(sentence, lex.IsHangul)
 }
 
 // peek returns the token n places from the position, before or after it.
@@ -86,16 +90,16 @@ func (p *parser) try(rule func() bool) bool {
 	return false
 }
 
-// sees reports whether a rule would succeed, and consumes nothing.
-func (p *parser) sees(rule func() bool) bool {
+// lookAhead reports whether a rule would succeed, and consumes nothing.
+func (p *parser) lookAhead(rule func() bool) bool {
 	start := p.pos
 	ok := rule()
 	p.pos = start
 	return ok
 }
 
-// shouted reports whether a word is all in capitals.
-func (p *parser) shouted(t *token) bool {
+// allCaps reports whether a word is all in capitals.
+func (p *parser) allCaps(t *token) bool {
 	return p.capitalized(t) && !strings.ContainsFunc(p.sentence[t.start:t.end], unicode.IsLower)
 }
 
@@ -103,11 +107,12 @@ func (p *parser) capitalized(t *token) bool {
 	return t.kind != none && 'A' <= p.sentence[t.start] && p.sentence[t.start] <= 'Z'
 }
 
-// skipGlue consumes what may stand between a day and its time.
-func (p *parser) skipGlue(limit int) {
+// skipConnectors consumes what may stand between a day and its time.
+func (p *parser) skipConnectors(limit int) {
 	for range limit {
 		switch p.peek(0).text {
-		case ",", "-", "@", "(", ")", ".", "|", "·", "/", "'", ":", "s", "t", "at", "on", "from", "for", "by", "the", "of",
+		case ",", "-", "@", "(", ")", ".", "|", "·", "/", "'", ":", "s", "t", "at", "on", "from", "for", "by", "the",
+			"of",
 			"around", "about", "starting", "starts", "start", "beginning", "time", "에", "의", "은", "는", "날":
 			p.pos++
 		default:
@@ -128,7 +133,9 @@ func (p *parser) skipPlainWords() {
 // mayStart reports whether a mention could start at the position. It spares
 // most tokens the grammar.
 func (p *parser) mayStart() bool {
-	switch t, after := p.peek(0), p.peek(1); t.kind {
+	t := p.peek(0)
+	after := p.peek(1)
+	switch t.kind {
 	case word, mark, suffix:
 		return false
 	case numeral:
@@ -136,7 +143,7 @@ func (p *parser) mayStart() bool {
 	case opener:
 		return len(t.text) > len("an") || after.kind == unit || after.text == "quarter"
 	case pointer:
-		return after.kind != word && after.kind != mark || p.korean
+		return (after.kind != word && after.kind != mark) || p.korean
 	case unit:
 		return t.text == "day" || p.korean
 	}
@@ -159,42 +166,52 @@ func (p *parser) mention(m *mention) bool {
 		p.weeksAhead(&s)
 		p.clockAfter(&s, &m.clock)
 	case p.try(func() bool { return p.clockRange(&m.clock, false) }):
-		p.try(func() bool { p.skipGlue(3); return p.day(&s) })
+		p.try(func() bool {
+			p.skipConnectors(3)
+			return p.day(&s)
+		})
 	default:
 		return false
 	}
-	if s.faint && !m.clock.set {
+	if s.needsTime && !m.clock.set {
 		p.pos = start
 		return false
 	}
 	if m.clock.set {
-		p.trimmings(&m.clock, s.part)
+		p.zoneAndLength(&m.clock, s.part)
 	}
-	m.sentence, m.start, m.end = p.sentence, p.tokens[start].start, p.peek(-1).end
-	p.place(m, s, start)
+	m.sentence = p.sentence
+	m.start = p.tokens[start].start
+	m.end = p.peek(-1).end
+	p.interpret(m, s, start)
 	return true
 }
 
 func (p *parser) clockAfter(s *spec, c *clock) {
 	p.try(func() bool {
-		p.skipGlue(4)
+		p.skipConnectors(4)
 		p.eat("between")
 		return p.clockRange(c, true) || p.looseHour(c, s)
 	})
 }
 
-// trimmings reads what may follow a whole mention: a zone and a length.
-func (p *parser) trimmings(c *clock, part period) {
-	switch t := &c.from; {
+// zoneAndLength reads what may follow a whole mention: a zone and a length.
+func (p *parser) zoneAndLength(c *clock, part period) {
+	t := &c.from
+	lateInDay := part == evening || part == night
+	smallHours := (t.period == morning && t.hour%12 < 6) || (t.period == fullDay && t.hour < 6)
+	switch {
 	case t.period == unstated:
 		t.period = part
-		c.vague = c.vague || part == afternoon && !part.covers(t.hour) || part == morning && t.hour < 4
-	case (part == evening || part == night) && (t.period == morning && t.hour%12 < 6 || t.period == fullDay && t.hour < 6):
-		t.hour, t.period = t.hour%12+24, fullDay // "Friday night at 1am" is on Saturday
+		unlikely := (part == afternoon && !part.covers(t.hour)) || (part == morning && t.hour < 4)
+		c.vague = c.vague || unlikely
+	case lateInDay && smallHours:
+		t.hour = t.hour%12 + 24 // "Friday night at 1am" is on Saturday
+		t.period = fullDay
 	case t.period == morning && part >= afternoon, t.period == afternoon && part == morning && t.hour != 12:
 		c.vague = true // "Friday morning at 3pm"
 	}
-	if c.zone.place == nil {
+	if c.zone.location == nil {
 		p.zoneAfterClock(&c.zone)
 	}
 	p.try(func() bool {
@@ -202,9 +219,11 @@ func (p *parser) trimmings(c *clock, part period) {
 			return false
 		}
 		length, ok := p.length()
-		if ok = ok && length.days == 0 && length.months == 0 && !p.peek(0).is("before early prior earlier late 전"); ok {
-			c.length = length.minutes
+		withinDay := ok && length.days == 0 && length.months == 0
+		if !withinDay || p.peek(0).is("before early prior earlier late 전") {
+			return false
 		}
-		return ok
+		c.length = length.minutes
+		return true
 	})
 }

@@ -202,3 +202,21 @@ func BenchmarkFindTraining(b *testing.B) {
 		Find(m, m.Text, time.UTC)
 	}
 }
+
+// BenchmarkPrefilter sets the prefilter beside a plain look-up at every word.
+func BenchmarkPrefilter(b *testing.B) {
+	const text = "your check-up is confirmed for 14 jan at 3:30pm, and the front desk has your forms."
+	b.Run("prefilter", func(b *testing.B) {
+		for b.Loop() {
+			changes.in(text)
+		}
+	})
+	b.Run("plain", func(b *testing.B) {
+		changes.in(text) // builds the index
+		for b.Loop() {
+			for i := range len(text) - 1 {
+				changes.matchAt(text, i)
+			}
+		}
+	})
+}

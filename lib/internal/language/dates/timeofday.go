@@ -4,12 +4,12 @@ package dates
 // words before it call for a time.
 func (p *parser) timeOfDay(out *timeOfDay, expected bool) bool {
 	var t timeOfDay
-	ok := p.korean && p.try(func() bool { return p.koreanTime(&t) }) ||
+	ok := (p.korean && p.try(func() bool { return p.koreanTime(&t) })) ||
 		p.try(func() bool { return p.namedTime(&t) }) ||
 		p.try(func() bool { return p.spokenTime(&t) }) ||
 		p.try(func() bool { return p.digitalTime(&t, expected) }) ||
 		p.try(func() bool { return p.militaryTime(&t, expected) }) ||
-		p.try(func() bool { return p.bareHour(&t) && (p.hourMark(&t) || t.minute != 0 && expected) })
+		p.try(func() bool { return p.bareHour(&t) && (p.hourMark(&t) || (t.minute != 0 && expected)) })
 	if ok {
 		*out = t
 	}
@@ -41,12 +41,12 @@ func (p *parser) spokenTime(t *timeOfDay) bool {
 	case first.is("half"):
 		minute = 30
 		p.eat("past")
-	case first.is("quarter") || first.isNumber() && first.n < 30 && first.n%5 == 0:
+	case first.is("quarter") || (first.isNumber() && first.n < 30 && first.n%5 == 0):
 		if first.is("quarter") {
 			minute = 15
 		}
 		// "10 to 11" is a range; only words make it 10:50.
-		counted := p.eat("minutes mins") || first.kind != numeral && !p.peek(-2).is("from")
+		counted := p.eat("minutes mins") || (first.kind != numeral && !p.peek(-2).is("from"))
 		if counted && p.eat("to") {
 			minute = -minute
 		} else if !p.eat("past") && (!counted || !p.eat("after")) {
@@ -61,13 +61,19 @@ func (p *parser) spokenTime(t *timeOfDay) bool {
 	}
 	*t = timeOfDay{hour: hour.n, minute: minute}
 	// "15 minutes after 3pm" counts from something else.
-	return (first.kind != numeral || !p.peek(-2).is("after")) && (p.hourMark(t) || p.hourCanEnd())
+	if first.kind == numeral && p.peek(-2).is("after") {
+		return false
+	}
+	return p.hourMark(t) || p.hourCanEnd()
 }
 
 // digitalTime reads 15:30, 3:30:00 pm, 3.30pm and 15h30.
 func (p *parser) digitalTime(t *timeOfDay, expected bool) bool {
-	hour, separator, minute := p.next(), p.next(), p.next()
-	if !hour.small(0, 24) || !separator.is(": . h") || !separator.glued || !minute.glued || len(minute.text) != 2 || !minute.small(0, 59) {
+	hour := p.next()
+	separator := p.next()
+	minute := p.next()
+	joined := separator.is(": . h") && separator.glued && minute.glued
+	if !joined || !hour.small(0, 24) || !minute.small(0, 59) || len(minute.text) != 2 {
 		return false
 	}
 	if p.peek(0).is(":") && p.peek(1).glued && p.peek(1).small(0, 59) {
@@ -77,16 +83,20 @@ func (p *parser) digitalTime(t *timeOfDay, expected bool) bool {
 		}
 	}
 	*t = hourOf(hour)
-	t.minute, t.digital = minute.n, true
+	t.minute = minute.n
+	t.digital = true
 	if separator.is("h") || p.peek(-4).is("t") {
 		t.period = fullDay
 	}
 	if p.hourMark(t) || !separator.is(".") {
 		return true
 	}
-	dayFollows := p.sees(func() bool { p.eat("on"); return p.day(new(spec)) })
-	rangeFollows := p.sees(func() bool { return p.eat("- to") && p.bareOrDigital() && p.hourMark(new(timeOfDay)) })
-	return (expected || dayFollows && minute.n%5 == 0 || rangeFollows) && !p.measures()
+	dayFollows := p.lookAhead(func() bool {
+		p.eat("on")
+		return p.day(new(spec))
+	})
+	rangeFollows := p.lookAhead(func() bool { return p.eat("- to") && p.bareOrDigital() && p.hourMark(new(timeOfDay)) })
+	return (expected || (dayFollows && minute.n%5 == 0) || rangeFollows) && !p.measures()
 }
 
 func (p *parser) bareOrDigital() bool {
@@ -108,22 +118,29 @@ func (p *parser) militaryTime(t *timeOfDay, expected bool) bool {
 		return true
 	}
 	t.period = fullDay
-	return len(n.text) == 4 && expected && (p.eat("hrs h hours") || p.peek(0).is("z") ||
-		t.minute%5 == 0 && (!n.isYear() || p.peek(-2).is("at")) && p.hourCanEnd())
+	if len(n.text) != 4 || !expected {
+		return false
+	}
+	if p.eat("hrs h hours") || p.peek(0).is("z") {
+		return true
+	}
+	mayBeYear := n.isYear() && !p.peek(-2).is("at")
+	return t.minute%5 == 0 && !mayBeYear && p.hourCanEnd()
 }
 
 // bareHour reads a number that could be an hour, and spelled minutes after it.
 func (p *parser) bareHour(t *timeOfDay) bool {
 	hour := p.peek(0)
-	if !hour.small(0, 24) && !hour.within(spelled, 1, 12) || hour.isKorean() {
+	if (!hour.small(0, 24) && !hour.within(spelled, 1, 12)) || hour.isKorean() {
 		return false
 	}
 	*t = hourOf(p.next())
 	p.try(func() bool {
 		p.eat("-")
 		minute := p.next()
-		ok := minute.within(spelled, 13, 59) && hour.kind == spelled ||
-			minute.small(10, 59) && !minute.glued && p.sees(func() bool { return p.meridiem(&timeOfDay{}) })
+		inWords := minute.within(spelled, 13, 59) && hour.kind == spelled // "seven thirty"
+		spacedDigits := minute.small(10, 59) && !minute.glued             // "7 30 pm"
+		ok := inWords || (spacedDigits && p.lookAhead(func() bool { return p.meridiem(&timeOfDay{}) }))
 		if ok {
 			t.minute = minute.n
 		}
@@ -134,13 +151,25 @@ func (p *parser) bareHour(t *timeOfDay) bool {
 
 // hourMark reads what proves a number an hour: "pm", "o'clock", "ish".
 func (p *parser) hourMark(t *timeOfDay) bool {
-	marked := p.eat("oclock") || p.try(func() bool { o := p.eat("o"); p.eat("'"); return o && p.eat("clock") }) ||
-		p.try(func() bool { p.eat("-"); return p.eat("ish") })
-	if (t.digital || t.hour > 12) && p.peek(0).is("h hrs") && (t.digital || p.peek(0).is("h") && p.peek(-2).is("at @")) {
+	marked := p.eat("oclock") || p.try(func() bool {
+		o := p.eat("o")
+		p.eat("'")
+		return o && p.eat("clock")
+	}) ||
+		p.try(func() bool {
+			p.eat("-")
+			return p.eat("ish")
+		})
+		// "15:30 hrs" and "at 15h" are times, but "15h" alone is a length.
+	afterMinutes := t.digital && p.peek(0).is("h hrs")
+	afterHour := t.hour > 12 && p.peek(0).is("h") && p.peek(-2).is("at @")
+	if afterMinutes || afterHour {
 		p.pos++
-		t.period, marked = fullDay, true
+		t.period = fullDay
+		marked = true
 	}
-	return p.meridiem(t) || marked || p.sees(func() bool { return p.eat("in") && p.eat("the") && p.next().kind == dayPart })
+	return p.meridiem(t) || marked ||
+		p.lookAhead(func() bool { return p.eat("in") && p.eat("the") && p.next().kind == dayPart })
 }
 
 // meridiem reads am, p.m. and the p of 9p.
@@ -150,14 +179,19 @@ func (p *parser) meridiem(t *timeOfDay) bool {
 		if !p.eat("a p") {
 			return false
 		}
-		if p.try(func() bool { p.eat("."); return p.eat("m") }) {
+		if p.try(func() bool {
+			p.eat(".")
+			return p.eat("m")
+		}) {
 			p.eat(".")
 			return true
 		}
 		return first.glued && !p.capitalized(first) && (t.digital || p.peek(-3).is("at @"))
 	})
+	if !ok {
+		return false
+	}
 	switch {
-	case !ok:
 	case t.hour > 12 || t.hour == 0:
 		t.period = fullDay
 	case first.text[0] == 'a':
@@ -165,5 +199,5 @@ func (p *parser) meridiem(t *timeOfDay) bool {
 	default:
 		t.period = afternoon
 	}
-	return ok
+	return true
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // maxTitle is the most characters that a title has.
@@ -22,9 +24,10 @@ func title(subject string, m *mention) string {
 	lead := trimWords(m.sentence[:m.start], "on at for the from by is are in this @ - , : (", true)
 	tail := m.sentence[m.end:]
 	first, _ := utf8.DecodeRuneInString(tail)
-	if particle, rest, _ := strings.Cut(tail, " "); isHangul(first) && among(particle, "에 에는 로 으로 부터 까지 쯤 경 쯤에") {
+	if particle, rest, _ := strings.Cut(tail, " "); lex.IsHangul(first) &&
+		lex.Among(particle, "에 에는 로 으로 부터 까지 쯤 경 쯤에") {
 		tail = rest
-	} else if isHangul(first) {
+	} else if lex.IsHangul(first) {
 		return shorten(m.sentence)
 	}
 	tail = strings.TrimLeft(tail, ") ")
@@ -33,7 +36,8 @@ func title(subject string, m *mention) string {
 	}
 	space := " "
 	if hasAnyPrefix(tail, ",", ".", "!", "?", ":") {
-		lead, space = strings.TrimRight(lead, ",:"), ""
+		lead = strings.TrimRight(lead, ",:")
+		space = ""
 	}
 	if rest := shorten(lead + space + tail); len(rest) > utf8.UTFMax || utf8.RuneCountInString(rest) >= 2 {
 		return rest
@@ -45,15 +49,18 @@ func title(subject string, m *mention) string {
 func trimWords(s, words string, atEnd bool) string {
 	for {
 		s = strings.TrimSpace(s)
-		word, rest := s, ""
+		word := s
+		rest := ""
 		if atEnd {
 			if i := strings.LastIndexFunc(s, isBlank); i >= 0 {
-				word, rest = s[i+1:], s[:i]
+				word = s[i+1:]
+				rest = s[:i]
 			}
 		} else if i := strings.IndexFunc(s, isBlank); i >= 0 {
-			word, rest = s[:i], s[i+1:]
+			word = s[:i]
+			rest = s[i+1:]
 		}
-		if word == "" || len(word) > len("from") || !among(strings.ToLower(word), words) {
+		if word == "" || len(word) > len("from") || !lex.Among(strings.ToLower(word), words) {
 			return s
 		}
 		s = rest
@@ -64,9 +71,10 @@ func isBlank(r rune) bool { return r <= ' ' }
 
 // cleanSubject drops what mail programs and calendars add to a subject.
 func cleanSubject(s string) string {
+	const labels = "re fw fwd aw invitation reminder confirmed accepted 회신 전달 답장 초대"
 	for {
 		label, rest, found := strings.Cut(s, ":")
-		if !found || !among(strings.ToLower(strings.TrimSpace(label)), "re fw fwd aw invitation reminder confirmed accepted 회신 전달 답장 초대") {
+		if !found || !lex.Among(strings.ToLower(strings.TrimSpace(label)), labels) {
 			break
 		}
 		s = rest
@@ -80,7 +88,8 @@ func shorten(s string) string {
 	s = s[:min(len(s), 16*maxTitle)]
 	tidy := isTidy(s)
 	if !tidy {
-		s = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, ""), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+		separates := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+		s = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, ""), separates), " ")
 	}
 	s = trimMarks(strings.TrimPrefix(s, "[Web발신]"))
 	switch {
@@ -97,14 +106,4 @@ func shorten(s string) string {
 	return strings.TrimRight(s, " .,:;-") + "…"
 }
 
-var titleMarks = [256]bool{' ': true, '.': true, ',': true, ':': true, ';': true, '!': true, '-': true}
-
-func trimMarks(s string) string {
-	for s != "" && titleMarks[s[0]] {
-		s = s[1:]
-	}
-	for s != "" && titleMarks[s[len(s)-1]] {
-		s = s[:len(s)-1]
-	}
-	return s
-}
+func trimMarks(s string) string { return strings.Trim(s, " .,:;!-") }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -54,7 +55,7 @@ func FuzzScanners(f *testing.F) {
 		lower, tidy, found := []byte(s), !strings.Contains(s, "  "), false
 		for i, c := range lower {
 			tidy = tidy && ' ' <= c && c <= '~'
-			if isLetter(c) {
+			if lex.IsLetter(c) {
 				lower[i] |= 0x20
 			}
 		}
@@ -62,13 +63,13 @@ func FuzzScanners(f *testing.F) {
 			for phrase := range strings.SplitSeq(set.list, "|") {
 				phrase, open := strings.CutSuffix(phrase, "*")
 				rest, ok := strings.CutPrefix(string(lower[i:]), phrase)
-				starts := i == 0 || !isLetter(lower[i]) || !isLetter(lower[i-1])
-				found = found || ok && starts && (open || rest == "" || !isLetter(rest[0]) || !isLetter(phrase[len(phrase)-1]))
+				starts := i == 0 || !lex.IsLetter(lower[i]) || !lex.IsLetter(lower[i-1])
+				found = found || ok && starts && (open || rest == "" || !lex.IsLetter(rest[0]) || !lex.IsLetter(phrase[len(phrase)-1]))
 			}
 		}
 		if lowerASCII(s) != string(lower) || isTidy(s) != tidy || set.in(string(lower)) != found ||
-			letters(s) != runLength(s, func(r rune) bool { return r < 0x80 && isLetter(byte(r)) }) ||
-			skipWords(s, 0) != runLength(s, func(r rune) bool { return r < 0x80 && !isDigit(byte(r)) }) {
+			letters(s) != runLength(s, func(r rune) bool { return r < 0x80 && lex.IsLetter(byte(r)) }) ||
+			skipWords(s, 0) != runLength(s, func(r rune) bool { return r < 0x80 && !lex.IsDigit(byte(r)) }) {
 			t.Errorf("the searches disagree on %q", s)
 		}
 	})

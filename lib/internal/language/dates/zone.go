@@ -7,6 +7,7 @@ import (
 	"time"
 	_ "time/tzdata" // a host may have no zone database
 
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -23,7 +24,7 @@ func homeZone(m *triage.Message, user *time.Location) *time.Location {
 
 // A namedZone is a zone that the text gives.
 type namedZone struct {
-	place *time.Location
+	location *time.Location
 	// season is set for a name such as PST, which holds for half the year.
 	season season
 	doubt  bool
@@ -91,9 +92,11 @@ var zoneChoices = sync.OnceValue(func() map[string][]zoneChoice {
 			choice := zoneChoice{name: place}
 			switch name[0] {
 			case '-':
-				name, choice.season = name[1:], winter
+				name = name[1:]
+				choice.season = winter
 			case '+':
-				name, choice.season = name[1:], summer
+				name = name[1:]
+				choice.season = summer
 			}
 			choices[name] = append(choices[name], choice)
 		}
@@ -123,7 +126,7 @@ func (p *parser) lookUpZone(name string) (z namedZone) {
 		here := offsetOf(p.now.In(place)) == offsetOf(p.now) && (p.offsetKnown || place.String() == p.user.String())
 		if i == 0 || here {
 			// Only these three are in wide use for more than one offset.
-			z = namedZone{place, choice.season, !here && among(name, "ist cst ast")}
+			z = namedZone{location: place, season: choice.season, doubt: !here && lex.Among(name, "ist cst ast")}
 		}
 		if here {
 			z.season = allYear // people write EST all year for their own zone

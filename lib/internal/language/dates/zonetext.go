@@ -3,6 +3,9 @@ package dates
 import (
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 const zoneAreas = "america europe asia australia africa pacific atlantic indian"
@@ -25,8 +28,9 @@ func (p *parser) mayBeZone() bool {
 	case "time", "/", "european", "europe", "eastern", "standard", "daylight", "summer", "시간", "시각", "기준":
 		return true
 	}
-	return t.text == "utc" || t.text == "gmt" || p.sentence[t.end-1] == 'T' || p.peek(-1).text == "are" ||
-		p.peek(-2).text == "are" || p.peek(-1).text == ":"
+	abbreviated := t.text == "utc" || t.text == "gmt" || p.sentence[t.end-1] == 'T'
+	declared := p.peek(-1).text == "are" || p.peek(-2).text == "are" || p.peek(-1).text == ":"
+	return abbreviated || declared
 }
 
 // zone reads a name that can only be a zone, wherever it stands.
@@ -38,20 +42,23 @@ func (p *parser) zone(z *namedZone) bool {
 	t := &first
 	switch {
 	case t.is("utc gmt"):
-		*z = namedZone{place: time.UTC}
+		*z = namedZone{location: time.UTC}
 		// Londoners write GMT in summer too.
 		z.doubt = !p.offset(z) && t.is("gmt") && p.user.String() == "Europe/London" && p.now.In(p.user).IsDST()
 		return true
 	case p.peek(0).is("/") && t.is(zoneAreas):
 		name := p.sentence[t.start:]
-		name = name[:runLength(name, func(r rune) bool { return r < 0x80 && isLetter(byte(r)) || r == '/' || r == '_' || r == '-' })]
+		inName := func(r rune) bool {
+			return (r < utf8.RuneSelf && lex.IsLetter(byte(r))) || strings.ContainsRune("/_-", r)
+		}
+		name = name[:runLength(name, inName)]
 		for p.peek(0).kind != none && p.peek(0).start < t.start+len(name) {
 			p.pos++
 		}
-		*z = namedZone{place: loadZone(name)}
-		return z.place != nil
+		*z = namedZone{location: loadZone(name)}
+		return z.location != nil
 	case t.is("미국 현지") && p.eat("시간 시각"):
-		*z = namedZone{place: p.now.Location(), doubt: true}
+		*z = namedZone{location: p.now.Location(), doubt: true}
 		return true
 	case t.is("central") && p.peek(0).is("european europe"):
 		t.text = "european"
@@ -65,7 +72,7 @@ func (p *parser) zone(z *namedZone) bool {
 		return false
 	}
 	p.eat("standard daylight summer")
-	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.shouted(t) && !t.is(otherMeanings)
+	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.allCaps(t) && !t.is(otherMeanings)
 	declared := p.peek(-2).is("are in :") && (p.peek(-3).is("times zone timezone") || p.peek(-4).is("times"))
 	if !p.eat("time 시간 시각 기준") && !abbreviation && !declared {
 		return false
@@ -77,22 +84,28 @@ func (p *parser) zone(z *namedZone) bool {
 // offset reads +9, -0500 or +05:30.
 func (p *parser) offset(z *namedZone) bool {
 	return p.try(func() bool {
-		sign, n := p.next(), p.next()
-		hour, minute := n.n, 0
+		sign := p.next()
+		n := p.next()
+		hour := n.n
+		minute := 0
 		if len(n.text) > 2 {
-			hour, minute = n.n/100, n.n%100
+			hour = n.n / 100
+			minute = n.n % 100
 		} else if p.peek(0).is(":") && p.peek(1).small(0, 59) {
 			p.pos++
 			minute = p.next().n
 		}
-		if !sign.is("+ -") || n.kind != numeral || !sign.glued && !n.glued && sign.is("-") || hour > 14 || minute > 59 || p.peek(0).is("am pm") {
+		const largestOffset = 14 // hours, in Kiribati
+		isDash := sign.is("-") && !sign.glued && !n.glued
+		valid := n.kind == numeral && hour <= largestOffset && minute <= 59
+		if !sign.is("+ -") || isDash || !valid || p.peek(0).is("am pm") {
 			return false
 		}
 		seconds := hour*3600 + minute*60
 		if sign.is("-") {
 			seconds = -seconds
 		}
-		*z = namedZone{place: time.FixedZone("", seconds)}
+		*z = namedZone{location: time.FixedZone("", seconds)}
 		return true
 	})
 }
@@ -107,7 +120,9 @@ func (p *parser) zoneAfterClock(z *namedZone) {
 	// After 15:30:00 a minus starts an offset; after 15:30, the end of a range.
 	n := p.peek(1)
 	plus := t.is("+") && (t.glued || len(n.text) == 4 || p.peek(2).is(":"))
-	minus := t.is("-") && p.peek(-2).is(":") && (t.glued && p.peek(-4).is(": t") || !t.glued && n.glued && len(n.text) == 4 && n.text[0] == '0')
+	afterSeconds := t.glued && p.peek(-4).is(": t")
+	mailStyle := !t.glued && n.glued && len(n.text) == 4 && n.text[0] == '0' // "15:30 -0500"
+	minus := t.is("-") && p.peek(-2).is(":") && (afterSeconds || mailStyle)
 	if (plus || minus) && p.offset(z) {
 		return
 	}
@@ -128,31 +143,33 @@ func (p *parser) zoneAfterClock(z *namedZone) {
 func (p *parser) shortZone(z *namedZone) bool {
 	direct := !p.peek(-1).is(", .")
 	t := p.next()
-	capitals := t.kind == word && p.shouted(t)
+	capitals := t.kind == word && p.allCaps(t)
+	endsInT := strings.HasSuffix(t.text, "t")
+	knownAbbreviation := endsInT && (capitals || !t.is("eat wet west")) && zoneChoices()[t.text] != nil
+	looksAbbreviated := endsInT && capitals && len(t.text) >= 3 && len(t.text) <= 4
 	switch {
 	case t.kind == mark, t.kind == none, t.kind == numeral:
 		return false
 	case t.is("z") && t.glued:
-		*z = namedZone{place: time.UTC}
+		*z = namedZone{location: time.UTC}
 	case p.peek(0).is("'") && p.peek(1).is("s") && p.peek(2).is("time"):
-		*z = namedZone{place: p.now.Location(), doubt: true}
+		*z = namedZone{location: p.now.Location(), doubt: true}
 		p.pos += 3
 	case t.is("your my our their his her") && p.eat("time"):
-		*z = namedZone{place: p.now.Location(), doubt: !p.offsetKnown || !t.is("my our")}
+		*z = namedZone{location: p.now.Location(), doubt: !p.offsetKnown || !t.is("my our")}
 		if t.is("your") {
-			*z = namedZone{place: p.user}
+			*z = namedZone{location: p.user}
 		}
 	case t.is("ct pt mt central pacific eastern mountain") && p.namesAThing(p.peek(0)):
 		// "CT scan", "Central Library": probably no zone, but not certainly.
-		*z = namedZone{place: p.now.Location(), doubt: len(t.text) == 2}
+		*z = namedZone{location: p.now.Location(), doubt: len(t.text) == 2}
 		p.pos--
-	case t.is("eastern central mountain pacific uk") || strings.HasSuffix(t.text, "t") && (capitals || !t.is("eat wet west")) && zoneChoices()[t.text] != nil:
+	case t.is("eastern central mountain pacific uk") || knownAbbreviation:
 		*z = p.lookUpZone(t.text)
-	case p.twoWordPlace(t, z):
-	case p.cityTime(t, z):
-	case p.city(t, z):
-	case direct && capitals && len(t.text) >= 3 && len(t.text) <= 4 && strings.HasSuffix(t.text, "t") && !t.is("test appt visit mot vet not but out"):
-		*z = namedZone{place: p.now.Location(), doubt: true}
+	case p.twoWordPlace(t, z) || p.cityTime(t, z) || p.city(t, z):
+		return true
+	case direct && looksAbbreviated && !t.is("test appt visit mot vet not but out"):
+		*z = namedZone{location: p.now.Location(), doubt: true}
 	default:
 		return false
 	}
@@ -160,7 +177,7 @@ func (p *parser) shortZone(z *namedZone) bool {
 }
 
 func (p *parser) namesAThing(t *token) bool {
-	named := p.capitalized(t) && !p.shouted(t) && !t.is("see please")
+	named := p.capitalized(t) && !p.allCaps(t) && !t.is("see please")
 	return t.kind == word && (named || t.is("scan appointment appt session visit evaluation station library park"))
 }
 
@@ -179,21 +196,23 @@ func (p *parser) twoWordPlace(t *token, z *namedZone) bool {
 			return false
 		}
 		*z = p.lookUpZone(name)
-		z.doubt = !p.eat("time") && offsetOf(p.now.In(z.place)) != offsetOf(p.now)
+		z.doubt = !p.eat("time") && offsetOf(p.now.In(z.location)) != offsetOf(p.now)
 		return true
 	})
 }
 
 // cityTime reads "London time" or "New York time", whose first word is t.
 func (p *parser) cityTime(t *token, z *namedZone) bool {
-	if t.kind != word && !t.is("new") || t.is("local on in start end any that same the at of lunch dinner") || !isLetter(t.text[0]) {
+	isWord := (t.kind == word || t.is("new")) && lex.IsLetter(t.text[0])
+	if !isWord || t.is("local on in start end any that same the at of lunch dinner") {
 		return false
 	}
 	if p.peek(0).text != "time" && p.peek(1).text != "time" {
 		return false
 	}
 	titled := func(t *token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
-	start, city := p.pos, titled(t)
+	start := p.pos
+	city := titled(t)
 	if p.peek(0).kind == word && p.peek(1).is("time") {
 		city += "_" + titled(p.next())
 	}
@@ -203,11 +222,11 @@ func (p *parser) cityTime(t *token, z *namedZone) bool {
 	}
 	for area := range strings.FieldsSeq(zoneAreas) {
 		if place := loadZone(titled(&token{text: area}) + "/" + city); place != nil {
-			*z = namedZone{place: place}
+			*z = namedZone{location: place}
 			return true
 		}
 	}
-	*z = namedZone{place: p.now.Location(), doubt: true}
+	*z = namedZone{location: p.now.Location(), doubt: true}
 	return p.capitalized(t)
 }
 
@@ -219,10 +238,13 @@ func (p *parser) city(t *token, z *namedZone) bool {
 	if t.is("in") {
 		t = p.next()
 	}
-	if len(t.text) < len("Rome") || !bracketed && !p.capitalized(t) && (t.isKorean() || t.is("west british indian irish german korean european china")) || p.capitalized(p.peek(0)) || zoneChoices()[t.text] == nil {
+	ordinaryWord := t.isKorean() || t.is("west british indian irish german korean european china")
+	mayBeOrdinary := ordinaryWord && !bracketed && !p.capitalized(t)
+	startsLongerName := p.capitalized(p.peek(0))
+	if len(t.text) < len("Rome") || mayBeOrdinary || startsLongerName || zoneChoices()[t.text] == nil {
 		return false
 	}
 	*z = p.lookUpZone(t.text)
-	z.doubt = !bracketed && offsetOf(p.now.In(z.place)) != offsetOf(p.now)
+	z.doubt = !bracketed && offsetOf(p.now.In(z.location)) != offsetOf(p.now)
 	return true
 }

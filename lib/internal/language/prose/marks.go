@@ -1,6 +1,10 @@
 package prose
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/judge/judge/lib/internal/language/lex"
+)
 
 // longestMark bounds the work on one line: no marker is longer.
 const longestMark = 240
@@ -8,13 +12,14 @@ const longestMark = 240
 func isQuoted(line string) bool {
 	// ">50% done" and ">_<" are the sender's own.
 	rest, ok := strings.CutPrefix(line, ">")
-	return ok && (rest == "" || !isDigit(rest[0]) && rest[0] != '_' && rest[0] != '=')
+	return ok && (rest == "" || (!lex.IsDigit(rest[0]) && rest[0] != '_' && rest[0] != '='))
 }
 
 func quoteFollows(rest string) bool {
 	for range 3 {
 		var line string
-		if line, rest = nextLine(rest); isQuoted(line) {
+		line, rest = nextLine(rest)
+		if isQuoted(line) {
 			return true
 		}
 	}
@@ -25,7 +30,8 @@ func quoteFollows(rest string) bool {
 func nextLine(text string) (line, rest string) {
 	for range 4 {
 		line, text, _ = strings.Cut(text, "\n")
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			break
 		}
 	}
@@ -38,21 +44,22 @@ func startsForward(line string) bool {
 	mark := undecorated(line)
 	ruled := len(mark) < len(line)
 	return hasPrefix(mark, "begin forwarded message") ||
-		(ruled || len(mark) < 20) && hasPrefix(mark, "forwarded message", "전달된 메시지", "전달된 메일", "전달 메시지") ||
-		ruled && hasPrefix(mark, "forwarded by ")
+		((ruled || len(mark) < 20) && hasPrefix(mark, "forwarded message", "전달된 메시지", "전달된 메일", "전달 메시지")) ||
+		(ruled && hasPrefix(mark, "forwarded by "))
 }
 
 // startsHistory reports whether an earlier message starts here, unquoted.
 func startsHistory(line, rest string) bool {
 	mark := undecorated(line)
-	if len(mark) < 24 && hasPrefix(mark, "original message", "original appointment", "reply message", "원본 메시지", "원본 메일", "원본메시지") {
+	if len(mark) < 24 && hasPrefix(mark, "original message", "original appointment", "reply message",
+		"원본 메시지", "원본 메일", "원본메시지") {
 		return true
 	}
 	next, rest := nextLine(rest)
 	after, _ := nextLine(rest)
 	if hasPrefix(mark, "from:", "보낸 사람:", "보낸사람:", "보낸사람 :") {
 		// A ticket also says From, To and Date, but it has no subject.
-		return isHeader(next) && isHeader(after) && headerSubject(rest) != "" || hasPrefix(next, "sent:", "보낸 날짜:")
+		return (isHeader(next) && isHeader(after) && headerSubject(rest) != "") || hasPrefix(next, "sent:", "보낸 날짜:")
 	}
 	// Lotus Notes: a name and a time, then the recipients.
 	return len(line) < 120 && hasSuffix(line, " am", " pm") && strings.Count(line, "/") >= 2 &&
@@ -60,7 +67,8 @@ func startsHistory(line, rest string) bool {
 }
 
 func isHeader(line string) bool {
-	return hasPrefix(strings.TrimLeft(line, "*"), "from:", "sent:", "date:", "to:", "cc:", "bcc:", "subject:", "reply-to:", "importance:",
+	return hasPrefix(strings.TrimLeft(line, "*"), "from:", "sent:", "date:", "to:", "cc:", "bcc:",
+		"subject:", "reply-to:", "importance:",
 		"보낸 사람:", "보낸사람:", "보낸사람 :", "받는 사람:", "받는사람:", "받는사람 :", "보낸 날짜:", "날짜:", "참조:", "제목:")
 }
 
@@ -103,7 +111,8 @@ func isAttribution(line, rest string) bool {
 		return dated || strings.Contains(line, "@") || quoteFollows(rest)
 	}
 	next, _ := nextLine(rest)
-	return dated && len(next) < 60 && hasSuffix(next, "wrote:") && !hasPrefix(next, "on ", "at ") && !hasSuffix(line, ".", "?", "!")
+	return dated && len(next) < 60 && hasSuffix(next, "wrote:") && !hasPrefix(next, "on ", "at ") &&
+		!hasSuffix(line, ".", "?", "!")
 }
 
 // startsSignature recognises "-- ". A postscript after it is still read.
@@ -112,8 +121,12 @@ func startsSignature(line string) bool { return line == "--" }
 func isPostscript(line string) bool { return hasPrefix(line, "p.s", "ps:", "ps.", "ps ", "추신") }
 
 func isDeviceNote(line string) bool {
-	return len(line) < 60 && (hasPrefix(line, "sent from my ", "get outlook for ", "sent from outlook", "sent from mail for", "sent from yahoo") &&
-		!strings.ContainsAny(line, "?,") || hasSuffix(line, "에서 보냄", "에서 보낸 메일"))
+	if len(line) >= 60 {
+		return false
+	}
+	english := hasPrefix(line, "sent from my ", "get outlook for ", "sent from outlook", "sent from mail for",
+		"sent from yahoo")
+	return (english && !strings.ContainsAny(line, "?,")) || hasSuffix(line, "에서 보냄", "에서 보낸 메일")
 }
 
 // startsDisclaimer recognises the first line of a legal or ecological footer.
@@ -123,7 +136,8 @@ func startsDisclaimer(line string) bool {
 	case hasPrefix(line, "confidentiality notice", "disclaimer:", "legal notice:", "please consider the environment",
 		"if you are not the intended", "if you have received this", "if you received this"):
 		return !hasPrefix(line, "if you") || contains(line, "intended", "in error", "by mistake")
-	case hasPrefix(line, "this e-mail", "this email", "this message", "this communication", "this transmission", "the information ", "the contents of this"):
+	case hasPrefix(line, "this e-mail", "this email", "this message", "this communication",
+		"this transmission", "the information ", "the contents of this"):
 		return contains(line, "confidential", "privileged", "intended only", "intended solely", "property of")
 	case hasPrefix(line, "본 메일", "이 메일", "본 이메일", "상기 메일"):
 		return contains(line, "기밀", "비밀", "지정된 수신", "무단")
@@ -170,4 +184,3 @@ func lower(c byte) byte {
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }

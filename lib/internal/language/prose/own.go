@@ -30,7 +30,8 @@ func Own(text string) string {
 func announceForward(text string) string {
 	own, quoted, found := strings.Cut("\n"+text, "\n> ")
 	isReply := strings.HasSuffix(strings.TrimSpace(own), "wrote:")
-	if found && !isReply && (strings.HasPrefix(quoted, "Begin forwarded message:") || strings.HasPrefix(quoted, "전달된 메시지 시작:")) {
+	if found && !isReply && (strings.HasPrefix(quoted, "Begin forwarded message:") ||
+		strings.HasPrefix(quoted, "전달된 메시지 시작:")) {
 		return (own + "\n" + quoted)[1:]
 	}
 	return text
@@ -60,8 +61,8 @@ func beforeFooter(line string) string {
 	return line
 }
 
-// A sieve decides line by line what to keep.
-type sieve struct {
+// A lineFilter decides line by line what to keep.
+type lineFilter struct {
 	kept      strings.Builder
 	paragraph []string // kept lines since the last blank one
 	forwarded bool     // quotation marks belong to a forwarded message
@@ -72,7 +73,7 @@ type sieve struct {
 }
 
 func sift(text string, passedOn bool) string {
-	s := sieve{passedOn: passedOn, forwarded: passedOn}
+	s := lineFilter{passedOn: passedOn, forwarded: passedOn}
 	for text != "" {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
@@ -83,13 +84,14 @@ func sift(text string, passedOn bool) string {
 }
 
 // take judges one line, given the text that follows it.
-func (s *sieve) take(line, rest string) {
+func (s *lineFilter) take(line, rest string) {
 	quoted := isQuoted(line)
 	if quoted && s.headers { // so the forwarded message is itself quoted
 		s.forwarded = true
 	}
 	if quoted && s.forwarded {
-		line, quoted = strings.TrimLeft(line, ">| \t"), false
+		line = strings.TrimLeft(line, ">| \t")
+		quoted = false
 	}
 	switch {
 	case line == "" || quoted:
@@ -103,39 +105,45 @@ func (s *sieve) take(line, rest string) {
 	case isAttribution(line, rest):
 		s.endParagraph()
 		// With marked quotes after it, the sender may answer between them.
-		if s.forwarded && s.kept.Len() > 0 || !s.passedOn && !quoteFollows(rest) {
-			s.skipping, s.history = true, true
+		if (s.forwarded && s.kept.Len() > 0) || (!s.passedOn && !quoteFollows(rest)) {
+			s.skipping = true
+			s.history = true
 		}
 	case startsSignature(line):
 		s.endParagraph()
 		s.skipping = s.skipping || s.kept.Len() > 0
 	case isDeviceNote(line):
-	case !s.skipping || !s.history && isPostscript(line):
-		s.headers, s.skipping = false, false
+	case !s.skipping || (!s.history && isPostscript(line)):
+		s.headers = false
+		s.skipping = false
 		s.paragraph = append(s.paragraph, line)
 	}
 }
 
-func (s *sieve) startForward() {
+func (s *lineFilter) startForward() {
 	s.endParagraph()
 	if s.history {
 		return // forwarded by an earlier message of the thread
 	}
-	s.headers, s.skipping = true, false
+	s.headers = true
+	s.skipping = false
 }
 
 // startHistory handles a header block, which some mail programs put above both
 // the message that is answered and the message that is forwarded.
-func (s *sieve) startHistory() {
+func (s *lineFilter) startHistory() {
 	s.endParagraph()
-	if s.passedOn && s.kept.Len() == 0 || !s.history && pointsBelow(s.kept.String()) {
-		s.headers, s.skipping = true, false
+	if (s.passedOn && s.kept.Len() == 0) || (!s.history && pointsBelow(s.kept.String())) {
+		s.headers = true
+		s.skipping = false
 		return
 	}
-	s.skipping, s.history, s.headers = true, true, false
+	s.skipping = true
+	s.history = true
+	s.headers = false
 }
 
-func (s *sieve) keepSubject(line string) {
+func (s *lineFilter) keepSubject(line string) {
 	if subject, ok := cutSubject(line); ok && subject != "" {
 		s.paragraph = append(s.paragraph, subject)
 		s.endParagraph()
@@ -143,7 +151,7 @@ func (s *sieve) keepSubject(line string) {
 }
 
 // endParagraph keeps the lines so far, up to any that begin a legal notice.
-func (s *sieve) endParagraph() {
+func (s *lineFilter) endParagraph() {
 	lines := s.paragraph
 	s.paragraph = s.paragraph[:0]
 	for i, line := range lines {

@@ -3,6 +3,8 @@ package prose
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // longestSentence is the most bytes that Cut returns as one sentence.
@@ -57,8 +59,8 @@ func isWrapped(line, next string) bool {
 		return false
 	}
 	last := line[len(line)-1]
-	return isLower(next[0]) && !strings.HasPrefix(next, "http") && last < utf8.RuneSelf ||
-		len(line) <= 80 && (isLower(last) || last == ',') && (isUpper(next[0]) || isDigit(next[0]))
+	return (isLower(next[0]) && !strings.HasPrefix(next, "http") && last < utf8.RuneSelf) ||
+		(len(line) <= 80 && (isLower(last) || last == ',') && (isUpper(next[0]) || lex.IsDigit(next[0])))
 }
 
 // stops reports whether the mark that ends before also ends a sentence.
@@ -77,7 +79,8 @@ func isAbbreviation(word, after string) bool {
 	switch word {
 	case "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "vs", "e.g", "i.e", "approx", "cf", "P.S", "U.S":
 		return true
-	case "a.m", "p.m", "etc", "Inc", "Corp", "Ltd", "Co", "No", "no", "ext", "appt", "Mon", "Tue", "Tues", "Wed", "Thu", "Thurs", "Fri", "Sat", "Sun",
+	case "a.m", "p.m", "etc", "Inc", "Corp", "Ltd", "Co", "No", "no", "ext", "appt", "Mon", "Tue", "Tues", "Wed",
+		"Thu", "Thurs", "Fri", "Sat", "Sun",
 		"Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec":
 		return after != "" && !isUpper(after[0])
 	}

@@ -15,7 +15,7 @@ func Visible(text string) string {
 			i += 8
 			continue
 		}
-		if c := text[i]; ' ' <= c && c < 0x7f || c == '\n' {
+		if c := text[i]; (' ' <= c && c < 0x7f) || c == '\n' {
 			i++
 			continue
 		}
@@ -46,7 +46,8 @@ func rewrite(text string, from int) string {
 		} else if strings.HasPrefix(text, "\r\n") {
 			size++
 		}
-		if r = plain(r); r != hidden {
+		r = plain(r)
+		if r != hidden {
 			out.WriteRune(r)
 		}
 		text = text[size:]
@@ -62,10 +63,12 @@ func plain(r rune) rune {
 		return r
 	case r == '\r', r == '\n', r == '\v', r == '\f', r == 0x85, r == 0x2028, r == 0x2029:
 		return '\n'
-	case r == '\t', r == 0xA0, 0x2000 <= r && r <= 0x200A, r == 0x202F, r == 0x205F, r == 0x3000, r == 0x2800, r == 0x3164:
+	case r == '\t', r == 0xA0, 0x2000 <= r && r <= 0x200A, r == 0x202F, r == 0x205F, r == 0x3000, r == 0x2800,
+		r == 0x3164:
 		return ' '
 	case r < ' ', 0x7F <= r && r < 0xA0, r == 0xAD, r == 0x34F, r == 0x61C, r == 0x180E, r == 0xFEFF,
-		0x200B <= r && r <= 0x200F, 0x202A <= r && r <= 0x202E, 0x2060 <= r && r <= 0x206F, 0xE0000 <= r && r <= 0xE007F:
+		0x200B <= r && r <= 0x200F, 0x202A <= r && r <= 0x202E, 0x2060 <= r && r <= 0x206F,
+		0xE0000 <= r && r <= 0xE007F:
 		return hidden
 	case 0xFF01 <= r && r <= 0xFF5E:
 		return r - 0xFF01 + '!'

@@ -39,7 +39,14 @@ type Row struct {
 
 // Message returns the row without its labels.
 func (r Row) Message() triage.Message {
-	return triage.Message{Source: r.Set, ItemID: r.ItemID, From: r.From, Subject: r.Subject, Text: r.Text, ReceivedAt: r.ReceivedAt}
+	return triage.Message{
+		Source:     r.Set,
+		ItemID:     r.ItemID,
+		From:       r.From,
+		Subject:    r.Subject,
+		Text:       r.Text,
+		ReceivedAt: r.ReceivedAt,
+	}
 }
 
 // Own returns the part of the row that is judged.

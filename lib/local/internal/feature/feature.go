@@ -39,8 +39,10 @@ const (
 	kindEndingTopic // with a topic
 )
 
-// Pace says how fast a feature's weight should be learned, beside the others.
-func (id ID) Pace() float32 {
+// RateFactor scales the learning rate of a feature's weight. Kinds that are few
+// and telling learn faster than those that overlap a great deal. The factors
+// are tuned.
+func (id ID) RateFactor() float32 {
 	switch uint64(id) & 0xFF {
 	case kindWord, kindStem:
 		return 2
@@ -62,27 +64,32 @@ func (r *Reader) emit(kind, hash uint64) {
 // patterns that their parts of speech make, and the topics that occur together.
 func (r *Reader) emitSentence() {
 	edge := token{word: shapeEdge, part: shapeEdge, pause: true}
-	before, last := &edge, &edge
+	before := &edge
+	last := &edge
 	var all topics
 	var opening, grammar uint64
+	const openingWords = 3
 	position := 0 // in the clause
 	for i := range r.tokens {
 		t := &r.tokens[i]
 		r.emitWord(before, last, t)
-		if t.minor {
+		if t.functionWord {
 			r.emit(kindGrammar, join(grammar, t.part))
 			grammar = t.part
 		}
 		if last.pause {
-			position, opening = 0, 0
+			position = 0
+			opening = 0
 		}
-		if position < 3 {
+		if position < openingWords {
 			r.emit(kindOpening, join(opening, t.word))
 			opening = join(opening, t.part)
 			r.emit(kindOpening, opening+1)
 		}
-		all = all.with(t.topics)
-		before, last, position = last, t, position+1
+		all = all.union(t.topics)
+		before = last
+		last = t
+		position++
 	}
 	r.emit(kindClosing, last.word)
 	r.emit(kindClosing, join(before.word, last.word))
@@ -90,7 +97,7 @@ func (r *Reader) emitSentence() {
 		r.emit(kindClosing, join(r.tokens[0].part, last.part)+1)
 	}
 	r.emit(kindLength, uint64(bits.Len(uint(len(r.tokens)))))
-	r.said = all
+	r.sentenceTopics = all
 	r.countSentence(last)
 	r.emitTopics(all)
 	r.emitEnding(all)
@@ -98,7 +105,7 @@ func (r *Reader) emitSentence() {
 
 func (r *Reader) emitWord(before, last, t *token) {
 	r.emit(kindWord, t.word)
-	if t.stem != 0 && !t.minor {
+	if t.stem != 0 && !t.functionWord {
 		r.emit(kindStem, t.stem)
 	}
 	r.emit(kindPair, join(last.word, t.word))
@@ -115,10 +122,11 @@ func (r *Reader) emitWord(before, last, t *token) {
 const mostEarlier = 16
 
 func (r *Reader) emitTopics(set topics) {
-	if r.earlier = r.topics.list(r.earlier[:0]); len(r.earlier) > mostEarlier {
+	r.earlier = r.topics.list(r.earlier[:0])
+	if len(r.earlier) > mostEarlier {
 		r.earlier = r.earlier[:0]
 	}
-	r.topics = r.topics.with(set)
+	r.topics = r.topics.union(set)
 	list := r.listed(set)
 	for i, n := range list {
 		r.emit(kindTopic, n)

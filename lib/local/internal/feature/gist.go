@@ -11,7 +11,7 @@ type Gist struct {
 	Terms  []Term // each once
 	Weight int    // of all the terms
 
-	alarms, comforts topics
+	alarms, reassurances topics
 }
 
 // A Term is a word and how much it says about the message.
@@ -30,8 +30,8 @@ func (r *Reader) Gist(t Text, g *Gist) {
 	for len(g.Terms) < longestGist && r.nextSentence() != "" {
 		for i := range r.tokens {
 			t := &r.tokens[i]
-			g.Terms = append(g.Terms, Term{cmp.Or(t.stem, t.word), t.weight()})
-			r.topics = r.topics.with(t.topics)
+			g.Terms = append(g.Terms, Term{Hash: cmp.Or(t.stem, t.word), Weight: t.weight()})
+			r.topics = r.topics.union(t.topics)
 		}
 	}
 	slices.SortFunc(g.Terms, func(a, b Term) int { return cmp.Or(cmp.Compare(a.Hash, b.Hash), b.Weight-a.Weight) })
@@ -39,24 +39,32 @@ func (r *Reader) Gist(t Text, g *Gist) {
 	for _, t := range g.Terms {
 		g.Weight += t.Weight
 	}
-	g.alarms, g.comforts = r.topics.among(r.lexicon.alarms), r.topics.among(r.lexicon.comforts)
+	g.alarms = r.topics.intersect(r.lexicon.alarms)
+	g.reassurances = r.topics.intersect(r.lexicon.reassurances)
 }
 
 // weight is low for what varies between two messages from one template, and
 // for what all messages have.
 func (t *token) weight() int {
+	const (
+		numberOrGrammar = 1
+		name            = 3
+		contentWord     = 10
+	)
 	switch {
-	case t.stem == 0 || t.minor:
-		return 1
+	case t.stem == 0 || t.functionWord:
+		return numberOrGrammar
 	case t.part == shapeName:
-		return 3
+		return name
 	}
-	return 10
+	return contentWord
 }
 
 // Worse reports whether g speaks of a kind of trouble that other does not, as
 // "the backup failed" does beside "the backup ran".
-func (g *Gist) Worse(other *Gist) bool { return g.alarms.among(other.alarms) != g.alarms }
+func (g *Gist) Worse(other *Gist) bool { return g.alarms.intersect(other.alarms) != g.alarms }
 
 // Better reports whether g says that all is well in a way that other does not.
-func (g *Gist) Better(other *Gist) bool { return g.comforts.among(other.comforts) != g.comforts }
+func (g *Gist) Better(other *Gist) bool {
+	return g.reassurances.intersect(other.reassurances) != g.reassurances
+}

@@ -20,9 +20,9 @@ var (
 // A topics is a set of topics, by number.
 type topics struct{ low, high uint64 }
 
-func (s topics) with(t topics) topics { return topics{s.low | t.low, s.high | t.high} }
+func (s topics) union(t topics) topics { return topics{low: s.low | t.low, high: s.high | t.high} }
 
-func (s topics) among(t topics) topics { return topics{s.low & t.low, s.high & t.high} }
+func (s topics) intersect(t topics) topics { return topics{low: s.low & t.low, high: s.high & t.high} }
 
 func (s topics) empty() bool { return s.low|s.high == 0 }
 
@@ -61,7 +61,7 @@ type lexicon struct {
 	topics []string
 
 	// The topics that say that something is wrong, and that nothing is.
-	alarms, comforts topics
+	alarms, reassurances topics
 	// Those of bulk mail, and of a polite offer of help.
 	bulk, offered topics
 	// The parts of speech that the code asks about.
@@ -82,7 +82,8 @@ func (l *lexicon) find(key uint64) (s *slot, check slot) {
 	key *= golden
 	check = slot(key>>16) &^ senseMask
 	for i := key >> (64 - lexiconBits); ; i++ {
-		if s = &l.slots[i%(1<<lexiconBits)]; min(*s, *s&^senseMask^check) == 0 {
+		s = &l.slots[i%(1<<lexiconBits)]
+		if *s == 0 || *s&^senseMask == check {
 			return s, check
 		}
 	}
@@ -97,15 +98,21 @@ func (l *lexicon) sense(key uint64) *sense {
 func (l *lexicon) add(key uint64, more sense) {
 	s, check := l.find(key)
 	old := l.senses[*s&senseMask]
-	now := sense{old.topics.with(more.topics), cmp.Or(more.part, old.part), old.opens || more.opens}
+	now := sense{
+		topics: old.topics.union(more.topics),
+		part:   cmp.Or(more.part, old.part),
+		opens:  old.opens || more.opens,
+	}
 	if now == old {
 		return
 	}
 	// A group's words come together, so an equal sense is likely a recent one.
-	recent := max(len(l.senses)-16, 0)
+	const lookBack = 16
+	recent := max(len(l.senses)-lookBack, 0)
 	n := slices.Index(l.senses[recent:], now)
 	if n < 0 {
-		n, l.senses = len(l.senses)-recent, append(l.senses, now)
+		n = len(l.senses) - recent
+		l.senses = append(l.senses, now)
 	}
 	*s = check | slot(recent+n)
 }
@@ -113,7 +120,8 @@ func (l *lexicon) add(key uint64, more sense) {
 func (l *lexicon) topic(name string) topics {
 	n := slices.Index(l.topics, name)
 	if n < 0 {
-		n, l.topics = len(l.topics), append(l.topics, name)
+		n = len(l.topics)
+		l.topics = append(l.topics, name)
 	}
 	if n < 64 {
 		return topics{low: 1 << n}
@@ -130,14 +138,17 @@ var groups = sync.OnceValue(func() *lexicon {
 			}
 		}
 	}
-	for _, name := range []string{"broken", "danger", "blocked", "warning", "due", "moved", "cancelled", "can't", "not"} {
-		l.alarms = l.alarms.with(l.topic(name))
+	for name := range strings.FieldsSeq("broken danger blocked warning due moved cancelled can't not") {
+		l.alarms = l.alarms.union(l.topic(name))
 	}
-	l.past, l.foreign = partOfSpeech("past"), partOfSpeech("foreign")
-	l.and, l.but, l.so = partOfSpeech("and"), partOfSpeech("but"), partOfSpeech("so")
-	l.bulk = l.topic("bulk").with(l.topic("hype")).with(l.topic("offer"))
+	l.past = partOfSpeech("past")
+	l.foreign = partOfSpeech("foreign")
+	l.and = partOfSpeech("and")
+	l.but = partOfSpeech("but")
+	l.so = partOfSpeech("so")
+	l.bulk = l.topic("bulk").union(l.topic("hype")).union(l.topic("offer"))
 	l.offered = l.topic("offered")
-	l.comforts = l.topic("fixed").with(l.topic("waived"))
+	l.reassurances = l.topic("fixed").union(l.topic("waived"))
 	return l
 })
 

@@ -22,7 +22,7 @@ func TestTopicsAreFound(t *testing.T) {
 		"휴강입니다": "cancelled", "안 오셔도 돼요": "waived", "3시에": "clock", "보냈어": "past",
 	} {
 		r.Reset(Text{Body: text})
-		if r.Next(); r.topics.among(r.lexicon.topic(name)).empty() {
+		if r.Next(); r.topics.intersect(r.lexicon.topic(name)).empty() {
 			t.Errorf("%q lacks the topic %s", text, name)
 		}
 	}

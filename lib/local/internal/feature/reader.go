@@ -14,10 +14,10 @@ type Reader struct {
 	counts
 
 	// Of the current sentence:
-	said   topics
-	tokens []token
-	run    run
-	ids    []ID
+	sentenceTopics topics
+	tokens         []token
+	run            run
+	ids            []ID
 
 	list, earlier []uint64 // space for topics
 	// recent spares most words the lexicon.
@@ -35,12 +35,17 @@ type counts struct {
 func NewReader() *Reader { return &Reader{lexicon: groups()} }
 
 // Reset starts on another text.
-func (r *Reader) Reset(t Text) { r.text, r.topics, r.counts = t, topics{}, counts{} }
+func (r *Reader) Reset(t Text) {
+	r.text = t
+	r.topics = topics{}
+	r.counts = counts{}
+}
 
 // Next returns the next sentence and its features, which last until the next
 // call. After the last sentence it returns none.
 func (r *Reader) Next() (sentence string, ids []ID) {
-	if sentence = r.nextSentence(); sentence == "" {
+	sentence = r.nextSentence()
+	if sentence == "" {
 		return "", nil
 	}
 	r.emitSentence()
@@ -52,12 +57,14 @@ func (r *Reader) Envelope() []ID {
 	counted := r.counts // a name is in no language
 	r.sender = true
 	r.tokenize(r.text.From)
-	r.sender, r.counts, r.ids = false, counted, r.ids[:0]
+	r.sender = false
+	r.counts = counted
+	r.ids = r.ids[:0]
 	r.emitEnvelope()
 	return r.ids
 }
 
-// A Shape counts what sets bulk mail apart from a letter.
+// A Shape counts what sets bulk mail apart from personal mail.
 type Shape struct {
 	Links     int // and mail addresses
 	Fragments int // sentences with no full stop, such as headlines
@@ -70,19 +77,24 @@ func (r *Reader) Shape() Shape { return r.shape }
 // Courteous reports whether the last sentence only offers help, as "let me know
 // if you have any questions" does.
 func (r *Reader) Courteous() bool {
-	return !r.said.among(r.lexicon.offered).empty() && r.said.among(topicQuestion).empty()
+	return !r.sentenceTopics.intersect(r.lexicon.offered).empty() && r.sentenceTopics.intersect(topicQuestion).empty()
 }
 
 // Foreign reports whether what has been read is neither English nor Korean.
 func (r *Reader) Foreign() bool {
-	return r.foreign > 0 && r.foreign >= r.known || r.words >= 4 && r.known*5 < r.words
+	// English prose has a known word in far more than one place in five, but a
+	// text of under four words may have none by chance.
+	const fewestWords, wordsPerKnown = 4, 5
+	mostlyForeign := r.foreign > 0 && r.foreign >= r.known
+	mostlyUnknown := r.words >= fewestWords && r.known*wordsPerKnown < r.words
+	return mostlyForeign || mostlyUnknown
 }
 
 func (r *Reader) countSentence(last *token) {
 	if last.word != '.'<<8 && last.word != '?'<<8 && last.word != '!'<<8 {
 		r.shape.Fragments++
 	}
-	if !r.said.among(r.lexicon.bulk).empty() {
+	if !r.sentenceTopics.intersect(r.lexicon.bulk).empty() {
 		r.shape.Bulk++
 	}
 }
@@ -100,7 +112,9 @@ func (r *Reader) nextSentence() (sentence string) {
 }
 
 func (r *Reader) tokenize(s string) {
-	r.ids, r.tokens, r.run = r.ids[:0], r.tokens[:0], run{}
+	r.ids = r.ids[:0]
+	r.tokens = r.tokens[:0]
+	r.run = run{}
 	for i := 0; i < len(s); {
 		if s[i] <= ' ' {
 			i++
@@ -116,11 +130,13 @@ func (r *Reader) push(t token) { r.tokens = append(r.tokens, t) }
 func (r *Reader) findPhrases() {
 	for i := range r.tokens {
 		t := &r.tokens[i]
-		key, open := t.stem, t.opens
+		key := t.stem
+		open := t.opens
 		for next := i + 1; open && next < len(r.tokens); next++ {
 			key = join(key, r.tokens[next].stem)
 			e := r.lexicon.sense(key)
-			t.topics, open = t.topics.with(e.topics), e.opens
+			t.topics = t.topics.union(e.topics)
+			open = e.opens
 		}
 	}
 }

@@ -27,17 +27,21 @@ func hashSyllables(s string) uint64 {
 // scanSyllables reads a Korean word. Its meaning is in its first syllables and
 // its grammar in its last, so short runs of them are features.
 func (r *Reader) scanSyllables(s string) (n int) {
-	t, u, count := token{word: seed}, &r.run, 0
+	t := token{word: seed}
+	u := &r.run
+	count := 0
 	for n < len(s) {
 		c, size := utf8.DecodeRuneInString(s[n:])
 		if !isSyllable(c) {
 			break
 		}
-		if !isHangul(c) {
+		if !isKorean(c) {
 			r.foreign++
 		}
 		u.add(c)
-		n, count, t.word = n+size, count+1, join(t.word, uint64(c))
+		n += size
+		count++
+		t.word = join(t.word, uint64(c))
 		if count <= 2 {
 			t.stem = t.word
 		}
@@ -48,15 +52,15 @@ func (r *Reader) scanSyllables(s string) (n int) {
 			r.emit(kindWordStart, u.hashes[0])
 		} else {
 			r.emit(kindLetter, join(finalLetter(u.last[1]), uint64(c)))
-			t.topics = t.topics.with(r.lexicon.sense(u.hashes[1]).topics)
+			t.topics = t.topics.union(r.lexicon.sense(u.hashes[1]).topics)
 		}
-		t.topics = t.topics.with(r.lexicon.sense(u.hashes[2]).topics).with(r.lexicon.sense(u.hashes[3]).topics)
+		t.topics = t.topics.union(r.lexicon.sense(u.hashes[2]).topics).union(r.lexicon.sense(u.hashes[3]).topics)
 		if finalLetter(c) == letterSS && c != '있' && c != '겠' {
-			t.topics = t.topics.with(topicPast)
+			t.topics = t.topics.union(topicPast)
 		}
 	}
 	if count == 1 {
-		t.topics = t.topics.with(r.lexicon.sense(t.word).topics)
+		t.topics = t.topics.union(r.lexicon.sense(t.word).topics)
 	} else {
 		r.emit(kindWordEnd, u.hashes[1])
 		r.emit(kindWordEnd, join(rhyme(u.last[1]), uint64(u.last[0])))
@@ -75,14 +79,16 @@ func (r *Reader) scanSyllables(s string) (n int) {
 
 const (
 	firstSyllable = 0xAC00
+	vowels        = 21
+	finals        = 28 // 27 closing consonants, and none
 	letterSS      = 20 // the final ㅆ, which marks the past tense
 )
 
 // finalLetter numbers the consonant that closes a Hangul syllable; 0 is none.
-func finalLetter(c rune) uint64 { return uint64(max(c-firstSyllable, 0) % 28) }
+func finalLetter(c rune) uint64 { return uint64(max(c-firstSyllable, 0) % finals) }
 
-// rhyme numbers a syllable without its first consonant.
-func rhyme(c rune) uint64 { return uint64(max(c-firstSyllable, 0)%(21*28)) + 28 }
+// rhyme numbers a syllable without its first consonant, above all final letters.
+func rhyme(c rune) uint64 { return uint64(max(c-firstSyllable, 0)%(vowels*finals)) + finals }
 
 // emitEnding describes how a Korean sentence ends, which is where it becomes a
 // question, a request or a statement, and what it has before that ending.

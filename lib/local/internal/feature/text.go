@@ -1,6 +1,11 @@
 package feature
 
-import "github.com/judge/judge/lib/internal/language/prose"
+import (
+	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
+	"github.com/judge/judge/lib/internal/language/prose"
+)
 
 // A Text is the part of a message that is judged.
 type Text struct {
@@ -22,7 +27,8 @@ func NewText(from, subject, text string) Text {
 		t.Subject, t.Reply = prose.Topic(prose.Visible(subject))
 	}
 	if t.Body == "" {
-		t.Body, t.Subject = t.Subject, ""
+		t.Body = t.Subject
+		t.Subject = ""
 	}
 	return t
 }
@@ -31,16 +37,20 @@ func NewText(from, subject, text string) Text {
 func (t Text) Korean() bool {
 	hangul := countHangul(t.Subject) + countHangul(t.Body)
 	// A syllable says as much as a few letters, and Korean borrows many words.
-	return hangul > 0 && hangul*8 > countLetters(t.Subject)+countLetters(t.Body)
+	const lettersPerSyllable = 8
+	return hangul > 0 && hangul*lettersPerSyllable > countLetters(t.Subject)+countLetters(t.Body)
 }
 
 // countHangul goes by the first bytes of syllables and of lone letters.
 func countHangul(s string) (n int) {
-	for len(s) >= 8 && (four(s)|four(s[4:]))&0x80808080 == 0 { // ASCII
-		s = s[8:]
-	}
 	for i := range len(s) {
-		if c := s[i]; c >= 0xE3 && (0xEA <= c && c <= 0xED || c == 0xE3 && i+1 < len(s) && s[i+1]&0xFE == 0x84) {
+		c := s[i]
+		if c < utf8.RuneSelf {
+			continue
+		}
+		syllable := 0xEA <= c && c <= 0xED
+		loneLetter := c == 0xE3 && i+1 < len(s) && (s[i+1] == 0x84 || s[i+1] == 0x85)
+		if syllable || loneLetter {
 			n++
 		}
 	}
@@ -54,7 +64,7 @@ func countLetters(s string) (n int) {
 		switch c := s[i]; {
 		case c == '/' || c <= ' ':
 			inLink = c == '/'
-		case isLetter(c) && !inLink:
+		case lex.IsLetter(c) && !inLink:
 			n++
 		}
 	}

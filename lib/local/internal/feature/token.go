@@ -3,19 +3,22 @@ package feature
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // A token is a word, a number or a mark.
 type token struct {
-	word   uint64 // itself, in lower case
-	stem   uint64 // without its ending
-	part   uint64 // its part of speech, or failing that its shape
-	topics topics
-	minor  bool // a word of grammar
-	opens  bool // a phrase may start with it
-	pause  bool // a clause may start after it
+	word         uint64 // itself, in lower case
+	stem         uint64 // without its ending
+	part         uint64 // its part of speech, or failing that its shape
+	topics       topics
+	functionWord bool // a word of grammar
+	opens        bool // a phrase may start with it
+	pause        bool // a clause may start after it
 }
 
+// The constants of the hashes: 2^64 over the golden ratio, and those of FNV-1a.
 const (
 	golden = 0x9E3779B97F4A7C15
 	prime  = 0x100000001B3
@@ -46,6 +49,7 @@ const (
 )
 
 // hashString hashes a word eight bytes at a time, ignoring the case of ASCII.
+// Trained weights are stored under these hashes, so they cannot change.
 func hashString(s string) uint64 {
 	const lowerCase = 0x2020202020202020
 	h := uint64(len(s))
@@ -72,38 +76,46 @@ func join(a, b uint64) uint64 {
 	return h ^ h>>32
 }
 
+// shortestStem is the length in bytes of a word that is too short to have an ending.
+const shortestStem = 3
+
 // stemOf hashes a word without its English ending, and says which that was.
 func stemOf(word string) (stem, shape uint64) {
-	n, shape := len(word), shapeWord
+	n := len(word)
+	shape = shapeWord
 	at := func(back int) byte { return word[n-back] | 0x20 }
+	if n <= shortestStem {
+		return hashString(word) + 1, shape
+	}
 	switch {
-	case n <= 3:
 	case at(1) == 's' && at(2) == '\'':
 		n -= 2
 	case at(1) == 's' && at(2) != 's' && at(2) != 'u':
-		n, shape = n-1, shapePlural
+		n--
+		shape = shapePlural
 	case n > 4 && at(1) == 'y' && at(2) == 'l' && at(3) != 'p':
-		n, shape = n-2, shapeLy
+		n -= 2
+		shape = shapeLy
 	case at(1) == 'd' && at(2) == 'e' && at(3) != 'e':
-		n, shape = n-2, shapePast
+		n -= 2
+		shape = shapePast
 	}
 	if n > 5 && at(1) == 'g' && at(2) == 'n' && at(3) == 'i' {
-		n, shape = n-3, shapeIng
+		n -= 3
+		shape = shapeIng
 	}
-	for n > 3 && (at(1) == 'e' || at(1) == 'i' || at(1) == 'y' || at(1) == at(2)) {
+	for n > shortestStem && (at(1) == 'e' || at(1) == 'i' || at(1) == 'y' || at(1) == at(2)) {
 		n--
 	}
 	return hashString(word[:n]) + 1, shape
 }
 
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isDigit(c byte) bool  { return c-'0' < 10 }
-
 // isSyllable reports whether r is written without spaces between its words'
 // parts: Hangul, kana and ideographs.
-func isSyllable(r rune) bool { return isHangul(r) || 0x3040 <= r && r < 0xA000 }
+func isSyllable(r rune) bool { return isKorean(r) || (0x3040 <= r && r < 0xA000) }
 
-func isHangul(r rune) bool { return 0xAC00 <= r && r <= 0xD7A3 || 0x3131 <= r && r <= 0x3163 }
+// isKorean reports whether r is a Hangul syllable or a lone letter, as in ㅋㅋ.
+func isKorean(r rune) bool { return lex.IsHangul(r) || ('ㄱ' <= r && r <= 'ㅣ') }
 
 // isAlphabetic reports whether r is a letter beyond ASCII, of an alphabet.
 func isAlphabetic(r rune) bool { return 0xC0 <= r && r < 0x2000 && r != '×' && r != '÷' }
@@ -112,9 +124,9 @@ func isAlphabetic(r rune) bool { return 0xC0 <= r && r < 0x2000 && r != '×' && 
 func (r *Reader) scan(s string) int {
 	c := s[0]
 	switch {
-	case isLetter(c):
+	case lex.IsLetter(c):
 		return r.scanWord(s)
-	case isDigit(c):
+	case lex.IsDigit(c):
 		return r.scanNumber(s)
 	case c < utf8.RuneSelf:
 		return r.scanMark(s)
@@ -129,7 +141,7 @@ func (r *Reader) scan(s string) int {
 		r.push(token{word: shapeMoney, part: shapeMoney, topics: topicMoney})
 	case first == '–' || first == '—' || first == '…':
 		r.push(token{word: '-' << 8, part: '-' << 8, pause: true})
-	case first < 0x2018 || first > 0x201F && first != 0xFE0F: // not a quotation mark
+	case first < 0x2018 || (first > 0x201F && first != 0xFE0F): // not a quotation mark
 		r.push(token{word: uint64(first) << 8, part: shapeSymbol, pause: true})
 	}
 	return size
@@ -146,14 +158,18 @@ func (r *Reader) scanWord(s string) int {
 	if !ascii {
 		word = strings.ReplaceAll(word, "’", "'")
 	}
-	hash, capital := hashString(word), word[0] < 'a'
+	hash := hashString(word)
+	capital := word[0] < 'a'
 	w := &r.recent[(hash+uint64(word[0]))%uint64(len(r.recent))]
 	if w.word != hash || w.capital != capital {
-		w.token, w.capital = token{word: hash}, capital
+		w.token = token{word: hash}
+		w.capital = capital
 		r.lexicon.describe(w, word)
 	}
 	r.tokens = append(r.tokens, w.token)
-	r.words, r.known, r.foreign = r.words+int(w.words), r.known+int(w.known), r.foreign+int(w.foreign)
+	r.words += int(w.words)
+	r.known += int(w.known)
+	r.foreign += int(w.foreign)
 	return n
 }
 
@@ -167,11 +183,15 @@ type knownWord struct {
 
 func (l *lexicon) describe(w *knownWord, word string) {
 	stem, shape := stemOf(word)
-	exact, root := l.sense(w.word), l.sense(stem)
-	w.stem, w.topics, w.opens = stem, exact.topics.with(root.topics), root.opens
+	exact := l.sense(w.word)
+	root := l.sense(stem)
+	w.stem = stem
+	w.topics = exact.topics.union(root.topics)
+	w.opens = root.opens
 	switch {
 	case exact.part != 0:
-		w.part, w.minor = uint64(exact.part), uint64(exact.part) != l.past
+		w.part = uint64(exact.part)
+		w.functionWord = uint64(exact.part) != l.past
 	case root.part != 0:
 		w.part = uint64(root.part) + shape
 	case w.capital && w.topics.empty():
@@ -180,13 +200,15 @@ func (l *lexicon) describe(w *knownWord, word string) {
 		w.part = shape
 	}
 	if shape == shapePast || w.part == l.past {
-		w.topics = w.topics.with(topicPast)
+		w.topics = w.topics.union(topicPast)
 	}
 	w.pause = w.part == l.and || w.part == l.but || w.part == l.so
 
-	w.words, w.known, w.foreign = 1, 0, 0
+	w.words = 1
+	w.known = 0
+	w.foreign = 0
 	switch {
-	case w.part == l.foreign, !isLetter(word[0]):
+	case w.part == l.foreign, !lex.IsLetter(word[0]):
 		w.foreign = 1
 	case exact.part|root.part != 0 || !w.topics.empty():
 		w.known = 1
@@ -201,11 +223,12 @@ func (l *lexicon) describe(w *knownWord, word string) {
 func wordEnd(s string) (n int, ascii bool) {
 	ascii = true
 	for n < len(s) {
-		for n < len(s)-1 && isLetter(s[n]) {
+		for n < len(s)-1 && lex.IsLetter(s[n]) {
 			n++
 		}
 		c := s[n]
-		if isLetter(c) || c == '\'' && n+1 < len(s) && isLetter(s[n+1]) {
+		innerApostrophe := c == '\'' && n+1 < len(s) && lex.IsLetter(s[n+1])
+		if lex.IsLetter(c) || innerApostrophe {
 			n++
 			continue
 		}
@@ -213,10 +236,12 @@ func wordEnd(s string) (n int, ascii bool) {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(s[n:])
-		if !isAlphabetic(r) && (r != '’' || n+size == len(s) || !isLetter(s[n+size])) {
+		curlyApostrophe := r == '’' && n+size < len(s) && lex.IsLetter(s[n+size])
+		if !isAlphabetic(r) && !curlyApostrophe {
 			break
 		}
-		n, ascii = n+size, false
+		n += size
+		ascii = false
 	}
 	return n, ascii
 }
@@ -242,17 +267,20 @@ func (r *Reader) scanLink(s string, n int) int {
 }
 
 func (r *Reader) scanNumber(s string) int {
-	n, marks := 0, byte(0)
+	n := 0
+	marks := byte(0)
 	for ; n < len(s); n++ {
-		if c := s[n]; !isDigit(c) {
-			if c != ':' && c != '/' && c != '.' && c != ',' && c != '-' || n+1 == len(s) || !isDigit(s[n+1]) {
+		if c := s[n]; !lex.IsDigit(c) {
+			separator := c == ':' || c == '/' || c == '.' || c == ',' || c == '-'
+			digitFollows := n+1 < len(s) && lex.IsDigit(s[n+1])
+			if !separator || !digitFollows {
 				break
 			}
 			marks = c
 		}
 	}
 	digits := n
-	for n < len(s) && (isLetter(s[n]) || isDigit(s[n]) || s[n] == '%') {
+	for n < len(s) && (lex.IsLetter(s[n]) || lex.IsDigit(s[n]) || s[n] == '%') {
 		n++
 	}
 	shape, set := numberShape(digits, marks, s[digits:n], s[n:])
@@ -272,13 +300,14 @@ func numberShape(length int, mark byte, unit, rest string) (shape uint64, set to
 		return false
 	}
 	rest = strings.TrimPrefix(rest, " ")
+	koreanHour := strings.HasPrefix(rest, "시") && !strings.HasPrefix(rest, "시간")
 	switch {
-	case mark == ':', is("am", "pm", "ish"), strings.HasPrefix(rest, "시") && !strings.HasPrefix(rest, "시간"),
-		len(rest) > 1 && (rest[0]|0x20 == 'a' || rest[0]|0x20 == 'p') && (strings.HasPrefix(rest[1:], ".m") || rest[1]|0x20 == 'm' && (len(rest) == 2 || !isLetter(rest[2]))):
+	case mark == ':', is("am", "pm", "ish"), koreanHour, startsWithMeridiem(rest):
 		return shapeClock, topicClock
 	case is("st", "nd", "rd", "th"):
 		return shapeOrdinal, topicDate
-	case mark == '/', mark == '-' && length == len("2006-01-02"), strings.HasPrefix(rest, "일"), strings.HasPrefix(rest, "월"):
+	case mark == '/', mark == '-' && length == len("2006-01-02"), strings.HasPrefix(rest, "일"),
+		strings.HasPrefix(rest, "월"):
 		return shapeDate, topicDate
 	case unit == "%":
 		return shapePercent, set
@@ -292,8 +321,18 @@ func numberShape(length int, mark byte, unit, rest string) (shape uint64, set to
 	return shapeNumber, set
 }
 
+// startsWithMeridiem reports whether s starts with the word am, pm, a.m or p.m.
+func startsWithMeridiem(s string) bool {
+	if len(s) < 2 || !strings.ContainsRune("aApP", rune(s[0])) {
+		return false
+	}
+	wordEnds := len(s) == 2 || !lex.IsLetter(s[2])
+	return strings.HasPrefix(s[1:], ".m") || (wordEnds && (s[1] == 'm' || s[1] == 'M'))
+}
+
 func (r *Reader) scanMark(s string) int {
-	c, n := s[0], 1
+	c := s[0]
+	n := 1
 	for n < len(s) && s[n] == c {
 		n++
 	}
@@ -307,14 +346,16 @@ func (r *Reader) scanMark(s string) int {
 	case '$':
 		t = token{word: shapeMoney, part: shapeMoney, topics: topicMoney}
 	case '?':
-		t.topics, t.pause = topicQuestion, true
+		t.topics = topicQuestion
+		t.pause = true
 	case '@':
-		if n < len(s) && isLetter(s[n]) && !r.sender {
+		if n < len(s) && lex.IsLetter(s[n]) && !r.sender {
 			size, _ := wordEnd(s[n:])
-			n, t = n+size, token{word: shapeMention, part: shapeMention, pause: true}
+			n += size
+			t = token{word: shapeMention, part: shapeMention, pause: true}
 		}
 	case '-':
-		if n == 1 && len(s) > 1 && isLetter(s[1]) && len(r.tokens) > 0 {
+		if n == 1 && len(s) > 1 && lex.IsLetter(s[1]) && len(r.tokens) > 0 {
 			return n // a hyphen
 		}
 		t.pause = true

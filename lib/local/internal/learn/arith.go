@@ -35,32 +35,36 @@ func Chance(logOdds float32) float32 { return 1 / (1 + exp(-logOdds)) }
 
 // Softmax turns the scores whose group is this one into probabilities, and
 // leaves the others.
-func Softmax(scores []float32, groups []bool, group bool) {
-	top, sum := float32(math.Inf(-1)), float32(0)
+func Softmax(scores []float32, isAction []bool, group bool) {
+	top := float32(math.Inf(-1))
+	sum := float32(0)
 	for i, s := range scores {
-		if groups[i] == group && s > top {
+		if isAction[i] == group && s > top {
 			top = s
 		}
 	}
 	for i, s := range scores {
-		if groups[i] == group {
+		if isAction[i] == group {
 			scores[i] = exp(s - top)
 			sum += scores[i]
 		}
 	}
 	for i := range scores {
-		if groups[i] == group {
+		if isAction[i] == group {
 			scores[i] /= sum
 		}
 	}
 }
 
 // multiply sets out to a matrix, stored by rows, times x. It takes four rows at
-// a time, whose sums do not wait for each other.
+// a time, whose sums do not wait for each other; see BenchmarkMultiply.
 func multiply(out, matrix, x []float32) {
 	n := len(x)
-	for ; len(out) >= 4; out, matrix = out[4:], matrix[4*n:] {
-		a, b, c, d := matrix[:n], matrix[n:][:n], matrix[2*n:][:n], matrix[3*n:][:n]
+	for len(out) >= 4 {
+		a := matrix[:n]
+		b := matrix[n:][:n]
+		c := matrix[2*n:][:n]
+		d := matrix[3*n:][:n]
 		var sumA, sumB, sumC, sumD float32
 		for i, v := range x {
 			sumA += float32(a[i] * v)
@@ -68,7 +72,12 @@ func multiply(out, matrix, x []float32) {
 			sumC += float32(c[i] * v)
 			sumD += float32(d[i] * v)
 		}
-		out[0], out[1], out[2], out[3] = sumA, sumB, sumC, sumD
+		out[0] = sumA
+		out[1] = sumB
+		out[2] = sumC
+		out[3] = sumD
+		out = out[4:]
+		matrix = matrix[4*n:]
 	}
 	for row := range out {
 		out[row] = 0

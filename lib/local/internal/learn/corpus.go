@@ -24,11 +24,11 @@ type document struct {
 	fold     int
 }
 
-// bulk tells promotions and newsletters from chatter and letters, roughly.
+// bulk tells promotions and newsletters from chatter and personal mail, roughly.
 func (d *document) bulk() bool { return d.Noise && (d.Text.Subject != "" || d.shape.Bulk > 1) }
 
 // personal reports whether it is surely not bulk.
-func (d *document) personal() bool { return d.labelled() && !d.Noise || d.Action && !d.Disputed }
+func (d *document) personal() bool { return (d.labelled() && !d.Noise) || (d.Action && !d.Disputed) }
 
 // A corpus is a set of documents and the features in them.
 type corpus struct {
@@ -45,7 +45,12 @@ const folds = 5
 const longestDocument = 20_000
 
 func newCorpus(examples []Example) *corpus {
-	c := &corpus{numbers: map[feature.ID]int32{}, reader: feature.NewReader(), ids: []feature.ID{0}, counts: []int32{0}}
+	c := &corpus{
+		numbers: map[feature.ID]int32{},
+		reader:  feature.NewReader(),
+		ids:     []feature.ID{0}, // number 0 is for features that the corpus lacks
+		counts:  []int32{0},
+	}
 	for i := range examples {
 		c.docs = append(c.docs, c.read(&examples[i], true))
 	}
@@ -62,7 +67,8 @@ func (c *corpus) read(e *Example, member bool) *document {
 			if member && !known {
 				n = int32(len(c.ids))
 				c.numbers[id] = n
-				c.ids, c.counts = append(c.ids, id), append(c.counts, 0)
+				c.ids = append(c.ids, id)
+				c.counts = append(c.counts, 0)
 			}
 			if member {
 				c.counts[n]++
@@ -72,7 +78,11 @@ func (c *corpus) read(e *Example, member bool) *document {
 	}
 	r := c.reader
 	r.Reset(e.Text)
-	for sentence, ids := r.Next(); sentence != "" && len(d.features) < longestDocument; sentence, ids = r.Next() {
+	for len(d.features) < longestDocument {
+		sentence, ids := r.Next()
+		if sentence == "" {
+			break
+		}
 		add(ids)
 		d.ends = append(d.ends, len(d.features))
 	}
@@ -84,8 +94,9 @@ func (c *corpus) read(e *Example, member bool) *document {
 // Fold assigns a text to one of n parts by how it starts, which keeps most
 // near-duplicates together. Another salt gives another division.
 func Fold(t feature.Text, salt uint64, n int) int {
+	const startBytes = 32
 	r := random(salt)
-	for _, c := range []byte(t.Body[:min(len(t.Body), 32)]) {
+	for _, c := range []byte(t.Body[:min(len(t.Body), startBytes)]) {
 		r = random(r.next() + uint64(c))
 	}
 	return int(r.next() % uint64(n))

@@ -31,6 +31,27 @@ const (
 	MostCategories = 200
 )
 
+// The flags of a part.
+const (
+	flagKorean = 1 << iota
+	flagForeign
+	flagAdjustForMail
+	allFlags = 1<<iota - 1
+)
+
+func (p Part) flags() (flags int) {
+	if p.Korean {
+		flags |= flagKorean
+	}
+	if p.Foreign {
+		flags |= flagForeign
+	}
+	if p.Model.adjustsForMail {
+		flags |= flagAdjustForMail
+	}
+	return flags
+}
+
 // Append writes the part in little-endian order. Tables start at multiples of
 // their bucket size, so that no bucket spans two cache lines.
 func (p Part) Append(out []byte) []byte {
@@ -38,15 +59,15 @@ func (p Part) Append(out []byte) []byte {
 	number := func(n int) { out = binary.LittleEndian.AppendUint32(out, uint32(n)) }
 	out = append(out, magic...)
 	number(version)
-	number(int(truth(p.Korean) + 2*truth(p.Foreign) + 4*truth(p.Model.letters)))
+	number(p.flags())
 	number(len(p.Categories))
 	for i, name := range p.Categories {
-		number(int(truth(p.Action[i])))
+		number(int(indicator(p.Action[i])))
 		number(len(name))
 		out = append(out, name...)
 	}
 	m := p.Model
-	for _, list := range [][]float32{m.scale, m.bias, m.mixer.weights} {
+	for _, list := range [][]float32{m.scale, m.bias, m.network.weights} {
 		for _, x := range list {
 			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(x))
 		}
@@ -70,17 +91,24 @@ func Cut(data string, verify bool) (p Part, rest string, err error) {
 		return p, "", errors.New("not a weights file; `judge-classify train` makes one")
 	}
 	if v := d.number(math.MaxInt32); v != version && !d.failed {
-		return p, "", fmt.Errorf("the weights are in format %x, and this release reads %x; train them again", v, version)
+		return p, "", fmt.Errorf("the weights are in format %x, and this release reads %x; train them again",
+			v, version)
 	}
-	flags, n := d.number(7), d.number(MostCategories)
-	p = Part{Korean: flags&1 != 0, Foreign: flags&2 != 0, Model: &Model{categories: n, mixer: newMixer(n), letters: flags&4 != 0}}
+	flags := d.number(allFlags)
+	n := d.number(MostCategories)
+	p = Part{
+		Korean:  flags&flagKorean != 0,
+		Foreign: flags&flagForeign != 0,
+		Model:   &Model{categories: n, network: newNetwork(n), adjustsForMail: flags&flagAdjustForMail != 0},
+	}
 	for range n {
 		p.Action = append(p.Action, d.number(1) == 1)
 		p.Categories = append(p.Categories, d.take(d.number(len(data))))
 	}
 	m := p.Model
-	m.scale, m.bias = make([]float32, m.heads()), make([]float32, m.heads())
-	d.floats(m.scale, m.bias, m.mixer.weights)
+	m.scale = make([]float32, m.heads())
+	m.bias = make([]float32, m.heads())
+	d.floats(m.scale, m.bias, m.network.weights)
 	buckets := d.number(len(data) / bucketSize)
 	d.take((len(d.rest) - len(data)) & (bucketSize - 1))
 	for range (m.heads() + rowWidth - 1) / rowWidth {
@@ -89,7 +117,10 @@ func Cut(data string, verify bool) (p Part, rest string, err error) {
 	d.take(bucketSize - 4)
 	summed := data[:len(data)-len(d.rest)]
 	sum := d.uint32()
-	if d.failed || n == 0 || buckets == 0 || verify && sum != crc32.ChecksumIEEE([]byte(summed)) {
+	if d.failed || n == 0 || buckets == 0 {
+		return Part{}, "", errDamaged
+	}
+	if verify && sum != crc32.ChecksumIEEE([]byte(summed)) {
 		return Part{}, "", errDamaged
 	}
 	return p, d.rest, nil
@@ -102,9 +133,12 @@ type decoder struct {
 }
 
 func (d *decoder) take(n int) (s string) {
-	if d.failed = d.failed || n > len(d.rest); !d.failed {
-		s, d.rest = d.rest[:n], d.rest[n:]
+	if d.failed || n > len(d.rest) {
+		d.failed = true
+		return ""
 	}
+	s = d.rest[:n]
+	d.rest = d.rest[n:]
 	return s
 }
 
@@ -117,17 +151,20 @@ func (d *decoder) uint32() uint32 {
 
 func (d *decoder) number(most int) int {
 	n := d.uint32()
-	if d.failed = d.failed || int64(n) > int64(most); d.failed {
+	if d.failed || int64(n) > int64(most) {
+		d.failed = true
 		return 0
 	}
 	return int(n)
 }
 
 func (d *decoder) floats(lists ...[]float32) {
+	const largest = 1e4 // far above any trained weight; NaN fails the test too
 	for _, list := range lists {
 		for i := range list {
 			list[i] = math.Float32frombits(d.uint32())
-			d.failed = d.failed || !(-1e4 < list[i] && list[i] < 1e4)
+			plausible := -largest < list[i] && list[i] < largest
+			d.failed = d.failed || !plausible
 		}
 	}
 }

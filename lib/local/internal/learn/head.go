@@ -17,68 +17,78 @@ type task struct {
 	best float32
 }
 
+// categoryBestShare is tuned: a category shows mostly in the message as a whole.
+const categoryBestShare = 0.3
+
 func tasks(categories int) []task {
+	secondOpinion := func(d *document) bool { return d.Action != d.Disputed }
 	list := []task{
-		headAny:    {func(d *document) (bool, bool) { return d.Action != d.Disputed, true }, 1},
-		headWhole:  {func(d *document) (bool, bool) { return d.Action, d.labelled() }, 0},
-		headBest:   {func(d *document) (bool, bool) { return d.Action, d.labelled() }, 1},
-		headBare:   {func(d *document) (bool, bool) { return d.Action, !d.labelled() }, 1},
-		headSecond: {func(d *document) (bool, bool) { return d.Action != d.Disputed, !d.labelled() }, 1},
-		headBulk: {func(d *document) (bool, bool) {
-			return d.bulk(), d.bulk() || d.personal()
-		}, 0},
-		headStyle: {func(d *document) (bool, bool) { return !d.labelled(), true }, 0},
+		headAny:    {best: 1, answer: func(d *document) (bool, bool) { return secondOpinion(d), true }},
+		headWhole:  {best: 0, answer: func(d *document) (bool, bool) { return d.Action, d.labelled() }},
+		headBest:   {best: 1, answer: func(d *document) (bool, bool) { return d.Action, d.labelled() }},
+		headBare:   {best: 1, answer: func(d *document) (bool, bool) { return d.Action, !d.labelled() }},
+		headSecond: {best: 1, answer: func(d *document) (bool, bool) { return secondOpinion(d), !d.labelled() }},
+		headBulk:   {best: 0, answer: func(d *document) (bool, bool) { return d.bulk(), d.bulk() || d.personal() }},
+		headStyle:  {best: 0, answer: func(d *document) (bool, bool) { return !d.labelled(), true }},
 	}
 	for c := range categories {
-		list = append(list, task{func(d *document) (bool, bool) { return d.Category == c, d.labelled() }, 0.3})
+		inCategory := func(d *document) (bool, bool) { return d.Category == c, d.labelled() }
+		list = append(list, task{best: categoryBestShare, answer: inCategory})
 	}
 	return list
 }
 
-// A trial is one example as a task sees it.
-type trial struct {
+// A headExample is a document with one task's answer to it.
+type headExample struct {
 	*document
 	yes bool
 }
 
+// The settings of a head's training, all tuned. Another value gives other weights.
 const (
-	epochs    = 10
-	firstRate = 2.2
-	keep      = 180 // of 256 features
+	epochs         = 10
+	firstRate      = 2.2  // the learning rate, which falls evenly to zero
+	biasRate       = 0.05 // of the bias, as a share of that
+	keep           = 180  // of 256 features, in each step's dropout
+	smallestUpdate = 1e-4 // a smaller one is not worth its time
 )
 
 // trainHead fits a head by stochastic gradient descent, leaving out a random
 // part of the features at each step.
 func trainHead(t task, docs []*document, ids []feature.ID) head {
-	var trials []trial
+	var examples []headExample
 	for _, d := range docs {
 		if yes, known := t.answer(d); known {
-			trials = append(trials, trial{d, yes})
+			examples = append(examples, headExample{document: d, yes: yes})
 		}
 	}
 	h := head{weights: make([]float32, len(ids))}
-	f := fitter{head: &h, pace: paces(trials, ids), rng: 1}
-	steps := epochs * len(trials)
+	f := fitter{head: &h, rateFactor: rateFactors(examples, ids), rng: 1}
+	steps := epochs * len(examples)
 	for step := range steps {
-		i := step % len(trials)
+		i := step % len(examples)
 		if i == 0 {
-			shuffle(&f.rng, trials)
+			shuffle(&f.rng, examples)
 		}
-		f.step(trials[i], t.best, firstRate*float32(steps-step)/float32(steps))
+		f.step(examples[i], t.best, firstRate*float32(steps-step)/float32(steps))
 	}
 	return h
 }
 
-// paces lets a feature learn faster the more it favours one answer, as naive
-// Bayes sees it (Wang and Manning 2012).
-func paces(trials []trial, ids []feature.ID) []float32 {
-	const smoothing, slowest, fastest = 0.7, 0.4, 5
+// rateFactors lets a feature learn faster the more it favours one answer, as
+// naive Bayes sees it (Wang and Manning 2012).
+func rateFactors(examples []headExample, ids []feature.ID) []float32 {
+	const (
+		smoothing = 0.7 // added to each count
+		slowest   = 0.4 // the factor of a feature that favours neither answer
+		fastest   = 5   // the most that is added to it
+	)
 	features := len(ids)
 	counts := make([][2]float32, features)
 	seenIn := make([]int32, features)
 	totals := [2]float32{1, 1}
-	for i, t := range trials {
-		side := int(truth(t.yes))
+	for i, t := range examples {
+		side := int(indicator(t.yes))
 		for _, f := range t.features {
 			if seenIn[f] != int32(i+1) {
 				seenIn[f] = int32(i + 1)
@@ -88,59 +98,66 @@ func paces(trials []trial, ids []feature.ID) []float32 {
 		}
 	}
 	share := totals[1] / (totals[0] + totals[1])
-	pace := make([]float32, features)
+	rateFactor := make([]float32, features)
 	for f, c := range counts {
 		if seenIn[f] != 0 {
 			ratio := log((c[1]/share + smoothing) / (c[0]/(1-share) + smoothing))
-			pace[f] = (slowest + min(float32(ratio*ratio), fastest)) * ids[f].Pace()
+			rateFactor[f] = (slowest + min(float32(ratio*ratio), fastest)) * ids[f].RateFactor()
 		}
 	}
-	return pace
+	return rateFactor
 }
 
 // A fitter is a head in training.
 type fitter struct {
 	*head
-	pace []float32
-	rng  random
-	kept []int32 // the features that this step sees
+	rateFactor []float32
+	rng        random
+	kept       []int32 // the features that this step sees
 }
 
 // step moves the weights toward the truth about one example. Where the best
 // sentence decides, only its weights move.
-func (f *fitter) step(t trial, bestShare, rate float32) {
+func (f *fitter) step(t headExample, bestShare, rate float32) {
 	const boost = 256.0 / keep // makes up for the features left out
 	var total, best, bestNorm float32
 	var bestFrom, bestTo, from int
 	f.kept = f.kept[:0]
 	for i, end := range t.ends {
 		start := len(f.kept)
-		f.sample(t.features[from:end])
-		sum, norm := f.sum(f.kept[start:]), sentenceNorm(end-from)*boost
+		f.dropOut(t.features[from:end])
+		sum := f.sum(f.kept[start:])
+		norm := sentenceNorm(end-from) * boost
 		if score := float32(sum * norm); i == 0 || score > best {
-			best, bestNorm, bestFrom, bestTo = score, norm, start, len(f.kept)
+			best = score
+			bestNorm = norm
+			bestFrom = start
+			bestTo = len(f.kept)
 		}
-		total, from = total+sum, end
+		total += sum
+		from = end
 	}
-	envelope, norm := t.features[from:], sentenceNorm(from)*boost*(1-bestShare)
+	envelope := t.features[from:]
+	norm := sentenceNorm(from) * boost * (1 - bestShare)
 	score := f.bias + float32(f.sum(envelope)*envelopeNorm) + float32(total*norm) + float32(best*bestShare)
-	push := (truth(t.yes) - Chance(score)) * rate
-	if -1e-4 < push && push < 1e-4 {
+	update := (indicator(t.yes) - Chance(score)) * rate
+	if -smallestUpdate < update && update < smallestUpdate {
 		return
 	}
-	f.bias += float32(push * 0.05)
-	f.add(envelope, push*envelopeNorm)
+	f.bias += float32(update * biasRate)
+	f.add(envelope, update*envelopeNorm)
 	if bestShare < 1 {
-		f.add(f.kept, push*norm)
+		f.add(f.kept, update*norm)
 	}
 	if bestShare > 0 {
-		f.add(f.kept[bestFrom:bestTo], push*bestNorm*bestShare)
+		f.add(f.kept[bestFrom:bestTo], update*bestNorm*bestShare)
 	}
 }
 
-// sample appends a random part of these features to f.kept, without a branch
-// that the processor could not foresee.
-func (f *fitter) sample(features []int32) {
+// dropOut appends a random part of these features to f.kept: those whose random
+// byte is under keep. The subtraction stands in for a branch, which the
+// processor would mispredict for one feature in three.
+func (f *fitter) dropOut(features []int32) {
 	n := len(f.kept)
 	f.kept = append(f.kept, features...)
 	var bits uint64
@@ -155,9 +172,9 @@ func (f *fitter) sample(features []int32) {
 	f.kept = f.kept[:n]
 }
 
-func (f *fitter) add(features []int32, push float32) {
+func (f *fitter) add(features []int32, update float32) {
 	for _, id := range features {
-		f.weights[id] += float32(push * f.pace[id])
+		f.weights[id] += float32(update * f.rateFactor[id])
 	}
 }
 

@@ -40,3 +40,67 @@ func TestExpAndLog(t *testing.T) {
 		}
 	}
 }
+
+// The two benchmarks below set the unrolled loops beside plain ones, so that it
+// can be seen whether they still earn their keep.
+
+func BenchmarkTableSum(b *testing.B) {
+	const sentenceFeatures = 80
+	bytes := make([]byte, tableSize(false))
+	rng := random(1)
+	ids := make([]feature.ID, 400*sentenceFeatures)
+	for i := range ids {
+		ids[i] = feature.ID(rng.next())
+		if rng.next()%4 != 0 { // some features are unknown
+			place(bytes, ids[i], [rowWidth]int8{1, -2, 3})
+		}
+	}
+	run := func(name string, sum func(table, []feature.ID, *[rowWidth]int32)) {
+		b.Run(name, func(b *testing.B) {
+			t := table(bytes)
+			var sums [rowWidth]int32
+			for i := 0; b.Loop(); i++ {
+				sum(t, ids[i*sentenceFeatures%len(ids):][:sentenceFeatures], &sums)
+			}
+		})
+	}
+	run("lanes", table.sum)
+	run("plain", func(t table, ids []feature.ID, sums *[rowWidth]int32) {
+		clear(sums[:])
+		for _, id := range ids {
+			offset, check := locate(id, len(t))
+			for start := offset; start < offset+bucketSize; start += rowSize {
+				row := t[start:][:rowSize]
+				if uint16(row[0])|uint16(row[1])<<8 == check {
+					for h := range sums {
+						sums[h] += int32(int8(row[2+h]))
+					}
+					break
+				}
+			}
+		}
+	})
+}
+
+func BenchmarkMultiply(b *testing.B) {
+	n := newNetwork(7)
+	a := n.newActivations()
+	run := func(name string, multiply func(out, matrix, x []float32)) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				multiply(a.hidden, n.weights, a.in)
+			}
+		})
+	}
+	run("unrolled", multiply)
+	plain := func(out, matrix, x []float32) {
+		for row := range out {
+			var sum float32
+			for i, w := range matrix[row*len(x):][:len(x)] {
+				sum += float32(w * x[i])
+			}
+			out[row] = sum
+		}
+	}
+	run("plain", plain)
+}

@@ -1,8 +1,8 @@
 // Package learn holds the model of one language, and trains it.
 //
 // A model has two stages. Linear heads, each trained to answer one yes-or-no
-// question, score every sentence and the message as a whole. A small network,
-// the mixer, then turns those scores into calibrated chances.
+// question, score every sentence and the message as a whole. A small neural
+// network then turns those scores into calibrated chances.
 package learn
 
 import (
@@ -26,12 +26,12 @@ const (
 
 // A Model judges texts in one language. It is safe for concurrent use.
 type Model struct {
-	categories int
-	tables     []table // each holds the weights of rowWidth heads
-	scale      []float32
-	bias       []float32
-	mixer      mixer
-	letters    bool // see asRealMail
+	categories     int
+	tables         []table // each holds the weights of rowWidth heads
+	scale          []float32
+	bias           []float32
+	network        network
+	adjustsForMail bool
 }
 
 func (m *Model) heads() int { return headCategory + m.categories }
@@ -43,19 +43,19 @@ type Judge struct {
 	sums      []int32
 	scores    scores
 	sentences []string // the best for each head
-	plea      plea
-	activity
+	strongest request
+	activations
 }
 
 // NewJudge returns a Judge for this model.
 func (m *Model) NewJudge() *Judge {
 	return &Judge{
-		Reader:    feature.NewReader(),
-		model:     m,
-		sums:      make([]int32, len(m.tables)*rowWidth),
-		scores:    newScores(m.heads()),
-		sentences: make([]string, m.heads()),
-		activity:  m.mixer.newActivity(),
+		Reader:      feature.NewReader(),
+		model:       m,
+		sums:        make([]int32, len(m.tables)*rowWidth),
+		scores:      newScores(m.heads()),
+		sentences:   make([]string, m.heads()),
+		activations: m.network.newActivations(),
 	}
 }
 
@@ -63,11 +63,16 @@ func (m *Model) NewJudge() *Judge {
 // score for each category that is good until the next call. Scores compare only
 // among the categories that need action, or among those that do not.
 func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
-	m, s := j.model, &j.scores
+	m := j.model
+	s := &j.scores
 	j.Reset(t)
 	s.reset()
-	j.plea = plea{score: noPlea}
-	for sentence, ids := j.Next(); sentence != ""; sentence, ids = j.Next() {
+	j.strongest = request{score: noRequest}
+	for {
+		sentence, ids := j.Next()
+		if sentence == "" {
+			break
+		}
 		j.score(sentence, ids)
 	}
 	j.sum(j.Envelope())
@@ -76,16 +81,17 @@ func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
 	}
 	s.Shape = j.Shape()
 	s.inputs(j.in, m.bias)
-	m.mixer.forward(&j.activity)
-	if !m.letters {
+	m.network.forward(&j.activations)
+	if !m.adjustsForMail {
 		return j.out[0], j.out[1:]
 	}
-	return j.asRealMail(j.out[0]), j.out[1:]
+	return j.adjustForMail(j.out[0]), j.out[1:]
 }
 
 func (j *Judge) score(sentence string, ids []feature.ID) {
 	j.sum(ids)
-	s, norm := &j.scores, sentenceNorm(len(ids))
+	s := &j.scores
+	norm := sentenceNorm(len(ids))
 	for h, scale := range j.model.scale {
 		if s.addSentence(h, float32(float32(j.sums[h])*scale), norm) {
 			j.sentences[h] = sentence
@@ -93,8 +99,8 @@ func (j *Judge) score(sentence string, ids []feature.ID) {
 	}
 	s.features += len(ids)
 	s.sentences++
-	if j.model.letters {
-		j.hear(sentence, norm)
+	if j.model.adjustsForMail {
+		j.noteRequest(sentence, norm)
 	}
 }
 
@@ -105,7 +111,7 @@ func (j *Judge) sum(ids []feature.ID) {
 }
 
 // Asking returns the sentence of the last text that most calls for action.
-func (j *Judge) Asking() string { return cmp.Or(j.plea.sentence, j.sentences[headAny]) }
+func (j *Judge) Asking() string { return cmp.Or(j.strongest.sentence, j.sentences[headAny]) }
 
 // Typical returns the sentence of the last text that is most like a category.
 func (j *Judge) Typical(category int) string { return j.sentences[headCategory+category] }
@@ -127,7 +133,8 @@ func newScores(heads int) scores {
 func (s *scores) reset() {
 	clear(s.best)
 	clear(s.total)
-	s.features, s.sentences = 0, 0
+	s.features = 0
+	s.sentences = 0
 }
 
 // addSentence reports whether the sentence is the best so far.
@@ -143,7 +150,8 @@ func (s *scores) addSentence(head int, sum, norm float32) bool {
 
 // sentenceNorm keeps a long text from outweighing a short one.
 func sentenceNorm(features int) float32 {
-	return 1 / sqrt(float32(features+20))
+	const padding = 20 // features, so that a word or two do not weigh as much as a sentence
+	return 1 / sqrt(float32(features+padding))
 }
 
 // envelopeNorm is fixed, so that a sender counts the same in any message.
@@ -156,15 +164,21 @@ const (
 
 func inputCount(heads int) int { return 2*heads + shapeInputs + gatedInputs }
 
-// inputs writes what the mixer sees: for each head its score for the whole
+// wholeInput and bestInput locate a head's two scores among the inputs.
+func wholeInput(head int) int { return 2 * head }
+
+func bestInput(head int) int { return 2*head + 1 }
+
+// inputs writes what the network sees: for each head its score for the whole
 // message and for the best sentence, and then the message's shape.
 func (s *scores) inputs(in, bias []float32) {
 	norm := sentenceNorm(s.features)
 	for h, b := range bias {
 		b += float32(s.envelope[h] * envelopeNorm)
-		in[2*h] = squash(b + float32(s.total[h]*norm))
-		in[2*h+1] = squash(b + s.best[h])
+		in[wholeInput(h)] = squash(b + float32(s.total[h]*norm))
+		in[bestInput(h)] = squash(b + s.best[h])
 	}
+	// Each count is measured against one that is typical of a long or a bulk mail.
 	shape := in[2*len(bias):]
 	shape[0] = saturate(s.sentences-1, 1)
 	shape[1] = saturate(s.sentences-1, 20)
@@ -173,28 +187,32 @@ func (s *scores) inputs(in, bias []float32) {
 	shape[4] = saturate(s.Fragments, 6)
 	shape[5] = saturate(s.Bulk, 4)
 
-	// Which heads to trust depends on the style, so the mixer also sees the
+	// Which heads to trust depends on the style, so the network also sees the
 	// action heads multiplied by it.
-	style := float32(2*Chance(in[2*headStyle]*(0.7*inputScale))) - 1
+	const softening = 0.7
+	style := float32(2*Chance(in[wholeInput(headStyle)]*(softening*inputScale))) - 1
 	gated := shape[shapeInputs:]
 	for i, x := range in[:2*headStyle] {
 		gated[i] = x * style
 	}
-	gated[gatedInputs-2], gated[gatedInputs-1] = style, style*shape[0]
+	gated[gatedInputs-2] = style
+	gated[gatedInputs-1] = style * shape[0]
 }
 
-// inputScale brings log-odds to about the range that the mixer learns best in.
+// inputScale brings log-odds to about the range that the network learns best in.
 const inputScale = 4
 
+// squash scales log-odds to an input, and clips those that are beyond all doubt.
 func squash(logOdds float32) float32 {
-	switch x := logOdds / inputScale; {
-	case x > 3:
-		return 3
-	case x < -3:
-		return -3
-	default:
-		return x
+	const limit = 3
+	x := logOdds / inputScale
+	if x > limit {
+		return limit
 	}
+	if x < -limit {
+		return -limit
+	}
+	return x
 }
 
 // saturate maps a count to 0..2, reaching 1 at half.

@@ -1,7 +1,9 @@
 package learn
 
 import (
+	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/judge/judge/lib/local/internal/feature"
@@ -26,7 +28,8 @@ func locate(id feature.ID, size int) (offset int, check uint16) {
 }
 
 // sum adds up the rows of these features. It adds four weights at a time, as
-// 16-bit lanes of one word, each raised by 128 to keep it positive.
+// 16-bit lanes of one word, each raised by 128 to keep it positive. This is the
+// classifier's innermost loop; BenchmarkTableSum compares it with a plain one.
 func (t table) sum(ids []feature.ID, sums *[rowWidth]int32) {
 	const (
 		signs = 0x8080808080808080
@@ -40,18 +43,25 @@ func (t table) sum(ids []feature.ID, sums *[rowWidth]int32) {
 		for _, id := range ids[:n] {
 			offset, check := locate(id, len(t))
 			bucket := t[offset : offset+bucketSize]
-			low, high := bucket.word(0), bucket.word(8)
-			otherLow, otherHigh := bucket.word(rowSize), bucket.word(rowSize+8)
+			low := bucket.word(0)
+			high := bucket.word(8)
+			otherLow := bucket.word(rowSize)
+			otherHigh := bucket.word(rowSize + 8)
 			// These compile to conditional moves, so the reads of many rows overlap.
 			if uint16(low) != check {
-				low, high = otherLow, otherHigh
+				low = otherLow
+				high = otherHigh
 			}
 			if uint16(low) != check {
-				low, high = 0, 0
+				low = 0
+				high = 0
 			}
-			low, high = low^signs, high^signs
-			evenLow, oddLow = evenLow+low&lanes, oddLow+low>>8&lanes
-			evenHigh, oddHigh = evenHigh+high&lanes, oddHigh+high>>8&lanes
+			low ^= signs
+			high ^= signs
+			evenLow += low & lanes
+			oddLow += low >> 8 & lanes
+			evenHigh += high & lanes
+			oddHigh += high >> 8 & lanes
 		}
 		lane := func(word uint64, i int) int32 { return int32(uint16(word>>(16*i))) - int32(128*n) }
 		for i := range 4 {
@@ -88,4 +98,45 @@ func place(t []byte, id feature.ID, weights [rowWidth]int8) {
 			return
 		}
 	}
+}
+
+// pack rounds the weights to bytes, and gives the rows of the tables to the
+// features that have the most effect.
+func (m *Model) pack(c *corpus, heads []head, tableSize int) {
+	for _, h := range heads {
+		const tiny = 1e-6 // keeps the scale of an untrained head above zero
+		largest := max(slices.Max(append(h.weights, tiny)), -slices.Min(append(h.weights, 0)))
+		m.scale = append(m.scale, largest/math.MaxInt8)
+		m.bias = append(m.bias, h.bias)
+	}
+	for first := 0; first < len(heads); first += rowWidth {
+		group := heads[first:min(first+rowWidth, len(heads))]
+		t := make([]byte, min((len(c.ids)+1)*bucketSize, tableSize))
+		for _, f := range c.byEffect(group) {
+			var row [rowWidth]int8
+			for i, h := range group {
+				row[i] = int8(math.Round(float64(h.weights[f] / m.scale[first+i])))
+			}
+			if row != [rowWidth]int8{} {
+				place(t, c.ids[f], row)
+			}
+		}
+		m.tables = append(m.tables, table(t))
+	}
+}
+
+// byEffect orders the features by how much they change the heads' scores in all.
+func (c *corpus) byEffect(heads []head) []int {
+	const discount = 0.7 // of each count, as what was seen once may never be again
+	effect := make([]float32, len(c.ids))
+	order := make([]int, len(c.ids))
+	for f := range order {
+		for _, h := range heads {
+			effect[f] += float32(h.weights[f] * h.weights[f])
+		}
+		effect[f] *= float32(c.counts[f]) - discount
+		order[f] = f
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(effect[b], effect[a]), a-b) })
+	return order
 }

@@ -47,7 +47,8 @@ func crossValidate(_ string, rows []corpus.Row) error {
 // printReliability shows how often a message with a given p_action needs action.
 func printReliability(title string, outcomes []outcome) {
 	edges := []float64{0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1}
-	sets, columns := bySet(outcomes), []string{"p_action"}
+	sets := bySet(outcomes)
+	columns := []string{"p_action"}
 	for _, set := range sets {
 		columns = append(columns, set[0].Set)
 	}
@@ -70,7 +71,8 @@ func printReliability(title string, outcomes []outcome) {
 
 // printThresholds shows what the threshold trades.
 func printThresholds(outcomes []outcome) {
-	sets, columns := bySet(outcomes), []string{"Threshold"}
+	sets := bySet(outcomes)
+	columns := []string{"Threshold"}
 	for _, set := range sets {
 		columns = append(columns, set[0].Set)
 	}

@@ -23,14 +23,17 @@ func askFastText(training []corpus.Row, outcomes []outcome) error {
 		fmt.Fprintln(os.Stderr, "measure: no fasttext on PATH, so its columns are zero")
 		return nil
 	}
-	for _, sources := range [][]string{{"training/en"}, {"training/ko"}, {"parakweet-train"}, {"3i4k-train"}, {"training/en", "parakweet-train"}} {
+	for _, sources := range [][]string{
+		{"training/en"}, {"training/ko"}, {"parakweet-train"}, {"3i4k-train"}, {"training/en", "parakweet-train"},
+	} {
 		var asked []*outcome
 		for i := range outcomes {
 			if slices.Equal(suitedTo(outcomes[i].Set), sources) {
 				asked = append(asked, &outcomes[i])
 			}
 		}
-		rows := slices.DeleteFunc(slices.Clone(training), func(r corpus.Row) bool { return !slices.Contains(sources, r.Set) })
+		unsuited := func(r corpus.Row) bool { return !slices.Contains(sources, r.Set) }
+		rows := slices.DeleteFunc(slices.Clone(training), unsuited)
 		if len(asked) > 0 {
 			if err := runFastText(rows, asked); err != nil {
 				return fmt.Errorf("fasttext: %w", err)
@@ -60,22 +63,24 @@ func runFastText(training []corpus.Row, asked []*outcome) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	var lessons, questions strings.Builder
+	var examples, questions strings.Builder
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(training)) {
-		lessons.WriteString("__label__" + strconv.FormatBool(training[i].Action) + " " + tokens(training[i]) + "\n")
+		examples.WriteString("__label__" + strconv.FormatBool(training[i].Action) + " " + tokens(training[i]) + "\n")
 	}
 	for _, o := range asked {
 		questions.WriteString(tokens(o.Row) + "\n")
 	}
-	input, model := filepath.Join(dir, "input"), filepath.Join(dir, "model")
-	if err := os.WriteFile(input, []byte(lessons.String()), 0o600); err != nil {
+	input := filepath.Join(dir, "input")
+	model := filepath.Join(dir, "model")
+	if err := os.WriteFile(input, []byte(examples.String()), 0o600); err != nil {
 		return err
 	}
 	settings := "-wordNgrams 2 -epoch 25 -lr 0.5 -dim 20 -bucket 500000 -thread 1 -verbose 0"
 	if training[0].Own().Korean() {
 		settings += " -minn 1 -maxn 4"
 	}
-	if err := exec.Command("fasttext", append([]string{"supervised", "-input", input, "-output", model}, strings.Fields(settings)...)...).Run(); err != nil {
+	args := append([]string{"supervised", "-input", input, "-output", model}, strings.Fields(settings)...)
+	if err := exec.Command("fasttext", args...).Run(); err != nil {
 		return err
 	}
 	predict := exec.Command("fasttext", "predict", model+".bin", "-")

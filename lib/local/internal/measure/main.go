@@ -36,7 +36,11 @@ func measure(data string, wanted []string) error {
 	for _, part := range []struct {
 		name string
 		run  func(data string, training []corpus.Row) error
-	}{{"cross", crossValidate}, {"unseen", measureUnseen}, {"corrections", measureCorrections}} {
+	}{
+		{name: "cross", run: crossValidate},
+		{name: "unseen", run: measureUnseen},
+		{name: "corrections", run: measureCorrections},
+	} {
 		if len(wanted) == 0 || slices.Contains(wanted, part.name) {
 			if err := part.run(data, training); err != nil {
 				return err
@@ -86,12 +90,15 @@ func printScores(title string, outcomes []outcome) {
 				peer.Add(o.truth(), *o.peer)
 			}
 		}
-		r, p, category := ours.Report(), peer.Report(), ""
+		r := ours.Report()
+		p := peer.Report()
+		category := ""
 		if r.RightCategory != nil {
 			category = percent(*r.RightCategory)
 		}
 		fmt.Printf("| %s | %d | %.3f | %.3f | %.3f | %.3f | %.3f | %s | %s | %s | %d | %d |\n", set[0].Set, r.Records,
-			r.Precision, r.Recall, r.F1, p.F1, r.Baseline.F1, category, percent(r.Unsure), percent(r.SilentlyDismissed), r.FalseAlerts, p.FalseAlerts)
+			r.Precision, r.Recall, r.F1, p.F1, r.Baseline.F1, category,
+			percent(r.Unsure), percent(r.SilentlyDismissed), r.FalseAlerts, p.FalseAlerts)
 	}
 }
 
@@ -99,7 +106,8 @@ func bySet(outcomes []outcome) (sets [][]outcome) {
 	for _, o := range outcomes {
 		i := slices.IndexFunc(sets, func(set []outcome) bool { return set[0].Set == o.Set })
 		if i < 0 {
-			i, sets = len(sets), append(sets, nil)
+			i = len(sets)
+			sets = append(sets, nil)
 		}
 		sets[i] = append(sets[i], o)
 	}

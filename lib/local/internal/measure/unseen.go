@@ -59,7 +59,8 @@ func forDevelopment(row corpus.Row) bool {
 // printEvents counts the clear events that were found, and that would reach a
 // calendar, and the verdicts that are clear about a wrong or unsettled time.
 func printEvents(outcomes []outcome) {
-	header("Events", "Rows", "Clear events", "Right date and time", "And clear", "And a sure event", "Clear, wrong time", "Registered, not a clear event")
+	header("Events", "Rows", "Clear events", "Right date and time", "And clear",
+		"And a sure event", "Clear, wrong time", "Registered, not a clear event")
 	for _, set := range bySet(outcomes) {
 		var events, right, found, registered, wrong, unsettled int
 		for _, o := range set {
@@ -74,7 +75,8 @@ func printEvents(outcomes []outcome) {
 			unsettled += count(!o.Clear && sure)
 		}
 		if events > 0 {
-			fmt.Printf("| %s | %d | %d | %d | %d | %d | %d |\n", set[0].Set, events, right, found, registered, wrong, unsettled)
+			fmt.Printf("| %s | %d | %d | %d | %d | %d | %d |\n",
+				set[0].Set, events, right, found, registered, wrong, unsettled)
 		}
 	}
 }
@@ -93,7 +95,8 @@ func measureCorrections(data string, _ []corpus.Row) error {
 	if err != nil {
 		return err
 	}
-	header("Corrections", "Stream", "Messages", "Errors without", "Errors with", "Other messages", "Errors before", "Errors after")
+	header("Corrections", "Stream", "Messages", "Errors without", "Errors with",
+		"Other messages", "Errors before", "Errors after")
 	for _, name := range []string{"mailex-mail", "bc3-mail", "newsletters"} {
 		var stream, others []corpus.Row
 		var corrections []local.Example
@@ -107,7 +110,8 @@ func measureCorrections(data string, _ []corpus.Row) error {
 				corrections = append(corrections, local.Example{Message: row.Message(), Action: row.Action})
 			}
 		}
-		fmt.Printf("| %s | %d | %d | %d | %d | %d | %d |\n", name, len(stream), countErrors(nil, stream...), len(corrections),
+		fmt.Printf("| %s | %d | %d | %d | %d | %d | %d |\n", name, len(stream),
+			countErrors(nil, stream...), len(corrections),
 			len(others), countErrors(nil, others...), countErrors(corrections, others...))
 	}
 	return nil

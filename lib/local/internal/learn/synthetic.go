@@ -17,39 +17,53 @@ type piles struct {
 
 func sortIntoPiles(docs []*document, heads []head) (p piles) {
 	for _, d := range docs {
-		switch {
-		case d.bulk():
-			p.bulk = append(p.bulk, d)
-		case d.Noise, d.labelled() && d.Text.Subject != "":
-		case d.labelled() && d.Action:
-			p.acting = append(p.acting, d)
-		case d.labelled():
-			p.plain = append(p.plain, d)
-		case !d.Action && d.inputs(heads)[2*headBulk] > 0:
-			p.adverts = append(p.adverts, d)
-		case d.Disputed:
-		case d.Action:
-			p.asking = append(p.asking, d)
-		default:
-			p.quiet = append(p.quiet, d)
+		if pile := p.pileFor(d, heads); pile != nil {
+			*pile = append(*pile, d)
 		}
 	}
 	return p
 }
 
-// joined makes long messages out of short ones, for the mixer to learn what
-// length means. Most examples are a sentence or two. But in a long letter one
-// request is enough, while in a newsletter several are nothing.
+// pileFor returns nil for a document that should be part of no other.
+func (p *piles) pileFor(d *document, heads []head) *[]*document {
+	wholeMail := d.labelled() && d.Text.Subject != ""
+	switch {
+	case d.bulk():
+		return &p.bulk
+	case d.Noise, wholeMail:
+		return nil
+	case d.labelled() && d.Action:
+		return &p.acting
+	case d.labelled():
+		return &p.plain
+	case !d.Action && d.inputs(heads)[wholeInput(headBulk)] > 0:
+		return &p.adverts
+	case d.Disputed:
+		return nil
+	case d.Action:
+		return &p.asking
+	}
+	return &p.quiet
+}
+
+// joined makes long messages out of short ones, for the network to learn what
+// length means. Most examples are a sentence or two. But in a long personal mail
+// one request is enough, while in a newsletter several are nothing.
+//
+// The counts below cycle with different periods only so that the messages come
+// in many lengths and mixtures; no one of the numbers matters.
 func joined(docs []*document, heads []head) (long []*Example) {
-	p, rng := sortIntoPiles(docs, heads), random(1)
+	p := sortIntoPiles(docs, heads)
+	rng := random(1)
 	pick := func(from []*document, n int) (picked []*document) {
 		for range min(n, len(from)) {
 			picked = append(picked, from[rng.next()%uint64(len(from))])
 		}
 		return picked
 	}
-	add := func(groups ...[]*document) { long = append(long, join(slices.Concat(groups...), &rng)) }
-	for i := range 3 * min(len(p.quiet), len(p.asking), 400) {
+	add := func(isAction ...[]*document) { long = append(long, join(slices.Concat(isAction...), &rng)) }
+	const messagesPerExample, mostExamples = 3, 400
+	for i := range messagesPerExample * min(len(p.quiet), len(p.asking), mostExamples) {
 		quiet := 1 + i%5
 		if i%7 == 6 {
 			quiet += i % 12
@@ -62,7 +76,7 @@ func joined(docs []*document, heads []head) (long []*Example) {
 			add(pick(p.acting, 1), pick(p.quiet, 2+i%7))
 		}
 	}
-	for i := range 3 * len(p.bulk) {
+	for i := range messagesPerExample * len(p.bulk) {
 		add(pick(p.bulk, 1+i%7), pick(p.adverts, i%5*(i%3)), pick(p.quiet, i%11), pick(p.asking, i%13/8))
 	}
 	return long
