@@ -41,11 +41,11 @@ type conn struct {
 func dial(a *Address, opts Options) (*conn, error) {
 	c := &conn{hosts: a.hosts, warn: opts.Warn, warned: map[string]time.Time{}}
 	c.link, c.endLink = context.WithCancel(context.Background())
-	security, err := a.security()
+	options, err := a.security()
 	if err != nil {
 		return nil, refusal{err}
 	}
-	options := append(security,
+	options = append(options,
 		nats.Name(opts.Program),
 		nats.Timeout(requestTimeout),
 		nats.PingInterval(pingInterval),
