@@ -40,8 +40,9 @@ type Message struct {
 
 	// Cursor is a resumable source's position after this message. It is opaque.
 	Cursor string
-	// Raw is the JSON object that the message was read from, if any. Its fields
-	// pass through every stage.
+	// Raw is the JSON object that the message was read from, if any, laid out in
+	// any way. Its fields pass through every stage, except where those above differ.
+	// Anything but a JSON object passes through as the text of a field "raw".
 	Raw json.RawMessage
 	// Origin is where the message was read, for errors.
 	Origin Origin
@@ -100,7 +101,7 @@ func (m *Message) Identify() {
 // hex, of the SHA-256 of the parts, each preceded by its length as a uvarint.
 // Stored identities depend on it, so it never changes.
 func Hash(parts ...string) string {
-	var small [512]byte
+	var small [512]byte // so that a short message needs no allocation
 	buf := small[:0]
 	for _, part := range parts {
 		buf = binary.AppendUvarint(buf, uint64(len(part)))

@@ -1,114 +1,254 @@
+// Package record turns JSON records into triage's types and back. Fields that no
+// stage knows pass through, in their order and with their numbers' digits.
+//
+// A new field of a message is one row of the table in this file. A new field of a
+// verdict, a route or an invitation is one tagged field of its struct in triage.
 package record
 
 import (
-	"strings"
+	"iter"
+	"slices"
+	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/triage"
 )
 
-// A field is a top-level key that some stage knows.
-type field int
+// A Field is a top-level key of a record that holds a part of its message.
+type Field struct {
+	Key string
+	// Types are the JSON Schema types in which an MCP client may give the field.
+	// One with none is judge's own, and is not offered.
+	Types       []string
+	Description string
+	// Required says that an MCP client must give it.
+	Required bool
 
+	// fallbacks are the keys that are tried next, in order.
+	fallbacks []string
+	// loose says that the keys are also read as "Item ID", "itemId" and "Item-ID".
+	loose bool
+	// codec reads, writes and shortens the value.
+	codec codec
+	// normalized says that the message's value always replaces the one that was read.
+	normalized bool
+	// essential says that the field identifies the message or can change its verdict.
+	essential bool
+	// model is how a model is shown the field, if it is text.
+	model Part
+	// shortView is how many characters Shorten leaves of a text. With 0 it drops the value.
+	shortView int
+}
+
+// A Part says what a text is to a model, and so how much of it is worth sending.
+type Part int
+
+// The parts. A field with none stays on this machine.
 const (
-	unknown field = iota
-	text
-	body
-	message
-	content
-	itemID
-	id
-	messageID
-	source
-	revision
-	from
-	to
-	subject
-	thread
-	context
-	receivedAt
-	truncated
-	invitation
-	cursor
-	verdict
-	route
-	fieldCount
+	Header Part = iota + 1
+	Context
+	Body
 )
 
-func exactField(key string) field {
-	switch key {
-	case "text":
-		return text
-	case "body":
-		return body
-	case "message":
-		return message
-	case "content":
-		return content
-	case "item_id":
-		return itemID
-	case "id":
-		return id
-	case "message_id":
-		return messageID
-	case "source":
-		return source
-	case "revision":
-		return revision
-	case "from":
-		return from
-	case "to":
-		return to
-	case "subject":
-		return subject
-	case "thread":
-		return thread
-	case "context":
-		return context
-	case "received_at":
-		return receivedAt
-	case "truncated":
-		return truncated
-	case "invitation":
-		return invitation
-	case "cursor":
-		return cursor
-	case "verdict":
-		return verdict
-	case "route":
-		return route
-	}
-	return unknown
-}
+// The characters that Shorten leaves.
+const (
+	shortHeader = 1_000
+	shortBody   = 50_000
+)
 
-// looseField also takes "Text", "Item ID", "receivedAt" and "Message-ID".
-func looseField(key string) field {
-	if !strings.ContainsFunc(key, func(r rune) bool { return r < 'a' && r != '_' }) {
-		return unknown
-	}
-	switch key = strings.ToLower(strings.TrimSpace(key)); key {
-	case "itemid", "item id", "item-id", "item_id":
-		return itemID
-	case "messageid", "message id", "message-id", "message_id":
-		return messageID
-	case "receivedat", "received at", "received-at", "received_at":
-		return receivedAt
-	}
-	if f := exactField(key); f < truncated && f != revision {
-		return f
-	}
-	return unknown
-}
+// The keys that Layout reads with rules of its own.
+const (
+	keyItemID        = "item_id"
+	keyRevision      = "revision"
+	keyRevisionCheck = "revision_check"
+	keyFrom          = "from"
+	keyText          = "text"
+	keyReceivedAt    = "received_at"
+	keyVerdict       = "verdict"
+	keyRoute         = "route"
+)
 
-// fields holds the raw JSON of each known field, and "" for one that is absent.
-type fields [fieldCount]string
+type message = triage.Message
 
-func scan(raw []byte) (f fields) {
-	for key, value := range jsonl.Fields(string(raw)) {
-		if known := exactField(key); known != unknown {
-			f[known] = value
-		} else if known := looseField(key); f[known] == "" {
-			f[known] = value
+// table lists the fields in the order in which they are added to a record that lacks them.
+var table = []Field{{
+	Key:         "source",
+	Types:       []string{"string"},
+	Description: "Where it came from, such as mail or slack. Always use the same name for one source.",
+	Required:    true,
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.Source }, parse: scalar, evenIfEmpty: true},
+	normalized:  true,
+	essential:   true,
+	shortView:   shortHeader,
+}, {
+	Key:   keyItemID,
+	Types: []string{"string", "number"},
+	Description: "Its id in that source, the same every time you see it. " +
+		`The same id with other text is an edit. If it has none, pass "".`,
+	Required:   true,
+	fallbacks:  []string{"id", "message_id"},
+	loose:      true,
+	codec:      textCodec{in: func(m *message) *string { return &m.ItemID }, parse: scalar, evenIfEmpty: true},
+	normalized: true,
+	essential:  true,
+	shortView:  shortHeader,
+}, {
+	Key:        keyRevision,
+	codec:      textCodec{in: func(m *message) *string { return &m.Revision }, parse: scalar, evenIfEmpty: true},
+	normalized: true,
+	essential:  true,
+	shortView:  shortHeader,
+}, {
+	Key:        keyRevisionCheck,
+	codec:      checkCodec{},
+	normalized: true,
+	essential:  true,
+}, {
+	Key:         keyFrom,
+	Types:       []string{"string"},
+	Description: "The sender.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.From }, parse: people},
+	essential:   true,
+	model:       Header,
+	shortView:   shortHeader,
+}, {
+	Key:         "to",
+	Types:       []string{"string"},
+	Description: "The recipients.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.To }, parse: people},
+	essential:   true,
+	model:       Header,
+	shortView:   shortHeader,
+}, {
+	Key:       "subject",
+	Types:     []string{"string"},
+	loose:     true,
+	codec:     textCodec{in: func(m *message) *string { return &m.Subject }, parse: prose},
+	essential: true,
+	model:     Header,
+	shortView: shortHeader,
+}, {
+	Key:         "thread",
+	Types:       []string{"string"},
+	Description: "The id of the conversation that it belongs to.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.Thread }, parse: scalar},
+	essential:   true,
+	model:       Header,
+	shortView:   shortHeader,
+}, {
+	Key:         "context",
+	Types:       []string{"string"},
+	Description: "What helps to judge it, such as the conversation so far.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.Context }, parse: prose},
+	essential:   true,
+	model:       Context,
+	shortView:   shortHeader,
+}, {
+	Key:         keyText,
+	Types:       []string{"string"},
+	Description: "The message, as it was written.",
+	Required:    true,
+	fallbacks:   []string{"body", "message", "content"},
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.Text }, parse: prose, evenIfEmpty: true},
+	normalized:  true,
+	essential:   true,
+	model:       Body,
+	shortView:   shortBody,
+}, {
+	Key:         keyReceivedAt,
+	Types:       []string{"string"},
+	Description: `When it arrived, in RFC 3339; "tomorrow" counts from it. Default: now.`,
+	loose:       true,
+	codec:       timeCodec{in: func(m *message) *time.Time { return &m.ReceivedAt }},
+	normalized:  true,
+	essential:   true,
+}, {
+	Key:       "time_assumed",
+	codec:     flagCodec{in: func(m *message) *bool { return &m.TimeAssumed }},
+	essential: true,
+}, {
+	Key:   "truncated",
+	codec: flagCodec{in: func(m *message) *bool { return &m.Truncated }},
+}, {
+	Key: "invitation",
+	codec: jsonCodec[*triage.Invitation]{
+		in:    func(m *message) **triage.Invitation { return &m.Invitation },
+		isSet: func(i *triage.Invitation) bool { return i != nil && (!i.Start.IsZero() || i.Cancelled) },
+	},
+	essential: true,
+}, {
+	Key:       "cursor",
+	codec:     textCodec{in: func(m *message) *string { return &m.Cursor }, parse: scalar},
+	shortView: shortHeader,
+}}
+
+// Fields yields the fields of a message.
+func Fields() iter.Seq[Field] { return slices.Values(table) }
+
+// indexOf returns the place of a key in the table, or -1.
+func indexOf(key string) int {
+	for i := range table {
+		if table[i].Key == key {
+			return i
 		}
 	}
-	return f
+	return -1
+}
+
+// A ModelText is a text of a message that a model may be shown.
+type ModelText struct {
+	Key  string
+	Part Part
+	Text string
+}
+
+// ForModel returns the texts of a message that a model may be shown, with the body last.
+func ForModel(m *triage.Message) []ModelText {
+	var texts []ModelText
+	for i := range table {
+		f := &table[i]
+		text, isText := f.codec.(textCodec)
+		if isText && f.model != 0 && *text.in(m) != "" {
+			texts = append(texts, ModelText{Key: f.Key, Part: f.model, Text: *text.in(m)})
+		}
+	}
+	slices.SortStableFunc(texts, func(a, b ModelText) int { return int(a.Part - b.Part) })
+	return texts
+}
+
+// AppendEssentials appends an object with only the fields that identify a message
+// or can change its verdict. Layout.Message reads it back.
+func AppendEssentials(dst []byte, m *triage.Message) []byte {
+	dst = append(dst, '{')
+	for i := range table {
+		if table[i].essential {
+			dst = table[i].append(dst, m)
+		}
+	}
+	return append(dst, '}')
+}
+
+// Shorten returns a message of bounded size: the start of each text, and no
+// field that judge does not know.
+func Shorten(m triage.Message) triage.Message {
+	for i := range table {
+		table[i].codec.shorten(&m, table[i].shortView)
+	}
+	m.Truncated = true
+	m.Raw = nil
+	return m
+}
+
+// append adds the field to an open object, unless the message has no value for it.
+func (f *Field) append(dst []byte, m *message) []byte {
+	if !f.codec.has(m) {
+		return dst
+	}
+	return f.codec.append(jsonl.AppendKey(dst, f.Key), m)
 }

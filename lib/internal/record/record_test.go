@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/triage"
@@ -46,7 +47,7 @@ func TestMessage(t *testing.T) {
 	}
 }
 
-// The encoder is written by hand, so hold it to the types' own tags.
+// Callers marshal these types with encoding/json, and must get the same.
 func TestAppendAgreesWithTheTags(t *testing.T) {
 	at := time.Date(2027, 1, 14, 15, 30, 0, 0, time.FixedZone("", 9*3600))
 	r := triage.Record{
@@ -58,7 +59,8 @@ func TestAppendAgreesWithTheTags(t *testing.T) {
 	}
 	verdict, _ := jsonl.Marshal(r.Verdict)
 	route, _ := jsonl.Marshal(r.Route)
-	want := `{"n":12345678901234567890,"id":1,"source":"s","item_id":"1","revision":"r","text":"<한>","received_at":"2027-01-14T15:30:00+09:00",` +
+	want := `{"n":12345678901234567890,"id":1,"source":"s","item_id":"1","revision":"r",` +
+		`"revision_check":"` + triage.Hash("r", "", "<한>") + `","text":"<한>","received_at":"2027-01-14T15:30:00+09:00",` +
 		`"verdict":` + string(verdict) + `,"route":` + string(route) + `}`
 	if got := string(Append(nil, &r)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -68,11 +70,11 @@ func TestAppendAgreesWithTheTags(t *testing.T) {
 func TestAVerdictPassesThroughUnlessItIsChanged(t *testing.T) {
 	const verdict = `{"mine":1,"category":"request","action":true,"event":{"start":"2027-01-14T15:30:00+09:00"}}`
 	r, err := Layout{}.Judged([]byte(`{"text":"x","verdict":`+verdict+`}`), triage.ScheduleEN())
-	if got := string(AppendFilled(nil, &r)); err != nil || !r.Verdict.Action || !strings.Contains(got, verdict) {
+	if got := string(AppendUnrouted(nil, &r)); err != nil || !r.Verdict.Action || !strings.Contains(got, verdict) {
 		t.Errorf("got %s, %v", got, err)
 	}
 	r.Verdict.Category = "noise"
-	if got := string(AppendFilled(nil, &r)); !strings.Contains(got, `"category":"noise"`) {
+	if got := string(AppendUnrouted(nil, &r)); !strings.Contains(got, `"category":"noise"`) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -80,7 +82,7 @@ func TestAVerdictPassesThroughUnlessItIsChanged(t *testing.T) {
 func FuzzRoundTrip(f *testing.F) {
 	f.Add([]byte(`{"Text":["a",{"text":"b"}],"id":1,"from":{"name":"x"},"received_at":1799908200,"k\n":[]}`))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		if raw = jsonl.Mend(raw); !json.Valid(raw) || raw[0] != '{' {
+		if !utf8.Valid(raw) || !json.Valid(raw) || raw[0] != '{' {
 			return
 		}
 		m, err := Layout{}.Message(jsonl.Compact(raw))

@@ -1,120 +1,150 @@
 package record
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/triage"
 )
 
-// Judged reads a message and its verdict from a compact JSON object. A verdict
-// may leave out "action" if preset has its category.
-func (l Layout) Judged(raw []byte, preset triage.Preset) (rec triage.Record, err error) {
-	f := scan(raw)
-	if f[verdict] == "" || f[verdict][0] != '{' {
-		return rec, errors.New(`no "verdict" object; pipe the messages through judge-classify first`)
-	}
-	if f[text] == "" {
-		f[text] = `""` // a filter may have dropped the text, and the verdict is enough
-	}
-	if rec.Message, err = l.message(raw, &f); err != nil {
-		return rec, err
-	}
-	rec.Revision = scalar(f[revision])
-	rec.Verdict, err = l.verdict(f[verdict], preset)
-	return rec, err
-}
-
-func (l Layout) verdict(object string, preset triage.Preset) (v triage.Verdict, err error) {
-	flagged := false
-	for key, value := range jsonl.Fields(object) {
-		if value == "null" {
-			continue
-		}
-		switch key {
-		case "category":
-			v.Category = scalar(value)
-		case "action":
-			v.Action, err = boolean(scalar(value))
-			flagged = true
-		case "p_action":
-			if v.PAction, err = strconv.ParseFloat(scalar(value), 64); err != nil {
-				err = errors.New("must be a number")
-			}
-		case "unsure":
-			v.Unsure, err = boolean(scalar(value))
-		case "reason":
-			v.Reason = scalar(value)
-		case "backend":
-			v.Backend = scalar(value)
-		case "fallback":
-			v.Fallback = scalar(value)
-		case "event":
-			v.Event, err = l.occasion(value)
-		}
-		if err != nil {
-			return v, fmt.Errorf("verdict.%s: %w; write it as judge-classify does", key, err)
-		}
-	}
+func readVerdict(object gjson.Result, preset triage.Preset, zone *time.Location) (triage.Verdict, error) {
+	v, err := parseVerdict(object, zone)
 	switch {
+	case err != nil:
+		return v, err
 	case v.Category == "":
 		return v, errors.New("verdict.category is missing; write the verdict as judge-classify does")
-	case !flagged && !preset.Has(v.Category):
-		return v, fmt.Errorf("verdict.category %.40q is not in the preset %s; pass --preset, or give verdict.action", v.Category, preset.Name)
-	case !flagged:
-		v.Action = preset.IsAction(v.Category)
+	case givesAction(object):
+		return v, nil
+	case !preset.Has(v.Category):
+		return v, fmt.Errorf("verdict.category %.40q is not in the preset %s; pass --preset, or give verdict.action",
+			v.Category, preset.Name)
+	}
+	v.Action = preset.IsAction(v.Category)
+	return v, nil
+}
+
+func givesAction(verdict gjson.Result) bool { return verdict.Get("action").Type != gjson.Null }
+
+// parseVerdict reads a verdict by its tags. One that another program wrote may
+// not fit them, and is then read member by member, with looser rules.
+func parseVerdict(object gjson.Result, zone *time.Location) (triage.Verdict, error) {
+	var v triage.Verdict
+	if err := json.Unmarshal([]byte(object.Raw), &v, jsonOptions()); err == nil {
+		return v, nil
+	}
+	v = triage.Verdict{}
+	loose := json.JoinOptions(jsonOptions(), json.WithUnmarshalers(looseScalars(zone)))
+	for key, value := range object.ForEach {
+		alone := append(appendMember([]byte("{"), key, value), '}')
+		extended := v
+		err := json.Unmarshal(alone, &extended, loose)
+		if err == nil {
+			v = extended
+		} else if decidesRoute(key.Str) {
+			return v, fmt.Errorf("verdict.%s: %s; write it as judge-classify does", key.Str, shapeFault(err))
+		}
 	}
 	return v, nil
 }
 
-func (l Layout) occasion(object string) (o *triage.Occasion, err error) {
-	if object[0] != '{' {
-		return nil, errors.New("not an object")
-	}
-	o = new(triage.Occasion)
-	for key, value := range jsonl.Fields(object) {
-		switch value = scalar(value); {
-		case value == "":
-		case key == "title":
-			o.Title = value
-		case key == "date":
-			o.Date = value
-		case key == "time":
-			o.Time = value
-		case key == "start":
-			o.Start, err = clock.ParseInstant(value, l.zone())
-		case key == "end":
-			o.End, err = clock.ParseInstant(value, l.zone())
-		case key == "clear":
-			o.Clear, err = boolean(value)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", key, err)
-		}
-	}
-	return o, nil
+// decidesRoute reports whether a member of a verdict must be understood. Any other
+// that has an unexpected shape is another program's, and passes through unread.
+func decidesRoute(key string) bool {
+	return key == "action" || key == "p_action" || key == "unsure" || key == "event"
 }
 
-func boolean(value string) (bool, error) {
-	b, err := strconv.ParseBool(value)
-	if err != nil {
-		return false, errors.New("must be true or false")
+// shapeFault words an error of Unmarshal, whose own text may quote the value.
+func shapeFault(err error) string {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || semantic.Err == nil {
+		return "not an object"
 	}
-	return b, nil
+	isNested := semantic.JSONPointer.Parent() != ""
+	if isNested {
+		return semantic.JSONPointer.LastToken() + ": " + semantic.Err.Error()
+	}
+	return semantic.Err.Error()
 }
 
-// decodeInvitation returns nil for some other system's "invitation" field.
-func decodeInvitation(value string) *triage.Invitation {
-	if value == "" {
-		return nil
+// looseScalars read a number or a bool that is in quotes, a string that is not,
+// and a time in any form that received_at may have.
+func looseScalars(zone *time.Location) *json.Unmarshalers {
+	return json.JoinUnmarshalers(
+		fromText(func(text string) (string, error) { return text, nil }),
+		fromText(func(text string) (time.Time, error) { return clock.ParseInstant(text, zone) }),
+		fromText(func(text string) (bool, error) {
+			b, err := strconv.ParseBool(text)
+			if err != nil {
+				return false, errors.New("must be true or false")
+			}
+			return b, nil
+		}),
+		fromText(func(text string) (float64, error) {
+			n, err := strconv.ParseFloat(text, 64)
+			if err != nil {
+				return 0, errors.New("must be a number")
+			}
+			return n, nil
+		}),
+	)
+}
+
+func fromText[T any](parse func(string) (T, error)) *json.Unmarshalers {
+	return json.UnmarshalFunc(func(raw []byte, into *T) (err error) {
+		text := scalar(gjson.ParseBytes(raw))
+		if text != "" {
+			*into, err = parse(text)
+		}
+		return err
+	})
+}
+
+// appendVerdict appends v. If old, the verdict that the record was read with, says
+// the same, it passes through instead, with any members that judge does not know.
+func appendVerdict(dst []byte, v triage.Verdict, old gjson.Result) []byte {
+	start := len(dst)
+	dst = appendJSON(dst, withValidChance(v))
+	fresh := dst[start:]
+	if !old.IsObject() || old.Raw == string(fresh) {
+		return dst
 	}
-	inv := new(triage.Invitation)
-	if json.Unmarshal([]byte(value), inv) != nil || inv.Start.IsZero() && !inv.Cancelled {
-		return nil
+	// A stored record is read in UTC and with no preset, so old must need neither.
+	read, err := parseVerdict(old, time.UTC)
+	if !givesAction(old) {
+		read.Action = v.Action
 	}
-	return inv
+	if err != nil || !bytes.Equal(appendJSON(nil, withValidChance(read)), fresh) {
+		return dst
+	}
+	if givesAction(old) {
+		return jsonl.AppendCompact(dst[:start], old.Raw)
+	}
+	known := gjson.ParseBytes(fresh)
+	dst = dst[:len(dst)-len("}")]
+	for key, value := range old.ForEach {
+		if !known.Get(gjson.Escape(key.Str)).Exists() {
+			dst = appendMember(dst, key, value)
+		}
+	}
+	return append(dst, '}')
+}
+
+// withValidChance bounds p_action, since a caller's classifier may give any float.
+func withValidChance(v triage.Verdict) *triage.Verdict {
+	const evenChance = 0.5
+	v.PAction = min(max(v.PAction, 0), 1)
+	if math.IsNaN(v.PAction) {
+		v.PAction = evenChance
+	}
+	return &v
 }

@@ -8,11 +8,15 @@ import (
 // Agents write JSON inside a Markdown code fence, which may name a language.
 const fence = "```"
 
-func inFence(c rune) bool { return c == '`' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+func inFence(c rune) bool { return c == '`' || ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') }
 
 // skipFence moves past the backticks at pos and the language after them.
 func (s *scanner) skipFence() {
-	for c, ok := s.peek(0); ok && inFence(rune(c)); c, ok = s.peek(0) {
+	for {
+		c, ok := s.peek(0)
+		if !ok || !inFence(rune(c)) {
+			return
+		}
 		s.pos++
 	}
 }

@@ -53,7 +53,8 @@ func (f *finder) next(r *Reader) (Record, error) {
 				return Record{}, err
 			}
 		}
-		if rec, err := r.next(true); !errors.Is(err, errArrayEnd) {
+		rec, err := r.next(true)
+		if !errors.Is(err, errArrayEnd) {
 			return rec, err
 		}
 	}
@@ -73,25 +74,36 @@ func (f *finder) seek(r *Reader) error {
 		}
 		switch {
 		case c == '[' && f.atPath():
-			r.arrays, r.started, f.found = 1, true, true
+			r.arrays = 1
+			r.started = true
+			f.found = true
 			return nil
 		case (c == '[' || c == '{') && len(f.stack) == MaxDepth:
-			return fmt.Errorf("%s:%d: the document is nested over the limit of %d levels; flatten it", r.name, r.line, MaxDepth)
+			return fmt.Errorf("%s:%d: the document is nested over the limit of %d levels; flatten it",
+				r.name, r.line, MaxDepth)
 		case c == '[' || c == '{':
 			f.stack = append(f.stack, level{array: c == '['})
 		case (c == ']' || c == '}') && len(f.stack) > 0:
 			f.stack = f.stack[:len(f.stack)-1]
 		case c == ',':
-			top.index, top.keyed = top.index+1, false
+			top.index++
+			top.keyed = false
 		case c == '"':
 			r.scanString(new(shape))
-			if text, _ := r.marked(); !top.array && !top.keyed {
-				top.key, top.keyed = gjson.ParseBytes(text).Str, true
-				if len(f.stack) == 1 && len(f.keys) < 20 && !slices.Contains(f.keys, top.key) {
-					f.keys = append(f.keys, top.key)
-				}
+			if !top.array && !top.keyed {
+				text, _ := r.marked()
+				top.key = gjson.ParseBytes(text).Str
+				top.keyed = true
+				f.noteKey(top.key)
 			}
 		}
+	}
+}
+
+// noteKey remembers the keys at the top of the document.
+func (f *finder) noteKey(key string) {
+	if len(f.stack) == 1 && len(f.keys) < maxListedKeys && !slices.Contains(f.keys, key) {
+		f.keys = append(f.keys, key)
 	}
 }
 
@@ -105,9 +117,13 @@ func (f *finder) atPath() bool {
 }
 
 func (f *finder) end(r *Reader) error {
-	err, here := r.end(), Record{Name: r.name}
-	open, found := len(f.stack) > 0, f.found
-	f.stack, f.found = nil, true
+	err := r.end()
+	here := Record{Name: r.name}
+	open := len(f.stack) > 0
+	found := f.found
+	// Each fault is reported once, and the next call gives io.EOF.
+	f.stack = nil
+	f.found = true
 	switch {
 	case !errors.Is(err, io.EOF):
 		return err
@@ -147,14 +163,4 @@ func (f *finder) query(r *Reader) (Record, error) {
 	}
 	rec.Raw = Compact(rec.Raw)
 	return rec, nil
-}
-
-// Keys lists the first keys of an object, fit for an error message.
-func Keys(object []byte) []string {
-	var keys []string
-	gjson.ParseBytes(object).ForEach(func(key, _ gjson.Result) bool {
-		keys = append(keys, fmt.Sprintf("%.40s", key.Str))
-		return len(keys) < 20
-	})
-	return keys
 }

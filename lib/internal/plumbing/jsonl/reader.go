@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -23,7 +25,8 @@ const (
 
 var (
 	// ErrCutShort is the cause when the input ends inside a record or an array.
-	ErrCutShort = errors.New("the input ends in the middle of a JSON value; the file may be cut short or still being written")
+	ErrCutShort = errors.New("the input ends in the middle of a JSON value; " +
+		"the file may be cut short or still being written")
 	// ErrTooLarge is the cause for a record of more bytes than are allowed.
 	ErrTooLarge = errors.New("the record is over the limit")
 	// ErrSameAgain is the cause for the further lines of an input that was
@@ -117,7 +120,8 @@ func (r *Reader) next(stopAtArrayEnd bool) (Record, error) {
 			r.started = true
 			r.arrays++
 		case c == ']' && r.arrays > 0:
-			if r.arrays--; r.arrays == 0 && stopAtArrayEnd {
+			r.arrays--
+			if r.arrays == 0 && stopAtArrayEnd {
 				r.pos++
 				return Record{}, errArrayEnd
 			}
@@ -146,8 +150,11 @@ func (r *Reader) end() error {
 func (r *Reader) opensRecords() bool {
 	for n := 1; ; n++ {
 		c, ok := r.peek(n)
-		if !ok || c != ' ' && c != '\t' {
-			return !ok || c == '{' || c == ']' || c == '[' || c == '\n' || c == '\r'
+		if !ok {
+			return true
+		}
+		if c != ' ' && c != '\t' {
+			return c == '{' || c == ']' || c == '[' || c == '\n' || c == '\r'
 		}
 	}
 }
@@ -157,20 +164,26 @@ func (r *Reader) object() (Record, error) {
 	shape := r.scanObject()
 	text, whole := r.marked()
 	notText := r.opts.Encoding.Check(text)
+	if shape.torn || shape.atEnd {
+		// A record that stops early may stop inside a character. That is no fault of
+		// its encoding, but a wrong encoding can hide a closing quote.
+		notText = r.opts.Encoding.Check(withoutLastCharacter(text))
+	}
 	switch {
 	case shape.atEnd && !errors.Is(r.err, io.EOF):
 		return Record{}, r.end()
 	case !whole:
 		return Record{}, rec.Bad(fmt.Errorf("%w of %d MiB; shorten or split it", ErrTooLarge, r.limit>>20))
 	case shape.tooDeep:
-		return Record{}, rec.with(text).Bad(fmt.Errorf("the record is nested over the limit of %d levels; flatten it", MaxDepth))
+		cause := fmt.Errorf("the record is nested over the limit of %d levels; flatten it", MaxDepth)
+		return Record{}, rec.with(text).Bad(cause)
+	case notText != nil:
+		return Record{}, rec.with(text).Bad(notText)
 	case shape.atEnd:
 		r.arrays = 0
 		return Record{}, rec.with(text).Bad(ErrCutShort)
 	case shape.torn:
 		return Record{}, rec.with(text).Bad(errTorn)
-	case notText != nil:
-		return Record{}, rec.with(text).Bad(notText)
 	case !gjson.ValidBytes(text):
 		return Record{}, rec.with(text).Bad(SyntaxError(text, rec.Line))
 	case shape.loose:
@@ -181,6 +194,15 @@ func (r *Reader) object() (Record, error) {
 	return rec, nil
 }
 
+func withoutLastCharacter(text []byte) []byte {
+	text = bytes.TrimRight(text, " \t\r\n")
+	end := max(len(text)-1, 0)
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
 func (r Record) with(text []byte) Record {
 	r.Raw = bytes.Clone(bytes.TrimRight(text, " \t\r\n"))
 	return r
@@ -188,17 +210,18 @@ func (r Record) with(text []byte) Record {
 
 // stray consumes and reports something that is not an object.
 func (r *Reader) stray() error {
-	rec, cause := Record{Name: r.name, Line: r.line}, errNotObject
+	rec := Record{Name: r.name, Line: r.line}
+	cause := errNotObject
 	if r.foreign && !r.started {
 		cause = ErrSameAgain
-	} else if !r.started {
-		head := r.buf[r.pos:]
-		if kind := binaryKind(head); kind != "" {
-			r.pos, r.err = len(r.buf), io.EOF
-			return rec.Bad(errors.New(kind))
-		}
-		if r.foreign = !bytes.Contains(head, []byte("\n{\"")) || bytes.HasPrefix(head, []byte("From ")); r.foreign {
-			cause = errors.New(textKind(head, r.opts.TextHint))
+	} else if !r.started && !r.recordsFollow() {
+		r.foreign = true
+		cause = r.notJSON()
+		if r.isBinary() {
+			// It has no lines worth keeping, and each brace in it would be another error.
+			r.pos = len(r.buf)
+			r.err = io.EOF
+			return rec.Bad(cause)
 		}
 	}
 	r.scanStray(r.arrays > 0)
@@ -206,22 +229,46 @@ func (r *Reader) stray() error {
 	return rec.with(text).Bad(cause)
 }
 
+// recordsFollow tells a bad first line of JSON Lines from an input in another format.
+func (r *Reader) recordsFollow() bool {
+	head := r.buf[r.pos:]
+	isMailbox := bytes.HasPrefix(head, []byte("From ")) // whose mail may quote JSON
+	return bytes.Contains(head, []byte("\n{\"")) && !isMailbox
+}
+
+func (r *Reader) isBinary() bool {
+	const headSize = 512
+	head := r.buf[r.pos:min(len(r.buf), r.pos+headSize)]
+	return bytes.IndexByte(head, 0) >= 0
+}
+
+// notJSON is the one error for an input in another format.
+func (r *Reader) notJSON() error {
+	const cause = "this is not JSON; give JSON Lines or a JSON array of objects, " +
+		"and first convert or unpack any other format, such as CSV, XML or gzip"
+	if r.opts.TextHint == "" {
+		return errors.New(cause)
+	}
+	return errors.New(cause + "; for plain text, " + r.opts.TextHint)
+}
+
 // SyntaxError says what is wrong with invalid JSON that starts on firstLine.
 func SyntaxError(text []byte, firstLine int) error {
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(text, new(json.RawMessage)); !errors.As(err, &syntax) {
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	if !ok {
 		return errors.New("not valid JSON")
 	}
 	before := text[:syntax.Offset]
 	place := fmt.Sprintf("column %d", len(before)-bytes.LastIndexByte(before, '\n')-1)
-	if lines := bytes.Count(before, []byte("\n")); lines > 0 {
+	lines := bytes.Count(before, []byte("\n"))
+	if lines > 0 {
 		place = fmt.Sprintf("line %d, %s", firstLine+lines, place)
 	}
 	remedy := "mend the JSON there"
-	switch rest := text[max(len(before)-1, 0):]; {
-	case bytes.HasPrefix(rest, []byte("'")), bytes.HasPrefix(rest, []byte("“")), bytes.HasPrefix(rest, []byte("”")):
+	culprit, _ := utf8.DecodeRune(text[max(len(before)-1, 0):])
+	if strings.ContainsRune("'“”", culprit) {
 		remedy = `JSON needs straight double quotes (")`
-	case bytes.Contains([]byte(syntax.Error()), []byte("escape")):
+	} else if strings.Contains(syntax.Error(), "escape") {
 		remedy = `write a backslash as \\`
 	}
 	return fmt.Errorf("not valid JSON at %s: %w; %s", place, syntax, remedy)

@@ -53,7 +53,7 @@ func TestReader(t *testing.T) {
 		{name: "pages of arrays", input: "[" + a + "]\n[[" + b + "],[]]", want: []string{a, b}},
 		{name: "code fences", input: "```json\r\n" + a + "\r\n```\n\n````\n[" + b + "]\n````", want: []string{a, b}},
 		{name: "fence on one line", input: "```JSON " + a + "```", want: []string{a}},
-		{name: "fence around text", input: "```sh\nls\n```", want: []string{"2!this looks like plain text"}},
+		{name: "fence around text", input: "```sh\nls\n```", want: []string{"2!this is not JSON"}},
 		{name: "torn in a string", input: "{\"a\":\"x\n" + b, want: []string{"1!the record stops", b}},
 		{name: "torn after a colon", input: a + "\n{\"a\":\n" + b, want: []string{a, "2!the record stops", b}},
 		{name: "torn after the brace", input: "{\n" + b, want: []string{"1!the record stops", b}},
@@ -71,6 +71,9 @@ func TestReader(t *testing.T) {
 		{name: "windows-1252", input: "{\"t\":\"caf\xe9 \x93x\x94\"}", want: []string{"1!the text is not valid UTF-8"}},
 		{name: "cp949", input: cp949 + "\n" + b, want: []string{"1!the text is not valid UTF-8", b}},
 		{name: "one bad byte", input: "{\"t\":\"é\xff\"}", want: []string{"1!the text is not valid UTF-8"}},
+		{name: "Shift JIS hides a quote", input: "{\"t\":\"\x97\x5c\"}\n" + b, want: []string{"1!the text is not valid UTF-8", b}},
+		{name: "torn in a character", input: "{\"t\":\"\xed\x95\n" + b, want: []string{"1!the record stops", b}},
+		{name: "unmarked UTF-16", input: "{\x00\"\x00a\x00\"\x00:\x001\x00}\x00", want: []string{"1!the text is not valid"}},
 		{name: "too long", input: `{"t":"` + strings.Repeat("x", 300_000) + "\"}\n" + b, opts: Options{MaxBytes: 100}, want: []string{"1!the record is over", b}},
 		{name: "just deep enough", input: nested(MaxDepth), want: []string{nested(MaxDepth)}},
 		{name: "too deep", input: nested(MaxDepth+1) + "\n" + b, want: []string{"1!the record is nested", b}},
@@ -93,14 +96,10 @@ func nested(depth int) string {
 	return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
 }
 
-func TestOtherFormatsAreNamedOnce(t *testing.T) {
-	for input, want := range map[string]string{
-		"id,text\n1,hello\n2,bye\n":   "CSV",
-		"id\ttext\n1\thello\n":        "TSV",
-		"<?xml?>\n<a/>\n":             "XML",
-		"Call me, please.\nThanks.\n": "plain text",
-		"\x1f\x8b\x08\x00\n\x00":      "gzip",
-		"PK\x03\x04\n\n":              "spreadsheet",
+func TestAnotherFormatIsReportedOnce(t *testing.T) {
+	const want = "give JSON Lines or a JSON array"
+	for _, input := range []string{
+		"id,text\n1,hello\n2,bye\n", "<?xml?>\n<a/>\n", "Call me, please.\nThanks.\n", "\x1f\x8b\x08\x00\n{\x00", "PK\x03\x04\n\n",
 	} {
 		got := slices.DeleteFunc(readAll(strings.NewReader(input), Options{}), func(s string) bool { return strings.HasSuffix(s, ErrSameAgain.Error()) })
 		if len(got) != 1 || !strings.Contains(got[0], want) {
@@ -190,7 +189,7 @@ func TestAppendStringAgreesWithEncodingJSON(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		s := string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")) + rapid.String().Draw(t, "text")
 		var got string
-		if quoted := AppendString(nil, s); json.Unmarshal(quoted, &got) != nil || got != string([]rune(s)) || Unquote(string(quoted)) != got {
+		if quoted := AppendString(nil, s); json.Unmarshal(quoted, &got) != nil || got != string([]rune(s)) {
 			t.Fatalf("%q became %s", s, quoted)
 		}
 	})

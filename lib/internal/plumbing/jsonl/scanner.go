@@ -6,6 +6,8 @@ import (
 	"slices"
 )
 
+const bom = "\uFEFF"
+
 // A scanner finds where values end, in bounded memory. It checks no grammar.
 type scanner struct {
 	src   io.Reader
@@ -27,19 +29,25 @@ type scanner struct {
 func (s *scanner) fill() bool {
 	const readSize = 64 << 10
 	if s.pos-s.mark > s.limit {
-		s.mark, s.overflow = s.pos, true
+		s.mark = s.pos
+		s.overflow = true
 	}
 	if s.mark > 0 {
-		s.buf = s.buf[:copy(s.buf, s.buf[s.mark:])]
+		kept := copy(s.buf, s.buf[s.mark:])
+		s.buf = s.buf[:kept]
 		s.dropped += int64(s.mark)
-		s.pos, s.mark = s.pos-s.mark, 0
+		s.pos -= s.mark
+		s.mark = 0
 	}
 	if cap(s.buf)-len(s.buf) < readSize/2 {
-		s.buf = slices.Grow(s.buf, max(readSize, min(len(s.buf), s.limit-len(s.buf))))
+		doubling := min(len(s.buf), s.limit-len(s.buf))
+		s.buf = slices.Grow(s.buf, max(readSize, doubling))
 	}
-	for n := 0; s.err == nil; {
+	for s.err == nil {
+		var n int
 		n, s.err = s.src.Read(s.buf[len(s.buf):cap(s.buf)])
-		if s.buf = s.buf[:len(s.buf)+n]; n > 0 {
+		s.buf = s.buf[:len(s.buf)+n]
+		if n > 0 {
 			return true
 		}
 	}
@@ -64,25 +72,32 @@ func (s *scanner) marked() ([]byte, bool) {
 	return s.buf[s.mark:s.pos], true
 }
 
-func (s *scanner) newLine() { s.line, s.blank, s.indent = s.line+1, true, 0 }
+// countSpace notes a byte of white space in the line number or the indent.
+func (s *scanner) countSpace(c byte) {
+	if c == '\n' {
+		s.line++
+		s.blank = true
+		s.indent = 0
+	} else if s.blank {
+		s.indent++
+	}
+}
 
 // skipSpace moves to the next token and marks it. Control characters and the
 // byte-order marks of files that were joined count as space.
 func (s *scanner) skipSpace() (byte, bool) {
-	for ; ; s.pos++ {
-		s.mark, s.overflow = s.pos, false
+	for {
+		s.mark = s.pos
+		s.overflow = false
 		c, ok := s.peek(0)
 		switch {
 		case !ok:
 			return 0, false
-		case c == '\n':
-			s.newLine()
-		case c <= ' ' && c != 0x1f: // 0x1f opens a gzip file
-			if s.blank {
-				s.indent++
-			}
+		case c <= ' ':
+			s.countSpace(c)
+			s.pos++
 		case c == bom[0] && s.ahead(bom):
-			s.pos += len(bom) - 1
+			s.pos += len(bom)
 		default:
 			s.blank = false
 			return c, true
@@ -109,9 +124,11 @@ type shape struct {
 // a new record, so a torn record never swallows the next. The one exception is
 // a document that is pretty-printed with no indent at all.
 func (s *scanner) scanObject() (sh shape) {
-	firstLine, firstIndent := s.line, s.indent
-	depth, flat := 0, false
-	var last byte
+	firstLine := s.line
+	firstIndent := s.indent
+	depth := 0
+	unindented := false // the object is pretty-printed, so far with no indent
+	var last byte       // the last one that is not space
 	for {
 		c, ok := s.peek(0)
 		if !ok {
@@ -120,34 +137,42 @@ func (s *scanner) scanObject() (sh shape) {
 		}
 		if c <= ' ' {
 			sh.loose = true
-			if c == '\n' {
-				flat = flat || s.line == firstLine && depth == 1 && last == '{'
-				s.newLine()
-			} else if s.blank {
-				s.indent++
+			if c == '\n' && s.line == firstLine && depth == 1 && last == '{' {
+				unindented = true
 			}
+			s.countSpace(c)
 			s.pos++
 			continue
 		}
 		if s.blank {
-			flat = flat && s.indent == firstIndent
-			if c == '{' && s.indent <= firstIndent && (!flat || last != '[' && last != ',' && last != ':') {
+			if s.indent != firstIndent {
+				unindented = false
+			}
+			valueIsDue := last == '[' || last == ',' || last == ':'
+			isNested := s.indent > firstIndent || (unindented && valueIsDue)
+			if c == '{' && !isNested {
 				sh.torn = true
 				return sh
 			}
 			s.blank = false
 		}
 		s.pos++
-		switch last = c; c {
+		last = c
+		switch c {
 		case '{', '[':
 			depth++
-			sh.tooDeep = sh.tooDeep || depth > MaxDepth
+			if depth > MaxDepth {
+				sh.tooDeep = true
+			}
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return sh
 			}
 		case '"':
-			if !s.scanString(&sh) && s.line == firstLine && s.pos < len(s.buf) {
+			closed := s.scanString(&sh)
+			stoppedAtLineEnd := !closed && s.pos < len(s.buf)
+			if stoppedAtLineEnd && s.line == firstLine {
 				sh.torn = true
 				return sh
 			}
@@ -159,7 +184,7 @@ func (s *scanner) scanObject() (sh shape) {
 // line and returns false.
 func (s *scanner) scanString(sh *shape) bool {
 	for {
-		s.pos += plainRun(s.buf[s.pos:])
+		s.pos += ordinaryBytes(s.buf[s.pos:])
 		c, ok := s.peek(0)
 		if !ok || c == '\n' {
 			return false
@@ -168,20 +193,36 @@ func (s *scanner) scanString(sh *shape) bool {
 		if c == '"' {
 			return true
 		}
-		if c == '\\' {
-			if escaped, ok := s.peek(0); ok && escaped != '\n' {
-				sh.loose = sh.loose || escaped == 'u' || escaped == '/'
-				s.pos++
-			}
+		if c != '\\' {
+			continue
+		}
+		escaped, ok := s.peek(0)
+		if ok && escaped != '\n' {
+			s.pos++
+		}
+		if escaped == 'u' || escaped == '/' {
+			sh.loose = true
 		}
 	}
 }
 
+// ordinaryBytes counts the bytes before the first that may end a string or start an escape.
+func ordinaryBytes(text []byte) int {
+	for i, c := range text {
+		if c == '"' || c == '\\' || c == '\n' {
+			return i
+		}
+	}
+	return len(text)
+}
+
 // scanStray moves to the end of the line or, in an array, of the element.
 func (s *scanner) scanStray(inArray bool) {
-	for depth, first := 0, true; ; first = false {
+	depth := 0
+	for first := true; ; first = false {
 		c, ok := s.peek(0)
-		if !ok || c == '\n' || inArray && !first && depth <= 0 && (c == ',' || c == ']') {
+		endsElement := inArray && !first && depth <= 0 && (c == ',' || c == ']')
+		if !ok || c == '\n' || endsElement {
 			return
 		}
 		s.pos++

@@ -1,0 +1,131 @@
+package record
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// fullMessage has a value in every field that a record carries.
+func fullMessage() triage.Message {
+	at := time.Date(2027, 1, 14, 15, 30, 0, 0, time.UTC)
+	return triage.Message{
+		Source: "mail", ItemID: "1", Revision: "of raw parts", From: "a", To: "b", Subject: "s", Thread: "t",
+		Context: "c", Text: "Call me.", ReceivedAt: at, TimeAssumed: true, Truncated: true, Cursor: "9",
+		Invitation: &triage.Invitation{Title: "i", Start: at},
+	}
+}
+
+func TestARecordCarriesEveryFieldOfAMessage(t *testing.T) {
+	want := fullMessage()
+	for field, value := range reflect.ValueOf(want).Fields() {
+		if value.IsZero() && field.Name != "Raw" && field.Name != "Origin" {
+			t.Errorf("give Message.%s a row in the table, and a value in fullMessage", field.Name)
+		}
+	}
+	want.Raw = Append(nil, &triage.Record{Message: want})
+	got, err := Layout{}.Message(want.Raw)
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestARevisionIsKeptOnlyWithItsText(t *testing.T) {
+	written := string(Append(nil, &triage.Record{Message: fullMessage()}))
+	for _, edit := range [][2]string{{"Call me.", "Call us."}, {`"s"`, `"z"`}, {"raw parts", "x"}, {"_check", "_x"}} {
+		m, err := Layout{}.Message([]byte(strings.Replace(written, edit[0], edit[1], 1)))
+		if err != nil || m.Revision != "" {
+			t.Errorf("after %q: revision %q, %v", edit, m.Revision, err)
+		}
+	}
+}
+
+func TestAMailStoredWithNoCheckIsPrintedWithOne(t *testing.T) {
+	const stored = `{"revision":"df18c4aa00000000","text":"Call me.","verdict":{"category":"request","action":true}}`
+	r, err := Layout{}.Judged([]byte(stored), triage.Preset{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := Layout{}.Message(Append(nil, &r))
+	if err != nil || m.Revision != "df18c4aa00000000" {
+		t.Errorf("revision %q, %v", m.Revision, err)
+	}
+}
+
+func TestAnyRawPassesThrough(t *testing.T) {
+	const fields = `{"ticket":7,"team":{"a":["é x"]},`
+	for raw, want := range map[string]string{
+		`{"ticket": 7, "team": {"a": ["\u00e9 x"]}}`:                   fields,
+		" {\n \"ticket\" : 7,\n \"team\" : {\n\"a\":[ \"é x\" ]}\n}\n": fields,
+		"{\"a\xff\":\"\xff\"}":                                         "{\"a\uFFFD\":\"\uFFFD\",",
+		`{"ticket":`:                                                   `{"raw":"{\"ticket\":",`,
+		`[1]`:                                                          `{"raw":"[1]",`,
+		`null`:                                                         `{"source"`,
+		`{"invitation":"yes","truncated":3,"to":{"x":1}}`: `{"invitation":"yes","truncated":3,"to":{"x":1},`,
+	} {
+		got := Append(nil, &triage.Record{Message: triage.Message{Text: "x", Raw: []byte(raw)}})
+		if !json.Valid(got) || !strings.HasPrefix(string(got), want) {
+			t.Errorf("%q became %s", raw, got)
+		}
+	}
+}
+
+func TestAnotherProgramsVerdict(t *testing.T) {
+	layout := Layout{Zone: time.FixedZone("", 3600)}
+	for _, tt := range []struct{ members, path, want, err string }{
+		{members: `"mine":[1]`, path: "mine", want: "[1]"},
+		{members: `"mine":[1]`, path: "action", want: "true"},
+		{members: `"unsure":"true","reason":5`, path: "unsure", want: "true"},
+		{members: `"event":{"start":"2027-01-14 15:30","end":""}`, path: "event.start", want: `"2027-01-14T15:30:00+01:00"`},
+		{members: `"p_action":"secret"`, err: "verdict.p_action: must be a number;"},
+		{members: `"event":{"clear":"secret"}`, err: "verdict.event: clear: must be true or false;"},
+		{members: `"event":"secret"`, err: "verdict.event: not an object;"},
+	} {
+		r, err := layout.Judged([]byte(`{"verdict":{"category":"request",`+tt.members+`}}`), triage.ScheduleEN())
+		if tt.err != "" {
+			if err == nil || !strings.HasPrefix(err.Error(), tt.err) {
+				t.Errorf("%s: got %v", tt.members, err)
+			}
+			continue
+		}
+		got := gjson.GetBytes(Append(nil, &r), "verdict."+tt.path).Raw
+		if err != nil || got != tt.want {
+			t.Errorf("%s: %s is %s, %v", tt.members, tt.path, got, err)
+		}
+	}
+}
+
+func TestATimeOutsideRFC3339DoesNotCostTheRecord(t *testing.T) {
+	event := &triage.Occasion{Title: "t", Start: time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)}
+	written := Append(nil, &triage.Record{Verdict: triage.Verdict{Category: "event", Event: event}})
+	if r, err := (Layout{}).Judged(written, triage.Preset{}); err != nil || r.Verdict.Event.Title != "t" {
+		t.Errorf("%s: %v", written, err)
+	}
+}
+
+func TestViewsOfAMessage(t *testing.T) {
+	m := fullMessage()
+	var shown []string
+	for _, text := range ForModel(&m) {
+		shown = append(shown, text.Key)
+	}
+	if !slices.Equal(shown, []string{"from", "to", "subject", "thread", "context", "text"}) {
+		t.Errorf("a model is shown %q", shown)
+	}
+	kept, err := Layout{}.Message(AppendEssentials(nil, &m))
+	if err != nil || kept.Revision != m.Revision || kept.Context != m.Context || kept.Cursor != "" {
+		t.Errorf("the essentials are %+v, %v", kept, err)
+	}
+	m.To = strings.Repeat("한", 2*shortHeader)
+	if short := Shorten(m); short.To != strings.Repeat("한", shortHeader) || short.Invitation != nil {
+		t.Errorf("the short view is %.50v", short)
+	}
+}
