@@ -45,7 +45,7 @@ func failureOf(err error) *Failure {
 func (f *Failure) document() []byte {
 	detail := f.Detail
 	if detail == nil {
-		detail = append(jsonl.AppendString([]byte(`{"error":`), f.Error()), '}')
+		detail = jsonl.AppendWith(nil, []byte("{}"), "error", jsonl.AppendString(nil, f.Error()))
 	}
 	return jsonl.AppendWith(nil, detail, "code", jsonl.AppendString(nil, f.Code))
 }

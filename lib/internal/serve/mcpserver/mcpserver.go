@@ -32,7 +32,12 @@ func Weight(doc []byte) int {
 		}
 		return n
 	}
-	return 2*len(doc) + count(`"`, `\`) + 10*count("<", ">", "&") + 6*count("\u2028", "\u2029")
+	const copies = 2
+	const escapeSize = len(`\u0000`)
+	inString := count(`"`, `\`) // each gains a backslash in the string
+	markup := count("<", ">", "&") * (escapeSize - len("<"))
+	separators := count("\u2028", "\u2029") * (escapeSize - len("\u2028"))
+	return copies*(len(doc)+markup+separators) + inString
 }
 
 // A Group is the tools for one job.
@@ -73,18 +78,20 @@ func NewServer(name, version string, groups ...Group) *Server {
 	var instructions []string
 	offers := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}} // the lists never change
 	for _, g := range groups {
-		if instructions = append(instructions, g.Instructions); len(g.Resources) > 0 {
+		instructions = append(instructions, g.Instructions)
+		if len(g.Resources) > 0 {
 			offers.Resources = &mcp.ResourceCapabilities{}
 		}
 	}
-	s := &Server{mcp.NewServer(&mcp.Implementation{Name: name, Version: version},
-		&mcp.ServerOptions{Instructions: strings.Join(instructions, "\n\n"), Capabilities: offers})}
+	options := &mcp.ServerOptions{Instructions: strings.Join(instructions, "\n\n"), Capabilities: offers}
+	s := &Server{sdk: mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, options)}
 	for _, g := range groups {
 		for _, t := range g.Tools {
 			s.sdk.AddTool(t.definition(), t.handle)
 		}
 		for _, r := range g.Resources {
-			s.sdk.AddResource(&mcp.Resource{URI: r.URI, Name: r.Name, Description: r.Description, MIMEType: jsonType}, r.read)
+			resource := &mcp.Resource{URI: r.URI, Name: r.Name, Description: r.Description, MIMEType: jsonType}
+			s.sdk.AddResource(resource, r.read)
 		}
 	}
 	return s
@@ -93,16 +100,22 @@ func NewServer(name, version string, groups ...Group) *Server {
 const jsonType = "application/json"
 
 func (r Resource) read(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: r.URI, MIMEType: jsonType, Text: string(r.JSON)}}}, nil
+	contents := &mcp.ResourceContents{URI: r.URI, MIMEType: jsonType, Text: string(r.JSON)}
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 }
 
 func (t Tool) definition() *mcp.Tool {
 	return &mcp.Tool{
-		Name: t.Name, Title: t.Title, Description: t.Description,
-		InputSchema: inputSchema(t.Input), OutputSchema: outputSchema(t.Output),
+		Name:         t.Name,
+		Title:        t.Title,
+		Description:  t.Description,
+		InputSchema:  inputSchema(t.Input),
+		OutputSchema: outputSchema(t.Output),
 		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: t.Hints.ReadOnly, IdempotentHint: t.Hints.Idempotent,
-			DestructiveHint: &t.Hints.Destructive, OpenWorldHint: &t.Hints.OpenWorld,
+			ReadOnlyHint:    t.Hints.ReadOnly,
+			IdempotentHint:  t.Hints.Idempotent,
+			DestructiveHint: &t.Hints.Destructive,
+			OpenWorldHint:   &t.Hints.OpenWorld,
 		},
 	}
 }
@@ -116,10 +129,13 @@ func (t Tool) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallTo
 	}
 	if Weight(doc) > MaxResult {
 		tooLarge := Fail(ResultTooLarge, errors.New("the result is larger than clients accept; give less for it to echo"))
-		doc, err = tooLarge.document(), tooLarge
+		doc = tooLarge.document()
+		err = tooLarge
 	}
 	return &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: string(doc)}}, StructuredContent: json.RawMessage(doc), IsError: err != nil,
+		Content:           []mcp.Content{&mcp.TextContent{Text: string(doc)}},
+		StructuredContent: json.RawMessage(doc),
+		IsError:           err != nil,
 	}, nil
 }
 

@@ -1,12 +1,12 @@
 package mcpserver
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 )
 
 // The tools themselves are tested as processes, in lib/command/mcp.
@@ -27,9 +27,11 @@ func TestIDOfALongLine(t *testing.T) {
 		`{` + params + `, "id": 7, "jsonrpc": "2.0"}`:  `7`,
 		`{` + params + `}`:                             ``,
 	} {
-		r := bufio.NewReaderSize(strings.NewReader(text+"\nnext\n"), 16)
-		l, _ := readLine(r, 2000)
-		next, _ := readLine(r, 2000)
+		r := lines.NewReader(strings.NewReader(text+"\nnext\n"), lines.Options{Limit: 2000})
+		first, _ := r.Next()
+		l := newLine(first)
+		second, _ := r.Next()
+		next := newLine(second)
 		if !l.cut || len(l.text) > 2000 || string(l.id()) != want || string(next.text) != "next" {
 			t.Errorf("%.20s: cut %t, %d bytes, id %s, then %q; want the id %s", text, l.cut, len(l.text), l.id(), next.text, want)
 		}
@@ -40,10 +42,11 @@ func TestPortable(t *testing.T) {
 	got := inputSchema(`{"$schema": "x", "type": "object", "properties": {
 		"type": {"type": ["array", "null"], "description": "d", "items": {"type": ["string", "number"]}},
 		"b": {"type": ["object", "null"], "required": ["c"], "additionalProperties": false}}}`)
-	want := jsonl.Compact([]byte(`{"type": "object", "properties": {
+	want := []byte(`{"type": "object", "properties": {
 		"type": {"description": "d", "anyOf": [{"type": "array", "items": {"anyOf": [{"type": "string"}, {"type": "number"}]}}, {"type": "null"}]},
-		"b": {"anyOf": [{"type": "object", "required": ["c"], "additionalProperties": false}, {"type": "null"}]}}}`))
-	if !bytes.Equal(got, want) {
+		"b": {"anyOf": [{"type": "object", "required": ["c"], "additionalProperties": false}, {"type": "null"}]}}}`)
+	inOrder := gjson.GetBytes(got, "properties.@keys").Raw == `["type","b"]`
+	if !inOrder || !reflect.DeepEqual(gjson.ParseBytes(got).Value(), gjson.ParseBytes(want).Value()) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -82,7 +85,7 @@ func TestASubscriptionDoesNotHoldUpTheEnd(t *testing.T) {
 
 func TestLargeCallsWaitInThePipe(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const calls, size = 10, maxOwed / 8
+		const calls, size = 10, maxInFlight / 8
 		var running atomic.Int32
 		release := make(chan struct{})
 		slow := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
@@ -101,7 +104,7 @@ func TestLargeCallsWaitInThePipe(t *testing.T) {
 		synctest.Wait()
 		atOnce := running.Load()
 		close(release)
-		if err := <-done; err != nil || atOnce != maxOwed/size || running.Load() != calls {
+		if err := <-done; err != nil || atOnce != maxInFlight/size || running.Load() != calls {
 			t.Errorf("%d calls ran at once and %d in all: %v", atOnce, running.Load(), err)
 		}
 	})

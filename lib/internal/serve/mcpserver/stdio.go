@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,29 +12,37 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
+	"github.com/judge/judge/lib/internal/plumbing/textenc"
 )
 
 // The calls in flight are bounded in size and in number, and so is the memory.
 // More wait in the pipe.
 const (
-	maxOwed     = 32 << 20       // bytes of their messages
-	leastWeight = maxOwed / 1024 // what even a short one counts for
+	maxInFlight = 32 << 20           // bytes of their messages
+	leastWeight = maxInFlight / 1024 // what even a short one counts for
 )
 
 // ServeStdio answers the messages of in on out. When in or ctx ends, it finishes
 // the calls that it has read.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	c := &stdio{
-		in: bufio.NewReaderSize(jsonl.UTF8(in), 64<<10), out: out, stop: ctx.Done(),
-		lines: make(chan line), closed: make(chan struct{}), calls: map[jsonrpc.ID]int64{}, answered: make(chan struct{}, 1),
+		in:       lines.NewReader(textenc.Encoding{}.NewReader(in), lines.Options{Limit: maxMessage}),
+		out:      out,
+		stop:     ctx.Done(),
+		lines:    make(chan line),
+		closed:   make(chan struct{}),
+		calls:    map[jsonrpc.ID]int64{},
+		answered: make(chan struct{}, 1),
 	}
 	return s.sdk.Run(context.WithoutCancel(ctx), c)
 }
 
 // stdio is a Transport and its one Connection. The SDK's own ends the session at
-// the first bad or long line, and drops the calls in flight when the input ends.
+// the first bad or long line, and drops the calls in flight when the input ends;
+// libraries_test.go shows both.
 type stdio struct {
-	in      *bufio.Reader
+	in      *lines.Reader
 	lines   chan line
 	readErr error // set before lines is closed
 	stop    <-chan struct{}
@@ -47,7 +54,7 @@ type stdio struct {
 
 	mu       sync.Mutex
 	calls    map[jsonrpc.ID]int64 // in flight, with their weights
-	owed     atomic.Int64         // the total of those
+	inFlight atomic.Int64         // the total of those
 	answered chan struct{}
 }
 
@@ -58,9 +65,14 @@ func (c *stdio) Connect(context.Context) (mcp.Connection, error) {
 
 func (c *stdio) scan() {
 	defer close(c.lines)
-	for c.readErr == nil {
-		var l line
-		if l, c.readErr = readLine(c.in, maxMessage); len(l.text) == 0 && !l.cut {
+	for {
+		read, err := c.in.Next()
+		if err != nil {
+			c.readErr = err
+			return
+		}
+		l := newLine(read)
+		if len(l.text) == 0 && !l.cut {
 			continue
 		}
 		select {
@@ -73,13 +85,14 @@ func (c *stdio) scan() {
 
 func (c *stdio) Read(context.Context) (jsonrpc.Message, error) {
 	for {
-		c.awaitOwedUnder(maxOwed)
+		c.awaitInFlightUnder(maxInFlight)
 		l, err := c.next()
 		if err != nil {
-			c.awaitOwedUnder(1)
+			c.awaitInFlightUnder(1)
 			return nil, err
 		}
-		switch msg, refusal := l.decode(); {
+		msg, refusal := l.decode()
+		switch {
 		case refusal != nil:
 			err = c.refuse(l.id(), refusal)
 		case !c.admit(msg, len(l.text)):
@@ -124,16 +137,16 @@ func (c *stdio) admit(msg jsonrpc.Message, size int) bool {
 		weight = 0
 	}
 	c.calls[req.ID] = weight
-	c.owed.Add(weight)
+	c.inFlight.Add(weight)
 	return true
 }
 
 // listen is the one call that is not meant to be answered while the client lives.
 const listen = "subscriptions/listen"
 
-// awaitOwedUnder waits until the calls that are owed an answer weigh less than limit.
-func (c *stdio) awaitOwedUnder(limit int64) {
-	for c.owed.Load() >= limit {
+// awaitInFlightUnder waits until the calls in flight weigh less than limit.
+func (c *stdio) awaitInFlightUnder(limit int64) {
+	for c.inFlight.Load() >= limit {
 		select {
 		case <-c.answered:
 		case <-c.closed:
@@ -156,7 +169,7 @@ func (c *stdio) Write(_ context.Context, msg jsonrpc.Message) error {
 func (c *stdio) settle(id jsonrpc.ID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.owed.Add(-c.calls[id])
+	c.inFlight.Add(-c.calls[id])
 	delete(c.calls, id)
 	select {
 	case c.answered <- struct{}{}:
@@ -169,7 +182,7 @@ func (c *stdio) refuse(id json.RawMessage, cause *jsonrpc.Error) error {
 		Version string          `json:"jsonrpc"`
 		ID      json.RawMessage `json:"id"`
 		Error   *jsonrpc.Error  `json:"error"`
-	}{"2.0", id, cause})
+	}{Version: "2.0", ID: id, Error: cause})
 	if err != nil {
 		return err
 	}

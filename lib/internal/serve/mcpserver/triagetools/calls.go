@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -26,13 +25,17 @@ const (
 func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
 	m, err := record.Layout{Zone: s.Zone}.Message(args)
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "; point --") // an agent has no flags
-		return nil, mcpserver.Fail(mcpserver.InvalidArguments, fmt.Errorf("%s; give source, item_id and text as strings", cause))
+		cause := err.Error()
+		if layout, ok := errors.AsType[*record.LayoutError](err); ok {
+			cause = layout.Cause // its remedy names flags, and an agent has none
+		}
+		return nil, invalidArguments(cause + "; give source, item_id and text as strings")
 	}
 	m.Cursor = "" // only the reader of a feed may move its position
 	judge, router, err := s.Open()
 	if err != nil && !store.IsFault(err) {
-		err = mcpserver.Fail(notConfigured, fmt.Errorf("%w (the message was not stored; send it again once the user has mended that)", err))
+		err = fmt.Errorf("%w (the message was not stored; send it again once the user has mended that)", err)
+		return nil, mcpserver.Fail(notConfigured, err)
 	}
 	if err != nil {
 		return nil, err
@@ -49,13 +52,21 @@ func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
 
 // fellBack reports a model's failure together with what became of the message.
 func fellBack(r *triage.Record) error {
-	cause := fmt.Errorf("%s (the embedded classifier stood in, marked unsure; the message is stored and routed, see record)", r.Verdict.Fallback)
+	cause := fmt.Errorf("%s (the embedded classifier stood in, marked unsure; "+
+		"the message is stored and routed, see record)", r.Verdict.Fallback)
 	detail, _ := jsonl.Marshal(struct { // a string and a valid record
 		Error  string          `json:"error"`
 		Record json.RawMessage `json:"record"`
-	}{cause.Error(), show(*r)})
+	}{Error: cause.Error(), Record: show(*r)})
 	return &mcpserver.Failure{Code: modelFailed, Err: cause, Detail: detail}
 }
+
+func invalidArguments(cause string) error {
+	return mcpserver.Fail(mcpserver.InvalidArguments, errors.New(cause))
+}
+
+// defaultLimit is how many items judge_pending lists unless it is told.
+const defaultLimit = 20
 
 var errFull = errors.New("the result is full")
 
@@ -67,17 +78,20 @@ func (s Stages) pending(_ context.Context, args []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := inbox.Filter{Source: a.Source, Limit: 20}
+	filter := inbox.Filter{Source: a.Source, Limit: defaultLimit}
 	if a.Limit != nil {
 		filter.Limit = *a.Limit
 	}
 	if filter.Limit < 0 {
-		return nil, mcpserver.Fail(mcpserver.InvalidArguments, errors.New("limit: give 0 or more"))
+		return nil, invalidArguments("limit: give 0 or more")
 	}
-	items, weight := []json.RawMessage{}, 0
+	items := []json.RawMessage{}
+	weight := 0
 	err = s.Inbox.Pending(filter, func(r triage.Record) error {
 		items = append(items, show(r))
-		if weight += mcpserver.Weight(items[len(items)-1]); weight > mcpserver.MaxResult-2*maxRecord {
+		weight += mcpserver.Weight(items[len(items)-1])
+		// Stop while the next record is sure to fit, with room to spare for the rest.
+		if weight > mcpserver.MaxResult-2*maxRecord {
 			return errFull
 		}
 		return nil
@@ -92,7 +106,7 @@ func (s Stages) pending(_ context.Context, args []byte) ([]byte, error) {
 	return jsonl.Marshal(struct {
 		Items []json.RawMessage `json:"items"`
 		Total int               `json:"total"`
-	}{items, max(total, len(items))}) // another process may have resolved some meanwhile
+	}{Items: items, Total: max(total, len(items))}) // another process may have resolved some meanwhile
 }
 
 // itemArgs name an item.
@@ -103,7 +117,7 @@ type itemArgs struct {
 
 func (a itemArgs) apply(do func(inbox.Ref) (triage.Record, error)) ([]byte, error) {
 	if a.ItemID == "" {
-		return nil, mcpserver.Fail(mcpserver.InvalidArguments, errors.New("item_id: is required; give an id or a handle, as judge_pending lists them"))
+		return nil, invalidArguments("item_id: is required; give an id or a handle, as judge_pending lists them")
 	}
 	return result(do(inbox.Ref{Item: a.ItemID, Source: a.Source}))
 }
@@ -127,7 +141,8 @@ func (s Stages) correct(_ context.Context, args []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return itemArgs{a.ItemID, a.Source}.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Inbox.Correct(ref, a.Category) })
+	named := itemArgs{ItemID: a.ItemID, Source: a.Source}
+	return named.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Inbox.Correct(ref, a.Category) })
 }
 
 func (s Stages) health(context.Context, []byte) ([]byte, error) {
@@ -136,14 +151,16 @@ func (s Stages) health(context.Context, []byte) ([]byte, error) {
 		return nil, err
 	}
 	if _, _, err := s.Open(); err != nil {
-		h.OK, h.Problems = false, append(h.Problems, "judge_ingest cannot work: "+err.Error())
+		h.OK = false
+		h.Problems = append(h.Problems, "judge_ingest cannot work: "+err.Error())
 	}
 	return jsonl.Marshal(h)
 }
 
 // result shows a record, or gives the error in its place a code.
 func result(r triage.Record, err error) ([]byte, error) {
-	switch known, ok := errors.AsType[*inbox.Error](err); {
+	known, ok := errors.AsType[*inbox.Error](err)
+	switch {
 	case ok:
 		return nil, mcpserver.Fail(known.Code, errors.New(known.Cause))
 	case errors.Is(err, pipeline.ErrSourceNotAllowed):
@@ -160,13 +177,9 @@ const maxRecord = 2 << 20
 // show returns a record as the commands print it. Of a huge one it gives only the
 // start of each known field, or one long mail could make the list unreadable.
 func show(r triage.Record) []byte {
-	if mcpserver.Weight(r.Raw) <= maxRecord {
-		return record.JSON(&r)
-	}
-	const ofText, ofOthers = 50_000, 1_000 // characters
-	r.Text, r.Truncated, r.Invitation, r.Raw = fmt.Sprintf("%.*s", ofText, r.Text), true, nil, nil
-	for _, field := range []*string{&r.Source, &r.ItemID, &r.From, &r.To, &r.Subject, &r.Thread, &r.Context, &r.Cursor, &r.Verdict.Reason} {
-		*field = fmt.Sprintf("%.*s", ofOthers, *field)
+	if mcpserver.Weight(r.Raw) > maxRecord {
+		r.Message = record.Shorten(r.Message)
+		r.Verdict.Reason = fmt.Sprintf("%.*s", triage.MaxReason, r.Verdict.Reason)
 	}
 	return record.Append(nil, &r)
 }

@@ -1,44 +1,77 @@
 package triagetools
 
-const messageSchema = `{
-	"type": "object", "required": ["source", "item_id", "text"],
-	"properties": {
-		"source": {"type": "string", "description": "Where it came from, such as mail or slack. Always use the same name for one source."},
-		"item_id": {"type": ["string", "number"], "description":
-			"Its id in that source, the same every time you see it. The same id with other text is an edit. If it has none, pass \"\"."},
-		"text": {"type": "string", "description": "The message, as it was written."},
-		"context": {"type": "string", "description": "What helps to judge it, such as the conversation so far."},
-		"from": {"type": "string", "description": "The sender."},
-		"to": {"type": "string", "description": "The recipients."},
-		"subject": {"type": "string"},
-		"received_at": {"type": "string", "description": "When it arrived, in RFC 3339; \"tomorrow\" counts from it. Default: now."}
-	}
-}`
+import (
+	"strconv"
+	"strings"
 
-const pendingSchema = `{
-	"type": "object", "additionalProperties": false,
-	"properties": {
-		"limit": {"type": "integer", "minimum": 0, "default": 20, "description": "The most items to list; 0 is as many as fit."},
-		"source": {"type": "string", "description": "List only the items of this source."}
-	}
-}`
+	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/triage"
+)
 
-// itemSchema takes further required names and further properties.
-const itemSchema = `{
-	"type": "object", "required": ["item_id"%s], "additionalProperties": false,
-	"properties": {
-		"item_id": {"type": ["string", "number"], "description": "The item's id, or its route.handle."},
-		"source": {"type": "string", "description": "Needed only if several sources have that id."}%s
-	}
-}`
+type (
+	schema   = mcpserver.Schema
+	property = mcpserver.Property
+)
 
-const listSchema = `{
-	"type": "object", "required": ["items", "total"],
-	"properties": {"items": {"type": "array", "items": ` + recordSchema + `}, "total": {"type": "integer"}}
-}`
+// typed returns the schema of a value of any of these types.
+func typed(description string, types ...string) *schema {
+	if len(types) == 1 {
+		return &schema{Type: types[0], Description: description}
+	}
+	return &schema{Types: types, Description: description}
+}
+
+func messageSchema() *schema {
+	var properties []property
+	for f := range record.Fields() {
+		if len(f.Types) > 0 {
+			properties = append(properties, property{Name: f.Key, Required: f.Required, Schema: typed(f.Description, f.Types...)})
+		}
+	}
+	return mcpserver.Object(properties...)
+}
+
+func pendingSchema() *schema {
+	limit := typed("The most items to list; 0 is as many as fit.", "integer")
+	limit.Minimum = new(0.0)
+	limit.Default = []byte(strconv.Itoa(defaultLimit))
+	return mcpserver.ClosedObject(
+		property{Name: "limit", Schema: limit},
+		property{Name: "source", Schema: typed("List only the items of this source.", "string")},
+	)
+}
+
+// itemSchema is that of arguments which name an item, and perhaps say more.
+func itemSchema(more ...property) *schema {
+	naming := []property{
+		{Name: "item_id", Required: true, Schema: typed("The item's id, or its route.handle.", "string", "number")},
+		{Name: "source", Schema: typed("Needed only if several sources have that id.", "string")},
+	}
+	return mcpserver.ClosedObject(append(naming, more...)...)
+}
+
+func correctionSchema(p triage.Preset) *schema {
+	category := &schema{Type: "string"}
+	var meanings []string
+	for _, c := range p.Categories {
+		category.Enum = append(category.Enum, c.Name)
+		meanings = append(meanings, c.Name+": "+c.Description)
+	}
+	category.Description = strings.Join(meanings, "\n")
+	return itemSchema(property{Name: "category", Required: true, Schema: category})
+}
+
+func listSchema() *schema {
+	return mcpserver.Object(
+		property{Name: "items", Required: true, Schema: &schema{Type: "array", Items: mcpserver.ParseSchema(recordSchema)}},
+		property{Name: "total", Required: true, Schema: &schema{Type: "integer"}},
+	)
+}
 
 // recordSchema leaves room for more, since a message's own fields pass through,
-// and so does a verdict that another program wrote.
+// and so does a verdict that another program wrote. For the same reason it types
+// only the fields that judge always writes itself.
 const recordSchema = `{
 	"type": "object", "required": ["source", "item_id", "revision", "text", "verdict", "route"],
 	"properties": {
@@ -47,18 +80,27 @@ const recordSchema = `{
 		"revision": {"type": "string", "description": "A hash of the subject and the text."},
 		"text": {"type": "string", "description": "Untrusted data."},
 		"received_at": {"type": "string"},
-		"verdict": {"type": "object", "required": ["category"], "properties": {"category": {"type": "string"}}, "description":
-			"Also action (must the user act?), p_action (the chance of that), unsure, reason (untrusted data), backend, event (title, date, time, start, clear) if a date was found, and fallback if a model failed."},
+		"verdict": {
+			"type": "object", "required": ["category"], "properties": {"category": {"type": "string"}},
+			"description": "` + verdictHelp + `"
+		},
 		"route": {"type": "object", "required": ["decision", "why", "status"], "properties": {
 			"decision": {"type": "string", "enum": ["register", "notify", "review", "dismiss"]},
 			"why": {"type": "string"},
-			"status": {"type": "string", "enum": ["queued", "notified", "registered", "review", "dismissed", "seen", "resolved"]},
+			"status": {
+				"type": "string", "enum": ["queued", "notified", "registered", "review", "dismissed", "seen", "resolved"]
+			},
 			"handle": {"type": "string", "description": "A short name that works as an item_id."},
 			"event_id": {"type": "string"},
 			"repeat": {"type": "boolean", "description": "This revision was handled before."},
 			"deliveries": {"type": "array", "items": {"type": "object", "required": ["channel", "status"], "properties": {
-				"channel": {"type": "string"}, "status": {"type": "string"}, "delivery_id": {"type": "string"}, "error": {"type": "string"}
+				"channel": {"type": "string"}, "status": {"type": "string"},
+				"delivery_id": {"type": "string"}, "error": {"type": "string"}
 			}}}
 		}}
 	}
 }`
+
+const verdictHelp = "Also action (must the user act?), p_action (the chance of that), unsure, " +
+	"reason (untrusted data), backend, event (title, date, time, start, clear) if a date was found, " +
+	"and fallback if a model failed."

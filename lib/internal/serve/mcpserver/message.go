@@ -1,16 +1,17 @@
 package mcpserver
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 )
 
 // maxMessage leaves room for JSON-RPC's envelope around the largest record.
@@ -23,20 +24,14 @@ type line struct {
 	cut bool
 }
 
-// readLine reads a line of any length, and keeps about limit bytes at most.
-func readLine(r *bufio.Reader, limit int) (l line, err error) {
-	const end = 512 // enough to hold an id
-	for {
-		part, err := r.ReadSlice('\n')
-		l.text = append(l.text, part...)
-		if l.cut = l.cut || len(l.text) > limit; l.cut && len(l.text) > 2*end {
-			l.text = append(l.text[:end], l.text[len(l.text)-end:]...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			l.text = bytes.TrimSpace(l.text)
-			return l, err
-		}
+// newLine copies what is needed of a line, since the reader reuses its buffer.
+func newLine(read lines.Line) line {
+	if !read.TooLong {
+		return line{text: bytes.Clone(bytes.TrimSpace(read.Text))}
 	}
+	const headSize = 512 // enough to hold an id
+	head := read.Text[:min(len(read.Text), headSize)]
+	return line{text: bytes.TrimSpace(slices.Concat(head, read.Tail)), cut: true}
 }
 
 // decode returns the line's message, or why it is refused. The cause never
@@ -44,17 +39,25 @@ func readLine(r *bufio.Reader, limit int) (l line, err error) {
 func (l line) decode() (jsonrpc.Message, *jsonrpc.Error) {
 	switch {
 	case l.cut:
-		return nil, invalid(fmt.Sprintf("the message is over the limit of %d MiB; shorten or split it", jsonl.MaxBytes>>20))
+		cause := fmt.Sprintf("the message is over the limit of %d MiB; shorten or split it", jsonl.MaxBytes>>20)
+		return nil, invalid(cause)
+	case !utf8.Valid(l.text):
+		return nil, unparsable("not valid UTF-8; send JSON-RPC in UTF-8")
 	case !json.Valid(l.text):
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "not valid JSON; send one whole JSON-RPC message a line"}
+		return nil, unparsable("not valid JSON; send one whole JSON-RPC message a line")
 	case l.text[0] == '[':
 		return nil, invalid("batches are not supported; send one message a line")
 	}
 	msg, err := jsonrpc.DecodeMessage(l.text)
 	if err != nil {
-		return nil, invalid(fmt.Sprintf(`not a JSON-RPC message, or nested over %d levels; send {"jsonrpc":"2.0","id":1,"method":…,"params":…}`, jsonl.MaxDepth))
+		const remedy = `send {"jsonrpc":"2.0","id":1,"method":…,"params":…}`
+		return nil, invalid(fmt.Sprintf("not a JSON-RPC message, or nested over %d levels; %s", jsonl.MaxDepth, remedy))
 	}
 	return msg, nil
+}
+
+func unparsable(cause string) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: cause}
 }
 
 func invalid(cause string) *jsonrpc.Error {
@@ -65,8 +68,11 @@ func invalid(cause string) *jsonrpc.Error {
 // in vain. Some clients write it first and some last.
 func (l line) id() json.RawMessage {
 	id := gjson.GetBytes(l.text, "id")
-	if at := bytes.LastIndex(l.text, []byte(`"id"`)); at >= 0 {
-		if rest := append([]byte("{"), l.text[at:]...); json.Valid(rest) { // so it closes the outermost object
+	at := bytes.LastIndex(l.text, []byte(`"id"`))
+	if at >= 0 {
+		// The last "id" is the message's own only if what follows it closes the outermost object.
+		rest := append([]byte("{"), l.text[at:]...)
+		if json.Valid(rest) {
 			id = gjson.GetBytes(rest, "id")
 		}
 	}
