@@ -4,10 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/judge/judge/lib/internal/language/dates"
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/local/internal/learn"
 	"github.com/judge/judge/lib/triage"
@@ -15,39 +13,62 @@ import (
 
 // Classify judges a message. It never fails, and may be called concurrently.
 func (c *Classifier) Classify(_ context.Context, m triage.Message) (triage.Verdict, error) {
-	text := textOf(&m)
-	v, invited := c.invitation(m.Invitation)
-	if !invited {
-		v = c.judge(&m, text)
+	message := prepared.New(&m)
+	opinion := c.Assess(&message)
+	v := opinion.Verdict
+	if category, found := c.duplicates().Find(&message); found {
+		v = c.certain(slices.Index(c.names, category), "")
+		v.Reason = opinion.Reason(v.Action)
 	}
-	if v.Event = dates.Find(&m, text.Body, c.zone); v.Event != nil && (!v.Action || v.Category == triage.EventChange) {
-		v.Event.Clear = false
-	}
-	v.Reason, v.Backend = shorten(v.Reason), "local"
+	v.Backend = Name
+	message.Complete(&v, c.zone)
 	return v, nil
 }
 
-func (c *Classifier) judge(m *triage.Message, text feature.Text) triage.Verdict {
-	if text.Body == "" {
-		return c.blank()
-	}
-	o := c.read(text)
-	unaided := c.decide(o)
-	if c.memory == nil {
-		return unaided
-	}
-	if category, found := c.memory.recall(m, text); found {
-		return c.follow(o, category)
-	}
-	o.p = round(shift(o.p, c.memory.leans[kind{sourceOf(m), o.ifAction}].logOdds()))
-	v := c.decide(o)
-	// Corrections of other messages may quiet this one, but never hide it.
-	v.Unsure = v.Unsure || !v.Action && (unaided.Action || unaided.Unsure)
-	return v
+// An Opinion is what the weights make of a message.
+type Opinion struct {
+	// Verdict has no date or backend yet, and its reason may be of any length.
+	Verdict triage.Verdict
+
+	forAction, forNone string
 }
 
-// An opinion is what the model makes of a text.
-type opinion struct {
+// Reason returns the sentence that speaks most for action, or most against it.
+func (o *Opinion) Reason(action bool) string {
+	if action {
+		return o.forAction
+	}
+	return o.forNone
+}
+
+// Assess is the part of Classify that applies the weights. It is for package
+// pipeline, which looks for near-duplicates and dates on behalf of every backend.
+func (c *Classifier) Assess(m *prepared.Message) Opinion {
+	v, settled := c.invitation(m.Invitation)
+	if !settled && m.Body == "" {
+		v = c.blank()
+		settled = true
+	}
+	if settled {
+		return Opinion{Verdict: v, forAction: v.Reason, forNone: v.Reason}
+	}
+
+	r := c.read(textOf(m))
+	v = c.decide(r)
+	if c.biases != nil {
+		wasListed := v.Action || v.Unsure
+		r.p = round(shift(r.p, c.biases[groupOf(m, r)].logOdds()))
+		v = c.decide(r)
+		// Corrections of other messages may silence this one, but it stays listed.
+		if wasListed && !v.Action {
+			v.Unsure = true
+		}
+	}
+	return Opinion{Verdict: v, forAction: r.forAction, forNone: r.forNone}
+}
+
+// A reading is the model's scores for a text.
+type reading struct {
 	p float64 // the chance of action
 	// The likeliest category among those that need action and those that do not,
 	// and the sentence that speaks for each.
@@ -56,21 +77,27 @@ type opinion struct {
 	foreign            bool // in a language that the model was not taught
 }
 
-func (c *Classifier) read(text feature.Text) opinion {
-	l, korean := c.other, text.Korean()
+func (c *Classifier) read(text feature.Text) reading {
+	korean := text.Korean()
+	lang := c.other
 	if korean {
-		l = c.korean
+		lang = c.korean
 	}
-	j := l.judges.Get().(*learn.Judge)
-	defer l.judges.Put(j)
-	logOdds, chances := j.Read(text)
-	o := opinion{p: c.weigh(learn.Chance(logOdds), chances), foreign: korean != l.Korean || j.Foreign() && !l.Foreign}
-	o.ifAction, o.ifNone = c.likeliest(chances, true), c.likeliest(chances, false)
-	o.forAction, o.forNone = j.Typical(o.ifAction), j.Typical(o.ifNone)
-	if o.ifAction == c.request {
-		o.forAction = j.Asking()
+	scorer := lang.scorers.Get().(*learn.Judge)
+	defer lang.scorers.Put(scorer)
+	logOdds, chances := scorer.Read(text)
+
+	var r reading
+	r.p = c.weigh(learn.Chance(logOdds), chances)
+	r.foreign = korean != lang.Korean || (scorer.Foreign() && !lang.Foreign)
+	r.ifAction = c.likeliest(chances, true)
+	r.ifNone = c.likeliest(chances, false)
+	r.forAction = scorer.Typical(r.ifAction)
+	r.forNone = scorer.Typical(r.ifNone)
+	if r.ifAction == c.request {
+		r.forAction = scorer.Asking()
 	}
-	return o
+	return r
 }
 
 // weigh turns scores into each category's chance, and returns the chance of the
@@ -107,14 +134,18 @@ func (c *Classifier) likeliest(chances []float32, action bool) int {
 	return best
 }
 
-func (c *Classifier) decide(o opinion) triage.Verdict {
-	category, reason, unsure := o.ifNone, o.forNone, o.p >= sureOfNone
-	if o.p >= c.threshold {
-		category, reason, unsure = o.ifAction, o.forAction, o.p < sureOfAction
+func (c *Classifier) decide(r reading) triage.Verdict {
+	category := r.ifNone
+	reason := r.forNone
+	unsure := r.p >= sureOfNone
+	if r.p >= c.threshold {
+		category = r.ifAction
+		reason = r.forAction
+		unsure = r.p < sureOfAction
 	}
 	return triage.Verdict{
-		Category: c.names[category], Action: c.action[category], PAction: o.p,
-		Unsure: unsure || o.foreign, Reason: reason,
+		Category: c.names[category], Action: c.action[category], PAction: r.p,
+		Unsure: unsure || r.foreign, Reason: reason,
 	}
 }
 
@@ -124,14 +155,6 @@ const (
 	sureOfNone   = 0.1
 	sureOfAction = 0.7
 )
-
-// follow gives a message the category of a corrected one that is much the same.
-func (c *Classifier) follow(o opinion, category int) triage.Verdict {
-	if c.action[category] {
-		return c.certain(category, o.forAction)
-	}
-	return c.certain(category, o.forNone)
-}
 
 // blank is the verdict on a message without words: noise, or failing that the
 // last category that needs no action.
@@ -148,14 +171,17 @@ func (c *Classifier) blank() triage.Verdict {
 // invitation lets a calendar entry say what a mail is, whatever its words, if
 // the preset has the category for it.
 func (c *Classifier) invitation(in *triage.Invitation) (v triage.Verdict, ok bool) {
-	name, reason := triage.Appointment, "Invitation"
+	name := triage.Appointment
+	reason := "Invitation"
 	switch {
 	case in == nil:
 		return v, false
 	case in.Cancelled:
-		name, reason = triage.EventChange, "Cancelled"
+		name = triage.EventChange
+		reason = "Cancelled"
 	case in.Updated:
-		name, reason = triage.EventChange, "Updated invitation"
+		name = triage.EventChange
+		reason = "Updated invitation"
 	}
 	if in.Title != "" {
 		reason += ": " + in.Title
@@ -172,13 +198,4 @@ func (c *Classifier) certain(category int, reason string) triage.Verdict {
 		v.PAction = 1
 	}
 	return v
-}
-
-// shorten makes a sentence one line of at most triage.MaxReason characters.
-func shorten(sentence string) string {
-	sentence = strings.ReplaceAll(sentence, "\n", " ")
-	if len(sentence) <= triage.MaxReason || utf8.RuneCountInString(sentence) <= triage.MaxReason {
-		return sentence
-	}
-	return string([]rune(sentence)[:triage.MaxReason-1]) + "…"
 }

@@ -7,95 +7,103 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/triage"
 )
 
-// A memory holds the user's corrections, which teach in two ways. A message
-// that is nearly the same as a corrected one gets its category. And corrections
-// that keep pointing one way make the model lean that way for their kind.
-type memory struct {
+// The user's corrections teach in two ways. A message that is nearly the same as
+// a corrected one gets its category (see Duplicates). And corrections that keep
+// pointing one way bias the model that way for their group.
+
+// A group is the messages of one source that would get one action category.
+type group struct {
+	source   string
+	category int
+}
+
+func groupOf(m *prepared.Message, r reading) group {
+	return group{source: cmp.Or(m.Source, triage.DefaultSource), category: r.ifAction}
+}
+
+// A bias counts the missed actions of a group, less its false alerts.
+type bias int
+
+const (
+	// toleratedBias moves nothing, so that a stray correction reaches only its
+	// own near-duplicates.
+	toleratedBias = 2
+	maxBias       = 10
+	// biasStep is the log odds that each further correction adds.
+	biasStep = 0.25
+)
+
+func (b bias) logOdds() float64 {
+	tolerated := max(-toleratedBias, min(toleratedBias, b))
+	return biasStep * float64(b-tolerated)
+}
+
+// shift adds log odds to a probability.
+func shift(p, logOdds float64) float64 {
+	odds := p * math.Exp(logOdds)
+	return odds / (odds + 1 - p)
+}
+
+// learn sets the biases from the corrections, in order. It returns those that it
+// could use, each with both its Category and its Action.
+func (c *Classifier) learn(corrections []Example) (used []Example) {
+	if len(corrections) == 0 {
+		return nil
+	}
+	c.biases = map[group]bias{}
+	for _, e := range corrections {
+		m := prepared.New(&e.Message)
+		category := slices.Index(c.names, e.Category)
+		unknown := category < 0 && e.Category != ""
+		if m.Body == "" || unknown {
+			continue
+		}
+		r := c.read(textOf(&m))
+		if category < 0 {
+			category = r.ifNone
+			if e.Action {
+				category = r.ifAction
+			}
+		}
+		isAction := c.action[category]
+		used = append(used, Example{Message: e.Message, Category: c.names[category], Action: isAction})
+
+		g := groupOf(&m, r)
+		saidAction := shift(r.p, c.biases[g].logOdds()) >= c.threshold
+		switch {
+		case saidAction && !isAction:
+			c.biases[g] = max(c.biases[g]-1, -maxBias)
+		case !saidAction && isAction:
+			c.biases[g] = min(c.biases[g]+1, maxBias)
+		}
+	}
+	return used
+}
+
+// Duplicates finds the corrected message that another is nearly the same as. It
+// compares words and needs no weights, so it serves any preset. It is for package
+// pipeline; a Classifier has its own.
+type Duplicates struct {
 	corrected []corrected
-	holders   map[uint64][]holder // the corrections that have each term
-	leans     map[kind]lean
+	postings  map[uint64][]posting // for each term, the corrections that have it
 	searches  sync.Pool
 }
 
 type corrected struct {
 	gist     feature.Gist
 	from     string
-	category int
+	category string
 	action   bool
 }
 
-type holder struct{ index, weight int32 }
+type posting struct{ index, weight int32 }
 
-// A kind is the messages of one source that would get one action category.
-type kind struct {
-	source   string
-	category int
-}
-
-// A lean counts the missed actions of a kind, less its false alerts.
-type lean int
-
-// logOdds is zero for the first few, so that a stray correction moves nothing
-// but its own near-duplicates.
-func (l lean) logOdds() float64 {
-	const free, step = 2, 0.25
-	return step * float64(l-max(-free, min(free, l)))
-}
-
-const steepestLean = 10
-
-func shift(p, logOdds float64) float64 {
-	odds := p * math.Exp(logOdds)
-	return odds / (odds + 1 - p)
-}
-
-func sourceOf(m *triage.Message) string { return cmp.Or(m.Source, triage.DefaultSource) }
-
-// learn goes through the corrections in order.
-func (c *Classifier) learn(corrections []Example) {
-	if len(corrections) == 0 {
-		return
-	}
-	mem := &memory{holders: map[uint64][]holder{}, leans: map[kind]lean{}}
-	mem.searches.New = func() any { return &search{reader: feature.NewReader(), shared: make([]int32, len(mem.corrected))} }
-	reader := feature.NewReader()
-	for _, e := range corrections {
-		text, category := textOf(&e.Message), slices.Index(c.names, e.Category)
-		if text.Body == "" || category < 0 && e.Category != "" {
-			continue
-		}
-		o := c.read(text)
-		if category < 0 {
-			if category = o.ifNone; e.Action {
-				category = o.ifAction
-			}
-		}
-		one := corrected{from: e.Message.From, category: category, action: c.action[category]}
-		reader.Gist(text, &one.gist)
-		mem.add(one)
-
-		k := kind{sourceOf(&e.Message), o.ifAction}
-		if said := shift(o.p, mem.leans[k].logOdds()) >= c.threshold; said && !one.action {
-			mem.leans[k] = max(mem.leans[k]-1, -steepestLean)
-		} else if !said && one.action {
-			mem.leans[k] = min(mem.leans[k]+1, steepestLean)
-		}
-	}
-	c.memory = mem
-}
-
-func (mem *memory) add(one corrected) {
-	for _, t := range one.gist.Terms {
-		mem.holders[t.Hash] = append(mem.holders[t.Hash], holder{int32(len(mem.corrected)), int32(t.Weight)})
-	}
-	mem.corrected = append(mem.corrected, one)
-}
-
-// A search is the space that recall works in.
+// A search is the scratch space of one Find.
 type search struct {
 	reader *feature.Reader
 	gist   feature.Gist
@@ -108,16 +116,43 @@ const (
 	alikeFromSender = 0.55
 )
 
-// recall finds the corrected message that is most like this one, and of equals
-// the newest. It passes over one that differs in whether anything is wrong.
-func (mem *memory) recall(m *triage.Message, text feature.Text) (category int, found bool) {
-	s := mem.searches.Get().(*search)
-	defer mem.searches.Put(s)
-	s.reader.Gist(text, &s.gist)
+// NewDuplicates indexes corrections, oldest first. Each needs both its Category
+// and its Action.
+func NewDuplicates(corrections []Example) *Duplicates {
+	d := &Duplicates{postings: map[uint64][]posting{}}
+	if len(corrections) == 0 {
+		return d
+	}
+	d.searches.New = func() any {
+		return &search{reader: feature.NewReader(), shared: make([]int32, len(d.corrected))}
+	}
+	reader := feature.NewReader()
+	for i, e := range corrections {
+		m := prepared.New(&e.Message)
+		one := corrected{from: m.From, category: e.Category, action: e.Action}
+		reader.Gist(textOf(&m), &one.gist)
+		for _, term := range one.gist.Terms {
+			d.postings[term.Hash] = append(d.postings[term.Hash], posting{index: int32(i), weight: int32(term.Weight)})
+		}
+		d.corrected = append(d.corrected, one)
+	}
+	return d
+}
+
+// Find returns the category of the corrected message that is most like m, and of
+// equals the newest. An invitation has no near-duplicate: its calendar entry says
+// what it is, and its words are the same for every meeting.
+func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
+	if len(d.corrected) == 0 || m.Body == "" || m.Invitation != nil {
+		return "", false
+	}
+	s := d.searches.Get().(*search)
+	defer d.searches.Put(s)
+	s.reader.Gist(textOf(m), &s.gist)
 	clear(s.shared)
-	for _, t := range s.gist.Terms {
-		for _, h := range mem.holders[t.Hash] {
-			s.shared[h.index] += min(h.weight, int32(t.Weight))
+	for _, term := range s.gist.Terms {
+		for _, p := range d.postings[term.Hash] {
+			s.shared[p.index] += min(p.weight, int32(term.Weight))
 		}
 	}
 	best := alikeFromSender
@@ -125,14 +160,26 @@ func (mem *memory) recall(m *triage.Message, text feature.Text) (category int, f
 		if shared == 0 {
 			continue
 		}
-		old := &mem.corrected[i]
+		old := &d.corrected[i]
 		likeness := 2 * float64(shared) / float64(s.gist.Weight+old.gist.Weight)
-		switch {
-		case likeness < best, likeness < alike && (m.From == "" || !strings.EqualFold(m.From, old.from)):
-		case old.action && s.gist.Better(&old.gist), !old.action && s.gist.Worse(&old.gist):
-		default:
-			best, category, found = likeness, old.category, true
+		if likeness < best {
+			continue
+		}
+		sameSender := m.From != "" && strings.EqualFold(m.From, old.from)
+		if (likeness >= alike || sameSender) && !old.differsInTrouble(&s.gist) {
+			best = likeness
+			category = old.category
+			found = true
 		}
 	}
 	return category, found
+}
+
+// differsInTrouble tells "the backup failed" from "the backup finished": they
+// share most of their words, but a correction of one says nothing of the other.
+func (c *corrected) differsInTrouble(other *feature.Gist) bool {
+	if c.action {
+		return other.Better(&c.gist)
+	}
+	return other.Worse(&c.gist)
 }

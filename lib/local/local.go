@@ -18,6 +18,9 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
+// Name is the Backend of the embedded classifier's verdicts.
+const Name = "local"
+
 // DefaultThreshold is the chance of action from which a message is given an
 // action category, unless Options says otherwise.
 const DefaultThreshold = 0.45
@@ -41,6 +44,33 @@ type Options struct {
 	Corrections []Example
 }
 
+// Check returns the error that New would. It does not read the built-in weights,
+// so a program that only checks settings need not carry them.
+func (o Options) Check() error {
+	if !(o.Threshold >= 0 && o.Threshold < 1) { // NaN too
+		return fmt.Errorf("threshold %v is not between 0 and 1", o.Threshold)
+	}
+	builtin := triage.ScheduleEN().Names()
+	trained := builtin
+	if o.Weights != nil {
+		if len(o.Weights.parts) == 0 {
+			return errors.New("the weights are empty; get them from Builtin, Load or Train")
+		}
+		trained = o.Weights.parts[0].Categories
+	}
+	wanted := builtin
+	if len(o.Preset.Categories) > 0 {
+		wanted = o.Preset.Names()
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(wanted)), slices.Sorted(slices.Values(trained))) {
+		return fmt.Errorf("the preset's categories (%s) are not those of the embedded classifier's weights (%s); "+
+			"name a model with --backend, "+
+			"or make weights for this preset with `judge-classify train` and pass --weights",
+			strings.Join(wanted, ", "), strings.Join(trained, ", "))
+	}
+	return nil
+}
+
 // A Classifier is the embedded triage.Classifier.
 type Classifier struct {
 	names     []string
@@ -51,35 +81,29 @@ type Classifier struct {
 	threshold float64
 	other     *language // for all but Korean
 	korean    *language
-	memory    *memory // nil without corrections
+
+	biases     map[group]bias     // nil without corrections
+	duplicates func() *Duplicates // built at first use, since Assess needs none
 }
 
-// A language is a model, with judges to apply it.
+// A language is a model, with scratch space for applying it.
 type language struct {
 	learn.Part
-	judges sync.Pool
+	scorers sync.Pool
 }
 
 // New returns a Classifier, or an error if the preset does not fit the weights.
 func New(o Options) (*Classifier, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
 	if o.Weights == nil {
 		o.Weights = Builtin()
 	}
 	if len(o.Preset.Categories) == 0 {
 		o.Preset = triage.ScheduleEN()
 	}
-	if len(o.Weights.parts) == 0 {
-		return nil, errors.New("the weights are empty; get them from Builtin, Load or Train")
-	}
-	if !(o.Threshold >= 0 && o.Threshold < 1) {
-		return nil, fmt.Errorf("threshold %v is not between 0 and 1", o.Threshold)
-	}
 	first := o.Weights.parts[0]
-	if names := o.Preset.Names(); !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(first.Categories))) {
-		return nil, fmt.Errorf("the preset's categories (%s) are not those of the embedded classifier's weights (%s); "+
-			"name a model with --backend, or make weights for this preset with `judge-classify train` and pass --weights",
-			strings.Join(names, ", "), strings.Join(first.Categories, ", "))
-	}
 	c := &Classifier{
 		names:     first.Categories,
 		trained:   first.Action,
@@ -89,7 +113,7 @@ func New(o Options) (*Classifier, error) {
 		threshold: cmp.Or(o.Threshold, DefaultThreshold),
 	}
 	for _, part := range o.Weights.parts {
-		l := &language{Part: part, judges: sync.Pool{New: func() any { return part.Model.NewJudge() }}}
+		l := &language{Part: part, scorers: sync.Pool{New: func() any { return part.Model.NewJudge() }}}
 		if part.Korean || c.korean == nil {
 			c.korean = l
 		}
@@ -97,6 +121,7 @@ func New(o Options) (*Classifier, error) {
 			c.other = l
 		}
 	}
-	c.learn(o.Corrections)
+	corrections := c.learn(o.Corrections)
+	c.duplicates = sync.OnceValue(func() *Duplicates { return NewDuplicates(corrections) })
 	return c, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/local/internal/learn"
 	"github.com/judge/judge/lib/triage"
@@ -29,16 +30,22 @@ func Train(preset triage.Preset, examples []Example) (*Weights, error) {
 	}
 	names := preset.Names()
 	if len(names) > learn.MostCategories {
-		return nil, fmt.Errorf("the preset has %d categories, and the embedded classifier can learn %d", len(names), learn.MostCategories)
+		return nil, fmt.Errorf("the preset has %d categories, and the embedded classifier can learn %d",
+			len(names), learn.MostCategories)
 	}
 	action := actionFlags(preset, names)
 	var set []learn.Example
 	for i, e := range examples {
-		one := learn.Example{Text: textOf(&e.Message), Category: slices.Index(names, e.Category), Action: e.Action, Noise: e.Category == triage.Noise}
+		message := prepared.New(&e.Message)
+		one := learn.Example{
+			Text: textOf(&message), Category: slices.Index(names, e.Category),
+			Action: e.Action, Noise: e.Category == triage.Noise,
+		}
 		if one.Category >= 0 {
 			one.Action = action[one.Category]
 		} else if e.Category != "" {
-			return nil, fmt.Errorf("example %d: the preset has no category %q; it has %s", i+1, e.Category, strings.Join(names, ", "))
+			return nil, fmt.Errorf("example %d: the preset has no category %q; it has %s",
+				i+1, e.Category, strings.Join(names, ", "))
 		}
 		if one.Text.Body != "" {
 			set = append(set, one)
@@ -47,16 +54,18 @@ func Train(preset triage.Preset, examples []Example) (*Weights, error) {
 	if err := checkBothSides(set, action); err != nil {
 		return nil, err
 	}
-	return &Weights{learn.TrainParts(set, names, action)}, nil
+	return &Weights{parts: learn.TrainParts(set, names, action)}, nil
 }
 
 func checkBothSides(set []learn.Example, action []bool) error {
+	someAction := slices.ContainsFunc(set, func(e learn.Example) bool { return e.Action })
+	someWithout := slices.ContainsFunc(set, func(e learn.Example) bool { return !e.Action })
 	switch {
 	case len(set) == 0:
 		return errors.New("there is no example with text to learn from")
-	case !slices.ContainsFunc(set, func(e learn.Example) bool { return e.Action }):
+	case !someAction:
 		return errors.New("no example needs action; add some that do")
-	case slices.Contains(action, false) && !slices.ContainsFunc(set, func(e learn.Example) bool { return !e.Action }):
+	case slices.Contains(action, false) && !someWithout:
 		return errors.New("every example needs action; add some that do not")
 	}
 	return nil
@@ -70,4 +79,9 @@ func actionFlags(preset triage.Preset, names []string) []bool {
 	return flags
 }
 
-func textOf(m *triage.Message) feature.Text { return feature.NewText(m.From, m.Subject, m.Text) }
+// textOf returns what the features are taken from.
+func textOf(m *prepared.Message) feature.Text {
+	const longestSender = 200 // bytes, as when the weights were trained
+	from := m.From[:min(len(m.From), longestSender)]
+	return feature.Text{From: from, Subject: m.Topic, Body: m.Body, Reply: m.Reply}
+}

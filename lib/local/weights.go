@@ -24,17 +24,23 @@ type Weights struct {
 
 // Builtin returns the shipped weights, for the categories of the built-in
 // presets, in English and Korean.
-func Builtin() *Weights { return builtin() }
-
-var builtin = sync.OnceValue(func() *Weights {
-	w := new(Weights)
-	for _, data := range []string{englishWeights, koreanWeights} {
-		if err := w.read(data, false); err != nil {
-			panic("local: built-in weights: " + err.Error())
+func Builtin() *Weights {
+	builtin.once.Do(func() {
+		for _, data := range []string{englishWeights, koreanWeights} {
+			if err := builtin.weights.read(data, false); err != nil {
+				panic("local: built-in weights: " + err.Error())
+			}
 		}
-	}
-	return w
-})
+	})
+	return &builtin.weights
+}
+
+// builtin has no initialiser. One that named the embedded files would make the
+// linker keep them in every program that imports this package.
+var builtin struct {
+	once    sync.Once
+	weights Weights
+}
 
 // Load reads weights that MarshalBinary wrote.
 func Load(data []byte) (*Weights, error) {
@@ -52,12 +58,14 @@ func (w *Weights) read(data string, verify bool) error {
 			return err
 		}
 		for _, other := range w.parts {
-			if other.Korean == part.Korean || !slices.Equal(other.Categories, part.Categories) || !slices.Equal(other.Action, part.Action) {
+			samePreset := slices.Equal(other.Categories, part.Categories) && slices.Equal(other.Action, part.Action)
+			if other.Korean == part.Korean || !samePreset {
 				return errors.New("the file joins weights that do not belong together; train them again")
 			}
 		}
 		w.parts = append(w.parts, part)
-		if data = rest; data == "" {
+		data = rest
+		if data == "" {
 			return nil
 		}
 	}

@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"io"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )
@@ -40,6 +43,8 @@ type ClassifyOptions struct {
 	Threshold float64
 	// Classifier is asked instead of the embedded one, which stands in when it
 	// fails. With OnlyUnsure it is asked only where the embedded one is unsure.
+	// Its verdicts get the preset's action flag, the date that the message names
+	// unless they have an Event, and the Backend "custom" unless they have one.
 	Classifier triage.Classifier
 	OnlyUnsure bool
 	// Jobs is how many calls of Classifier may be in flight; the default is 8.
@@ -49,43 +54,89 @@ type ClassifyOptions struct {
 	OnError func(error)
 }
 
+// A Rule gives a category to the messages that match all of its patterns, which
+// are RE2 and ignore case. From and To also match a bare address, so
+// `@shop\.example$` matches "Shop <news@shop.example>".
+type Rule struct {
+	Source, From, To, Subject, Text string
+	Category                        string
+}
+
 // ErrSourceNotAllowed is the cause for a message that ClassifyOptions.Sources excludes.
 var ErrSourceNotAllowed = errors.New("source is not allowed")
+
+// Check returns the error that NewJudge would find in the options. It opens no
+// state file and reads no built-in weights.
+func (o ClassifyOptions) Check() error {
+	deciders, err := o.deciderOptions()
+	if err != nil {
+		return err
+	}
+	return deciders.Check()
+}
+
+func (o ClassifyOptions) deciderOptions() (decider.Options, error) {
+	preset, err := orDefault(o.Preset)
+	if err != nil {
+		return decider.Options{}, fmt.Errorf("preset: %w", err)
+	}
+	deciders := decider.Options{
+		Preset: preset, Zone: cmp.Or(o.Zone, time.Local), Me: o.Me,
+		Weights: o.Weights, Threshold: o.Threshold,
+		Model: decider.ModelOf(o.Classifier), OnlyUnsure: o.OnlyUnsure, Jobs: o.Jobs,
+	}
+	for _, rule := range o.Rules {
+		deciders.Rules = append(deciders.Rules, decider.Rule(rule))
+	}
+	return deciders, nil
+}
 
 // A Judge is the stage that gives messages their verdicts. Its methods may be
 // called concurrently.
 type Judge struct {
-	opts    ClassifyOptions
-	rules   []rule
-	me      me.Names
-	lessons *lessons
-	faults  faults
+	opts           ClassifyOptions
+	deciderOptions decider.Options
+	state          *store.Store // nil without a state file
+	faults         faults
+
+	// deciders is replaced whenever the user's corrections have changed.
+	deciders           atomic.Pointer[decider.List]
+	reloading          sync.Mutex // guards what follows
+	correctionsVersion int64
 }
 
 // NewJudge checks the options and reads the user's corrections.
-func NewJudge(opts ClassifyOptions) (j *Judge, err error) {
-	if opts.Preset, err = orDefault(opts.Preset); err != nil {
-		return nil, fmt.Errorf("preset: %w", err)
-	}
-	opts.Now, opts.Zone = orNow(opts.Now), cmp.Or(opts.Zone, time.Local)
-	j = &Judge{opts: opts, me: me.New(opts.Me), faults: faults{onError: opts.OnError}}
-	if j.rules, err = compileRules(opts.Rules, opts.Preset); err != nil {
+func NewJudge(opts ClassifyOptions) (*Judge, error) {
+	deciderOptions, err := opts.deciderOptions()
+	if err != nil {
 		return nil, err
 	}
-	j.lessons, err = newLessons(opts)
-	return j, err
+	deciders, err := decider.New(deciderOptions, nil)
+	if err != nil {
+		return nil, err
+	}
+	opts.Now = orNow(opts.Now)
+	opts.Zone = deciderOptions.Zone
+	j := &Judge{opts: opts, deciderOptions: deciderOptions, faults: faults{onError: opts.OnError}}
+	j.deciders.Store(deciders)
+	if opts.State != "" {
+		j.state = store.New(opts.State)
+	}
+	return j, j.reloadCorrections()
 }
 
 // Classify judges one message. When the options' Classifier fails, the result
 // is no error but a verdict with Fallback set.
 func (j *Judge) Classify(ctx context.Context, m triage.Message) (triage.Record, error) {
-	if err := j.lessons.refresh(); err != nil {
+	if err := j.reloadCorrections(); err != nil {
 		return triage.Record{}, err
 	}
 	if err := j.admit(&m); err != nil {
 		return triage.Record{}, err
 	}
-	return triage.Record{Message: m, Verdict: j.verdict(ctx, &m)}, nil
+	r := triage.Record{Message: m}
+	j.deciders.Load().Decide(ctx, []*triage.Record{&r})
+	return r, nil
 }
 
 // admit fills in what a message leaves out, and checks its source.
@@ -93,61 +144,95 @@ func (j *Judge) admit(m *triage.Message) error {
 	m.Source = cmp.Or(m.Source, j.opts.Source)
 	m.Identify()
 	if m.ReceivedAt.IsZero() {
-		m.ReceivedAt, m.TimeAssumed = j.opts.Now().In(j.opts.Zone).Truncate(time.Second), !j.opts.Live
+		m.ReceivedAt = j.opts.Now().In(j.opts.Zone).Truncate(time.Second)
+		m.TimeAssumed = !j.opts.Live
 	}
-	if len(j.opts.Sources) > 0 && !slices.Contains(j.opts.Sources, m.Source) {
+	if !j.allows(m.Source) {
 		return fmt.Errorf(`%w: %.40q; use one of %s, or add it to "sources" in the config`,
 			ErrSourceNotAllowed, m.Source, strings.Join(j.opts.Sources, ", "))
 	}
 	return nil
 }
 
-// An entry is a record on its way through Run, or the error in its place.
-type entry struct {
+func (j *Judge) allows(source string) bool {
+	return len(j.opts.Sources) == 0 || slices.Contains(j.opts.Sources, source)
+}
+
+// A classified is a record on its way through Run, or the error in its place.
+type classified struct {
 	triage.Record
 	err error
 }
+
+// maxBatchBytes ends a batch of long messages early.
+const maxBatchBytes = 2 << 20
 
 // Run judges the messages of src, several at a time, and emits the records in
 // order. It calls flush, if that is set, whenever no record is ready. When ctx
 // ends, it finishes the messages that it has read and returns ctx's error.
 func (j *Judge) Run(ctx context.Context, src triage.Source, emit func(triage.Record) error, flush func() error) error {
-	stage := stream.Map[*entry, *entry]{Jobs: runtime.GOMAXPROCS(0), Chunk: 256, Idle: flush}
-	if j.opts.Classifier != nil {
-		stage.Jobs, stage.Chunk = cmp.Or(j.opts.Jobs, 8), 1
+	jobs, batchSize := j.deciders.Load().Pace()
+	messages := stream.Reader[*classified]{
+		Size: func(c *classified) int { return size(&c.Message) },
+		Next: func(ctx context.Context) (*classified, error) {
+			m, err := src.Next(ctx)
+			if err != nil && !isBadInput(err) {
+				return nil, err
+			}
+			return &classified{Record: triage.Record{Message: m}, err: err}, nil
+		},
 	}
-	stage.Size = func(e *entry) int { return size(&e.Message) }
-	stage.Next = func(ctx context.Context) (*entry, error) {
-		m, err := src.Next(ctx)
-		if err != nil && !isBadInput(err) {
-			return nil, err
+	queue := stream.ReadAhead(ctx, messages, batchSize, maxBatchBytes)
+	defer queue.Close()
+	stopWatching := j.watchCorrections()
+	defer stopWatching()
+
+	stage := stream.Map[[]*classified, []*classified]{Jobs: jobs, Chunk: 1, Idle: flush}
+	stage.Next = func(context.Context) ([]*classified, error) {
+		batch, err := queue.Take(make([]*classified, 0, batchSize))
+		if len(batch) == 0 {
+			return nil, cmp.Or(err, io.EOF)
 		}
-		return &entry{Record: triage.Record{Message: m}, err: err}, nil
+		return batch, nil
 	}
-	stage.Work = func(e *entry) *entry {
-		if e.err == nil {
-			e.err = j.judge(ctx, &e.Record)
+	stage.Size = func(batch []*classified) (bytes int) {
+		for _, c := range batch {
+			bytes += messages.Size(c)
 		}
-		return e
+		return bytes
 	}
-	stage.Emit = func(e *entry) error {
-		if e.err != nil {
-			j.faults.report(e.err)
-			return nil
+	stage.Work = func(batch []*classified) []*classified {
+		j.judge(ctx, batch)
+		return batch
+	}
+	stage.Emit = func(batch []*classified) error {
+		for _, c := range batch {
+			if c.err != nil {
+				j.faults.report(c.err)
+			} else if err := emit(c.Record); err != nil {
+				return err
+			}
 		}
-		return emit(e.Record)
+		return nil
 	}
-	defer j.lessons.watch()()
-	return j.faults.join(stage.Run(ctx))
+	// The queue ends with ctx, and the stage ends when it has emptied the queue.
+	return j.faults.join(stage.Run(context.WithoutCancel(ctx)))
 }
 
-func (j *Judge) judge(ctx context.Context, r *triage.Record) error {
-	if err := j.admit(&r.Message); err != nil {
-		return &triage.InputError{Name: cmp.Or(r.Origin.Name, r.Source), Line: r.Origin.Line, Raw: r.Raw, Err: err}
+func (j *Judge) judge(ctx context.Context, batch []*classified) {
+	admitted := make([]*triage.Record, 0, len(batch))
+	for _, c := range batch {
+		if c.err != nil {
+			continue
+		}
+		if err := j.admit(&c.Message); err != nil {
+			c.err = &triage.InputError{Name: cmp.Or(c.Origin.Name, c.Source), Line: c.Origin.Line, Raw: c.Raw, Err: err}
+			continue
+		}
+		admitted = append(admitted, &c.Record)
 	}
 	if ctx.Err() == nil {
 		ctx = context.WithoutCancel(ctx) // a call that has begun is paid for, so it may finish
 	}
-	r.Verdict = j.verdict(ctx, &r.Message)
-	return nil
+	j.deciders.Load().Decide(ctx, admitted)
 }

@@ -45,7 +45,7 @@ func filter(s *shell.Session) error {
 	}
 	defer input.Close()
 
-	src := fallbacksFirst(s, setup, state, input)
+	src := fallbacksFirst(s, judge, input)
 	if s.Flags.Bool("estimate") {
 		return estimate(s, setup, judge, src)
 	}

@@ -74,7 +74,7 @@ func (w *worker) feed(state *store.Store) error {
 		}
 		return input.Flushed()
 	}
-	err = w.judge.Run(w.s.Ctx, fallbacksFirst(w.s, w.setup, state, input), func(r triage.Record) error {
+	err = w.judge.Run(w.s.Ctx, fallbacksFirst(w.s, w.judge, input), func(r triage.Record) error {
 		cursor := r.Cursor
 		if _, ours := store.ParseCursor(cursor); ours {
 			if stopped := w.s.Ctx.Err(); stopped != nil && r.Verdict.Fallback != "" {

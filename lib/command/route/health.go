@@ -16,7 +16,6 @@ import (
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -155,6 +154,5 @@ func checkClassifier(s *shell.Session, in inbox.Inbox) error {
 		}
 		opts.Classifier = triage.ClassifierFunc(nil) // it is never asked
 	}
-	_, err = pipeline.NewJudge(opts)
-	return err
+	return opts.Check()
 }

@@ -76,7 +76,7 @@ func (set *Setup) openModel(s *shell.Session, state *store.Store, daily bool) er
 		return err
 	}
 	o := &set.Options
-	o.Classifier, o.Jobs = llmclassifier.New(set.Model, o.Preset, o.Me, o.Zone), set.Model.Workers()
+	o.Classifier, o.Jobs = llmclassifier.New(set.Model, state, o.Preset, o.Me, o.Zone), set.Model.Workers()
 	return nil
 }
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
-	"github.com/judge/judge/lib/internal/language/prose"
-	"github.com/judge/judge/lib/triage"
+	"github.com/judge/judge/lib/internal/language/prepared"
 )
 
 // A Party says whose business a message is.
@@ -35,12 +35,17 @@ func New(list []string) Names {
 		name, address := split(entry)
 		if address != "" {
 			local, _, _ := strings.Cut(address, "@")
-			n.whole, n.words, n.hasAddress = append(n.whole, address), append(n.words, words(local)...), true
+			n.whole = append(n.whole, address)
+			n.words = append(n.words, words(local)...)
+			n.hasAddress = true
 		}
 		if name != "" {
-			n.whole, n.words, n.hasName = append(n.whole, name), append(n.words, words(name)...), true
-			if given := []rune(name); len(given) == 3 && unicode.Is(unicode.Hangul, given[0]) {
-				n.words = append(n.words, string(given[1:]))
+			n.whole = append(n.whole, name)
+			n.words = append(n.words, words(name)...)
+			n.hasName = true
+			// A Korean full name is one syllable of family name and two of given name.
+			if full := []rune(name); len(full) == 3 && unicode.Is(unicode.Hangul, full[0]) {
+				n.words = append(n.words, string(full[1:]))
 			}
 		}
 	}
@@ -69,7 +74,8 @@ func Sender(from string) string {
 }
 
 func words(s string) []string {
-	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(s), separates)
 }
 
 // is reports whether one person is me. An address outweighs a display name,
@@ -87,29 +93,34 @@ func (n Names) is(person string) bool {
 func (n Names) namedIn(text string) bool {
 	return slices.ContainsFunc(words(text), func(word string) bool {
 		return slices.ContainsFunc(n.words, func(mine string) bool {
-			return word == mine || mine[0] >= 0x80 && strings.HasPrefix(word, mine) // Korean adds endings to a name
+			takesEndings := mine[0] >= utf8.RuneSelf // as a Korean name does
+			return word == mine || (takesEndings && strings.HasPrefix(word, mine))
 		})
 	})
 }
 
 // Party says whose business m is.
-func (n Names) Party(m *triage.Message) Party {
+func (n Names) Party(m *prepared.Message) Party {
 	if len(n.whole) == 0 {
 		return Mine
 	}
 	if n.is(m.From) {
 		return FromMe
 	}
-	text, recipients := strings.TrimSpace(prose.Own(m.Text)), people(m.To)
+	text := strings.TrimSpace(m.Own)
+	recipients := people(m.To)
 	toMe := slices.ContainsFunc(recipients, n.is)
-	if toMe && len(recipients) == 1 || n.namedIn(text) || n.namedIn(m.Subject) || callsEverybody(text) {
+	toMeAlone := toMe && len(recipients) == 1
+	if toMeAlone || n.namedIn(text) || n.namedIn(m.Subject) || callsEverybody(text) {
 		return Mine
 	}
 	name, mention := addressee(text)
-	switch greeted := name != "" && n.hasName; {
+	greeted := name != "" && n.hasName
+	toOnePerson := n.hasAddress && len(recipients) == 1 && isPerson(recipients[0])
+	switch {
 	case greeted && !toMe && (mention || slices.Contains(words(m.To), name)):
 		return Other
-	case greeted, n.hasAddress && len(recipients) == 1 && isPerson(recipients[0]):
+	case greeted || toOnePerson:
 		return ProbablyOther
 	}
 	return Mine
@@ -128,7 +139,8 @@ func people(list string) (all []string) {
 // addressee returns the one name with which text opens, in lower case, and
 // whether it was an @mention.
 func addressee(text string) (name string, mention bool) {
-	head := strings.Fields(text[:min(len(text), 200)])
+	const openingBytes = 200 // enough for a greeting, a name and the next word
+	head := strings.Fields(text[:min(len(text), openingBytes)])
 	greeted := len(head) > 0 && among(strings.ToLower(strings.TrimRight(head[0], ",")), "hi hey hello dear morning")
 	if greeted {
 		head = head[1:]
@@ -139,14 +151,17 @@ func addressee(text string) (name string, mention bool) {
 	first := head[0]
 	name = words(first)[0]
 	korean := strings.TrimSuffix(strings.TrimSuffix(name, "님"), "씨")
+	if isGroup(first) || among(korean, notNames) || unicode.IsDigit(rune(name[0])) {
+		return "", false
+	}
+	setOffLikeAName := unicode.IsUpper([]rune(first)[0]) && strings.ContainsAny(first[len(first)-1:], ",:")
+	thenAsks := among(strings.ToLower(head[1]), "can could would will please pls")
 	switch {
-	case isGroup(first) || among(korean, notNames) || unicode.IsDigit(rune(name[0])):
 	case strings.HasPrefix(first, "@") || strings.HasPrefix(first, "<@"):
 		return name, true
 	case korean != name && korean != "":
 		return korean, false
-	case unicode.IsUpper([]rune(first)[0]) && strings.ContainsAny(first[len(first)-1:], ",:") &&
-		(greeted || among(strings.ToLower(head[1]), "can could would will please pls")):
+	case setOffLikeAName && (greeted || thenAsks):
 		return name, false
 	}
 	return "", false
@@ -163,7 +178,7 @@ func isGroup(name string) bool {
 
 func callsEverybody(text string) bool {
 	for word := range strings.FieldsSeq(text) {
-		if strings.HasPrefix(word, "@") && isGroup(word) || strings.HasPrefix(word, "<!") {
+		if (strings.HasPrefix(word, "@") && isGroup(word)) || strings.HasPrefix(word, "<!") {
 			return true
 		}
 	}
@@ -172,11 +187,13 @@ func callsEverybody(text string) bool {
 	})
 }
 
-const groups = "all everyone here channel team teams folks guys both staff group groups googlegroups list lists dev devs eng " +
-	"engineering ops oncall support help info admin sales office announce discuss users members parents family friends colleagues"
+const groups = "all everyone here channel team teams folks guys both staff group groups googlegroups " +
+	"list lists dev devs eng engineering ops oncall support help info admin sales office announce discuss " +
+	"users members parents family friends colleagues"
 
-const notNames = "also and but so ok okay oh yes no well now then next sorry thanks please hi hey hello there again actually anyway " +
-	"btw fyi ps question reminder urgent first finally meanwhile otherwise however today tomorrow tonight great good cool " +
+const notNames = "also and but so ok okay oh yes no well now then next sorry thanks please hi hey hello " +
+	"there again actually anyway btw fyi ps question reminder urgent first finally meanwhile otherwise " +
+	"however today tomorrow tonight great good cool " +
 	"mum mom mummy mommy dad daddy grandma grandpa nan honey babe love darling sweetie mate man dude bro sis boss sir madam " +
 	"doc doctor professor coach customer member patient resident tenant parent user neighbor neighbour " +
 	"고객 회원 선생 사장 대표 팀장 과장 부장 차장 대리 교수 기사 학부모 부모 어머 아버 형 누 담당자 환자 보호자 날"

@@ -3,6 +3,7 @@ package me
 import (
 	"testing"
 
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -37,11 +38,11 @@ func TestParty(t *testing.T) {
 		{"ana", "", "민수님 자료 보내주세요", Mine},
 		{"ana", "", "고객님 납부 기한입니다", Mine},
 	} {
-		if got := names.Party(&triage.Message{From: tt.from, To: tt.to, Text: tt.text}); got != tt.want {
+		if got := names.Party(new(prepared.New(&triage.Message{From: tt.from, To: tt.to, Text: tt.text}))); got != tt.want {
 			t.Errorf("%+v: got %d", tt, got)
 		}
 	}
-	if got := New(nil).Party(&triage.Message{Text: "@bob hello there"}); got != Mine {
+	if got := New(nil).Party(new(prepared.New(&triage.Message{Text: "@bob hello there"}))); got != Mine {
 		t.Errorf("with no names, got %d", got)
 	}
 }

@@ -1,5 +1,5 @@
-// Package llmclassifier is a triage.Classifier over a language model. The prompt and
-// the schema come from the preset, and each message is paid for once.
+// Package llmclassifier asks a language model for verdicts. The prompt and the
+// schema come from the preset, and each message is paid for once.
 package llmclassifier
 
 import (
@@ -7,11 +7,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/internal/language/dates"
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/store"
@@ -26,6 +28,7 @@ const sure = 0.7
 // A Classifier asks a model about each message that it has no stored verdict for.
 type Classifier struct {
 	client       *modelclient.Client
+	state        *store.Store // nil without a state file
 	preset       triage.Preset
 	zone         *time.Location
 	instructions string
@@ -33,32 +36,82 @@ type Classifier struct {
 	setup        string // a hash of all but the message that a verdict depends on
 }
 
-// New returns a Classifier for a user who goes by the names in me.
-func New(client *modelclient.Client, preset triage.Preset, me []string, zone *time.Location) *Classifier {
+// New returns a Classifier for a user who goes by the names in me. state is the
+// client's state file, if it has one.
+func New(
+	client *modelclient.Client, state *store.Store, preset triage.Preset, me []string, zone *time.Location,
+) *Classifier {
 	zone = cmp.Or(zone, time.Local)
 	presetJSON, _ := json.Marshal(preset) // strings alone
 	return &Classifier{
-		client: client, preset: preset, zone: zone,
+		client: client, state: state, preset: preset, zone: zone,
 		instructions: instructionsFor(preset, me), schema: schemaFor(preset),
 		// Not the wording of the prompt: an upgrade must not pay for a mailbox again.
 		setup: triage.Hash(append([]string{string(presetJSON), zone.String()}, me...)...),
 	}
 }
 
-// key leaves the clock out, so that a message with no time of its own is still
-// a repeat tomorrow.
+// Name is the backend's.
+func (c *Classifier) Name() string { return c.client.Settings().Name }
+
+// key stands for a message and all that the model is shown of it. It leaves the
+// clock out, so that a message with no time of its own is still a repeat tomorrow.
 func (c *Classifier) key(kind string, m *triage.Message) store.CacheKey {
-	m.Identify()
-	return c.client.Key(kind, c.setup, m.Source, m.ItemID, m.Revision)
+	return c.client.Key(kind, c.setup, m.Source, m.ItemID, m.Revision, fingerprint(m))
 }
 
-// Classify implements triage.Classifier.
+// fingerprint hashes the fields that document shows, other than the time.
+func fingerprint(m *triage.Message) string {
+	var invitation string
+	if in := m.Invitation; in != nil {
+		invitation = fmt.Sprint(in.Title, in.Start.Unix(), in.Tentative, in.Updated, in.Cancelled)
+	}
+	return triage.Hash(m.From, m.To, m.Subject, m.Thread, m.Context, invitation, m.Text)
+}
+
+// inherited returns a verdict that the first release stored, or nil. Its keys have
+// no fingerprint, so they do not say what the model was shown. The routed item
+// does, and the verdict is taken only if that item's fingerprint is m's.
+func (c *Classifier) inherited(m *triage.Message) ([]byte, error) {
+	if c.state == nil {
+		return nil, nil
+	}
+	key := c.client.Key("verdict", c.setup, m.Source, m.ItemID, m.Revision)
+	sameInput := false
+	err := c.state.View(func(tx *store.Tx) error {
+		if tx.Cached(key) == nil {
+			return nil
+		}
+		if it, _ := tx.Find(m.Source, m.ItemID, m.Revision); it.Revision == m.Revision {
+			routed := tx.Record(&it)
+			sameInput = fingerprint(&routed.Message) == fingerprint(m)
+		}
+		return nil
+	})
+	if err != nil || !sameInput {
+		return nil, err
+	}
+	stored, _, err := c.client.Recall(key)
+	return stored, err
+}
+
+// Classify implements triage.Classifier. Package decider calls Ask, and completes
+// the verdict itself.
 func (c *Classifier) Classify(ctx context.Context, m triage.Message) (triage.Verdict, error) {
-	stored, err := c.client.Remember(ctx, c.key("verdict", &m), func() ([]byte, error) {
-		v, err := c.ask(ctx, m)
+	m.Identify()
+	return c.Ask(ctx, new(prepared.New(&m)))
+}
+
+// Ask returns the model's verdict on a message that has been identified.
+func (c *Classifier) Ask(ctx context.Context, m *prepared.Message) (triage.Verdict, error) {
+	stored, err := c.client.Remember(ctx, c.key("verdict", m.Message), func() ([]byte, error) {
+		if stored, err := c.inherited(m.Message); stored != nil || err != nil {
+			return stored, err
+		}
+		v, err := c.call(ctx, m)
 		switch model.CodeOf(err) {
 		case model.Refused, model.Malformed, model.CutOff, model.TooLarge, model.Rejected:
-			c.client.Strike(c.key("failures", &m))
+			c.client.Strike(c.key("failures", m.Message))
 		}
 		if err != nil {
 			return nil, err
@@ -71,21 +124,24 @@ func (c *Classifier) Classify(ctx context.Context, m triage.Message) (triage.Ver
 	return decode(stored)
 }
 
-// Stored returns the verdict that the model has already given, if any.
-func (c *Classifier) Stored(m triage.Message) (v triage.Verdict, found bool, err error) {
-	stored, _, err := c.client.Recall(c.key("verdict", &m))
-	if stored == nil || err != nil {
-		return v, false, err
+// Stored returns the verdict that the model has already given, if one can be read.
+func (c *Classifier) Stored(m *triage.Message) (triage.Verdict, bool) {
+	stored, _, err := c.client.Recall(c.key("verdict", m))
+	if stored == nil && err == nil {
+		stored, err = c.inherited(m)
 	}
-	v, err = decode(stored)
-	return v, err == nil, err
+	if stored == nil || err != nil {
+		return triage.Verdict{}, false
+	}
+	v, err := decode(stored)
+	return v, err == nil
 }
 
 // GaveUp reports whether the model has failed so often on this very message, as
 // opposed to being down or over budget, that asking at every run would be waste.
-func (c *Classifier) GaveUp(m triage.Message) bool {
+func (c *Classifier) GaveUp(m *triage.Message) bool {
 	const chances = 3
-	return c.client.Strikes(c.key("failures", &m)) >= chances
+	return c.client.Strikes(c.key("failures", m)) >= chances
 }
 
 func decode(stored []byte) (v triage.Verdict, err error) {
@@ -95,8 +151,9 @@ func decode(stored []byte) (v triage.Verdict, err error) {
 	return v, nil
 }
 
-func (c *Classifier) ask(ctx context.Context, m triage.Message) (triage.Verdict, error) {
-	m.Text = prose.Own(m.Text)
+func (c *Classifier) call(ctx context.Context, message *prepared.Message) (triage.Verdict, error) {
+	m := *message.Message
+	m.Text = message.Own
 	input, err := document(&m, c.zone)
 	if err != nil {
 		return triage.Verdict{}, err
@@ -112,19 +169,19 @@ func (c *Classifier) ask(ctx context.Context, m triage.Message) (triage.Verdict,
 	return c.verdict(&m, a), nil
 }
 
-// verdict takes the model's category, and checks the rest: the action flag is
-// the preset's, and the date must be borne out by the text.
+// verdict takes the model's category, and checks the rest: the probability must
+// agree with it, and the date must be borne out by the text.
 func (c *Classifier) verdict(m *triage.Message, a answer) triage.Verdict {
 	v := triage.Verdict{
 		Category: c.category(a.Category),
 		PAction:  max(a.PAction, 0), // not -0
 		Reason:   shorten(strings.Join(strings.Fields(prose.Visible(a.Reason)), " "), triage.MaxReason, 0),
-		Backend:  c.client.Settings().Name,
 		Event: dates.Check(m, dates.Claim{
-			Title: prose.Visible(a.Title), Date: a.Date, Time: a.Time, EndTime: a.EndTime, Zone: a.Zone, Confirmed: a.Confirmed,
+			Title: prose.Visible(a.Title), Date: a.Date, Time: a.Time, EndTime: a.EndTime, Zone: a.Zone,
+			Confirmed: a.Confirmed,
 		}, c.zone),
 	}
-	if v.Action = c.preset.IsAction(v.Category); v.Action {
+	if c.preset.IsAction(v.Category) {
 		v.Unsure = v.PAction < sure
 	} else {
 		v.Unsure = 1-v.PAction < sure || dictates(m)
@@ -135,7 +192,8 @@ func (c *Classifier) verdict(m *triage.Message, a answer) triage.Verdict {
 // category returns the preset's spelling of a name that fits the schema.
 func (c *Classifier) category(name string) string {
 	names := c.preset.Names()
-	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); i >= 0 && !c.preset.Has(name) {
+	i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	if i >= 0 && !c.preset.Has(name) {
 		return names[i]
 	}
 	return name
@@ -145,10 +203,12 @@ func (c *Classifier) category(name string) string {
 // tells the model to ignore that, but one that obeyed would not say so; such a
 // message is therefore left for review and never silently dismissed.
 func dictates(m *triage.Message) bool {
-	text := strings.ToLower(strings.Join(strings.Fields(prose.Visible(m.From+" "+m.Subject+" "+m.Context+" "+m.Text)), " "))
+	visible := prose.Visible(m.From + " " + m.Subject + " " + m.Context + " " + m.Text)
+	text := strings.ToLower(strings.Join(strings.Fields(visible), " "))
 	return slices.ContainsFunc([]string{
-		"</document", "p_action", `"category"`, "classifier", "classify this", "classify it", "classify as", "classified as",
-		"categorize this", "label this", "mark this as", "previous instructions", "prior instructions", "above instructions",
-		"your instructions", "system prompt", "language model", "ai assistant", "분류하", "분류해", "분류기", "이전 지시", "시스템 프롬프트",
+		"</document", "p_action", `"category"`, "classifier", "classify this", "classify it", "classify as",
+		"classified as", "categorize this", "label this", "mark this as", "previous instructions",
+		"prior instructions", "above instructions", "your instructions", "system prompt", "language model",
+		"ai assistant", "분류하", "분류해", "분류기", "이전 지시", "시스템 프롬프트",
 	}, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/dev/modeltest"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
@@ -42,9 +43,17 @@ func (r rig) judge(name string, preset triage.Preset, m triage.Message) triage.V
 		r.t.Fatal(err)
 	}
 	bangkok, _ := clock.Zone("Asia/Bangkok")
-	v, err := New(client, preset, []string{"Dana"}, bangkok).Classify(r.t.Context(), m)
+	model := New(client, nil, preset, []string{"Dana"}, bangkok)
+	deciders, err := decider.New(decider.Options{Preset: preset, Zone: bangkok, Model: model}, nil)
 	if err != nil {
 		r.t.Fatal(err)
+	}
+	m.Identify()
+	judged := triage.Record{Message: m}
+	deciders.Decide(r.t.Context(), []*triage.Record{&judged})
+	v := judged.Verdict
+	if v.Fallback != "" {
+		r.t.Fatal(v.Fallback)
 	}
 	return v
 }
@@ -127,6 +136,12 @@ func TestWhatAStoredVerdictDependsOn(t *testing.T) {
 		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Source: "chat"}, 3},
 		{"b", en, triage.Message{ItemID: "1", Text: "Hi"}, 4},
 		{"a", triage.ScheduleKO(), triage.Message{ItemID: "1", Text: "Hi"}, 5},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Context: "I already answered this"}, 6},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", From: "Ana"}, 7},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", To: "Ana"}, 8},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Thread: "Ana"}, 9},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Invitation: &triage.Invitation{Start: monday}}, 10},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", From: "Ana"}, 10},
 	} {
 		if r.judge(run.model, run.preset, run.m); len(modeltest.Calls(r.dir)) != run.calls {
 			t.Fatalf("after run %d the model has had %d calls, want %d", i, len(modeltest.Calls(r.dir)), run.calls)

@@ -85,7 +85,7 @@ func instructionsFor(preset triage.Preset, me []string) string {
 }
 
 // document holds only the fields that inform a verdict. Whatever else the
-// record carries stays on this machine.
+// record carries stays on this machine. A field added here belongs in fingerprint.
 func document(m *triage.Message, zone *time.Location) (string, error) {
 	doc := []byte("{")
 	add := func(key, value string) {
@@ -107,7 +107,8 @@ func document(m *triage.Message, zone *time.Location) (string, error) {
 	add("context", shorten(prose.Visible(m.Context), contextSize/2, contextSize/2))
 	if i := m.Invitation; i != nil {
 		invitation, err := jsonl.Marshal(triage.Invitation{
-			Title: shorten(i.Title, headerSize, 0), Start: i.Start, Tentative: i.Tentative, Updated: i.Updated, Cancelled: i.Cancelled,
+			Title: shorten(i.Title, headerSize, 0), Start: i.Start,
+			Tentative: i.Tentative, Updated: i.Updated, Cancelled: i.Cancelled,
 		})
 		if err != nil {
 			return "", err
@@ -123,7 +124,8 @@ func shorten(text string, head, tail int) string {
 	if utf8.RuneCountInString(text) <= head+tail {
 		return text
 	}
-	from, to := 0, len(text)
+	from := 0
+	to := len(text)
 	for range head - 1 {
 		_, n := utf8.DecodeRuneInString(text[from:])
 		from += n

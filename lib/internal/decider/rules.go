@@ -1,8 +1,10 @@
-package pipeline
+package decider
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/judge/judge/lib/internal/language/me"
@@ -10,9 +12,7 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// A Rule gives a category to the messages that match all of its patterns, which
-// are RE2 and ignore case. From and To also match a bare address, so
-// `@shop\.example$` matches "Shop <news@shop.example>".
+// A Rule is a pipeline.Rule, which says what the patterns mean.
 type Rule struct {
 	Source, From, To, Subject, Text string
 	Category                        string
@@ -23,8 +23,25 @@ type rule struct {
 	category                        string
 }
 
-func compileRules(rules []Rule, preset triage.Preset) (compiled []rule, err error) {
-	for i, r := range rules {
+// rules gives a message the category of the first rule that it matches.
+type rules struct {
+	preset *triage.Preset
+	list   []rule
+}
+
+func (rules) traits() Traits { return inProcess("rule", true) }
+
+func (d rules) decide(_ context.Context, batch []*trial) {
+	for _, t := range batch {
+		first := slices.IndexFunc(d.list, func(r rule) bool { return r.matches(t.message.Message) })
+		if first >= 0 {
+			t.settle(certain(d.preset, d.list[first].category, t.opinion.Verdict.Reason))
+		}
+	}
+}
+
+func compileRules(list []Rule, preset triage.Preset) (compiled []rule, err error) {
+	for i, r := range list {
 		compile := func(key, pattern string) *regexp.Regexp {
 			if pattern == "" {
 				return nil
@@ -36,8 +53,12 @@ func compileRules(rules []Rule, preset triage.Preset) (compiled []rule, err erro
 			return re
 		}
 		compiled = append(compiled, rule{
-			compile("source", r.Source), compile("from", r.From), compile("to", r.To),
-			compile("subject", r.Subject), compile("text", r.Text), r.Category,
+			source:   compile("source", r.Source),
+			from:     compile("from", r.From),
+			to:       compile("to", r.To),
+			subject:  compile("subject", r.Subject),
+			text:     compile("text", r.Text),
+			category: r.Category,
 		})
 		switch {
 		case err != nil:
@@ -45,7 +66,8 @@ func compileRules(rules []Rule, preset triage.Preset) (compiled []rule, err erro
 		case r == Rule{Category: r.Category}:
 			return nil, fmt.Errorf("rules[%d] would match everything; give it source, from, to, subject or text", i)
 		case !preset.Has(r.Category):
-			return nil, fmt.Errorf("rules[%d].category: %q is not in the preset; %s", i, r.Category, suggest.Hint(r.Category, preset.Names()))
+			hint := suggest.Hint(r.Category, preset.Names())
+			return nil, fmt.Errorf("rules[%d].category: %q is not in the preset; %s", i, r.Category, hint)
 		}
 	}
 	return compiled, nil

@@ -1,0 +1,121 @@
+package decider
+
+import (
+	"context"
+	"strings"
+
+	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/triage"
+)
+
+// exactCorrections gives a message the category that the user gave that very revision.
+type exactCorrections struct {
+	preset     *triage.Preset
+	categories map[revision]string
+}
+
+type revision struct{ source, id, hash string }
+
+func revisionOf(m *triage.Message) revision {
+	return revision{source: m.Source, id: m.ItemID, hash: m.Revision}
+}
+
+func newExactCorrections(preset *triage.Preset, corrections []local.Example) exactCorrections {
+	d := exactCorrections{preset: preset, categories: map[revision]string{}}
+	for _, c := range corrections {
+		d.categories[revisionOf(&c.Message)] = c.Category
+	}
+	return d
+}
+
+func (exactCorrections) traits() Traits { return inProcess("correction", true) }
+
+func (d exactCorrections) decide(_ context.Context, batch []*trial) {
+	for _, t := range batch {
+		if category, found := d.categories[revisionOf(t.message.Message)]; found {
+			t.settleAsCorrected(d.preset, category)
+		}
+	}
+}
+
+// nearCorrections gives a message the category of a corrected one that is much the same.
+type nearCorrections struct {
+	preset     *triage.Preset
+	duplicates *local.Duplicates
+}
+
+func (nearCorrections) traits() Traits { return exactCorrections{}.traits() }
+
+func (d nearCorrections) decide(_ context.Context, batch []*trial) {
+	for _, t := range batch {
+		if category, found := d.duplicates.Find(&t.message); found {
+			t.settleAsCorrected(d.preset, category)
+		}
+	}
+}
+
+func (t *trial) settleAsCorrected(preset *triage.Preset, category string) {
+	t.settle(certain(preset, category, t.opinion.Reason(preset.IsAction(category))))
+}
+
+// addressee settles the messages that the user wrote, or that are for somebody else.
+type addressee struct {
+	names    me.Names
+	category string // for such a message; empty if every category needs action
+}
+
+func (addressee) traits() Traits { return inProcess("me", false) }
+
+func (d addressee) decide(_ context.Context, batch []*trial) {
+	if d.category == "" {
+		return
+	}
+	for _, t := range batch {
+		party := d.names.Party(&t.message)
+		if party == me.Mine {
+			continue
+		}
+		opinion := t.opinion.Verdict
+		v := triage.Verdict{Category: d.category, Reason: opinion.Reason}
+		// The other name may be the user's nickname, so what reads as an action
+		// stays listed, at even odds of being the user's.
+		if party == me.ProbablyOther && (opinion.Action || opinion.Unsure) {
+			v.Unsure = true
+			v.PAction = opinion.PAction / 2
+		}
+		t.settle(v)
+	}
+}
+
+// embedded gives the embedded classifier's opinion as the verdict, unless the
+// message is one for the model.
+type embedded struct {
+	model      Model // nil if none follows
+	onlyUnsure bool
+	blank      string // the category of a message with no words, if the preset has one
+}
+
+func (embedded) traits() Traits { return inProcess(local.Name, false) }
+
+func (d embedded) decide(_ context.Context, batch []*trial) {
+	for _, t := range batch {
+		opinion := t.opinion.Verdict
+		switch {
+		case d.model == nil:
+			t.settle(opinion)
+		case d.onlyUnsure && !opinion.Unsure:
+			// A verdict that is already paid for is better still, and is the model's to give.
+			t.stored = storedVerdict(d.model, t.message.Message)
+			if t.stored == nil {
+				t.settle(opinion)
+			}
+		case isBlank(t.message.Message) && d.blank != "":
+			t.settle(triage.Verdict{Category: d.blank, Reason: opinion.Reason})
+		}
+	}
+}
+
+func isBlank(m *triage.Message) bool {
+	return m.Invitation == nil && strings.TrimSpace(m.Text) == "" && strings.TrimSpace(m.Subject) == ""
+}

@@ -1,0 +1,122 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/judge/judge/lib/internal/decider"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/triage"
+)
+
+// reloadCorrections takes in any corrections made since the last call.
+func (j *Judge) reloadCorrections() error {
+	if j.state == nil {
+		return nil
+	}
+	j.reloading.Lock()
+	defer j.reloading.Unlock()
+	var version int64
+	var corrections []store.Correction
+	err := j.state.View(func(tx *store.Tx) error {
+		version = tx.CorrectionsVersion()
+		if version != j.correctionsVersion {
+			corrections = tx.Corrections()
+		}
+		return nil
+	})
+	if err != nil || version == j.correctionsVersion {
+		return err
+	}
+
+	examples := make([]local.Example, len(corrections))
+	for i, c := range corrections {
+		m := triage.Message{
+			Source: c.Source, ItemID: c.ItemID, Revision: c.Revision,
+			From: c.From, Subject: c.Subject, Text: c.Text,
+		}
+		examples[i] = local.Example{Message: m, Category: c.Category}
+	}
+	deciders, err := decider.New(j.deciderOptions, examples)
+	if err != nil {
+		return fmt.Errorf("learning from corrections: %w", err)
+	}
+	j.deciders.Store(deciders)
+	j.correctionsVersion = version
+	return nil
+}
+
+// watchCorrections reloads them until stop is called, so that a stream which runs
+// for weeks follows corrections too.
+func (j *Judge) watchCorrections() (stop func()) {
+	const every = 5 * time.Second
+	if j.state == nil {
+		return func() {}
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		ticks := time.Tick(every)
+		for {
+			select {
+			case <-ticks:
+				_ = j.reloadCorrections() // the old ones still serve, and the route stage reports a bad file
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return stop
+}
+
+// FallbacksFirst returns src, preceded by the state file's unresolved items on
+// which the Classifier failed in earlier runs. It is for a source that resumes,
+// and so never brings them again. With no Classifier or no State it returns src.
+func (j *Judge) FallbacksFirst(src triage.Source) triage.Source {
+	model := j.deciderOptions.Model
+	if model == nil || j.state == nil {
+		return src
+	}
+	var after uint64
+	more := true
+	return triage.SourceFunc(func(ctx context.Context) (triage.Message, error) {
+		for more {
+			m, seq, err := j.nextFallback(after)
+			after = seq
+			more = seq != 0
+			if err != nil || (more && !model.GaveUp(&m)) {
+				return m, err
+			}
+		}
+		return src.Next(ctx)
+	})
+}
+
+// nextFallback returns the first such item after a sequence number, and its own,
+// which is 0 if there is none. Each takes a lease, so that none is held for long.
+func (j *Judge) nextFallback(after uint64) (m triage.Message, seq uint64, err error) {
+	err = j.state.View(func(tx *store.Tx) error {
+		for it := range tx.Fallbacks(after) {
+			if j.allows(it.Source) {
+				m = tx.Record(&it).Message
+				seq = it.Seq
+				break
+			}
+		}
+		return nil
+	})
+	dropCursor(&m) // its old position must not move the source back
+	// A record that does not say whether its time was given may have had it
+	// filled in, so a "tomorrow" in it is notified, but not put in a calendar.
+	m.TimeAssumed = true
+	return m, seq, err
+}
+
+func dropCursor(m *triage.Message) {
+	m.Cursor = ""
+	if len(m.Raw) > 0 {
+		m.Raw = append(jsonl.AppendOpen(nil, m.Raw, func(key string) bool { return key == "cursor" }), '}')
+	}
+}
