@@ -17,10 +17,21 @@ linters:
           allow:
             - $gostd
             - github.com/tidwall/gjson
+            - github.com/go-json-experiment/json
             - github.com/judge/judge/lib/model$
             - github.com/judge/judge/lib/internal/plumbing/clock$
             - github.com/judge/judge/lib/internal/plumbing/jsonl$
             - github.com/judge/judge/lib/internal/plumbing/suggest$
+          deny:
+            - {pkg: net/http, desc: a pure package reaches nothing}
+            - {pkg: os/exec, desc: a pure package reaches nothing}
+        item:
+          # An item's life knows no store and no clock.
+          list-mode: strict
+          files: ["**/lib/internal/item/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/judge/judge/lib/triage$
           deny:
             - {pkg: net/http, desc: a pure package reaches nothing}
             - {pkg: os/exec, desc: a pure package reaches nothing}

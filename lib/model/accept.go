@@ -53,7 +53,8 @@ func soleObject(text string) (json.RawMessage, error) {
 	var found json.RawMessage
 	for text = nextObject(text); text != ""; text = nextObject(text) {
 		var object json.RawMessage
-		switch err := json.NewDecoder(strings.NewReader(text)).Decode(&object); {
+		err := json.NewDecoder(strings.NewReader(text)).Decode(&object)
+		switch {
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, Errorf(CutOff, "the model's reply stops in the middle of its JSON")
 		case err != nil || !utf8.Valid(object):
@@ -61,7 +62,8 @@ func soleObject(text string) (json.RawMessage, error) {
 		case found != nil && string(found) != string(object):
 			return nil, Errorf(Malformed, "the model's reply holds more than one JSON object")
 		}
-		found, text = object, text[len(object):]
+		found = object
+		text = text[len(object):]
 	}
 	if found == nil {
 		return nil, Errorf(Malformed, "the model's reply holds no JSON object")

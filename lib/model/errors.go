@@ -31,11 +31,27 @@ const (
 	OverBudget Code = "budget_spent"
 )
 
+// A Remedy is advice about a setting. It is kept apart from the cause so that a
+// program can say it with its own name for that setting, such as a flag's.
+type Remedy string
+
+// The remedies.
+const (
+	CheckURL         Remedy = "check the base URL"
+	CheckModel       Remedy = "check the model's name"
+	CheckModelAndURL Remedy = "check the model's name and the base URL"
+	UseFinalURL      Remedy = "give the final address as the base URL"
+	CallLessOften    Remedy = "make fewer calls at once"
+	InstallClaude    Remedy = "install Claude Code and log in, or choose another backend"
+)
+
 // An Error is a failed call. Its text never holds a secret, the input or the
 // reply, so it is safe to log.
 type Error struct {
 	Code Code
 	Err  error
+	// Remedy is set if a change to the caller's own settings may help.
+	Remedy Remedy
 	// RetryAfter is how long the service asked us to wait.
 	RetryAfter time.Duration
 }
@@ -45,7 +61,12 @@ func Errorf(code Code, format string, args ...any) error {
 	return &Error{Code: code, Err: fmt.Errorf(format, args...)}
 }
 
-func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Error() string {
+	if e.Remedy == "" {
+		return e.Err.Error()
+	}
+	return e.Err.Error() + "; " + string(e.Remedy)
+}
 
 func (e *Error) Unwrap() error { return e.Err }
 

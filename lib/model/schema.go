@@ -1,11 +1,12 @@
 package model
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
 
@@ -40,32 +41,45 @@ type Field struct {
 }
 
 // MarshalJSON writes s as JSON Schema.
-func (s Schema) MarshalJSON() ([]byte, error) { return s.appendJSON(nil), nil }
-
-func (s Schema) appendJSON(b []byte) []byte {
-	b = gjson.AppendJSONString(append(b, `{"type":`...), string(s.Type))
-	if len(s.Enum) > 0 {
-		b = appendStrings(append(b, `,"enum":`...), s.Enum)
-	}
+func (s Schema) MarshalJSON() ([]byte, error) {
+	wire := wireSchema{Type: s.Type, Enum: s.Enum}
 	if s.Type == Object {
-		names := make([]string, len(s.Fields))
-		b = append(b, `,"properties":{`...)
-		for i, f := range s.Fields {
-			if i > 0 {
-				b = append(b, ',')
-			}
-			names[i] = f.Name
-			b = f.Schema.appendJSON(append(gjson.AppendJSONString(b, f.Name), ':'))
+		wire.Properties = new(properties(s.Fields))
+		wire.Required = make([]string, len(s.Fields))
+		for i, field := range s.Fields {
+			wire.Required[i] = field.Name
 		}
-		b = appendStrings(append(b, `},"required":`...), names)
-		b = append(b, `,"additionalProperties":false`...)
+		wire.AdditionalProperties = new(false)
 	}
-	return append(b, '}')
+	return jsonv2.Marshal(wire,
+		jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true),
+		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
-func appendStrings(b []byte, list []string) []byte {
-	text, _ := json.Marshal(list) // strings always encode
-	return append(b, text...)
+type wireSchema struct {
+	Type                 Type        `json:"type"`
+	Enum                 []string    `json:"enum,omitempty"`
+	Properties           *properties `json:"properties,omitzero"`
+	Required             []string    `json:"required,omitzero"`
+	AdditionalProperties *bool       `json:"additionalProperties,omitzero"`
+}
+
+// properties are written as one object. A map would lose their order.
+type properties []Field
+
+func (p properties) MarshalJSONTo(enc *jsontext.Encoder) error {
+	if err := enc.WriteToken(jsontext.BeginObject); err != nil {
+		return err
+	}
+	for _, field := range p {
+		if err := enc.WriteToken(jsontext.String(field.Name)); err != nil {
+			return err
+		}
+		if err := jsonv2.MarshalEncode(enc, field.Schema); err != nil {
+			return err
+		}
+	}
+	return enc.WriteToken(jsontext.EndObject)
 }
 
 // check reports the first way in which v departs from s. It names the place by

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -62,10 +63,11 @@ func (s *Set) answers(reply json.RawMessage) (Answers, error) {
 	given := gjson.GetBytes(reply, "answers").Map()
 	answers := make(Answers, len(s.questions))
 	for i, q := range s.questions {
-		var err error
-		if answers[i], err = q.answer(given[q.id]); err != nil {
+		answer, err := q.answer(given[q.id])
+		if err != nil {
 			return nil, err
 		}
+		answers[i] = answer
 	}
 	return answers, nil
 }
@@ -76,16 +78,20 @@ func (q question) answer(given gjson.Result) (Answer, error) {
 		a.Noul = math.Abs(given.Num) // a model may write -0
 		return a, nil
 	}
-	p, byLabel := make([]float64, len(q.criteria)), given.Map()
+	p := make([]float64, len(q.criteria))
+	byLabel := given.Map()
 	for i, c := range q.criteria {
 		p[i] = math.Abs(byLabel[c.label].Num)
 	}
-	switch total := sum(p); {
-	case math.Abs(total-1) <= exact:
-	case len(p) == 1 || total > 0 && math.Abs(total-1) <= slack(len(p)):
-		p, a.RescaledFrom = normalised(p), total // a lone label is certain, whatever was said
-	default:
-		return Answer{}, fmt.Errorf("the probabilities for %s total %.4g, not 1", pathName(q.id), total)
+	total := sum(p)
+	if miss := math.Abs(total - 1); miss > exact {
+		loneLabel := len(p) == 1 // which is certain, whatever was said
+		fromRounding := total > 0 && miss <= slack(len(p))
+		if !loneLabel && !fromRounding {
+			return Answer{}, fmt.Errorf("the probabilities for %s total %.4g, not 1", pathName(q.id), total)
+		}
+		p = normalised(p)
+		a.RescaledFrom = total
 	}
 	for i, c := range q.criteria {
 		a.Options = append(a.Options, Option{Label: c.label, Criterion: c.meaning, Probability: p[i]})
@@ -95,7 +101,8 @@ func (q question) answer(given gjson.Result) (Answer, error) {
 		return a, nil
 	}
 	best, confidence := choose(p)
-	a.Choice, a.Confidence = q.criteria[best].label, confidence
+	a.Choice = q.criteria[best].label
+	a.Confidence = confidence
 	return a, nil
 }
 
@@ -119,7 +126,9 @@ func (a Answer) appendJSON(b []byte) []byte {
 	}
 	b = appendNumber(jsonl.AppendKey(b, "confidence"), a.Confidence)
 	if a.Type == Score {
-		b = appendObject(jsonl.AppendKey(b, "legend"), a.Options, func(o Option) (string, []byte) { return o.Label, o.Criterion })
+		b = appendObject(jsonl.AppendKey(b, "legend"), a.Options, func(o Option) (string, []byte) {
+			return o.Label, o.Criterion
+		})
 	}
 	b = appendObject(jsonl.AppendKey(b, "probabilities"), a.Options, func(o Option) (string, []byte) {
 		return o.Label, appendNumber(nil, o.Probability)
@@ -137,7 +146,9 @@ func appendObject[T any](b []byte, items []T, member func(T) (key string, value 
 			b = append(b, ',')
 		}
 		key, value := member(item)
-		b = append(append(jsonl.AppendString(b, key), ':'), value...)
+		b = jsonl.AppendString(b, key)
+		b = append(b, ':')
+		b = append(b, value...)
 	}
 	return append(b, '}')
 }
@@ -145,3 +156,62 @@ func appendObject[T any](b []byte, items []T, member func(T) (key string, value 
 // appendNumber keeps every digit: rounded probabilities miss a total of 1, and
 // strict clients refuse them.
 func appendNumber(b []byte, f float64) []byte { return strconv.AppendFloat(b, f, 'g', -1, 64) }
+
+// exact is how near to 1 a total must be for its terms to be left alone.
+const exact = 1e-6
+
+// slack is how far from 1 the total of n probabilities may be: what rounding
+// each to two decimals can cause.
+func slack(n int) float64 { return 0.005*float64(n) + 0.001 }
+
+func sum(p []float64) (total float64) {
+	for _, x := range p {
+		total += x
+	}
+	return total
+}
+
+// normalised returns p scaled to total 1; all zeros become an even spread.
+func normalised(p []float64) []float64 {
+	q := make([]float64, len(p))
+	total := sum(p)
+	for i := range p {
+		if total == 0 {
+			q[i] = 1 / float64(len(p))
+		} else {
+			q[i] = p[i] / total
+		}
+	}
+	return q
+}
+
+// mode returns the index of the first of the largest values.
+func mode(p []float64) int { return slices.Index(p, slices.Max(p)) }
+
+// choose returns the likeliest index, and how far its share has come from an
+// even spread towards certainty.
+func choose(p []float64) (index int, confidence float64) {
+	if len(p) == 1 {
+		return 0, 1
+	}
+	even := 1 / float64(len(p))
+	largest := slices.Max(normalised(p))
+	confidence = (largest - even) / (1 - even)
+	return mode(p), min(max(confidence, 0), 1)
+}
+
+// score returns the expected level. Its confidence compares the mean distance
+// from the likeliest level with that of an even spread from the middle.
+func score(p []float64) (level, confidence float64) {
+	q := normalised(p)
+	n := float64(len(p))
+	peak := float64(mode(q))
+	var spread, even float64
+	for i, share := range q {
+		at := float64(i)
+		level += at * share
+		spread += share * math.Abs(at-peak)
+		even += math.Abs(at - (n-1)/2)
+	}
+	return level, max(0, 1-spread/(even/n))
+}

@@ -21,10 +21,11 @@ For a yes/no question, ANSWER is the probability of yes. For the others it is an
 func (s *Set) Prompt(state json.RawMessage) (model.Request, error) {
 	input, err := model.Document(state)
 	if err != nil {
-		return model.Request{}, &Error{InvalidJSON, []string{"state: not valid JSON"}}
+		return model.Request{}, errorf(InvalidJSON, "state: not valid JSON")
 	}
 	if len(state) > MaxBytes {
-		return model.Request{}, &Error{TooLarge, []string{fmt.Sprintf("state: it is %d bytes and the limit is %d; shorten it", len(state), MaxBytes)}}
+		return model.Request{}, errorf(TooLarge,
+			"state: it is %d bytes and the limit is %d; shorten it", len(state), MaxBytes)
 	}
 	return model.Request{Instructions: s.instructions, Input: input, Schema: s.schema, Check: s.checkTotals}, nil
 }

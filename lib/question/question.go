@@ -8,6 +8,7 @@ package question
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/judge/judge/lib/model"
@@ -83,3 +84,8 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return strings.Join(e.Faults, "; ") }
+
+// errorf returns an *Error with one fault.
+func errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Faults: []string{fmt.Sprintf(format, args...)}}
+}

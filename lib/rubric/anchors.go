@@ -8,37 +8,50 @@ const purpose = "Decide whether a product-adoption message is worth its recipien
 
 var instructions = [...]string{
 	"Assess the exact draft, for one recipient, as if it arrived at evaluated_at.",
-	"List the evidence first. Each item is one fact with its source, when it was seen (not after evaluated_at), its kind, and its scope: individual, account, segment, or product for what holds for everyone. What the draft itself says or links to is an observed item too.",
-	"Every pass, fail and rating cites evidence ids. A pass or a fail needs at least one item that is not an inference; with none, the check is unknown.",
-	"Anchors 0 and 1 name faults: if one is true, give it. Otherwise give the highest rating whose anchor is true in full, and in doubt the lower. With no evidence at all, the rating is null.",
-	"To improve a result, change the message, the moment or the recipient, or find more evidence. Never change only the rating.",
+	"List the evidence first. Each item is one fact with its source, when it was seen (not after evaluated_at), " +
+		"its kind, and its scope: individual, account, segment, or product for what holds for everyone. " +
+		"What the draft itself says or links to is an observed item too.",
+	"Every pass, fail and rating cites evidence ids. A pass or a fail needs at least one item that is not an " +
+		"inference; with none, the check is unknown.",
+	"Anchors 0 and 1 name faults: if one is true, give it. Otherwise give the highest rating whose anchor is true " +
+		"in full, and in doubt the lower. With no evidence at all, the rating is null.",
+	"To improve a result, change the message, the moment or the recipient, or find more evidence. " +
+		"Never change only the rating.",
 }
 
 var essentialContext = [...]Term{
-	{"evaluated_at", "When the assessment was made, in RFC 3339."},
-	{"recipient_context", "Who they are, what they are trying to get done, and how they do it today."},
-	{"product_context", "What the feature does, what it takes to start, and whether they have it or have used it."},
-	{"delivery_context", "The channel, the local time, their consent, the contact limit and the last contact."},
-	{"recipient_benefit", "What they gain, with facts kept apart from assumptions."},
-	{"business_outcome", "What the sender gains if they act."},
+	{ID: "evaluated_at", Meaning: "When the assessment was made, in RFC 3339."},
+	{ID: "recipient_context", Meaning: "Who they are, what they are trying to get done, and how they do it today."},
+	{
+		ID:      "product_context",
+		Meaning: "What the feature does, what it takes to start, and whether they have it or have used it.",
+	},
+	{
+		ID:      "delivery_context",
+		Meaning: "The channel, the local time, their consent, the contact limit and the last contact.",
+	},
+	{ID: "recipient_benefit", Meaning: "What they gain, with facts kept apart from assumptions."},
+	{ID: "business_outcome", Meaning: "What the sender gains if they act."},
 }
 
 const inference = 3 // its index in evidenceKinds
 
 var evidenceKinds = [...]Term{
-	{"observed", "A system recorded it: an event, a log, a setting, a test that was run."},
-	{"reported", "A person said it: a ticket, a call, a survey."},
-	{"documented", "A document states it: product docs, a contract, a policy."},
-	{"inference", "Somebody concluded, estimated or predicted it."},
+	{ID: "observed", Meaning: "A system recorded it: an event, a log, a setting, a test that was run."},
+	{ID: "reported", Meaning: "A person said it: a ticket, a call, a survey."},
+	{ID: "documented", Meaning: "A document states it: product docs, a contract, a policy."},
+	{ID: "inference", Meaning: "Somebody concluded, estimated or predicted it."},
 }
 
 var checks = [checkCount]Check{
 	{
-		ID:        "claims_supported",
-		Question:  "Is every factual statement in the draft backed by evidence?",
-		SettledBy: "A record or document for each number, each statement about the recipient and each promise about the product.",
-		Pass:      "Each claim matches an item, and any estimate is worded as one.",
-		Fail:      "An item contradicts a claim, or the draft states as fact more than the item shows. A claim with no item at all is unknown.",
+		ID:       "claims_supported",
+		Question: "Is every factual statement in the draft backed by evidence?",
+		SettledBy: "A record or document for each number, each statement about the recipient and each promise " +
+			"about the product.",
+		Pass: "Each claim matches an item, and any estimate is worded as one.",
+		Fail: "An item contradicts a claim, or the draft states as fact more than the item shows. " +
+			"A claim with no item at all is unknown.",
 	},
 	{
 		ID:        "recipient_eligible",
@@ -80,7 +93,8 @@ var dimensions = [dimensionCount]Dimension{
 			"The gain is generic: the packet names no task of theirs that it helps.",
 			"It helps a task of theirs, but the gain is only inferred, or is slight: worth under five minutes a month.",
 			"It cuts a cost or serves a goal that was observed or reported, and the gain is more than slight.",
-			"It removes most of a cost, or meets a goal, that has a figure on record, is more than slight, and recurs or is their stated priority.",
+			"It removes most of a cost, or meets a goal, that has a figure on record, is more than slight, and " +
+				"recurs or is their stated priority.",
 		},
 	},
 	{
@@ -103,7 +117,8 @@ var dimensions = [dimensionCount]Dimension{
 			"The chance has passed, or it would interrupt something urgent.",
 			"The need is dormant: no sign of it in their last 30 days, and no occasion in their next 30.",
 			"The need showed in their last 30 days, or has an occasion in their next 30.",
-			"The need showed in their last 7 days, or has an occasion in their next 7. A launch is the sender's occasion, not theirs.",
+			"The need showed in their last 7 days, or has an occasion in their next 7. " +
+				"A launch is the sender's occasion, not theirs.",
 			"They are at the task now, or are known to start it within the hour, and can use the help at once.",
 		},
 	},
@@ -114,9 +129,11 @@ var dimensions = [dimensionCount]Dimension{
 		Anchors: [...]string{
 			"There is no next step, or it does not work.",
 			"The step is vague, or several compete.",
-			"There is one clear step, but they must find the way or meet setup that the draft omits: something to install, connect, buy or ask for.",
+			"There is one clear step, but they must find the way or meet setup that the draft omits: something to " +
+				"install, connect, buy or ask for.",
 			"There is one clear step with a link or exact directions, and any setup is stated.",
-			"There is one step, its link opens at the task itself with no setup, and it was checked against their account or data.",
+			"There is one step, its link opens at the task itself with no setup, and it was checked against their " +
+				"account or data.",
 		},
 	},
 	{

@@ -1,9 +1,14 @@
 package rubric
 
 import (
+	"maps"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
 // A Status is the outcome of a check.
@@ -51,19 +56,22 @@ func (a *assessment) read(root *object, items evidence) {
 	}
 	if o.child(&allChecks, "checks", checkIDs) {
 		for i, id := range checkIDs {
-			if check := new(object); allChecks.child(check, id, checkKeys) {
+			check := new(object)
+			if allChecks.child(check, id, checkKeys) {
 				a.statuses[i], a.checks[i] = readCheck(check, items)
 			}
 		}
 	}
 	if o.child(&allRatings, "dimensions", dimensionIDs) {
 		for i, id := range dimensionIDs {
-			if rating := new(object); allRatings.child(rating, id, ratingKeys) {
+			rating := new(object)
+			if allRatings.child(rating, id, ratingKeys) {
 				a.ratings[i], a.rated[i] = readRating(rating, items)
 			}
 		}
 	}
-	a.weakestAssumption, a.successMeasure = o.text("weakest_assumption"), o.text("success_measure")
+	a.weakestAssumption = o.text("weakest_assumption")
+	a.successMeasure = o.text("success_measure")
 }
 
 func readCheck(o *object, items evidence) (Status, grounds) {
@@ -71,32 +79,140 @@ func readCheck(o *object, items evidence) (Status, grounds) {
 	if i := o.choice("status", statusIDs); i >= 0 {
 		status = Status(statusIDs[i])
 	}
-	reason, cited := o.text("reason"), items.cite(o)
+	reason := o.text("reason")
+	cited := items.cite(o)
+	needsEvidence := status != Unknown
 	switch {
-	case status == Unknown:
-	case cited.empty:
+	case needsEvidence && cited.empty:
 		o.fault("evidence_ids", `a %s must cite evidence; cite some, or set the status to "unknown"`, status)
-	case cited.onlyInferred:
-		o.fault("evidence_ids", `a %s cannot rest on inference alone; cite what was observed, reported or documented, or set the status to "unknown"`, status)
+	case needsEvidence && cited.onlyInferred:
+		o.fault("evidence_ids",
+			`a %s cannot rest on inference alone; cite what was observed, reported or documented, or set the `+
+				`status to "unknown"`,
+			status)
 	}
-	return status, grounds{reason, cited.ids}
+	return status, grounds{reason: reason, evidenceIDs: cited.ids}
 }
 
 func readRating(o *object, items evidence) (int, grounds) {
-	const want = "a whole number from 0 to 4, or null"
-	rating, v := unrated, o.get("rating")
-	switch {
-	case v.Type == gjson.Null:
-	case v.Type != gjson.Number:
-		o.mistyped("rating", want, *v)
-	case v.Num < 0 || v.Num > topRating || v.Num != math.Trunc(v.Num):
-		o.fault("rating", "must be %s, not %.20s", want, v.Raw)
-	default:
-		rating = int(v.Num)
-	}
-	reason, cited := o.text("reason"), items.cite(o)
-	if v.Type != gjson.Null && cited.empty {
+	rating := ratingValue(o)
+	reason := o.text("reason")
+	cited := items.cite(o)
+	if o.get("rating").Type != gjson.Null && cited.empty {
 		o.fault("evidence_ids", "a rating must cite evidence; cite some, or set the rating to null")
 	}
-	return rating, grounds{reason, cited.ids}
+	return rating, grounds{reason: reason, evidenceIDs: cited.ids}
+}
+
+func ratingValue(o *object) int {
+	const want = "a whole number from 0 to 4, or null"
+	v := o.get("rating")
+	if v.Type == gjson.Null {
+		return unrated
+	}
+	if v.Type != gjson.Number {
+		o.mistyped("rating", want, *v)
+		return unrated
+	}
+	if v.Num < 0 || v.Num > topRating || v.Num != math.Trunc(v.Num) {
+		o.fault("rating", "must be %s, not %.20s", want, v.Raw)
+		return unrated
+	}
+	return int(v.Num)
+}
+
+var (
+	evidenceKeys = []string{"id", "fact", "source", "observed_at", "scope", "kind"}
+	kindIDs      = []string{evidenceKinds[0].ID, evidenceKinds[1].ID, evidenceKinds[2].ID, evidenceKinds[3].ID}
+)
+
+// evidence is what citations need to know of a packet's items, by id.
+type evidence map[string]evidenceItem
+
+type evidenceItem struct {
+	index    int
+	inferred bool
+}
+
+func readEvidence(root *object, now time.Time) evidence {
+	latest := now
+	limit := "now"
+	limited := true
+	if !root.blank("evaluated_at") {
+		limit = "evaluated_at"
+		latest, limited = root.instant(limit)
+	}
+	items := evidence{}
+	root.each("evidence", func(i int, v gjson.Result) {
+		var o object
+		if !o.open(root.issues, indexed("evidence", i), v, evidenceKeys) {
+			return
+		}
+		id := o.required("id")
+		first, repeated := items[id]
+		if repeated {
+			o.fault("id", "%.40q is already the id of evidence[%d]; give each item its own", id, first.index)
+		}
+		o.required("fact")
+		o.required("source")
+		at, ok := o.instant("observed_at")
+		if ok && limited && at.After(latest) {
+			o.fault("observed_at",
+				"is later than %s (%s); give the time when the fact was seen", limit, latest.Format(time.RFC3339))
+		}
+		o.required("scope")
+		kind := o.choice("kind", kindIDs)
+		if id != "" && !repeated {
+			items[id] = evidenceItem{index: i, inferred: kind == inference}
+		}
+	})
+	return items
+}
+
+// A citation is the evidence_ids of one check or rating.
+type citation struct {
+	ids []string
+	// empty and onlyInferred are false for a list that has faults of its own.
+	empty, onlyInferred bool
+}
+
+func (e evidence) cite(o *object) citation {
+	before := len(*o.issues)
+	ids := make([]string, 0, 4)
+	grounded := false
+	o.each("evidence_ids", func(i int, v gjson.Result) {
+		cited, found := e[v.Str]
+		switch {
+		case v.Type != gjson.String:
+			o.mistyped(indexed("evidence_ids", i), "a string", v)
+		case !found:
+			o.fault(indexed("evidence_ids", i),
+				"no evidence has the id %.40q; %s", v.Str, e.hint(v.Str, len(*o.issues)))
+		default:
+			ids = append(ids, v.Str)
+			if !cited.inferred {
+				grounded = true
+			}
+		}
+	})
+	if len(*o.issues) > before {
+		return citation{ids: ids}
+	}
+	return citation{ids: ids, empty: len(ids) == 0, onlyInferred: len(ids) > 0 && !grounded}
+}
+
+// Looking for a mistyped id compares it with every item's. So that the time stays
+// linear, it is done only among few items, and only for a packet's first issues.
+const (
+	maxItemsForHint  = 50
+	maxIssuesForHint = 20
+)
+
+func (e evidence) hint(id string, issuesSoFar int) string {
+	if len(e) <= maxItemsForHint && issuesSoFar < maxIssuesForHint {
+		if nearest := suggest.Nearest(id, slices.Sorted(maps.Keys(e))); nearest != "" {
+			return suggest.Hint(id, []string{nearest})
+		}
+	}
+	return "add that item, or cite another"
 }

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	mostKeys = 14 // in any object of a packet
-	// mostIssues keeps the list for a huge and wholly wrong packet in bounds.
-	mostIssues = 100_000
+	maxKeys = 14 // in any object of a packet
+	// maxIssues keeps the list for a huge and wholly wrong packet in bounds.
+	maxIssues = 100_000
 )
 
 // An object is one JSON object of a packet, with its values sorted by key. Its
@@ -26,12 +26,14 @@ type object struct {
 	issues *[]Issue
 	path   string
 	keys   []string
-	values [mostKeys]gjson.Result
+	values [maxKeys]gjson.Result
 }
 
 // open reads v, and reports whether it is an object.
 func (o *object) open(issues *[]Issue, path string, v gjson.Result, keys []string) bool {
-	o.issues, o.path, o.keys = issues, path, keys
+	o.issues = issues
+	o.path = path
+	o.keys = keys
 	if !v.IsObject() {
 		o.mistyped("", "an object", v)
 		return false
@@ -45,7 +47,7 @@ func (o *object) open(issues *[]Issue, path string, v gjson.Result, keys []strin
 		default:
 			o.values[i] = value
 		}
-		return !o.hopeless()
+		return !o.tooManyIssues()
 	})
 	return true
 }
@@ -69,7 +71,7 @@ func (o *object) each(key string, visit func(i int, v gjson.Result)) {
 	}
 	v.ForEach(func(i, element gjson.Result) bool {
 		visit(int(i.Num), element)
-		return !o.hopeless()
+		return !o.tooManyIssues()
 	})
 }
 
@@ -93,15 +95,17 @@ func (o *object) required(key string) string {
 
 func (o *object) blank(key string) bool {
 	v := o.get(key)
-	return v.Type == gjson.Null || v.Type == gjson.String && strings.TrimSpace(v.Str) == ""
+	return v.Type == gjson.Null || (v.Type == gjson.String && strings.TrimSpace(v.Str) == "")
 }
 
 // choice returns the index among choices of the string under key, or -1.
 func (o *object) choice(key string, choices []string) int {
 	v := o.get(key)
 	i := slices.Index(choices, v.Str)
+	if i >= 0 {
+		return i
+	}
 	switch {
-	case i >= 0:
 	case o.blank(key):
 		o.fault(key, "is required; use one of: %s", strings.Join(choices, ", "))
 	case v.Type != gjson.String:
@@ -109,7 +113,7 @@ func (o *object) choice(key string, choices []string) int {
 	default:
 		o.fault(key, "unknown value; %s", suggest.Hint(v.Str, choices))
 	}
-	return i
+	return -1
 }
 
 // instant returns the time under key, and whether there is a good one.
@@ -147,16 +151,19 @@ func (o *object) mistyped(key, want string, v gjson.Result) {
 
 // fault notes an issue with the value under key, or with o itself for "".
 func (o *object) fault(key, format string, args ...any) {
-	if o.hopeless() {
+	if o.tooManyIssues() {
 		return
 	}
-	*o.issues = append(*o.issues, Issue{o.pathTo(key), fmt.Sprintf(format, args...)})
-	if len(*o.issues) == mostIssues {
-		*o.issues = append(*o.issues, Issue{"$", "has too many faults to list; mend these and try again"})
+	*o.issues = append(*o.issues, Issue{Path: o.pathTo(key), Message: fmt.Sprintf(format, args...)})
+	if len(*o.issues) == maxIssues {
+		*o.issues = append(*o.issues, Issue{
+			Path:    "$",
+			Message: "has too many faults to list; mend these and try again",
+		})
 	}
 }
 
-func (o *object) hopeless() bool { return len(*o.issues) > mostIssues }
+func (o *object) tooManyIssues() bool { return len(*o.issues) > maxIssues }
 
 func (o *object) pathTo(key string) string {
 	switch {
@@ -172,9 +179,10 @@ func indexed(key string, i int) string { return key + "[" + strconv.Itoa(i) + "]
 
 // pathKey makes any key fit to stand in a path.
 func pathKey(key string) string {
+	const longest = 40
 	odd := func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	if key == "" || len(key) > 40 || strings.ContainsFunc(key, odd) {
-		return fmt.Sprintf("%.40q", key)
+	if key == "" || len(key) > longest || strings.ContainsFunc(key, odd) {
+		return fmt.Sprintf("%.*q", longest, key)
 	}
 	return key
 }

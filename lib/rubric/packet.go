@@ -43,7 +43,7 @@ var (
 func Parse(data []byte, now time.Time) (*Packet, error) {
 	text := string(data)
 	if !validJSON(data) {
-		return nil, &InvalidError{Issues: []Issue{{"$", jsonl.SyntaxError(data, 1).Error()}}}
+		return nil, &InvalidError{Issues: []Issue{{Path: "$", Message: jsonl.SyntaxError(data, 1).Error()}}}
 	}
 	var issues []Issue
 	var root object
@@ -70,7 +70,8 @@ func Parse(data []byte, now time.Time) (*Packet, error) {
 // validJSON uses the faster check unless data is large enough to nest deeper
 // than a stack should go, to which only the slower one sets a limit.
 func validJSON(data []byte) bool {
-	if len(data) < 16<<10 {
+	const smallPacket = 16 << 10
+	if len(data) < smallPacket {
 		return gjson.ValidBytes(data)
 	}
 	return json.Valid(data)
@@ -108,7 +109,8 @@ func readDelivery(root *object) (d Delivery) {
 	}
 	d = Delivery{Recipient: name("recipient"), Channel: name("channel"), Topic: name("topic")}
 	if zone := strings.TrimSpace(o.text("timezone")); zone != "" {
-		if d.Zone = loadZone(zone); d.Zone == nil {
+		d.Zone = loadZone(zone)
+		if d.Zone == nil {
 			o.fault("timezone", "unknown time zone; use an IANA name such as Europe/Paris")
 		}
 	}
@@ -128,4 +130,38 @@ func loadZone(name string) *time.Location {
 	}
 	zones.Store(strings.Clone(name), zone)
 	return zone
+}
+
+// An Issue is one fault of a packet. It never quotes the draft or the evidence.
+type Issue struct {
+	// Path is as in evidence[2].observed_at, or "$" for the packet as a whole.
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+func (i Issue) String() string { return i.Path + ": " + i.Message }
+
+// An InvalidError lists every fault of a packet.
+type InvalidError struct {
+	ID, Meta json.RawMessage // the packet's, if it has them
+	Issues   []Issue
+}
+
+func (e *InvalidError) Error() string {
+	lines := make([]string, 0, 1+len(e.Issues))
+	lines = append(lines, "invalid packet")
+	for _, issue := range e.Issues {
+		lines = append(lines, issue.String())
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+// MarshalJSON writes the record that stands in the place of a result.
+func (e *InvalidError) MarshalJSON() ([]byte, error) {
+	return jsonl.Marshal(struct {
+		ID     json.RawMessage `json:"id,omitempty"`
+		Meta   json.RawMessage `json:"meta,omitempty"`
+		Error  string          `json:"error"`
+		Issues []Issue         `json:"issues"`
+	}{ID: e.ID, Meta: e.Meta, Error: "invalid_packet", Issues: e.Issues})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/judge/judge/lib/rubric"
@@ -159,5 +160,20 @@ func BenchmarkPacket(b *testing.B) {
 				out = s.Score(parse(b, data)).AppendJSON(out[:0])
 			}
 		})
+	}
+}
+
+func TestOnlyTheFirstUnknownIDsGetASuggestion(t *testing.T) {
+	cited := strings.Repeat(`"usagee",`, 999) + `"usagee"`
+	_, err := rubric.Parse([]byte(`{"rubric_version":"0.1","message":"m","evidence":[{"id":"usage","fact":"f","source":"s",
+		"observed_at":"2020-01-01T00:00:00Z","scope":"s","kind":"observed"}],
+		"assessment":{"checks":{"claims_supported":{"status":"pass","evidence_ids":[`+cited+`]}}}}`), time.Now())
+	if err == nil {
+		t.Fatal("no error")
+	}
+	unknown := strings.Count(err.Error(), "no evidence has the id")
+	suggested := strings.Count(err.Error(), "did you mean")
+	if unknown != 1000 || suggested != 20 {
+		t.Errorf("%d unknown ids with %d suggestions, want 1000 with 20", unknown, suggested)
 	}
 }

@@ -10,19 +10,20 @@ import (
 type Path struct {
 	// Resolve lists the missing fields, the checks that did not pass, and the
 	// dimensions that have no rating.
-	Resolve []string
+	Resolve []string `json:"resolve"`
 	// Raise is the fewest rating steps. Among equals it has the highest score,
 	// and then favours the dimensions that come first.
-	Raise []Step
+	Raise []Step `json:"raise"`
 	// Score is the score after all that. It is nil while a rating is absent,
 	// and Raise is then what is needed even if that rating proves to be 4.
-	Score *float64
+	Score *float64 `json:"score"`
 }
 
 // A Step raises one rating.
 type Step struct {
-	Dimension string
-	From, To  int
+	Dimension string `json:"dimension"`
+	From      int    `json:"from"`
+	To        int    `json:"to"`
 }
 
 // advise completes the path, and says each step of it in words.
@@ -30,11 +31,15 @@ func (s *Scorer) advise(r *Result, ratings vector) {
 	if r.PathToSend == nil {
 		r.PathToSend = &Path{}
 	}
-	path, goal := r.PathToSend, s.goal(ratings)
+	path := r.PathToSend
+	goal := s.goal(ratings)
 	for i, from := range ratings {
-		if d, to := &dimensions[i], goal[i]; from != unrated && to > from {
+		d := &dimensions[i]
+		to := goal[i]
+		if from != unrated && to > from {
 			path.Raise = append(path.Raise, Step{Dimension: d.ID, From: from, To: to})
-			r.RequiredChanges = append(r.RequiredChanges, fmt.Sprintf("Raise %s from %d to %d, so that this is true: %s", d.ID, from, to, d.Anchors[to]))
+			r.RequiredChanges = append(r.RequiredChanges, fmt.Sprintf(
+				"Raise %s from %d to %d, so that this is true: %s", d.ID, from, to, d.Anchors[to]))
 		}
 	}
 	if !slices.Contains(ratings[:], unrated) {

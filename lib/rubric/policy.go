@@ -71,19 +71,23 @@ func (p Policy) validate() error {
 			faults = append(faults, fmt.Errorf("%s: is %v; use a number from 0 to %v", key, value, most))
 		}
 	}
-	weights, minimums, total := p.Weights.vector(), p.Minimums.vector(), 0
+	weights := p.Weights.vector()
+	minimums := p.Minimums.vector()
+	total := 0
 	for i := range dimensions {
 		within("weights."+dimensions[i].ID, float64(weights[i]), 100)
 		within("minimums."+dimensions[i].ID, float64(minimums[i]), topRating)
 		total += weights[i]
 	}
 	if total != 100 {
-		faults = append(faults, fmt.Errorf("weights: %v total %d; make them total 100 (one that is left out keeps its default)", weights, total))
+		faults = append(faults, fmt.Errorf(
+			"weights: %v total %d; make them total 100 (one that is left out keeps its default)", weights, total))
 	}
 	within("thresholds.send", p.Thresholds.Send, 100)
 	within("thresholds.revise", p.Thresholds.Revise, 100)
 	if p.Thresholds.Revise > p.Thresholds.Send {
-		faults = append(faults, fmt.Errorf("thresholds.revise: %v is over thresholds.send (%v); lower it", p.Thresholds.Revise, p.Thresholds.Send))
+		faults = append(faults, fmt.Errorf(
+			"thresholds.revise: %v is over thresholds.send (%v); lower it", p.Thresholds.Revise, p.Thresholds.Send))
 	}
 	return errors.Join(faults...)
 }

@@ -60,9 +60,14 @@ type Dimension struct {
 // Rubric returns the anchors, with the scorer's policy filled in.
 func (s *Scorer) Rubric() Rubric {
 	// The tables are arrays, so these are copies that the caller may change.
-	advice, context, kinds, conditions, qualities := instructions, essentialContext, evidenceKinds, checks, dimensions
+	advice := instructions
+	context := essentialContext
+	kinds := evidenceKinds
+	conditions := checks
+	qualities := dimensions
 	for i := range qualities {
-		qualities[i].Weight, qualities[i].Minimum = s.weights[i], s.minimums[i]
+		qualities[i].Weight = s.weights[i]
+		qualities[i].Minimum = s.minimums[i]
 	}
 	return Rubric{
 		Version:          Version,

@@ -16,7 +16,8 @@ import (
 func PacketSchema() json.RawMessage {
 	context := make([]string, len(essentialContext))
 	for i, field := range &essentialContext {
-		context[i] = fmt.Sprintf(`%q: {"type": ["string", "null"], "description": %q}`, field.ID, field.Meaning+" Without it the decision is hold.")
+		context[i] = fmt.Sprintf(`%q: {"type": ["string", "null"], "description": %q}`,
+			field.ID, field.Meaning+" Without it the decision is hold.")
 	}
 	return expand(`{
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -33,8 +34,10 @@ func PacketSchema() json.RawMessage {
 					"id": {@filled, "description": "Unique in the packet."},
 					"fact": {@filled},
 					"source": {@filled, "description": "Where the fact can be checked."},
-					"observed_at": {"type": "string", "format": "date-time", "description": "RFC 3339, and not after evaluated_at."},
-					"scope": {@filled, "description": "Whom the fact is about: individual, account, segment, product or another word."},
+					"observed_at": {"type": "string", "format": "date-time",
+						"description": "RFC 3339, and not after evaluated_at."},
+					"scope": {@filled,
+						"description": "Whom the fact is about: individual, account, segment, product or another word."},
 					"kind": {"type": "string", "enum": @kinds}
 				}
 			}},
@@ -42,7 +45,8 @@ func PacketSchema() json.RawMessage {
 				"checks": {@object, "properties": {@checks}},
 				"dimensions": {@object, "properties": {@dimensions}},
 				"weakest_assumption": {"type": ["string", "null"], "description": "What is most likely to be wrong."},
-				"success_measure": {"type": ["string", "null"], "description": "What would show that the message helped."}
+				"success_measure": {"type": ["string", "null"],
+					"description": "What would show that the message helped."}
 			}},
 			"id": {"type": ["string", "number", "null"], "description": "Echoed in the result."},
 			"meta": {"description": "Any JSON, echoed in the result."},
@@ -50,7 +54,8 @@ func PacketSchema() json.RawMessage {
 				"recipient": {"type": ["string", "number", "null"]},
 				"channel": {"type": ["string", "number", "null"]},
 				"topic": {"type": ["string", "number", "null"]},
-				"timezone": {"type": ["string", "null"], "description": "The recipient's IANA zone, such as Europe/Paris."}
+				"timezone": {"type": ["string", "null"],
+					"description": "The recipient's IANA zone, such as Europe/Paris."}
 			}},
 			"result": {"description": "An earlier result; ignored."}
 		}
@@ -67,7 +72,8 @@ func PacketSchema() json.RawMessage {
 				"rating": {"type": ["integer", "null"], "minimum": 0, "maximum": 4}, @grounds}}`,
 				dimensions[i].Question+" A rating must cite evidence.")
 		}),
-		"@grounds", `"reason": {"type": ["string", "null"]}, "evidence_ids": {"type": ["array", "null"], "items": {"type": "string"}}`,
+		"@grounds", `"reason": {"type": ["string", "null"]},
+			"evidence_ids": {"type": ["array", "null"], "items": {"type": "string"}}`,
 		"@object", `"type": ["object", "null"], "additionalProperties": false`,
 		"@filled", `"type": "string", "minLength": 1`,
 	)
@@ -90,7 +96,8 @@ func ResultSchema() json.RawMessage {
 			"reasons": @list, "reason_codes": @list, "missing_context": @list, "required_changes": @list,
 			"path_to_send": {
 				"type": "object", "required": ["resolve", "raise", "score"],
-				"description": "The least change that reaches send: what to improve in the message, not what to claim. Absent for send.",
+				"description":
+					"The least change that reaches send: what to improve in the message, not what to claim. Absent for send.",
 				"properties": {
 					"resolve": @list,
 					"raise": {"type": "array", "items": {"type": "object", "required": ["dimension", "from", "to"],
@@ -98,9 +105,11 @@ func ResultSchema() json.RawMessage {
 					"score": {@score}
 				}
 			},
-			"next_allowed_at": {"type": "string", "format": "date-time", "description": "When caps and quiet hours next allow contact."},
+			"next_allowed_at": {"type": "string", "format": "date-time",
+				"description": "When caps and quiet hours next allow contact."},
 			"breakdown": {"type": "array", "items": {
-				"type": "object", "required": ["dimension", "weight", "minimum", "rating", "points", "reason", "evidence_ids"],
+				"type": "object",
+					"required": ["dimension", "weight", "minimum", "rating", "points", "reason", "evidence_ids"],
 				"properties": {"dimension": @dimension, "weight": @whole, "minimum": @whole,
 					"rating": {"type": ["integer", "null"]}, "points": {@score}, "reason": @text, "evidence_ids": @list}
 			}},
@@ -129,15 +138,21 @@ func ResultSchema() json.RawMessage {
 func Template(now time.Time) json.RawMessage {
 	return expand(`{
 		"rubric_version": "`+Version+`", "message": "The exact draft goes here.", "evaluated_at": @now,
-		"recipient_context": "", "product_context": "", "delivery_context": "", "recipient_benefit": "", "business_outcome": "",
+		"recipient_context": "", "product_context": "", "delivery_context": "",
+			"recipient_benefit": "", "business_outcome": "",
 		"evidence": [{"id": "e1", "fact": "One fact an item.", "source": "Where it can be checked.",
 			"observed_at": @now, "scope": "individual", "kind": "inference"}],
-		"assessment": {"checks": {@checks}, "dimensions": {@dimensions}, "weakest_assumption": "", "success_measure": ""},
+		"assessment": {"checks": {@checks}, "dimensions": {@dimensions},
+			"weakest_assumption": "", "success_measure": ""},
 		"delivery": {"recipient": "", "channel": "", "topic": "", "timezone": ""}
 	}`,
 		"@now", `"`+now.Format(time.RFC3339)+`"`,
-		"@checks", members(checkIDs, func(int) string { return `{"status": "unknown", "reason": "", "evidence_ids": []}` }),
-		"@dimensions", members(dimensionIDs, func(int) string { return `{"rating": null, "reason": "", "evidence_ids": []}` }),
+		"@checks", members(checkIDs, func(int) string {
+			return `{"status": "unknown", "reason": "", "evidence_ids": []}`
+		}),
+		"@dimensions", members(dimensionIDs, func(int) string {
+			return `{"rating": null, "reason": "", "evidence_ids": []}`
+		}),
 	)
 }
 

@@ -19,7 +19,12 @@ func NewScorer(p Policy) (*Scorer, error) {
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
-	return &Scorer{weights: p.Weights.vector(), minimums: p.Minimums.vector(), thresholds: p.Thresholds, id: p.id()}, nil
+	return &Scorer{
+		weights:    p.Weights.vector(),
+		minimums:   p.Minimums.vector(),
+		thresholds: p.Thresholds,
+		id:         p.id(),
+	}, nil
 }
 
 // An Objection is what a record of real sends has against contact now. It
@@ -41,7 +46,7 @@ func (s *Scorer) Score(p *Packet, objections ...Objection) *Result {
 		WeakestAssumption: a.weakestAssumption, SuccessMeasure: a.successMeasure,
 	}
 	for _, field := range p.missing {
-		r.lack(field, "missing_context:"+field, "Essential context is missing: "+field+".")
+		r.addMissing(field, "missing_context:"+field, "Essential context is missing: "+field+".")
 	}
 	r.applyChecks(a, objections)
 	s.applyRatings(r, a)
@@ -60,11 +65,12 @@ func (r *Result) tighten(to Decision, code, reason string) {
 	if r.Decision != Hold {
 		r.Decision = to
 	}
-	r.ReasonCodes, r.Reasons = append(r.ReasonCodes, code), append(r.Reasons, reason)
+	r.ReasonCodes = append(r.ReasonCodes, code)
+	r.Reasons = append(r.Reasons, reason)
 }
 
-// resolve records something that must be settled before there can be a score.
-func (r *Result) resolve(what, change string) {
+// addUnresolved records something that must be settled before there can be a score.
+func (r *Result) addUnresolved(what, change string) {
 	if r.PathToSend == nil {
 		r.PathToSend = &Path{}
 	}
@@ -72,19 +78,26 @@ func (r *Result) resolve(what, change string) {
 	r.RequiredChanges = append(r.RequiredChanges, change)
 }
 
-func (r *Result) lack(field, code, reason string) {
+// addMissing holds the message for want of a field.
+func (r *Result) addMissing(field, code, reason string) {
 	r.tighten(Hold, code, reason)
 	r.MissingContext = append(r.MissingContext, field)
-	r.resolve(field, "Supply "+field+".")
+	r.addUnresolved(field, "Supply "+field+".")
 }
 
 func (r *Result) applyChecks(a *assessment, objections []Objection) {
 	r.Checks = make([]CheckResult, checkCount)
 	for i := range r.Checks {
 		c := &r.Checks[i]
-		*c = CheckResult{ID: checks[i].ID, Status: a.statuses[i], Reason: a.checks[i].reason, EvidenceIDs: a.checks[i].evidenceIDs}
-		if c.Status == "" {
-			c.Status, c.Reason = Unknown, "Not assessed."
+		*c = CheckResult{
+			ID:          checks[i].ID,
+			Status:      a.statuses[i],
+			Reason:      a.checks[i].reason,
+			EvidenceIDs: a.checks[i].evidenceIDs,
+		}
+		if c.Status == "" { // the packet leaves this check out
+			c.Status = Unknown
+			c.Reason = "Not assessed."
 		}
 		if i == contactCheck {
 			r.overrule(c, objections)
@@ -92,10 +105,10 @@ func (r *Result) applyChecks(a *assessment, objections []Objection) {
 		switch c.Status {
 		case Fail:
 			r.tighten(Hold, "check_failed:"+c.ID, strings.TrimSpace("Check "+c.ID+" failed. "+c.Reason))
-			r.resolve(c.ID, r.remedy(i))
+			r.addUnresolved(c.ID, r.remedy(i))
 		case Unknown:
 			r.tighten(Hold, "check_unknown:"+c.ID, strings.TrimSpace("Check "+c.ID+" is unknown. "+c.Reason))
-			r.resolve(c.ID, "Settle "+c.ID+". "+checks[i].Question)
+			r.addUnresolved(c.ID, "Settle "+c.ID+". "+checks[i].Question)
 		}
 	}
 }
@@ -114,7 +127,7 @@ func (r *Result) overrule(c *CheckResult, objections []Objection) {
 		status := Fail
 		if o.Missing != "" {
 			status = Unknown
-			r.lack(o.Missing, o.Code, o.Reason)
+			r.addMissing(o.Missing, o.Code, o.Reason)
 		} else {
 			r.tighten(Hold, o.Code, o.Reason)
 		}
@@ -130,16 +143,26 @@ func (r *Result) overrule(c *CheckResult, objections []Objection) {
 func (s *Scorer) applyRatings(r *Result, a *assessment) {
 	r.Breakdown = make([]Rating, dimensionCount)
 	for i, rating := range a.ratings {
-		d, row := &dimensions[i], &r.Breakdown[i]
-		*row = Rating{Dimension: d.ID, Weight: s.weights[i], Minimum: s.minimums[i], Reason: a.rated[i].reason, EvidenceIDs: a.rated[i].evidenceIDs}
+		d := &dimensions[i]
+		row := &r.Breakdown[i]
+		*row = Rating{
+			Dimension:   d.ID,
+			Weight:      s.weights[i],
+			Minimum:     s.minimums[i],
+			Reason:      a.rated[i].reason,
+			EvidenceIDs: a.rated[i].evidenceIDs,
+		}
 		if rating == unrated {
 			r.tighten(Hold, "rating_missing:"+d.ID, "Dimension "+d.ID+" is not rated.")
-			r.resolve(d.ID, "Rate "+d.ID+". "+d.Question)
+			r.addUnresolved(d.ID, "Rate "+d.ID+". "+d.Question)
 			continue
 		}
-		row.Rated, row.Rating, row.Points = true, rating, float64(row.Weight*rating)/topRating
+		row.Rated = true
+		row.Rating = rating
+		row.Points = float64(row.Weight*rating) / topRating
 		if rating < row.Minimum {
-			r.tighten(d.BelowMinimum, "below_minimum:"+d.ID, fmt.Sprintf("Dimension %s is rated %d, under its minimum of %d.", d.ID, rating, row.Minimum))
+			reason := fmt.Sprintf("Dimension %s is rated %d, under its minimum of %d.", d.ID, rating, row.Minimum)
+			r.tighten(d.BelowMinimum, "below_minimum:"+d.ID, reason)
 		}
 	}
 }

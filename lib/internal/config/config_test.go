@@ -53,9 +53,16 @@ func TestFaultsAreNamedAndSecretsAreNot(t *testing.T) {
 		`{"timzone":"x","channels":{"burst":1.5,"ntfy":{"token":"s3cret","token_env":"T"},"exec":{"command":"ls -l"}},"me":[{}]}`: {
 			`timzone: unknown key; did you mean "timezone"`, "channels.burst: must be a whole", "channels.ntfy.token_env", "no shell", "me[0]: must be a string",
 		},
-		"{\n\"api_key\": s3cret}": {"line 2"},
-		`["s3cret"]`:              {"must be an object"},
-		strings.Repeat("[", 1e6):  {"nested"},
+		"{\n\"api_key\": s3cret}":                  {"line 2"},
+		`["s3cret"]`:                               {"must be an object"},
+		strings.Repeat("[", 1e6):                   {"nested"},
+		`{/*"*/ "me":` + strings.Repeat("[", 1e6):  {"nested"},
+		`{"me":` + strings.Repeat("[/*]*/", 1e3):   {"nested"},
+		`{"me":` + strings.Repeat("[//]\n", 1e3):   {"nested"},
+		`{"me":"a","me":"s3cret","jobs":"s3cret"}`: {`me: "me" is already given`, "jobs: must be a number"},
+		"":                         {"is empty; restore it"},
+		"\uFEFF\r\n":               {"is empty; restore it"},
+		"{\"me\":\"s3cret \xe9\"}": {"not UTF-8"},
 	} {
 		_, err := Load(write(t, t.TempDir(), "c.json", text))
 		for _, want := range wants {

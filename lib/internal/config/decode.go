@@ -10,152 +10,230 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-viper/mapstructure/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
-// A decoder differs from encoding/json in what a person needs: it goes on after
-// a fault, refuses unknown and repeated keys, takes "10" for 10, and knows the
-// types of this package. Its faults never quote a value that may be a secret.
-type decoder struct {
+// Decode fills a struct from the valid JSON of file. It takes "10" for 10 and a
+// lone value for a list of one. It reports every fault by its path, suggests the
+// nearest key for an unknown one, and never quotes a value that may be a secret.
+func Decode[T any](doc []byte, file string, into *T) error {
+	c := converter{file: file}
+	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
+		Result:     into,
+		TagName:    "json",
+		Squash:     true,
+		MatchName:  func(key, field string) bool { return key == field },
+		DecodeHook: mapstructure.DecodeHookFuncValue(c.convert),
+	})
+	if err != nil {
+		return err
+	}
+	if err := decoder.Decode(node{Result: gjson.ParseBytes(doc)}); err != nil {
+		// The hook has checked every value, so the struct has a field that it does
+		// not know. The library's words are left out, as they quote values.
+		return fmt.Errorf("%s: cannot be read into a %T", file, into)
+	}
+	if len(c.faults) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(c.faults, func(a, b fault) int { return cmp.Compare(a.offset, b.offset) })
+	lines := make([]string, len(c.faults))
+	for i, f := range c.faults {
+		lines[i] = f.text
+	}
+	return fmt.Errorf("%s: %s", file, strings.Join(lines, "\n  "))
+}
+
+// A node is a value of the document, with its path from the top.
+type node struct {
+	gjson.Result
+	path string
+}
+
+type fault struct {
+	offset int // in the document, whose order the faults are listed in
+	text   string
+}
+
+// A converter is mapstructure's hook: it turns one node into what the library
+// can store in a field. It notes faults rather than returning them, because the
+// library would skip the rest of an object after an error.
+type converter struct {
 	file   string
-	faults []string
+	faults []fault
 }
 
-func (d *decoder) fault(path, format string, args ...any) {
-	d.faults = append(d.faults, cmp.Or(path, "the document")+": "+fmt.Sprintf(format, args...))
+func (c *converter) fault(n node, format string, args ...any) {
+	text := cmp.Or(n.path, "the document") + ": " + fmt.Sprintf(format, args...)
+	c.faults = append(c.faults, fault{offset: n.Index, text: text})
 }
 
-func (d *decoder) value(src gjson.Result, dst reflect.Value, path string) {
-	if src.Type == gjson.Null && path != "" {
-		return
+// convert returns nil to leave the field as it is.
+func (c *converter) convert(from, to reflect.Value) (any, error) {
+	n, ok := from.Interface().(node)
+	if !ok {
+		return from.Interface(), nil
 	}
-	switch into := dst.Addr().Interface().(type) {
+	if n.Type == gjson.Null && n.path != "" {
+		return nil, nil
+	}
+	switch target := reflect.New(to.Type()).Interface().(type) {
 	case encoding.TextUnmarshaler:
-		if err := into.UnmarshalText([]byte(d.text(src, path))); err != nil {
-			d.fault(path, "%v", err)
+		if err := target.UnmarshalText([]byte(c.text(n))); err != nil {
+			c.fault(n, "%v", err)
 		}
+		return reflect.ValueOf(target).Elem().Interface(), nil
 	case *Path:
-		*into = Path(Resolve(d.text(src, path), d.file))
+		return Resolve(c.text(n), c.file), nil
 	case *Command:
-		if !src.IsArray() {
-			d.fault(path, `must be an array such as ["notify-send", "judge"]; no shell is run`)
-			return
-		}
-		if d.list(src, dst, path); len(*into) > 0 && strings.ContainsAny((*into)[0], `/\`) {
-			(*into)[0] = Resolve((*into)[0], d.file)
-		}
-	default:
-		d.plain(src, dst, path)
+		return c.command(n), nil
 	}
-}
-
-func (d *decoder) plain(src gjson.Result, dst reflect.Value, path string) {
-	switch dst.Kind() {
-	case reflect.Pointer:
-		dst.Set(reflect.New(dst.Type().Elem()))
-		d.value(src, dst.Elem(), path)
+	switch to.Kind() {
 	case reflect.Struct:
-		d.object(src, dst, path)
+		return c.members(n, to.Type()), nil
 	case reflect.Slice:
-		d.list(src, dst, path)
+		return elements(n), nil
 	case reflect.String:
-		dst.SetString(d.text(src, path))
+		return c.text(n), nil
 	case reflect.Bool:
-		b, err := strconv.ParseBool(strings.TrimSpace(src.String()))
-		if dst.SetBool(b); err != nil {
-			d.fault(path, "must be true or false")
-		}
+		return c.boolean(n), nil
 	case reflect.Float64:
-		dst.SetFloat(d.number(src, path))
+		return c.number(n), nil
 	case reflect.Int, reflect.Int64:
-		n := d.number(src, path)
-		if dst.SetInt(int64(n)); n != math.Trunc(n) || math.Abs(n) > 1<<53 {
-			d.fault(path, "must be a whole number")
-		}
-	default:
-		panic("config: no decoder for " + dst.Type().String())
+		return c.wholeNumber(n), nil
 	}
+	return n, nil // for a pointer, the library calls again with what it points to
 }
 
-func (d *decoder) text(src gjson.Result, path string) string {
-	switch src.Type {
+func (c *converter) text(n node) string {
+	switch n.Type {
 	case gjson.String:
-		return src.Str
+		return n.Str
 	case gjson.Number:
-		return src.Raw
+		return n.Raw
 	}
-	d.fault(path, "must be a string")
+	c.fault(n, "must be a string")
 	return ""
 }
 
-func (d *decoder) number(src gjson.Result, path string) float64 {
-	n, err := strconv.ParseFloat(strings.TrimSpace(src.String()), 64)
-	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-		d.fault(path, "must be a number")
+func (c *converter) boolean(n node) bool {
+	value, err := strconv.ParseBool(strings.TrimSpace(n.String()))
+	if err != nil {
+		c.fault(n, "must be true or false")
+	}
+	return value
+}
+
+func (c *converter) number(n node) float64 {
+	value, err := strconv.ParseFloat(strings.TrimSpace(n.String()), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		c.fault(n, "must be a number")
 		return 0
 	}
-	return n
+	return value
 }
 
-// list takes a lone value for a list of one.
-func (d *decoder) list(src gjson.Result, dst reflect.Value, path string) {
-	elements := src.Array()
-	dst.Set(reflect.MakeSlice(dst.Type(), len(elements), len(elements)))
-	for i, element := range elements {
-		d.value(element, dst.Index(i), fmt.Sprintf("%s[%d]", path, i))
+func (c *converter) wholeNumber(n node) int64 {
+	const largestExact = 1 << 53 // in a float64
+	value := c.number(n)
+	if value != math.Trunc(value) || math.Abs(value) > largestExact {
+		c.fault(n, "must be a whole number")
 	}
+	return int64(value)
 }
 
-func (d *decoder) object(src gjson.Result, dst reflect.Value, path string) {
-	if !src.IsObject() {
-		d.fault(path, "must be an object, in { }")
-		return
+func (c *converter) command(n node) Command {
+	if !n.IsArray() {
+		c.fault(n, `must be an array such as ["notify-send", "judge"]; no shell is run`)
+		return nil
 	}
-	keys, fields := fieldsOf(dst)
-	seen := map[string]string{}
-	src.ForEach(func(k, v gjson.Result) bool {
-		key := k.Str
-		at := strings.TrimPrefix(path+"."+key, ".")
-		i := slices.Index(keys, key)
-		switch {
-		case isComment(key):
-		case i < 0:
-			d.fault(at, "unknown key; %s", suggest.Hint(key, keys))
-		case seen[fields[i].name] != "":
-			d.fault(at, "%q is already given; keep one", seen[fields[i].name])
-		default:
-			seen[fields[i].name] = key
-			d.value(v, fields[i].value, at)
+	command := Command{}
+	for _, argument := range elements(n) {
+		command = append(command, c.text(argument))
+	}
+	if len(command) > 0 && strings.ContainsAny(command[0], `/\`) {
+		command[0] = Resolve(command[0], c.file)
+	}
+	return command
+}
+
+// elements takes a lone value for a list of one.
+func elements(n node) []node {
+	if !n.IsArray() {
+		return []node{{Result: n.Result, path: n.path + "[0]"}}
+	}
+	list := []node{}
+	for _, element := range n.ForEach {
+		list = append(list, node{Result: element, path: fmt.Sprintf("%s[%d]", n.path, len(list))})
+	}
+	return list
+}
+
+// members returns an object's values by the name of their field in a struct.
+func (c *converter) members(object node, structure reflect.Type) map[string]any {
+	if !object.IsObject() {
+		c.fault(object, "must be an object, in { }")
+		return nil
+	}
+	keys, fields := keysOf(structure)
+	values := map[string]any{}
+	givenAs := map[string]string{}
+	for key, value := range object.ForEach {
+		if isComment(key.Str) {
+			continue
 		}
-		return true
-	})
+		member := node{Result: value, path: strings.TrimPrefix(object.path+"."+key.Str, ".")}
+		field, known := fields[key.Str]
+		if !known {
+			c.fault(member, "unknown key; %s", suggest.Hint(key.Str, keys))
+			continue
+		}
+		if earlier, repeated := givenAs[field.name]; repeated {
+			c.fault(member, "%q is already given; keep one", earlier)
+			continue
+		}
+		givenAs[field.name] = key.Str
+		values[field.name] = member
+		if field.secretForm != "" {
+			values[field.name] = map[string]any{field.secretForm: member}
+		}
+	}
+	return values
 }
 
 func isComment(key string) bool {
-	return key == "$schema" || key == "$comment" || strings.HasPrefix(key, "_comment") || strings.HasPrefix(key, "//")
+	return key == "$schema" || key == "$comment" ||
+		strings.HasPrefix(key, "_comment") || strings.HasPrefix(key, "//")
 }
 
+// A field is where a key's value goes.
 type field struct {
-	name  string // shared by the three forms of a secret
-	value reflect.Value
+	name       string
+	secretForm string // the field of Secret, if the key is one of a secret's three
 }
 
-func fieldsOf(object reflect.Value) (keys []string, fields []field) {
-	for _, f := range reflect.VisibleFields(object.Type()) {
+// keysOf lists the keys that a struct takes, in order, and the field of each.
+func keysOf(structure reflect.Type) (keys []string, fields map[string]field) {
+	fields = map[string]field{}
+	add := func(key string, f field) {
+		keys = append(keys, key)
+		fields[key] = f
+	}
+	for _, f := range reflect.VisibleFields(structure) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
 			continue
 		}
-		value := object.FieldByIndex(f.Index)
 		if f.Type != reflect.TypeFor[Secret]() {
-			keys, fields = append(keys, name), append(fields, field{name, value})
+			add(name, field{name: name})
 			continue
 		}
-		for i, suffix := range []string{"", "_env", "_file"} {
-			keys, fields = append(keys, name+suffix), append(fields, field{name, value.Field(i)})
-		}
+		add(name, field{name: name, secretForm: "Literal"})
+		add(name+"_env", field{name: name, secretForm: "Env"})
+		add(name+"_file", field{name: name, secretForm: "File"})
 	}
 	return keys, fields
 }

@@ -5,18 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
-	"strings"
+	"os"
 
 	"github.com/tailscale/hujson"
-	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
+// ErrEmpty is wrapped by the error for a file with nothing in it.
+var ErrEmpty = errors.New("is empty")
+
 // ReadJSON returns a hand-written JSON file as compact, standard JSON. It takes
-// any encoding that jsonl does, comments and trailing commas. An empty file is
-// an empty object.
+// UTF-8, UTF-16 with a byte-order mark, comments and trailing commas. An empty
+// file is refused: it is more likely a failed copy than a wish for every default.
 func ReadJSON(path string) ([]byte, error) {
 	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -24,6 +25,9 @@ func ReadJSON(path string) ([]byte, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 && path != os.DevNull {
+		return nil, fmt.Errorf("%s %w; restore it, or write {} for the defaults", path, ErrEmpty)
 	}
 	doc, err := standardize(jsonl.Unfence(text))
 	if err != nil {
@@ -33,7 +37,8 @@ func ReadJSON(path string) ([]byte, error) {
 }
 
 func standardize(text []byte) ([]byte, error) {
-	if text = bytes.TrimRight(text, " \t\r\n\x1a"); len(text) == 0 {
+	text = bytes.TrimRight(text, " \t\r\n\x1a")
+	if len(text) == 0 {
 		return []byte("{}"), nil
 	}
 	if depth(text) > jsonl.MaxDepth {
@@ -48,26 +53,49 @@ func standardize(text []byte) ([]byte, error) {
 	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column); scanErr != nil {
 		return nil, errors.New("not valid JSON")
 	}
-	return nil, fmt.Errorf(`not valid JSON at line %d, column %d; look for a missing comma or brace, quotes other than ", or a \ that is not doubled`, line, column)
+	return nil, fmt.Errorf(
+		`not valid JSON at line %d, column %d; look for a missing comma or brace, quotes other than ", or a \ `+
+			`that is not doubled`,
+		line, column)
 }
 
-// depth bounds the nesting of text from above.
+// depth returns how deeply text nests. hujson recurses with no limit of its own,
+// so this must agree with it on what is a string and what is a comment.
 func depth(text []byte) (deepest int) {
-	open, inString := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"' || c == '\n':
-			inString = c == '"' && !inString
-		case !inString && (c == '{' || c == '['):
+	open := 0
+	for len(text) > 0 {
+		switch {
+		case bytes.HasPrefix(text, []byte("//")):
+			_, text, _ = bytes.Cut(text, []byte("\n"))
+		case bytes.HasPrefix(text, []byte("/*")):
+			_, text, _ = bytes.Cut(text[len("/*"):], []byte("*/"))
+		case text[0] == '"':
+			text = afterString(text)
+		case text[0] == '{' || text[0] == '[':
 			open++
 			deepest = max(deepest, open)
-		case !inString && (c == '}' || c == ']'):
+			text = text[1:]
+		case text[0] == '}' || text[0] == ']':
 			open = max(open-1, 0)
+			text = text[1:]
+		default:
+			text = text[1:]
 		}
 	}
 	return deepest
+}
+
+// afterString returns what follows the string that text starts with.
+func afterString(text []byte) []byte {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return text[i+1:]
+		}
+	}
+	return nil
 }
 
 // ReadFile reads a hand-written JSON file into a struct; see Decode.
@@ -77,15 +105,4 @@ func ReadFile[T any](path string, into *T) error {
 		return err
 	}
 	return Decode(doc, path, into)
-}
-
-// Decode fills a struct from the valid JSON of file. It reports every fault by
-// its path, and suggests the nearest key for an unknown one.
-func Decode[T any](doc []byte, file string, into *T) error {
-	d := decoder{file: file}
-	d.value(gjson.ParseBytes(doc), reflect.ValueOf(into).Elem(), "")
-	if len(d.faults) > 0 {
-		return fmt.Errorf("%s: %s", file, strings.Join(d.faults, "\n  "))
-	}
-	return nil
 }

@@ -54,7 +54,11 @@ func (b Backend) Destination() string {
 		return address.Host
 	}
 	return map[string]string{
-		"claude-cli": "Anthropic, through claude", "anthropic": "Anthropic", "openai": "OpenAI", "xai": "xAI", "grok-bot": "your Grok Bot",
+		"claude-cli": "Anthropic, through claude",
+		"anthropic":  "Anthropic",
+		"openai":     "OpenAI",
+		"xai":        "xAI",
+		"grok-bot":   "your Grok Bot",
 	}[b.Name]
 }
 

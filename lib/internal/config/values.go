@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/textenc"
 )
 
 // A Path is a file name. Reading it from a document expands ~ and makes it
@@ -43,15 +44,18 @@ func (s Secret) Value() (string, error) {
 			return value, nil
 		}
 		if !isVariableName(s.Env) { // probably the secret itself, so not to be shown
-			return "", errors.New("its _env key must be the name of an environment variable that is set, not the secret itself")
+			return "", errors.New(
+				"its _env key must be the name of an environment variable that is set, not the secret itself")
 		}
-		return "", fmt.Errorf("the environment variable %s is empty; set it (cron does not read your shell profile)", s.Env)
+		return "", fmt.Errorf(
+			"the environment variable %s is empty; set it (cron does not read your shell profile)", s.Env)
 	case s.File != "":
 		text, err := readText(string(s.File))
 		if errors.Is(err, fs.ErrNotExist) { // the name may be the secret itself, so it is not shown
 			return "", errors.New("the file that its _file key names does not exist; check the path")
 		}
-		if text = bytes.TrimSpace(text); err == nil && len(text) == 0 {
+		text = bytes.TrimSpace(text)
+		if err == nil && len(text) == 0 {
 			err = fmt.Errorf("%s is empty; put the secret in it", s.File)
 		}
 		return string(text), err
@@ -78,7 +82,8 @@ func ExpandHome(path string) string {
 
 // Resolve expands ~ in path and makes it relative to the directory of file.
 func Resolve(path, file string) string {
-	if path = ExpandHome(path); path == "" || filepath.IsAbs(path) {
+	path = ExpandHome(path)
+	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	joined := filepath.Join(filepath.Dir(file), path)
@@ -88,16 +93,23 @@ func Resolve(path, file string) string {
 	return joined
 }
 
-// readText reads a small file in any encoding that jsonl takes.
+// readText reads a small file of UTF-8, or of UTF-16 with a byte-order mark.
 func readText(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(jsonl.UTF8(f), jsonl.MaxBytes+1))
-	if len(text) > jsonl.MaxBytes {
+	data, err := io.ReadAll(io.LimitReader(f, jsonl.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > jsonl.MaxBytes {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB; is it the right file?", path, jsonl.MaxBytes>>20)
 	}
-	return jsonl.Mend(text), err
+	text, err := textenc.Encoding{}.Decode(data)
+	if err != nil { // textenc's remedy is --encoding, which is for messages only
+		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
+	}
+	return text, nil
 }

@@ -27,36 +27,47 @@ func (p *Policy) score(packet *rubric.Packet, now time.Time, sent history) *rubr
 // objections applies every contact rule that d has the fields for, and objects
 // to the fields that it lacks.
 func (p *Policy) objections(d rubric.Delivery, now time.Time, sent history) (list []rubric.Objection) {
-	for _, field := range p.lacking(d) {
+	for _, field := range p.missingFields(d) {
 		field = "delivery." + field
-		list = append(list, rubric.Objection{Code: "missing_context:" + field, Reason: "The contact rules need " + field + ".", Missing: field})
+		list = append(list, rubric.Objection{
+			Code:    "missing_context:" + field,
+			Reason:  "The contact rules need " + field + ".",
+			Missing: field,
+		})
 	}
 	var tallies []*tally
 	var reached []string
 	for i := range p.caps {
-		if c, s := &p.caps[i], sendOf(d, now); c.applies(s) {
-			t := sent(c, s)
-			if tallies = append(tallies, t); !t.next(now).Equal(now) {
-				reached = append(reached, c.String())
-			}
+		c := &p.caps[i]
+		send := sendOf(d, now)
+		if !c.applies(send) {
+			continue
+		}
+		t := sent(c, send)
+		tallies = append(tallies, t)
+		if !t.next(now).Equal(now) {
+			reached = append(reached, c.String())
 		}
 	}
 	until := p.nextAllowed(now, tallies, d.Zone)
 	if len(reached) > 0 {
-		list = append(list, rubric.Objection{Code: "cap_reached", Reason: "It would break the cap of " + strings.Join(reached, ", and of ") + ".", Until: until})
+		reason := "It would break the cap of " + strings.Join(reached, ", and of ") + "."
+		list = append(list, rubric.Objection{Code: "cap_reached", Reason: reason, Until: until})
 	}
 	if d.Zone != nil && p.quiet.Contains(now.In(d.Zone)) {
-		reason := "It is " + now.In(d.Zone).Format("15:04") + " for the recipient, in the quiet hours " + p.quiet.String() + "."
+		localTime := now.In(d.Zone).Format("15:04")
+		reason := "It is " + localTime + " for the recipient, in the quiet hours " + p.quiet.String() + "."
 		list = append(list, rubric.Objection{Code: "quiet_hours", Reason: reason, Until: until})
 	}
 	return list
 }
 
-// lacking lists the fields of delivery that the rules need and d does not have.
-func (p *Policy) lacking(d rubric.Delivery) (fields []string) {
+// missingFields lists the fields of delivery that the rules need and d does not have.
+func (p *Policy) missingFields(d rubric.Delivery) (fields []string) {
 	s := store.Send{Recipient: d.Recipient, Channel: d.Channel, Topic: d.Topic}
 	for _, field := range capFields {
-		if fieldOf(&s, field) == "" && slices.ContainsFunc(p.caps, func(c Cap) bool { return slices.Contains(c.By, field) }) {
+		needed := slices.ContainsFunc(p.caps, func(c Cap) bool { return slices.Contains(c.By, field) })
+		if needed && fieldOf(&s, field) == "" {
 			fields = append(fields, field)
 		}
 	}
@@ -73,7 +84,8 @@ func (p *Policy) nextAllowed(t time.Time, tallies []*tally, zone *time.Location)
 	for {
 		start := t
 		for _, tally := range tallies {
-			if t = tally.next(t); t.IsZero() {
+			t = tally.next(t)
+			if t.IsZero() {
 				return t
 			}
 		}
@@ -92,9 +104,12 @@ func sendOf(d rubric.Delivery, at time.Time) store.Send {
 	if strings.Contains(d.Recipient, "@") {
 		d.Recipient = strings.ToLower(d.Recipient)
 	}
-	own := func(s string) string { return strings.Clone(strings.TrimSpace(s)) } // and not the whole packet's memory
+	// A substring would keep the whole packet in memory for as long as the send.
+	trimmedCopy := func(s string) string { return strings.Clone(strings.TrimSpace(s)) }
 	return store.Send{
-		Recipient: own(d.Recipient), Channel: own(strings.ToLower(d.Channel)), Topic: own(strings.ToLower(d.Topic)),
-		At: at.UTC().Truncate(time.Second),
+		Recipient: trimmedCopy(d.Recipient),
+		Channel:   trimmedCopy(strings.ToLower(d.Channel)),
+		Topic:     trimmedCopy(strings.ToLower(d.Topic)),
+		At:        at.UTC().Truncate(time.Second),
 	}
 }

@@ -62,7 +62,8 @@ func (b *Batch) Score(packets []*rubric.Packet) ([]*rubric.Result, error) {
 	err := lease(func(tx *store.Tx) error {
 		v := b.view(tx)
 		for i, packet := range packets {
-			if results[i] = b.Policy.score(packet, v.now, v.sent); results[i].Decision == rubric.Send {
+			results[i] = b.Policy.score(packet, v.now, v.sent)
+			if results[i].Decision == rubric.Send {
 				v.add(packet)
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,10 +44,6 @@ func LoadPolicy(path string) (*Policy, error) {
 		return parsePolicy([]byte("{}"), "default")
 	}
 	path = config.ExpandHome(path)
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		// More likely a failed copy than a wish to lift every cap.
-		return nil, fmt.Errorf("policy: %s is empty; restore it, or write {} for the default policy", path)
-	}
 	doc, err := config.ReadJSON(path)
 	if err != nil {
 		return nil, fmt.Errorf("policy: %w", err)
@@ -108,7 +103,7 @@ type Rubric struct {
 
 // Rubric returns what an assessor needs to know under this policy.
 func (p *Policy) Rubric() Rubric {
-	r := Rubric{Rubric: p.scorer.Rubric(), Caps: p.caps, DeliveryNeeds: p.lacking(rubric.Delivery{})}
+	r := Rubric{Rubric: p.scorer.Rubric(), Caps: p.caps, DeliveryNeeds: p.missingFields(rubric.Delivery{})}
 	r.Policy = p.id
 	if !p.quiet.IsZero() {
 		r.QuietHours = p.quiet.String()
@@ -123,7 +118,8 @@ func (c *Cap) complete(key string) error {
 		faults = append(faults, fmt.Errorf("%s.max: give the most sends to allow, 0 or more", key))
 	}
 	var err error
-	if c.span, err = clock.ParseSpan(c.Per); err != nil || c.span < time.Second {
+	c.span, err = clock.ParseSpan(c.Per)
+	if err != nil || c.span < time.Second {
 		faults = append(faults, fmt.Errorf(`%s.per: give a length of time such as "12h", "7d" or "4w"`, key))
 	}
 	if c.By == nil {
@@ -131,7 +127,8 @@ func (c *Cap) complete(key string) error {
 	}
 	for i, field := range c.By {
 		if !slices.Contains(capFields, field) {
-			faults = append(faults, fmt.Errorf("%s.by[%d]: unknown field %q; %s", key, i, field, suggest.Hint(field, capFields)))
+			faults = append(faults, fmt.Errorf(
+				"%s.by[%d]: unknown field %q; %s", key, i, field, suggest.Hint(field, capFields)))
 		}
 	}
 	return errors.Join(faults...)

@@ -43,7 +43,9 @@ func ParseSend(raw []byte, now time.Time, zone *time.Location) (store.Send, erro
 // zone. An error starts with the name of its field.
 func (r Report) Send(now time.Time, zone *time.Location) (s store.Send, err error) {
 	if r.At != "" {
-		if now, err = clock.ParseInstant(r.At, zone); err == nil && now.UTC().Year() > 9999 {
+		const lastYear = 9999 // that RFC 3339 can write
+		now, err = clock.ParseInstant(r.At, zone)
+		if err == nil && now.UTC().Year() > lastYear {
 			err = clock.ErrInstant
 		}
 		if err != nil {
@@ -51,7 +53,8 @@ func (r Report) Send(now time.Time, zone *time.Location) (s store.Send, err erro
 		}
 	}
 	s = sendOf(rubric.Delivery{Recipient: r.Recipient, Channel: r.Channel, Topic: r.Topic}, now)
-	if s.ID = r.ID; s.Recipient == "" {
+	s.ID = r.ID
+	if s.Recipient == "" {
 		return s, errors.New("recipient: is required; give the name that packets use in delivery.recipient")
 	}
 	return s, nil

@@ -3,6 +3,7 @@ package contact
 import (
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -44,13 +45,22 @@ func (b *Batch) view(tx *store.Tx) *view {
 		longest = max(longest, c.span)
 	}
 	now := b.Now() // after the wait for the lease
-	v := &view{Batch: b, tx: tx, now: now, since: now.Add(-longest), sends: map[string][]store.Send{}, tallies: map[group]*tally{}}
+	v := &view{
+		Batch:   b,
+		tx:      tx,
+		now:     now,
+		since:   now.Add(-longest),
+		sends:   map[string][]store.Send{},
+		tallies: map[group]*tally{},
+	}
 	if b.assumed == nil {
 		b.assumed = map[string][]store.Send{}
 	}
 	if b.swept.Before(v.since) { // so that an endless stream does not remember for ever
 		for recipient, sends := range b.assumed {
-			b.assumed[recipient] = slices.DeleteFunc(sends, func(s store.Send) bool { return s.At.Before(v.since) })
+			b.assumed[recipient] = slices.DeleteFunc(sends, func(s store.Send) bool {
+				return s.At.Before(v.since)
+			})
 		}
 		maps.DeleteFunc(b.assumed, func(_ string, sends []store.Send) bool { return len(sends) == 0 })
 		b.swept = now
@@ -58,7 +68,7 @@ func (b *Batch) view(tx *store.Tx) *view {
 	return v
 }
 
-// sent is the view's history.
+// sent returns the sends that count against a cap, for a message like s.
 func (v *view) sent(c *Cap, s store.Send) *tally {
 	g := groupOf(c, s)
 	if v.tallies[g] == nil {
@@ -75,7 +85,8 @@ func (v *view) sent(c *Cap, s store.Send) *tally {
 // add counts a packet as sent now.
 func (v *view) add(packet *rubric.Packet) {
 	s := sendOf(packet.Delivery, v.now)
-	s.ID, s.Reserved = idOf(packet), true
+	s.ID = idOf(packet)
+	s.Reserved = true
 	recipients := map[string]bool{}
 	for i := range v.Policy.caps {
 		c := &v.Policy.caps[i]
@@ -112,7 +123,8 @@ func merge(recorded, assumed []store.Send) []store.Send {
 	}
 	for _, s := range assumed {
 		key := [2]string{s.Recipient, s.ID}
-		if i := slices.IndexFunc(unmatched[key], func(at time.Time) bool { return !at.Before(s.At) }); i >= 0 && s.ID != "" {
+		i := slices.IndexFunc(unmatched[key], func(at time.Time) bool { return !at.Before(s.At) })
+		if i >= 0 && s.ID != "" {
 			unmatched[key] = unmatched[key][i+1:]
 		} else {
 			recorded = append(recorded, s)
@@ -120,4 +132,79 @@ func merge(recorded, assumed []store.Send) []store.Send {
 	}
 	slices.SortFunc(recorded, func(a, b store.Send) int { return a.At.Compare(b.At) })
 	return recorded
+}
+
+// A tally is the sends that count against one cap, for one message.
+type tally struct {
+	most  int
+	span  time.Duration
+	times []time.Time // oldest first
+}
+
+// applies reports whether s has every field that the cap is by.
+func (c *Cap) applies(s store.Send) bool {
+	return !slices.ContainsFunc(c.By, func(field string) bool { return fieldOf(&s, field) == "" })
+}
+
+// tally counts the sends that agree with s. One that was recorded with no
+// channel or topic might have had any, so it agrees with all.
+func (c *Cap) tally(s store.Send, sends []store.Send) *tally {
+	t := &tally{most: *c.Max, span: c.span}
+	for _, other := range sends {
+		differs := func(field string) bool {
+			value := fieldOf(&other, field)
+			return value != "" && value != fieldOf(&s, field)
+		}
+		if !slices.ContainsFunc(c.By, differs) {
+			t.add(other.At)
+		}
+	}
+	return t
+}
+
+func (t *tally) add(at time.Time) {
+	firstLater := sort.Search(len(t.times), func(i int) bool { return t.times[i].After(at) })
+	t.times = slices.Insert(t.times, firstLater, at)
+}
+
+// next returns the first instant from at on when one more send keeps within the
+// cap, or zero for never.
+func (t *tally) next(at time.Time) time.Time {
+	if t.most == 0 {
+		return time.Time{}
+	}
+	for {
+		end, full := t.fullUntil(at)
+		if !full {
+			return at
+		}
+		at = end
+	}
+}
+
+// fullUntil looks for the latest run of sends that fills the cap and shares a
+// span with at. Sends later than at count too: one may be scheduled, or come
+// from a rival whose clock ran a moment ahead.
+func (t *tally) fullUntil(at time.Time) (end time.Time, full bool) {
+	inReach, _ := slices.BinarySearchFunc(t.times, at.Add(t.span), time.Time.Compare)
+	for first := inReach - t.most; first >= 0; first-- {
+		end = t.times[first].Add(t.span)
+		if !end.After(at) {
+			break
+		}
+		if t.times[first+t.most-1].Before(end) {
+			return end, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func fieldOf(s *store.Send, field string) string {
+	switch field {
+	case "channel":
+		return s.Channel
+	case "topic":
+		return s.Topic
+	}
+	return s.Recipient
 }

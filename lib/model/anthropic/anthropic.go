@@ -1,20 +1,12 @@
 // Package anthropic reaches Claude through the Messages API, version 2023-06-01.
-//
-// The SDK is held at v1.26, which has all that is used here. Its later releases
-// link every beta API's types into a program: 5 MB more by v1.84.
 package anthropic
 
 import (
 	"cmp"
 	"context"
-	"io"
+	"encoding/json"
 	"net/http"
 	"strings"
-	"time"
-
-	sdk "github.com/anthropics/anthropic-sdk-go"
-	"github.com/anthropics/anthropic-sdk-go/option"
-	"github.com/anthropics/anthropic-sdk-go/packages/param"
 
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/internal/size"
@@ -26,6 +18,8 @@ const (
 	DefaultModel = "claude-haiku-5-5"
 	// DefaultURL is Anthropic's own address.
 	DefaultURL = "https://api.anthropic.com"
+
+	apiVersion = "2023-06-01"
 )
 
 // Options say which account and model to use. Nothing is read from the
@@ -41,33 +35,39 @@ type Options struct {
 // New returns a model on the Messages API.
 func New(o Options) model.Model {
 	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.BaseURL, DefaultURL), "/"), "/v1")
-	// The service alone, not sdk.NewClient, which would link every other API.
-	return &client{model: cmp.Or(o.Model, DefaultModel), messages: sdk.NewMessageService(
-		option.WithBaseURL(base),
-		option.WithAPIKey(o.APIKey),
-		option.WithHTTPClient(web.Client()),
-		option.WithMaxRetries(0),
-		// Without a timeout the SDK refuses a high token limit. The caller's
-		// context sets the real one.
-		option.WithRequestTimeout(time.Hour),
-	)}
+	header := http.Header{}
+	header.Set("Accept", "application/json")
+	header.Set("Anthropic-Version", apiVersion)
+	header.Set("X-Api-Key", o.APIKey)
+	return &client{
+		model:    cmp.Or(o.Model, DefaultModel),
+		endpoint: base + "/v1/messages",
+		header:   header,
+		http:     web.Client(),
+	}
 }
 
 type client struct {
 	model    string
-	messages sdk.MessageService
+	endpoint string
+	header   http.Header
+	http     *http.Client
 }
 
 func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	res, err := c.messages.New(ctx, c.params(r), option.WithMiddleware(screen(r)))
-	if err != nil || res == nil {
-		return model.Reply{}, explain(ctx, err)
+	body, err := web.Post(ctx, c.http, c.endpoint, c.header, r, c.request(r))
+	if err != nil {
+		return model.Reply{}, err
 	}
-	reply := model.Reply{Model: cmp.Or(string(res.Model), c.model), Usage: usage(res.Usage)}
+	var res response
+	if err := json.Unmarshal(body, &res); err != nil || res.Content == nil {
+		return model.Reply{}, web.WrongAPI("a whole message")
+	}
+	reply := model.Reply{Model: cmp.Or(res.Model, c.model), Usage: res.usage()}
 	switch res.StopReason {
-	case sdk.StopReasonEndTurn:
-		reply.JSON, err = r.Accept(text(res))
-	case sdk.StopReasonRefusal:
+	case "end_turn":
+		reply.JSON, err = r.Accept(res.text())
+	case "refusal":
 		err = model.Errorf(model.Refused, "the model refused to answer")
 	default:
 		err = model.Errorf(model.CutOff, "the model's reply was cut off")
@@ -75,72 +75,75 @@ func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, er
 	return reply, err
 }
 
-func (c *client) params(r model.Request) sdk.MessageNewParams {
-	// The SDK's own type holds the schema in a map, which would lose the order
-	// of its fields.
-	type format struct {
-		Type   string       `json:"type"`
-		Schema model.Schema `json:"schema"`
-	}
-	p := sdk.MessageNewParams{
-		Model:        sdk.Model(c.model),
-		MaxTokens:    int64(size.MaxTokens(r.Schema)),
-		System:       []sdk.TextBlockParam{{Text: r.Instructions}},
-		Messages:     []sdk.MessageParam{sdk.NewUserMessage(sdk.NewTextBlock(r.Input))},
-		OutputConfig: sdk.OutputConfigParam{Format: param.Override[sdk.JSONOutputFormatParam](format{"json_schema", r.Schema})},
+func (c *client) request(r model.Request) request {
+	req := request{
+		Model:     c.model,
+		MaxTokens: size.MaxTokens(r.Schema),
+		System:    []block{{Type: "text", Text: r.Instructions}},
+		Messages:  []message{{Role: "user", Content: []block{{Type: "text", Text: r.Input}}}},
+		Output:    outputConfig{Format: format{Type: "json_schema", Schema: r.Schema}},
 	}
 	if c.model == DefaultModel {
-		p.OutputConfig.Effort = sdk.OutputConfigEffortLow // older models refuse this field
+		req.Output.Effort = "low" // older models refuse this field
 	}
-	return p
+	return req
+}
+
+type request struct {
+	Model     string       `json:"model"`
+	MaxTokens int          `json:"max_tokens"`
+	System    []block      `json:"system"`
+	Messages  []message    `json:"messages"`
+	Output    outputConfig `json:"output_config"`
+}
+
+type message struct {
+	Role    string  `json:"role"`
+	Content []block `json:"content"`
+}
+
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+type outputConfig struct {
+	Effort string `json:"effort,omitempty"`
+	Format format `json:"format"`
+}
+
+type format struct {
+	Type   string       `json:"type"`
+	Schema model.Schema `json:"schema"`
+}
+
+type response struct {
+	Model      string  `json:"model"`
+	Content    []block `json:"content"`
+	StopReason string  `json:"stop_reason"`
+	Usage      struct {
+		Input      *int64 `json:"input_tokens"`
+		Output     *int64 `json:"output_tokens"`
+		CacheRead  int64  `json:"cache_read_input_tokens"`
+		CacheWrite int64  `json:"cache_creation_input_tokens"`
+	} `json:"usage"`
 }
 
 // text joins the text blocks; a thinking block may come first.
-func text(res *sdk.Message) string {
-	var b strings.Builder
-	for _, block := range res.Content {
-		if block.Type == "text" {
-			b.WriteString(block.Text)
+func (r response) text() string {
+	var text strings.Builder
+	for _, b := range r.Content {
+		if b.Type == "text" {
+			text.WriteString(b.Text)
 		}
 	}
-	return b.String()
+	return text.String()
 }
 
-func usage(u sdk.Usage) *model.Usage {
-	if !u.JSON.InputTokens.Valid() || !u.JSON.OutputTokens.Valid() {
+func (r response) usage() *model.Usage {
+	u := r.Usage
+	if u.Input == nil || u.Output == nil {
 		return nil
 	}
-	return &model.Usage{
-		InputTokens:  u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens,
-		OutputTokens: u.OutputTokens,
-	}
-}
-
-// screen reads the response to r before the SDK does, which would read any
-// length, and whose errors quote the body and lose the status of one that is not
-// JSON.
-func screen(r model.Request) option.Middleware {
-	return func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-		res, err := next(req)
-		if err != nil {
-			return nil, web.Unreachable(req.Context(), err)
-		}
-		res.Body = http.MaxBytesReader(nil, res.Body, web.MaxResponse)
-		if res.StatusCode == http.StatusOK {
-			return res, nil
-		}
-		defer res.Body.Close()
-		body, _ := io.ReadAll(res.Body) // the status says enough without it
-		return nil, web.Failure(r, res.StatusCode, res.Header, body)
-	}
-}
-
-func explain(ctx context.Context, err error) error {
-	switch {
-	case ctx.Err() != nil:
-		return web.Unreachable(ctx, err)
-	case model.CodeOf(err) != "":
-		return err
-	}
-	return model.Errorf(model.Unavailable, "the server's response is not a whole message; check --base-url")
+	return &model.Usage{InputTokens: *u.Input + u.CacheRead + u.CacheWrite, OutputTokens: *u.Output}
 }

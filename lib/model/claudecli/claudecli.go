@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,6 +24,12 @@ import (
 
 // DefaultModel is the program's alias for its fastest model.
 const DefaultModel = "haiku"
+
+// The most that is kept of what the program prints.
+const (
+	maxStdout = 16 << 20
+	maxStderr = 4 << 10
+)
 
 // Options say which program and model to use.
 type Options struct {
@@ -51,10 +58,17 @@ func (c client) Complete(ctx context.Context, r model.Request) (model.Reply, err
 	defer os.RemoveAll(scratch)
 	cmd, err := c.command(ctx, r, scratch)
 	if err != nil {
-		return model.Reply{}, model.Errorf(model.Denied, "cannot run claude: %w; install Claude Code and log in, or choose another --backend", err)
+		return model.Reply{}, &model.Error{
+			Code:   model.Denied,
+			Err:    fmt.Errorf("cannot run claude: %w", err),
+			Remedy: model.InstallClaude,
+		}
 	}
-	stdout, stderr := &child.Tail{Limit: 16 << 20}, &child.Tail{Limit: 4 << 10}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.Input), stdout, stderr
+	stdout := &child.Tail{Limit: maxStdout}
+	stderr := &child.Tail{Limit: maxStderr}
+	cmd.Stdin = strings.NewReader(r.Input)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	if err = cmd.Run(); errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // it succeeded, but left a helper holding its output open
 	}
@@ -69,10 +83,20 @@ func (c client) command(ctx context.Context, r model.Request, scratch string) (*
 	if err != nil {
 		return nil, err
 	}
-	program, absErr := filepath.Abs(program) // it runs in another directory
-	schema, schemaErr := json.Marshal(r.Schema)
-	prompt, empty := filepath.Join(scratch, "prompt.txt"), filepath.Join(scratch, "empty")
-	if err := errors.Join(absErr, schemaErr, os.WriteFile(prompt, []byte(r.Instructions), 0o600), os.Mkdir(empty, 0o700)); err != nil {
+	program, err = filepath.Abs(program) // it runs in another directory
+	if err != nil {
+		return nil, err
+	}
+	schema, err := json.Marshal(r.Schema)
+	if err != nil {
+		return nil, err
+	}
+	prompt := filepath.Join(scratch, "prompt.txt")
+	if err := os.WriteFile(prompt, []byte(r.Instructions), 0o600); err != nil {
+		return nil, err
+	}
+	empty := filepath.Join(scratch, "empty")
+	if err := os.Mkdir(empty, 0o700); err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, program, c.Command[1:]...)
@@ -97,9 +121,11 @@ func explain(ctx context.Context, err error, stderr string) error {
 	case ctx.Err() != nil:
 		return model.Errorf(model.Timeout, "claude did not answer in time")
 	case errors.Is(err, syscall.E2BIG):
-		return model.Errorf(model.TooLarge, "the answer's schema is too long for claude's command line; ask fewer questions at once")
+		return model.Errorf(model.TooLarge,
+			"the answer's schema is too long for claude's command line; ask fewer questions at once")
 	case strings.Contains(stderr, "unknown option"):
-		return model.Errorf(model.Denied, "this claude lacks an option that keeps it safe; update it to 2.1.169 or later")
+		return model.Errorf(model.Denied,
+			"this claude lacks an option that keeps it safe; update it to 2.1.169 or later")
 	case err != nil:
 		return model.Errorf(model.Unavailable, "claude failed (%w); try `claude -p hello` to see why", err)
 	}

@@ -2,6 +2,7 @@ package claudecli
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -68,15 +69,16 @@ func (res result) reply(r model.Request, asked string, exitedWell bool) (model.R
 // failure names the cause in our own words: the program's may quote the input.
 func (res result) failure(r model.Request) error {
 	says := complaint.About(r, res.Text).Says
+	unauthorized := res.Status == http.StatusUnauthorized || res.Status == http.StatusForbidden
 	switch {
 	case res.Subtype == "error_max_structured_output_retries" || res.Subtype == "error_max_turns":
 		return model.Errorf(model.Malformed, "claude gave no answer that fits the schema")
-	case res.Status == http.StatusUnauthorized || res.Status == http.StatusForbidden || says("/login", "not logged in"):
+	case unauthorized || says("/login", "not logged in"):
 		return model.Errorf(model.Denied, "claude is not logged in; run `claude` and log in")
 	case res.Subtype == "error_max_budget_usd" || says("usage limit", "hit your", "credit balance"):
 		return model.Errorf(model.Denied, "claude's usage limit is reached; wait for it to reset")
 	case res.Status == http.StatusNotFound:
-		return model.Errorf(model.Denied, "claude knows no such model; check --model")
+		return &model.Error{Code: model.Denied, Err: errors.New("claude knows no such model"), Remedy: model.CheckModel}
 	case res.Status == http.StatusRequestEntityTooLarge || says("prompt is too long"):
 		return model.Errorf(model.TooLarge, "the input is too long for this model; shorten it")
 	case res.Status == http.StatusBadRequest:

@@ -61,11 +61,13 @@ func New(o Options) (*Bot, error) {
 	case o.BotID == "" || len(o.BotID) > 200 || strings.Trim(o.BotID, idCharacters) != "":
 		return nil, errors.New("bot_id: must be 1 to 200 letters, digits, _ or -")
 	case len(o.Command) == 0 || slices.ContainsFunc(o.Command, unusable):
-		return nil, errors.New(`mcp_command: must be an array of strings, none empty, like ["node","/path/to/server.mjs"]`)
+		return nil, errors.New(
+			`mcp_command: must be an array of strings, none empty, like ["node","/path/to/server.mjs"]`)
 	case !filepath.IsAbs(o.StateDir):
 		return nil, errors.New("state_dir: must be an absolute path")
 	}
-	o.Timeout, o.Poll = cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.Poll, time.Second)
+	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.Poll = cmp.Or(o.Poll, time.Second)
 	alive, end := context.WithCancel(context.Background())
 	return &Bot{opts: o, turn: make(chan struct{}, 1), alive: alive, end: end}, nil
 }
@@ -77,13 +79,18 @@ func (b *Bot) Options() Options {
 	return o
 }
 
+// Conversation names the chat that tasks go to. With Close, it tells a caller
+// that the Bot queues and times its own calls, and must not be asked twice.
+func (b *Bot) Conversation() string { return b.opts.BotID }
+
 // Complete sends r once and waits for its answer. If ctx ends after the send,
 // it returns at once but the wait goes on, until the timeout or Close, so that
 // an impatient caller does not leave the Bot blocked.
 func (b *Bot) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
 	if n := size.Reply(r.Schema); n > maxEntry {
 		return model.Reply{}, model.Errorf(model.TooLarge,
-			"the answer would be about %d characters, and only %d of a Bot's reply can be read; ask fewer questions at once", n, maxEntry)
+			"the answer would be about %d characters, and only %d of a Bot's reply can be read; ask fewer questions at once",
+			n, maxEntry)
 	}
 	reply := model.Reply{Model: Name, TaskID: randomid.Task()}
 	var payload string
@@ -111,12 +118,16 @@ func (b *Bot) exchange(caller, ctx context.Context, id string, r model.Request) 
 	if err := b.refuseIfPending(); err != nil {
 		return "", err
 	}
-	before, err := b.look(ctx)
+	before, err := b.readThreadEnd(ctx)
 	if err != nil {
 		return "", err
 	}
-	if deadline, _ := ctx.Deadline(); time.Until(deadline) < min(b.opts.Timeout/4, 30*time.Second) {
-		return "", model.Errorf(model.Timeout, "too little time was left to hear from the Bot, so nothing was sent; try again or raise timeout_seconds")
+	// A task that times out blocks the Bot, so one that has little chance is not sent.
+	const enoughForAReply = 30 * time.Second
+	deadline, _ := ctx.Deadline()
+	if time.Until(deadline) < min(b.opts.Timeout/4, enoughForAReply) {
+		return "", model.Errorf(model.Timeout,
+			"too little time was left to hear from the Bot, so nothing was sent; try again or raise timeout_seconds")
 	}
 	if err := caller.Err(); err != nil {
 		return "", err
@@ -125,7 +136,8 @@ func (b *Bot) exchange(caller, ctx context.Context, id string, r model.Request) 
 	if err := receipt.save(); err != nil {
 		return "", err
 	}
-	switch accepted, refusal := b.send(ctx, id, r); {
+	accepted, refusal := b.send(ctx, id, r)
+	switch {
 	case refusal != nil:
 		return "", errors.Join(refusal, receipt.remove())
 	case accepted:
@@ -139,7 +151,7 @@ func (b *Bot) exchange(caller, ctx context.Context, id string, r model.Request) 
 func (b *Bot) collect(ctx context.Context, receipt *Receipt) (string, error) {
 	payload, err := b.await(ctx, receipt)
 	if err != nil {
-		return "", fmt.Errorf("%w; task %s stays pending: `judge-grok reconcile` looks for its reply, `judge-grok abandon` gives it up", err, receipt.TaskID)
+		return "", fmt.Errorf("%w; task %s stays pending: %s", err, receipt.TaskID, pendingRemedy)
 	}
 	return payload, receipt.remove()
 }
@@ -153,13 +165,15 @@ func (b *Bot) Reconcile(ctx context.Context, r *model.Request) (receipt *Receipt
 		task, cancel := context.WithCancel(task)
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
-		switch receipt, err = b.Pending(); {
+		receipt, err = b.Pending()
+		switch {
 		case err != nil || receipt == nil:
 			return err
 		case receipt.Damaged:
 			return b.refuseIfPending()
 		case r != nil && receipt.Digest != "" && receipt.Digest != digest(receipt.TaskID, *r):
-			return model.Errorf(model.Pending, "task %s was for another request; give the same one, or none", receipt.TaskID)
+			return model.Errorf(model.Pending,
+				"task %s was for another request; give the same one, or none", receipt.TaskID)
 		}
 		reply, err = b.collect(task, receipt)
 		return err
@@ -171,7 +185,8 @@ func (b *Bot) Reconcile(ctx context.Context, r *model.Request) (receipt *Receipt
 // waits for the lock, so it cannot take away a task that is still being awaited.
 func (b *Bot) Abandon(ctx context.Context) (receipt *Receipt, err error) {
 	err = b.exclusively(ctx, func(context.Context) error {
-		if receipt, err = b.Pending(); err != nil || receipt == nil {
+		receipt, err = b.Pending()
+		if err != nil || receipt == nil {
 			return err
 		}
 		return receipt.remove()
@@ -183,7 +198,7 @@ func (b *Bot) Abandon(ctx context.Context) (receipt *Receipt, err error) {
 // the Bot's id. It sends nothing.
 func (b *Bot) Check(ctx context.Context) error {
 	return b.exclusively(ctx, func(task context.Context) error {
-		_, err := b.look(task)
+		_, err := b.readThreadEnd(task)
 		return err
 	})
 }
@@ -193,6 +208,6 @@ func (b *Bot) Close() error {
 	b.end()
 	b.turn <- struct{}{}
 	defer func() { <-b.turn }()
-	b.hangUp()
+	b.disconnect()
 	return nil
 }

@@ -44,7 +44,9 @@ func (b *Bot) exclusively(caller context.Context, f func(context.Context) error)
 		defer unlock()
 		return f(task)
 	case errors.Is(err, context.DeadlineExceeded):
-		return model.Errorf(model.Timeout, "the Bot was busy with other tasks for %v, so nothing was sent; try again or raise timeout_seconds", b.opts.Timeout)
+		return model.Errorf(model.Timeout,
+			"the Bot was busy with other tasks for %v, so nothing was sent; try again or raise timeout_seconds",
+			b.opts.Timeout)
 	case errors.Is(err, context.Canceled):
 		return err
 	}
@@ -72,14 +74,15 @@ func (b *Bot) lock(ctx context.Context) (unlock func(), err error) {
 		}
 		<-b.turn
 	}
-	err = os.MkdirAll(b.opts.StateDir, 0o700)
+	if err := os.MkdirAll(b.opts.StateDir, 0o700); err != nil {
+		unlock()
+		return nil, err
+	}
 	for _, l := range locks {
-		if err == nil {
-			_, err = l.TryLockContext(ctx, lockPoll)
+		if _, err := l.TryLockContext(ctx, lockPoll); err != nil {
+			unlock()
+			return nil, err
 		}
 	}
-	if err != nil {
-		unlock()
-	}
-	return unlock, err
+	return unlock, nil
 }

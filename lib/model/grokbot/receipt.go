@@ -17,6 +17,8 @@ import (
 
 const receiptSuffix = ".pending.json"
 
+const pendingRemedy = "`judge-grok reconcile` looks for its reply, `judge-grok abandon` gives it up"
+
 // A Receipt stands for a task whose reply has not been seen. It holds nothing
 // of the request's content.
 type Receipt struct {
@@ -67,24 +69,28 @@ func (b *Bot) Pending() (*Receipt, error) {
 	}
 	files, _ := os.ReadDir(b.opts.StateDir) // it may not exist yet
 	for _, f := range files {
-		if strings.HasSuffix(f.Name(), receiptSuffix) {
-			if receipt, _ := readReceipt(filepath.Join(b.opts.StateDir, f.Name())); receipt != nil && receipt.BotKey == b.foldedKey() {
-				return receipt, nil
-			}
+		if !strings.HasSuffix(f.Name(), receiptSuffix) {
+			continue
+		}
+		receipt, _ := readReceipt(filepath.Join(b.opts.StateDir, f.Name())) // it may be another Bot's
+		if receipt != nil && receipt.BotKey == b.foldedKey() {
+			return receipt, nil
 		}
 	}
 	return nil, nil
 }
 
 func (b *Bot) refuseIfPending() error {
-	switch receipt, err := b.Pending(); {
+	receipt, err := b.Pending()
+	switch {
 	case err != nil || receipt == nil:
 		return err
 	case receipt.Damaged:
-		return model.Errorf(model.Pending, "the receipt %s is damaged; once the Bot is idle, run `judge-grok abandon`", receipt.path)
+		return model.Errorf(model.Pending,
+			"the receipt %s is damaged; once the Bot is idle, run `judge-grok abandon`", receipt.path)
 	default:
 		return model.Errorf(model.Pending,
-			"task %s is still pending, so nothing was sent; `judge-grok reconcile` looks for its reply, `judge-grok abandon` gives it up", receipt.TaskID)
+			"task %s is still pending, so nothing was sent; %s", receipt.TaskID, pendingRemedy)
 	}
 }
 

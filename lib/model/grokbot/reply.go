@@ -40,10 +40,13 @@ func findReply(id string, entries []entry) (payload string, found bool, err erro
 		run.Reset()
 	}
 	for _, e := range entries {
+		if !e.fromBot {
+			continue
+		}
 		switch {
-		case !e.fromBot:
 		case e.truncated && e.length > maxEntry && opensReply(id, e.text):
-			err = model.Errorf(model.CutOff, "the Bot's reply is %d characters and only %d can be read", e.length, maxEntry)
+			err = model.Errorf(model.CutOff,
+				"the Bot's reply is %d characters and only %d can be read", e.length, maxEntry)
 			endRun()
 		case e.truncated || e.streaming:
 			endRun()
@@ -65,7 +68,8 @@ func opensReply(id, text string) bool {
 // markedBlocks returns what stands between each END and the BEGIN nearest
 // before it, leaving out echoes and mere mentions of the markers.
 func markedBlocks(id, text string) (blocks []string) {
-	begin, end := id+" BEGIN", id+" END"
+	begin := id + " BEGIN"
+	end := id + " END"
 	for {
 		before, after, closed := strings.Cut(text, end)
 		if !closed {

@@ -29,8 +29,8 @@ type server struct {
 // task or a token, so it goes to the log file and not into an error.
 type toolError struct {
 	text string
-	// unheard says that the call was turned down before the tool ran.
-	unheard bool
+	// notRun says that the call was turned down before the tool ran.
+	notRun bool
 }
 
 func (*toolError) Error() string { return "the MCP server reported an error" }
@@ -39,9 +39,12 @@ func (b *Bot) connect(ctx context.Context) error {
 	if b.server != nil {
 		return nil
 	}
-	stderr := &child.Tail{Limit: 16 << 10}
+	const maxStderr = 16 << 10
+	stderr := &child.Tail{Limit: maxStderr}
 	cmd := exec.Command(b.opts.Command[0], b.opts.Command[1:]...)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = child.Environ(), stderr, time.Second
+	cmd.Env = child.Environ()
+	cmd.Stderr = stderr
+	cmd.WaitDelay = time.Second
 	child.Detach(cmd)
 	// The server hides gbot_send from clients whose name starts like a Bot's.
 	client := mcp.NewClient(&mcp.Implementation{Name: "judge", Version: "1"}, nil)
@@ -50,7 +53,7 @@ func (b *Bot) connect(ctx context.Context) error {
 		&mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
 	switch {
 	case err == nil:
-		b.server = &server{session, stderr}
+		b.server = &server{session: session, stderr: stderr}
 		return nil
 	case cmd.Process == nil:
 		return model.Errorf(model.Denied, "cannot start the Bot's MCP server: %w; check mcp_command", err)
@@ -58,7 +61,7 @@ func (b *Bot) connect(ctx context.Context) error {
 	return model.Errorf(model.Unavailable, "the Bot's MCP server did not start%s", b.log(stderr, err.Error()))
 }
 
-func (b *Bot) hangUp() {
+func (b *Bot) disconnect() {
 	if b.server != nil {
 		_ = b.server.session.Close() // how it exits does not matter
 		b.server = nil
@@ -83,15 +86,17 @@ func call[Args any](ctx context.Context, b *Bot, tool string, args Args) (gjson.
 	stderr := b.server.stderr
 	res, err := b.server.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
 	var refusal *toolError
-	switch rpc, _ := errors.AsType[*jsonrpc.Error](err); {
+	rpc, _ := errors.AsType[*jsonrpc.Error](err)
+	switch {
 	case rpc != nil && (rpc.Code == jsonrpc.CodeInvalidParams || rpc.Code == jsonrpc.CodeMethodNotFound):
-		refusal = &toolError{text: rpc.Message, unheard: true}
+		refusal = &toolError{text: rpc.Message, notRun: true}
 	case err != nil:
-		b.hangUp()
+		b.disconnect()
 		if ctx.Err() != nil {
 			return gjson.Result{}, ctx.Err()
 		}
-		return gjson.Result{}, model.Errorf(model.Unavailable, "the Bot's MCP server failed%s", b.log(stderr, err.Error()))
+		return gjson.Result{}, model.Errorf(model.Unavailable,
+			"the Bot's MCP server failed%s", b.log(stderr, err.Error()))
 	default:
 		data, text := contents(res)
 		if !res.IsError && data.IsObject() && !isTruthy(data.Get("error")) {
@@ -140,12 +145,15 @@ func (b *Bot) send(ctx context.Context, id string, r model.Request) (accepted bo
 		Message   string `json:"message"`
 		RequestID string `json:"requestId"`
 		ReplyMode string `json:"replyMode"`
-	}{b.opts.BotID, taskMessage(id, r), id, "manual"})
+	}{Target: b.opts.BotID, Message: taskMessage(id, r), RequestID: id, ReplyMode: "manual"})
 	tool, _ := errors.AsType[*toolError](err)
-	switch words := refusalOf(r, err); {
-	case tool != nil && strings.Contains(strings.ToLower(tool.text), "delivery unknown"): // even if quoted, as doubt is safe
+	// These words count even if the server only quotes them, since doubt is the safe side.
+	if tool != nil && strings.Contains(strings.ToLower(tool.text), "delivery unknown") {
 		return false, nil
-	case tool != nil && tool.unheard, words.Says("sendprompt failed: 4"), isUnknownBot(words):
+	}
+	words := refusalOf(r, err)
+	notRun := tool != nil && tool.notRun
+	if notRun || words.Says("sendprompt failed: 4") || isUnknownBot(words) {
 		return false, model.Errorf(model.Rejected, "the task was refused and the Bot has not seen it: %w", err)
 	}
 	for _, outcome := range [...]string{res.Get("delivery").Str, res.Get("status").Str} {

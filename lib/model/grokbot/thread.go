@@ -20,6 +20,9 @@ const (
 	maxWindow = 200    // entries
 )
 
+// firstWindow is enough entries for a task, its reply and a little chat.
+const firstWindow = 4
+
 // A page is the end of the Bot's thread.
 type page struct {
 	Cursor  string
@@ -68,10 +71,11 @@ func parsePage(data gjson.Result) (p page, listed bool) {
 	list := first(data, gjson.JSON, "entries", "thread.entries", "transcript.entries")
 	for _, e := range list.Array() {
 		role := e.Get("role").Str
+		looksLikeBot := role == "assistant" || role == "agent" || e.Get("kind").Str == "send-message"
 		p.Entries = append(p.Entries, entry{
 			id:        e.Get("id").Str,
 			text:      first(e, gjson.String, "text", "content", "message.content", "message.text").Str,
-			fromBot:   role != "user" && (role == "assistant" || role == "agent" || e.Get("kind").Str == "send-message"),
+			fromBot:   role != "user" && looksLikeBot,
 			truncated: e.Get("truncated").Bool(),
 			streaming: e.Get("isStreaming").Bool(),
 			length:    int(e.Get("fullLength").Int()),
@@ -80,23 +84,28 @@ func parsePage(data gjson.Result) (p page, listed bool) {
 	return p, list.IsArray()
 }
 
-// look reads where the thread ends. It tries a few times, as a server that was
+// readThreadEnd reads where the thread ends. It tries a few times, as a server that was
 // kept from an earlier task may have died since.
-func (b *Bot) look(ctx context.Context) (p page, err error) {
+func (b *Bot) readThreadEnd(ctx context.Context) (p page, err error) {
 	const attempts = 3
 	for i := range attempts {
 		if p, err = b.read(ctx, threadArgs{Limit: 1}); err == nil {
 			return p, nil
 		}
 		if isUnknownBot(refusalOf(model.Request{}, err)) {
-			return p, model.Errorf(model.Denied, "the MCP server knows no single Bot called %s; check bot_id", b.opts.BotID)
+			return p, model.Errorf(model.Denied,
+				"the MCP server knows no single Bot called %s; check bot_id", b.opts.BotID)
 		}
-		if model.CodeOf(err) == model.Denied || i == attempts-1 || !pause(ctx, time.Duration(i)*b.opts.Poll) {
+		if model.CodeOf(err) == model.Denied || i == attempts-1 {
+			break
+		}
+		if !pause(ctx, time.Duration(i)*b.opts.Poll) {
 			break
 		}
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return p, model.Errorf(model.Timeout, "the Bot's MCP server did not answer within %v, and nothing was sent", b.opts.Timeout)
+		return p, model.Errorf(model.Timeout,
+			"the Bot's MCP server did not answer within %v, and nothing was sent", b.opts.Timeout)
 	}
 	return p, fmt.Errorf("cannot read the Bot's thread, so nothing was sent: %w", err)
 }
@@ -104,17 +113,24 @@ func (b *Bot) look(ctx context.Context) (p page, err error) {
 // await reads the thread until the task's reply is whole. Reading is harmless,
 // so a failed read is tried again until the deadline.
 func (b *Bot) await(ctx context.Context, receipt *Receipt) (string, error) {
-	w := window{size: 4, start: *cmp.Or(receipt.Cursor, new(string))}
+	w := window{size: firstWindow}
+	if receipt.Cursor != nil {
+		w.start = *receipt.Cursor
+	}
 	var lastFailure error
 	for {
 		p, err := b.read(ctx, threadArgs{Limit: w.size, Full: true, After: cmp.Or(w.skipTo, w.start)})
 		wait := b.opts.Poll
 		if err != nil {
 			w.narrow()
-		} else if payload, found, err := findReply(receipt.TaskID, p.Entries); found || err != nil {
-			return payload, err
-		} else if w.adjust(receipt.TaskID, p) {
-			wait = 0
+		} else {
+			payload, found, err := findReply(receipt.TaskID, p.Entries)
+			if found || err != nil {
+				return payload, err
+			}
+			if w.adjust(receipt.TaskID, p) {
+				wait = 0
+			}
 		}
 		if ctx.Err() == nil {
 			lastFailure = err
@@ -130,7 +146,8 @@ func (b *Bot) gaveUp(ctx context.Context, lastFailure error) error {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
 	case lastFailure != nil:
-		return model.Errorf(model.Timeout, "the Bot's thread could not be read within %v: %w", b.opts.Timeout, lastFailure)
+		return model.Errorf(model.Timeout,
+			"the Bot's thread could not be read within %v: %w", b.opts.Timeout, lastFailure)
 	}
 	return model.Errorf(model.Timeout, "the Bot gave no complete reply within %v", b.opts.Timeout)
 }
@@ -150,28 +167,34 @@ func (w *window) narrow() {
 	if w.worked >= w.size {
 		w.worked = 0
 	}
-	w.size, w.skipTo = max((w.worked+w.size)/2, 1), ""
+	w.size = max((w.worked+w.size)/2, 1)
+	w.skipTo = ""
 }
 
 // adjust follows a read that lacks the reply, and reports whether another read
 // would show more right now.
 func (w *window) adjust(taskID string, p page) bool {
 	skipped := w.skipTo
-	w.worked, w.skipTo = w.size, ""
-	sawTask := slices.ContainsFunc(p.Entries, func(e entry) bool { return !e.fromBot && strings.Contains(e.text, taskID) })
-	if !sawTask && (p.Gap || w.start == "") && len(p.Entries) >= w.size && w.size < maxWindow {
+	w.worked = w.size
+	w.skipTo = ""
+	sawTask := slices.ContainsFunc(p.Entries, func(e entry) bool {
+		return !e.fromBot && strings.Contains(e.text, taskID)
+	})
+	mayStartEarlier := (p.Gap || w.start == "") && len(p.Entries) >= w.size
+	if !sawTask && mayStartEarlier && w.size < maxWindow {
 		w.size = min(2*w.size, maxWindow)
 		return true
 	}
-	// A call has a ration of text, spent oldest first. Skip what used it up.
-	if i := slices.IndexFunc(p.Entries, entry.isStarved); i > 0 && !p.Gap && p.Entries[i-1].id != skipped {
+	// One read returns a limited amount of text, oldest entries first. If later
+	// entries were cut for that reason, the next read starts at them.
+	if i := slices.IndexFunc(p.Entries, entry.cutByReadLimit); i > 0 && !p.Gap && p.Entries[i-1].id != skipped {
 		w.skipTo = p.Entries[i-1].id
 	}
 	return w.skipTo != ""
 }
 
-// isStarved reports whether e was cut by the call's ration and not its own size.
-func (e entry) isStarved() bool { return e.truncated && e.length <= maxEntry }
+// cutByReadLimit reports whether e was cut by the limit on a whole read, and not for its own size.
+func (e entry) cutByReadLimit() bool { return e.truncated && e.length <= maxEntry }
 
 // pause waits for d, and reports whether ctx is still live.
 func pause(ctx context.Context, d time.Duration) bool {

@@ -3,11 +3,9 @@
 package openai
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -42,7 +40,9 @@ func New(o Options) (model.Model, error) {
 	}
 	base.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions"), "/v1")
 	c := &client{Options: o, endpoint: base.JoinPath("chat/completions").String(), http: web.Client()}
-	if host := base.Hostname(); o.TokenField == "" && (host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com")) {
+	host := base.Hostname()
+	hostedByOpenAI := host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com")
+	if o.TokenField == "" && hostedByOpenAI {
 		c.TokenField = "max_completion_tokens"
 	}
 	return c, nil
@@ -55,13 +55,17 @@ type client struct {
 }
 
 func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	body, err := c.post(ctx, r)
+	header := http.Header{}
+	if c.APIKey != "" {
+		header.Set("Authorization", "Bearer "+c.APIKey)
+	}
+	body, err := web.Post(ctx, c.http, c.endpoint, header, r, c.request(r))
 	if err != nil {
 		return model.Reply{}, err
 	}
 	var res response
 	if err := json.Unmarshal(body, &res); err != nil || len(res.Choices) == 0 {
-		return model.Reply{}, model.Errorf(model.Unavailable, "the server's response is not a chat completion; check --base-url")
+		return model.Reply{}, web.WrongAPI("a chat completion")
 	}
 	reply := model.Reply{Model: cmp.Or(res.Model, c.Model), Usage: res.usage()}
 	switch choice := res.Choices[0]; {
@@ -89,29 +93,50 @@ func (c *client) request(r model.Request) request {
 	return req
 }
 
-func (c *client) post(ctx context.Context, r model.Request) ([]byte, error) {
-	body, err := json.Marshal(c.request(r))
-	if err != nil {
-		return nil, err
+// A request has no sampling fields: reasoning models refuse them.
+type request struct {
+	Model               string    `json:"model"`
+	Messages            []message `json:"messages"`
+	Format              format    `json:"response_format"`
+	MaxTokens           int       `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int       `json:"max_completion_tokens,omitempty"`
+}
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	Refusal string `json:"refusal,omitempty"`
+}
+
+type format struct {
+	Type       string      `json:"type"`
+	JSONSchema namedSchema `json:"json_schema"`
+}
+
+type namedSchema struct {
+	Name   string       `json:"name"`
+	Strict bool         `json:"strict"`
+	Schema model.Schema `json:"schema"`
+}
+
+type response struct {
+	Model   string `json:"model"`
+	Choices []struct {
+		Message      message `json:"message"`
+		FinishReason string  `json:"finish_reason"`
+	} `json:"choices"`
+	Usage struct {
+		Prompt     *int64 `json:"prompt_tokens"`
+		Completion *int64 `json:"completion_tokens"`
+		Total      int64  `json:"total_tokens"`
+	} `json:"usage"`
+}
+
+func (r response) usage() *model.Usage {
+	u := r.Usage
+	if u.Prompt == nil || u.Completion == nil {
+		return nil
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
-	if err != nil {
-		return nil, web.Unreachable(ctx, err)
-	}
-	req.Header.Set("Content-Type", "application/json")
-	if c.APIKey != "" {
-		req.Header.Set("Authorization", "Bearer "+c.APIKey)
-	}
-	res, err := c.http.Do(req)
-	if err != nil {
-		return nil, web.Unreachable(ctx, err)
-	}
-	defer res.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(res.Body, web.MaxResponse)); err != nil {
-		return nil, web.Unreachable(ctx, err)
-	}
-	if res.StatusCode != http.StatusOK {
-		return nil, web.Failure(r, res.StatusCode, res.Header, body)
-	}
-	return body, nil
+	// xAI leaves reasoning out of completion_tokens, but not out of the total.
+	return &model.Usage{InputTokens: *u.Prompt, OutputTokens: max(*u.Completion, u.Total-*u.Prompt)}
 }

@@ -17,7 +17,9 @@ import (
 )
 
 // ErrNoBot says that no Bot has been set up.
-var ErrNoBot = errors.New(`no Grok Bot is set up; run: judge-grok configure --bot-id ID --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'`)
+var ErrNoBot = errors.New(
+	`no Grok Bot is set up; run: judge-grok configure --bot-id ID --mcp-command-json ` +
+		`'["node","/path/to/grok-bot-mcp.mjs"]'`)
 
 const bridgeDir = "~/.grok-judge-bridge"
 
@@ -38,12 +40,16 @@ func BridgePath() string {
 	return cmp.Or(absolute, path)
 }
 
-// ReadBridge reads the file, over the defaults. With no file, those come back
-// beside ErrNoBot.
+// ReadBridge reads the file, over the defaults. With no file or an empty one,
+// those come back beside ErrNoBot.
 func ReadBridge() (Bridge, error) {
-	b := Bridge{TimeoutSeconds: grokbot.DefaultTimeout.Seconds(), PollSeconds: 1, StateDir: config.ExpandHome(bridgeDir + "/state")}
+	b := Bridge{
+		TimeoutSeconds: grokbot.DefaultTimeout.Seconds(),
+		PollSeconds:    1,
+		StateDir:       config.ExpandHome(bridgeDir + "/state"),
+	}
 	err := config.ReadFile(BridgePath(), &b)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, config.ErrEmpty) {
 		return b, ErrNoBot
 	}
 	return b, err
@@ -72,7 +78,10 @@ func (b Bridge) Bot() (*grokbot.Bot, error) {
 	}
 	seconds := func(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 	return grokbot.New(grokbot.Options{
-		BotID: b.BotID, Command: b.Command, Timeout: seconds(b.TimeoutSeconds), Poll: seconds(b.PollSeconds),
+		BotID:   b.BotID,
+		Command: b.Command,
+		Timeout: seconds(b.TimeoutSeconds),
+		Poll:    seconds(b.PollSeconds),
 		// Never relative to the working directory, where each run would find
 		// another lock.
 		StateDir: config.Resolve(b.StateDir, BridgePath()),
@@ -89,8 +98,20 @@ func (b Bridge) Write() error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if err := errors.Join(enc.Encode(b), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+	if err := enc.Encode(b); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	return durable.WriteFile(path, text.Bytes())
 }
+
+// Bot returns the model if it is a Grok Bot, and otherwise nil.
+func (c *Client) Bot() *grokbot.Bot {
+	bot, _ := c.model.(*grokbot.Bot)
+	return bot
+}
+
+// A Bot that lost one of these methods would silently be retried like an API.
+var _ conversation = (*grokbot.Bot)(nil)

@@ -40,7 +40,8 @@ func (c *Client) Stats() Stats {
 	defer c.mu.Unlock()
 	stats := c.stats
 	if stats.Calls == 0 {
-		stats.InputTokens, stats.OutputTokens = new(int64), new(int64)
+		stats.InputTokens = new(int64)
+		stats.OutputTokens = new(int64)
 	}
 	return stats
 }
@@ -63,25 +64,31 @@ func (c *Client) spend() error {
 	}
 	var day, period string
 	if c.opts.Daily != "" {
-		day, period = c.opts.Now().In(cmp.Or(c.opts.Zone, time.Local)).Format(time.DateOnly), " a day"
+		day = c.opts.Now().In(cmp.Or(c.opts.Zone, time.Local)).Format(time.DateOnly)
+		period = " a day"
 	}
 	var allowed bool
 	if day == "" || c.opts.Store == nil {
-		allowed = c.spendHere(day, int(limit))
-	} else if err := c.writes.do(func(tx *store.Tx) { allowed = tx.SpendCall(string(c.opts.Daily), day, int(limit)) }); err != nil {
-		return err
+		allowed = c.spendInMemory(day, int(limit))
+	} else {
+		err := c.writes.do(func(tx *store.Tx) { allowed = tx.SpendCall(string(c.opts.Daily), day, int(limit)) })
+		if err != nil {
+			return err
+		}
 	}
 	if !allowed {
-		return model.Errorf(model.OverBudget, "the cap of %d model calls%s is reached; raise --max-calls", limit, period)
+		return model.Errorf(model.OverBudget,
+			"the cap of %d model calls%s is reached; raise --max-calls", limit, period)
 	}
 	return nil
 }
 
-func (c *Client) spendHere(day string, limit int) bool {
+func (c *Client) spendInMemory(day string, limit int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if day != c.day {
-		c.day, c.spent = day, 0
+		c.day = day
+		c.spent = 0
 	}
 	c.spent++
 	return c.spent <= limit
@@ -98,11 +105,18 @@ type Estimate struct {
 
 // Estimate sums up a run over that many records under Options.Estimate.
 func (c *Client) Estimate(records int) Estimate {
-	return Estimate{Backend: c.opts.Name, Model: c.opts.Model, Records: records, Stats: c.Stats(), MaxCalls: *c.opts.MaxCalls}
+	return Estimate{
+		Backend:  c.opts.Name,
+		Model:    c.opts.Model,
+		Records:  records,
+		Stats:    c.Stats(),
+		MaxCalls: *c.opts.MaxCalls,
+	}
 }
 
 func (e Estimate) String() string {
-	text := fmt.Sprintf("%d records would need %d calls to %s, with about %d tokens in and %d out; %d answers are already known",
+	text := fmt.Sprintf(
+		"%d records would need %d calls to %s, with about %d tokens in and %d out; %d answers are already known",
 		e.Records, e.Calls, e.Backend, *e.InputTokens, *e.OutputTokens, e.Cached)
 	if e.MaxCalls != config.Unlimited && e.Calls > int(e.MaxCalls) {
 		text += fmt.Sprintf(". The run would stop asking after %d: raise --max-calls", e.MaxCalls)
@@ -115,7 +129,10 @@ func (c *Client) estimate(r model.Request) error {
 	if err != nil {
 		return err
 	}
-	c.count(&model.Usage{InputTokens: tokens(r.Instructions + r.Input + string(schema)), OutputTokens: answerTokens(r.Schema)})
+	c.count(&model.Usage{
+		InputTokens:  tokens(r.Instructions + r.Input + string(schema)),
+		OutputTokens: answerTokens(r.Schema),
+	})
 	return ErrEstimated
 }
 
@@ -123,15 +140,20 @@ func (c *Client) estimate(r model.Request) error {
 func tokens(text string) int64 {
 	var quarters int64
 	for _, r := range text {
-		if quarters++; r >= utf8.RuneSelf {
-			quarters += 3
+		if r < utf8.RuneSelf {
+			quarters++
+		} else {
+			quarters += 4
 		}
 	}
 	return (quarters + 3) / 4
 }
 
 func answerTokens(s model.Schema) int64 {
-	const value, punctuation = 4, 2
+	const (
+		value       = 4
+		punctuation = 2
+	)
 	n := int64(value)
 	for _, f := range s.Fields {
 		n += tokens(f.Name) + punctuation + answerTokens(f.Schema)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/judge/judge/lib/internal/store"
@@ -17,8 +18,8 @@ const maxRemembered = 100_000
 // else that it depends on.
 func (c *Client) Key(parts ...string) store.CacheKey {
 	who := c.opts.BaseURL
-	if bot := c.Bot(); bot != nil {
-		who = bot.Options().BotID
+	if c.conversation != nil {
+		who = c.conversation.Conversation()
 	}
 	hash := sha256.New()
 	for _, part := range append([]string{c.opts.Name, c.opts.Model, who}, parts...) {
@@ -36,12 +37,14 @@ func (c *Client) Remember(ctx context.Context, key store.CacheKey, ask func() ([
 		return nil, err
 	}
 	defer done()
-	if answer, found, err := c.Recall(key); found && c.opts.Estimate && answer == nil {
+	answer, found, err := c.Recall(key)
+	if found && c.opts.Estimate && answer == nil { // an earlier record's call was counted
 		return nil, ErrEstimated
-	} else if found || err != nil {
+	}
+	if found || err != nil {
 		return answer, err
 	}
-	answer, err := ask()
+	answer, err = ask()
 	if err == nil || errors.Is(err, ErrEstimated) {
 		c.keep(key, answer)
 	}
@@ -60,7 +63,10 @@ func (c *Client) Recall(key store.CacheKey) (answer []byte, found bool, err erro
 
 // Strike notes a failure under key, and Strikes counts them. Both do their best:
 // a count that is lost costs only another attempt.
-func (c *Client) Strike(key store.CacheKey) { c.keep(key, []byte{byte(min(c.Strikes(key)+1, 255))}) }
+func (c *Client) Strike(key store.CacheKey) {
+	count := min(c.Strikes(key)+1, math.MaxUint8)
+	c.keep(key, []byte{byte(count)})
+}
 
 // Strikes returns how often Strike was called with key.
 func (c *Client) Strikes(key store.CacheKey) int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -11,7 +12,6 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/model"
-	"github.com/judge/judge/lib/model/grokbot"
 )
 
 const (
@@ -19,18 +19,29 @@ const (
 	firstBackoff = 500 * time.Millisecond
 )
 
+// A conversation is a model that is a chat rather than an API. It queues and
+// times its own calls, and a failed call is never repeated, because its message
+// may have arrived.
+type conversation interface {
+	model.Model
+	io.Closer
+	// Conversation names the chat, which decides who answers.
+	Conversation() string
+}
+
 // A Client is a model with its policies. It is safe for concurrent use.
 type Client struct {
 	opts          Options
 	model         model.Model
+	conversation  conversation // the same model, if it is one
 	slots         chan struct{}
 	reads, writes leases
 	gate          gate
-	tasks         sync.RWMutex // read-locked by each call to a Bot
+	tasks         sync.RWMutex // read-locked by each call in a conversation
 
 	mu     sync.Mutex // guards what follows
 	stats  Stats
-	day    string // that spent counts, under a daily cap with no store
+	day    string // the day on which spent was counted, under a daily cap with no store
 	spent  int
 	busy   map[store.CacheKey]chan struct{}
 	memory map[store.CacheKey][]byte
@@ -42,11 +53,16 @@ func newClient(m model.Model, o Options) *Client {
 		o.Now = time.Now
 	}
 	c := &Client{
-		opts: o, model: m, slots: make(chan struct{}, o.Jobs),
-		busy: map[store.CacheKey]chan struct{}{}, memory: map[store.CacheKey][]byte{},
+		opts:   o,
+		model:  m,
+		slots:  make(chan struct{}, o.Jobs),
+		busy:   map[store.CacheKey]chan struct{}{},
+		memory: map[store.CacheKey][]byte{},
 	}
+	c.conversation, _ = m.(conversation)
 	c.gate.reopens = o.Daily != ""
-	c.reads.run, c.writes.run = o.Store.View, o.Store.Update
+	c.reads.run = o.Store.View
+	c.writes.run = o.Store.Update
 	return c
 }
 
@@ -57,22 +73,18 @@ func (c *Client) Settings() config.Backend { return c.opts.Backend }
 // each also spends time at the cache.
 func (c *Client) Workers() int { return 2*c.opts.Jobs - 1 }
 
-// Bot returns the model if it is a Grok Bot, and otherwise nil.
-func (c *Client) Bot() *grokbot.Bot {
-	bot, _ := c.model.(*grokbot.Bot)
-	return bot
-}
+// Model returns the backend itself, for what only that kind of backend can do.
+func (c *Client) Model() model.Model { return c.model }
 
-// Close ends a Bot's server. It waits for calls in progress, since a run that
-// ends early, as under `| head`, must not leave the Bot blocked.
+// Close ends a conversation. It waits for calls in progress, since a run that
+// ends early, as under `| head`, must not leave a message unanswered.
 func (c *Client) Close() error {
-	bot := c.Bot()
-	if bot == nil {
+	if c.conversation == nil {
 		return nil
 	}
 	c.tasks.Lock()
 	defer c.tasks.Unlock()
-	return bot.Close()
+	return c.conversation.Close()
 }
 
 // An Outcome is the last reply, and what it took to get it.
@@ -89,7 +101,7 @@ func (c *Client) Call(ctx context.Context, r model.Request) (Outcome, error) {
 	if c.opts.Estimate {
 		return Outcome{}, c.estimate(r)
 	}
-	if c.opts.Name == GrokBot { // it queues under its own deadline, and is never asked twice
+	if c.conversation != nil {
 		c.tasks.RLock()
 		defer c.tasks.RUnlock()
 		reply, err := c.attempt(ctx, r)
@@ -102,12 +114,12 @@ func (c *Client) Call(ctx context.Context, r model.Request) (Outcome, error) {
 	case <-ctx.Done():
 		return Outcome{}, ctx.Err()
 	}
-	out, err := c.persist(ctx, r)
+	out, err := c.callWithRetries(ctx, r)
 	c.gate.record(err)
 	return out, err
 }
 
-func (c *Client) persist(ctx context.Context, r model.Request) (Outcome, error) {
+func (c *Client) callWithRetries(ctx context.Context, r model.Request) (Outcome, error) {
 	out := Outcome{Total: &model.Usage{}}
 	for {
 		var err error
@@ -122,7 +134,8 @@ func (c *Client) persist(ctx context.Context, r model.Request) (Outcome, error) 
 		case isBadReply(failure) && out.Repairs == 0:
 			// The fault names only our own schema. The reply is not shown, as it
 			// could carry the input's words into the instructions.
-			r.Instructions += "\nAn earlier attempt failed: " + failure.Error() + ". Reply with the JSON object alone, and keep it short.\n"
+			r.Instructions += "\nAn earlier attempt failed: " + failure.Error() +
+				". Reply with the JSON object alone, and keep it short.\n"
 			out.Repairs++
 		case isWorthRetrying(failure, out.Retries):
 			c.gate.hold(failure.RetryAfter)
@@ -143,8 +156,10 @@ func isBadReply(e *model.Error) bool {
 
 // isWorthRetrying gives a timeout only one more chance, since each costs minutes.
 func isWorthRetrying(e *model.Error, retries int) bool {
-	return e.Code == model.Unavailable && retries < maxRetries && e.RetryAfter <= longestHold ||
-		e.Code == model.Timeout && retries == 0
+	if e.Code == model.Timeout {
+		return retries == 0
+	}
+	return e.Code == model.Unavailable && retries < maxRetries && e.RetryAfter <= longestHold
 }
 
 // attempt makes one call, if the gate and the budget allow it.
@@ -158,17 +173,38 @@ func (c *Client) attempt(ctx context.Context, r model.Request) (model.Reply, err
 	if c.opts.Drain {
 		ctx = context.WithoutCancel(ctx)
 	}
-	if c.opts.Name != GrokBot {
+	if c.conversation == nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, cmp.Or(time.Duration(c.opts.Timeout), defaultTimeout))
 		defer cancel()
 	}
 	reply, err := c.model.Complete(ctx, r)
+	err = nameFlags(err)
 	c.count(reply.Usage)
 	if model.CodeOf(err) == model.Denied {
 		c.gate.halt(err)
 	}
 	return reply, err
+}
+
+// flagRemedies say the backends' remedies with the flags that every command has.
+var flagRemedies = map[model.Remedy]model.Remedy{
+	model.CheckURL:         "check --base-url",
+	model.CheckModel:       "check --model",
+	model.CheckModelAndURL: "check --model and --base-url",
+	model.UseFinalURL:      "give the final address as --base-url",
+	model.CallLessOften:    "lower --jobs",
+	model.InstallClaude:    "install Claude Code and log in, or choose another --backend",
+}
+
+func nameFlags(err error) error {
+	failure, ok := errors.AsType[*model.Error](err)
+	if !ok || flagRemedies[failure.Remedy] == "" {
+		return err
+	}
+	reworded := *failure
+	reworded.Remedy = flagRemedies[failure.Remedy]
+	return &reworded
 }
 
 func add(a, b *model.Usage) *model.Usage {

@@ -229,3 +229,14 @@ func TestOpenExplainsBadSettings(t *testing.T) {
 		t.Errorf("another backend inherited %+v", b)
 	}
 }
+
+func TestRemediesNameTheFlags(t *testing.T) {
+	m := &scripted{fail: func(int64) error {
+		return &model.Error{Code: model.Denied, Err: errors.New("no such model"), Remedy: model.CheckModelAndURL}
+	}}
+	_, err := clientOf(m, config.Unlimited, Options{}).Call(t.Context(), model.Request{})
+	const want = "no such model; check --model and --base-url"
+	if model.CodeOf(err) != model.Denied || err.Error() != want {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}

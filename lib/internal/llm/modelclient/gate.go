@@ -39,13 +39,15 @@ func (e haltError) Unwrap() error { return e.error }
 // Halted reports whether err is about the run and not about one record: a call
 // that was not even made.
 func Halted(err error) bool {
-	return errors.As(err, new(haltError)) || model.CodeOf(err) == model.OverBudget || model.CodeOf(err) == model.Pending
+	code := model.CodeOf(err)
+	return errors.As(err, new(haltError)) || code == model.OverBudget || code == model.Pending
 }
 
 func (g *gate) pass(ctx context.Context) error {
 	for ctx.Err() == nil {
 		g.mu.Lock()
-		wait, cause := time.Until(g.until), g.cause
+		wait := time.Until(g.until)
+		cause := g.cause
 		g.mu.Unlock()
 		switch {
 		case wait <= 0:
@@ -62,7 +64,8 @@ func (g *gate) shut(d time.Duration, cause error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if until := time.Now().Add(d); until.After(g.until) {
-		g.until, g.cause = until, cause
+		g.until = until
+		g.cause = cause
 	}
 }
 
@@ -86,7 +89,9 @@ func (g *gate) record(err error) {
 	failure, _ := errors.AsType[*model.Error](err)
 	down := failure != nil && (failure.Code == model.Unavailable || failure.Code == model.Timeout)
 	g.mu.Lock()
-	if g.failures++; !down {
+	if down {
+		g.failures++
+	} else {
 		g.failures = 0
 	}
 	failures := g.failures

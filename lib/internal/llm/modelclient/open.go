@@ -37,11 +37,13 @@ const (
 func Names() []string { return []string{ClaudeCLI, Anthropic, OpenAI, XAI, GrokBot} }
 
 const (
-	defaultXAIModel = "grok-4.7"
-	defaultXAIURL   = "https://api.x.ai/v1"
-	defaultMaxCalls = 1000
-	defaultTimeout  = 2 * time.Minute
-	maxJobs         = 256
+	defaultXAIModel   = "grok-4.7"
+	defaultXAIURL     = "https://api.x.ai/v1"
+	defaultMaxCalls   = 1000
+	defaultTimeout    = 2 * time.Minute
+	defaultJobs       = 8
+	defaultClaudeJobs = 2 // each is a whole process
+	maxJobs           = 256
 )
 
 // Options are a backend's settings and the circumstances of a run.
@@ -88,29 +90,38 @@ func Open(o Options) (*Client, error) {
 // WithDefaults checks the settings and fills in what they leave out, except
 // for the key.
 func WithDefaults(b config.Backend) (config.Backend, error) {
-	jobs, limit := 8, config.Limit(defaultMaxCalls)
+	jobs := defaultJobs
+	limit := config.Limit(defaultMaxCalls)
 	switch b.Name {
 	case ClaudeCLI:
-		b.Model, jobs = cmp.Or(b.Model, claudecli.DefaultModel), 2
+		b.Model = cmp.Or(b.Model, claudecli.DefaultModel)
+		jobs = defaultClaudeJobs
 	case Anthropic:
-		b.Model, b.BaseURL = cmp.Or(b.Model, anthropic.DefaultModel), cmp.Or(b.URL(), anthropic.DefaultURL)
+		b.Model = cmp.Or(b.Model, anthropic.DefaultModel)
+		b.BaseURL = cmp.Or(b.URL(), anthropic.DefaultURL)
 	case OpenAI:
 		b.BaseURL = cmp.Or(b.URL(), openai.DefaultURL)
 	case XAI:
-		b.Model, b.BaseURL = cmp.Or(b.Model, defaultXAIModel), cmp.Or(b.BaseURL, defaultXAIURL)
+		b.Model = cmp.Or(b.Model, defaultXAIModel)
+		b.BaseURL = cmp.Or(b.BaseURL, defaultXAIURL)
 	case GrokBot:
-		b.Model, b.Jobs, limit = grokbot.Name, 1, config.Unlimited // a Bot does one task at a time
+		b.Model = grokbot.Name
+		b.Jobs = 1 // a Bot does one task at a time
+		limit = config.Unlimited
 	case "ollama", "llama.cpp", "llama", "vllm":
-		return b, fmt.Errorf("for %s use --backend openai with its address, such as --base-url http://127.0.0.1:11434/v1", b.Name)
+		return b, fmt.Errorf(
+			"for %s use --backend openai with its address, such as --base-url http://127.0.0.1:11434/v1", b.Name)
 	default:
 		return b, fmt.Errorf("no backend %q; %s", b.Name, suggest.Hint(b.Name, Names()))
 	}
-	b.Jobs, b.MaxCalls = cmp.Or(b.Jobs, jobs), cmp.Or(b.MaxCalls, &limit)
+	b.Jobs = cmp.Or(b.Jobs, jobs)
+	b.MaxCalls = cmp.Or(b.MaxCalls, &limit)
 	return b, check(b)
 }
 
 func check(b config.Backend) error {
 	base, err := url.Parse(b.BaseURL)
+	isWebAddress := err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https")
 	switch {
 	case b.Jobs < 1 || b.Jobs > maxJobs:
 		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
@@ -120,7 +131,7 @@ func check(b config.Backend) error {
 		return nil
 	case b.Name == ClaudeCLI || b.Name == GrokBot:
 		return fmt.Errorf("the %s backend runs a program and has no use for --base-url", b.Name)
-	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
+	case !isWebAddress:
 		return errors.New("--base-url must look like http://127.0.0.1:11434/v1")
 	case b.Model == "" && !isLoopback(b.BaseURL):
 		return errors.New("the openai backend needs --model; for a server of your own, also --base-url")
@@ -142,7 +153,12 @@ func connect(b config.Backend) (model.Model, error) {
 	if b.Name == Anthropic {
 		return anthropic.New(anthropic.Options{APIKey: key, Model: b.Model, BaseURL: b.BaseURL}), nil
 	}
-	return openai.New(openai.Options{BaseURL: b.BaseURL, APIKey: key, Model: cmp.Or(b.Model, "default"), TokenField: b.TokenField})
+	return openai.New(openai.Options{
+		BaseURL:    b.BaseURL,
+		APIKey:     key,
+		Model:      cmp.Or(b.Model, "default"),
+		TokenField: b.TokenField,
+	})
 }
 
 func apiKey(b config.Backend) (string, error) {
@@ -155,8 +171,10 @@ func apiKey(b config.Backend) (string, error) {
 	}
 	variable := strings.ToUpper(b.Name) + "_API_KEY"
 	key := strings.TrimSpace(os.Getenv(variable))
-	if key == "" && (b.Name != OpenAI || !isLoopback(b.BaseURL)) {
-		return "", fmt.Errorf("the %s backend needs a key: set %s, or api_key_env or api_key_file in the config", b.Name, variable)
+	localServer := b.Name == OpenAI && isLoopback(b.BaseURL)
+	if key == "" && !localServer {
+		return "", fmt.Errorf(
+			"the %s backend needs a key: set %s, or api_key_env or api_key_file in the config", b.Name, variable)
 	}
 	return key, checkKey(variable, key)
 }

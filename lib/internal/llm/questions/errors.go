@@ -52,7 +52,8 @@ func Explain(err error, taskID string) *Error {
 	}
 	switch model.CodeOf(err) {
 	case model.Pending:
-		e.Code, e.TaskID = PendingTask, "" // this batch never became a task
+		e.Code = PendingTask // this batch never became a task
+		e.TaskID = ""
 	case model.OverBudget:
 		e.Code = BudgetSpent
 	case model.TooLarge:

@@ -82,23 +82,31 @@ func (s *Service) EvaluateAs(ctx context.Context, request []byte, defaultModel s
 	client, err := s.Client()
 	if !s.accepts(req.Model, client) {
 		return Response{}, &Error{Code: UnsupportedModel, Err: errors.New(
-			`model: must be "grok-bot", "jev-…" or the model that is set up, all of which mean that one; choose another with --backend and --model`)}
+			`model: must be "grok-bot", "jev-…" or the model that is set up, all of which mean that one; ` +
+				`choose another with --backend and --model`)}
 	}
 	if err != nil {
 		return Response{}, err
 	}
 	var out modelclient.Outcome
-	answers, err := req.Questions.Ask(ctx, model.Func(func(ctx context.Context, r model.Request) (_ model.Reply, err error) {
+	call := func(ctx context.Context, r model.Request) (model.Reply, error) {
+		var err error
 		out, err = client.Call(ctx, r)
 		return out.Reply, err
-	}), req.State)
+	}
+	answers, err := req.Questions.Ask(ctx, model.Func(call), req.State)
 	if err != nil {
 		return Response{}, Explain(err, out.TaskID)
 	}
 	elapsed := time.Since(start).Seconds()
 	return Response{
-		Model: out.Model, Answers: answers, Usage: usageOf(out, elapsed), Backend: wireName(client.Settings().Name),
-		RequestedModel: req.Model, Semantics: Semantics, TaskID: cmp.Or(out.TaskID, randomid.Task()),
+		Model:          out.Model,
+		Answers:        answers,
+		Usage:          usageOf(out, elapsed),
+		Backend:        wireName(client.Settings().Name),
+		RequestedModel: req.Model,
+		Semantics:      Semantics,
+		TaskID:         cmp.Or(out.TaskID, randomid.Task()),
 		ElapsedSeconds: math.Round(elapsed*1000) / 1000,
 	}, nil
 }
@@ -116,10 +124,12 @@ func (s *Service) accepts(name string, client *modelclient.Client) bool {
 func usageOf(out modelclient.Outcome, latency float64) Usage {
 	u := Usage{Retries: out.Retries, Repairs: out.Repairs, Latency: latency}
 	if last := out.Usage; last != nil {
-		u.InputTokens, u.OutputTokens = &last.InputTokens, &last.OutputTokens
+		u.InputTokens = &last.InputTokens
+		u.OutputTokens = &last.OutputTokens
 	}
 	if all := out.Total; all != nil {
-		u.InputTokensTotal, u.OutputTokensTotal = &all.InputTokens, &all.OutputTokens
+		u.InputTokensTotal = &all.InputTokens
+		u.OutputTokensTotal = &all.OutputTokens
 	}
 	return u
 }
@@ -146,9 +156,11 @@ func (s *Service) Client() (*modelclient.Client, error) {
 	var bridge modelclient.Bridge
 	if opts.Name == modelclient.GrokBot {
 		var err error
-		if bridge, err = modelclient.ReadBridge(); s.opts.Name == "" && errors.Is(err, modelclient.ErrNoBot) {
+		bridge, err = modelclient.ReadBridge()
+		if s.opts.Name == "" && errors.Is(err, modelclient.ErrNoBot) {
 			return nil, &Error{Code: NotConfigured, Err: errNoBackend}
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, &Error{Code: NotConfigured, Err: err}
 		}
 	}
@@ -165,7 +177,8 @@ func (s *Service) Client() (*modelclient.Client, error) {
 		if s.client != nil {
 			s.retired = append(s.retired, s.client) // it may still be waiting for a reply
 		}
-		s.client, s.bridge = client, bridge
+		s.client = client
+		s.bridge = bridge
 	}
 	return s.client, nil
 }
@@ -179,6 +192,8 @@ func (s *Service) Close() (err error) {
 			err = errors.Join(err, client.Close())
 		}
 	}
-	s.client, s.retired, s.closed = nil, nil, true
+	s.client = nil
+	s.retired = nil
+	s.closed = true
 	return err
 }

@@ -44,13 +44,19 @@ func (s *Service) Status() Status {
 		return status
 	}
 	settings := client.Settings()
-	status.Configured, status.Model, status.SendsTo = true, settings.Model, settings.Destination()
-	if bot := client.Bot(); bot != nil {
+	status.Configured = true
+	status.Model = settings.Model
+	status.SendsTo = settings.Destination()
+	if bot, ok := client.Model().(*grokbot.Bot); ok {
 		receipt, err := bot.Pending()
 		if err == nil && receipt != nil && receipt.Damaged {
 			err = errors.New("the Bot's receipt is damaged; once the Bot is idle, run `judge-grok abandon`")
 		}
-		status.BotStatus = &BotStatus{BotID: bot.Options().BotID, TimeoutSeconds: bot.Options().Timeout.Seconds(), Pending: receipt}
+		status.BotStatus = &BotStatus{
+			BotID:          bot.Options().BotID,
+			TimeoutSeconds: bot.Options().Timeout.Seconds(),
+			Pending:        receipt,
+		}
 		if err != nil {
 			status.Problem = err.Error()
 		}

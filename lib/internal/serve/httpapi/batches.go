@@ -39,7 +39,7 @@ type digest [sha256.Size]byte
 type batch struct {
 	key      digest
 	done     chan struct{}
-	response []byte // as JSON, since an questions.Response holds on to its whole request
+	response []byte // as JSON, since a questions.Response holds on to its whole request
 	err      error
 	endedAt  time.Time
 }
@@ -49,7 +49,8 @@ func newBatches(service *questions.Service) *batches {
 }
 
 func (bs *batches) answer(ctx context.Context, project string, body []byte, isRetry bool) ([]byte, error) {
-	b, err := bs.find(context.WithoutCancel(ctx), sha256.Sum256(slices.Concat([]byte(project), []byte{0}, body)), body, isRetry)
+	key := sha256.Sum256(slices.Concat([]byte(project), []byte{0}, body))
+	b, err := bs.find(context.WithoutCancel(ctx), key, body, isRetry)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,8 @@ func (bs *batches) find(ctx context.Context, key digest, body []byte, isRetry bo
 		defer bs.mu.Unlock()
 		bs.active--
 		bs.kept += len(b.response)
-		b.endedAt, bs.ended = bs.now(), append(bs.ended, b)
+		b.endedAt = bs.now()
+		bs.ended = append(bs.ended, b)
 	})
 	return b, nil
 }
@@ -96,11 +98,18 @@ func (bs *batches) evaluate(ctx context.Context, body []byte) ([]byte, error) {
 }
 
 func (bs *batches) forgetOld() {
-	for len(bs.ended) > maxKept || bs.kept > maxKeptBytes || len(bs.ended) > 0 && bs.now().Sub(bs.ended[0].endedAt) > keepFor {
-		if oldest := bs.ended[0]; bs.latest[oldest.key] == oldest {
+	for len(bs.ended) > 0 {
+		oldest := bs.ended[0]
+		overLimit := len(bs.ended) > maxKept || bs.kept > maxKeptBytes
+		expired := bs.now().Sub(oldest.endedAt) > keepFor
+		if !overLimit && !expired {
+			return
+		}
+		if bs.latest[oldest.key] == oldest {
 			delete(bs.latest, oldest.key)
 		}
-		bs.kept -= len(bs.ended[0].response)
-		bs.ended[0], bs.ended = nil, bs.ended[1:]
+		bs.kept -= len(oldest.response)
+		bs.ended[0] = nil // or the slice's array would keep it alive
+		bs.ended = bs.ended[1:]
 	}
 }

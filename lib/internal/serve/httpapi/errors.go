@@ -61,7 +61,9 @@ func (s *server) refuse(c call, err error) {
 		return // the client has left
 	}
 	status := statusOf(e.Code)
-	if s.Log != nil && (status >= http.StatusInternalServerError || e.Code == questions.PendingTask || e.Code == questions.BudgetSpent) {
+	needsOperator := status >= http.StatusInternalServerError ||
+		e.Code == questions.PendingTask || e.Code == questions.BudgetSpent
+	if s.Log != nil && needsOperator {
 		s.Log(c.id, e)
 	}
 	type detail struct {
@@ -73,5 +75,10 @@ func (s *server) refuse(c call, err error) {
 		RequestID   string `json:"request_id"`
 		BatchStatus string `json:"batch_status"`
 		TaskID      string `json:"task_id,omitempty"`
-	}{detail{e.Code, e.Error()}, c.id, questions.Unprocessed, e.TaskID})
+	}{
+		Error:       detail{Code: e.Code, Message: e.Error()},
+		RequestID:   c.id,
+		BatchStatus: questions.Unprocessed,
+		TaskID:      e.TaskID,
+	})
 }

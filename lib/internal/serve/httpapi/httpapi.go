@@ -3,19 +3,27 @@
 package httpapi
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"mime"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/randomid"
 	"github.com/judge/judge/lib/internal/serve/webserver"
+	"github.com/judge/judge/lib/question"
 )
 
 //go:embed openapi.json
@@ -66,7 +74,7 @@ func (s *server) route(path string) route {
 	case "/health":
 		return route{method: http.MethodGet, open: true, handle: s.health}
 	case "/openapi.json":
-		return route{method: http.MethodGet, open: true, handle: func(c call) error { return reply(c, http.StatusOK, json.RawMessage(openAPI)) }}
+		return route{method: http.MethodGet, open: true, handle: describe}
 	}
 	return route{}
 }
@@ -93,7 +101,8 @@ func (s *server) admit(c call, route route) error {
 	case webserver.FromPage(c.r):
 		return problem(forbidden, "requests from web pages are not accepted")
 	case route.handle == nil:
-		return problem(notFound, "no such route; questions go to POST /v1/systemone, and a client's base URL has no /v1")
+		return problem(notFound,
+			"no such route; questions go to POST /v1/systemone, and a client's base URL has no /v1")
 	case c.r.Method != route.method:
 		c.w.Header().Set("Allow", route.method)
 		return problem(wrongMethod, "this route takes "+route.method)
@@ -105,9 +114,8 @@ func (s *server) admit(c call, route route) error {
 }
 
 func (s *server) evaluate(c call) error {
-	const projectCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:-"
 	project := c.r.Header.Get("X-Project-Id")
-	if len(c.r.Header.Values("X-Project-Id")) > 0 && (project == "" || len(project) > 128 || strings.Trim(project, projectCharacters) != "") {
+	if len(c.r.Header.Values("X-Project-Id")) > 0 && !isProjectID(project) {
 		return problem(badProject, "X-Project-Id must be 1 to 128 letters, digits or _.:-")
 	}
 	// A page can post a form or plain text without the browser asking first.
@@ -119,7 +127,8 @@ func (s *server) evaluate(c call) error {
 		return err
 	}
 	retries := c.r.Header.Get("X-Typesafe-Retry-Count")
-	response, err := s.batches.answer(c.r.Context(), project, body, retries != "" && retries != "0")
+	isRetry := retries != "" && retries != "0"
+	response, err := s.batches.answer(c.r.Context(), project, body, isRetry)
 	if err != nil {
 		return err
 	}
@@ -130,6 +139,14 @@ func (s *server) evaluate(c call) error {
 	return reply(c, http.StatusOK, json.RawMessage(response))
 }
 
+func isProjectID(s string) bool {
+	const longest = 128
+	const characters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:-"
+	return s != "" && len(s) <= longest && strings.Trim(s, characters) == ""
+}
+
+func describe(c call) error { return reply(c, http.StatusOK, json.RawMessage(openAPI)) }
+
 func (s *server) models(c call) error {
 	type card struct {
 		Name        string `json:"name"`
@@ -137,10 +154,14 @@ func (s *server) models(c call) error {
 		ReleaseDate string `json:"release_date"`
 	}
 	const bridgeRelease = "2026-10-16" // when these two names appeared
-	about := "An alias for this server's backend, " + s.Service.Status().Backend + ". Its probabilities are uncalibrated estimates."
+	about := "An alias for this server's backend, " + s.Service.Status().Backend +
+		". Its probabilities are uncalibrated estimates."
 	return reply(c, http.StatusOK, struct {
 		Models []card `json:"models"`
-	}{[]card{{"grok-bot", about, bridgeRelease}, {"jev-latest", about, bridgeRelease}}})
+	}{Models: []card{
+		{Name: "grok-bot", Description: about, ReleaseDate: bridgeRelease},
+		{Name: "jev-latest", Description: about, ReleaseDate: bridgeRelease},
+	}})
 }
 
 func (s *server) health(c call) error {
@@ -149,7 +170,7 @@ func (s *server) health(c call) error {
 		Status    string `json:"status"`
 		Backend   string `json:"backend"`
 		SharedBot bool   `json:"shared_bot"`
-	}{"ok", status.Backend, status.BotStatus != nil})
+	}{Status: "ok", Backend: status.Backend, SharedBot: status.BotStatus != nil})
 }
 
 func reply[T any](c call, status int, body T) error {
@@ -162,4 +183,52 @@ func reply[T any](c call, status int, body T) error {
 	c.w.WriteHeader(status)
 	_, _ = c.w.Write(append(text, '\n')) // the client may have left
 	return nil
+}
+
+// maxWindow is the most memory that a zstd frame may ask for: the limit that
+// HTTP sets for that encoding.
+const maxWindow = 8 << 20
+
+// readBody returns the request's decoded body. The limit holds both before and
+// after decoding.
+func readBody(r *http.Request) ([]byte, error) {
+	body, err := readLimited(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	switch strings.ToLower(strings.TrimSpace(r.Header.Get("Content-Encoding"))) {
+	case "", "identity":
+		return body, nil
+	case "gzip", "x-gzip":
+		decoder, err := gzip.NewReader(bytes.NewReader(body))
+		if err != nil {
+			return nil, undecodable()
+		}
+		return readLimited(decoder)
+	case "zstd":
+		decoder, err := zstd.NewReader(
+			bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		if err != nil {
+			return nil, err
+		}
+		defer decoder.Close()
+		return readLimited(decoder)
+	}
+	return nil, problem(badEncoding, "Content-Encoding must be identity, gzip or zstd")
+}
+
+func readLimited(r io.Reader) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r, question.MaxBytes+1))
+	switch {
+	case len(body) > question.MaxBytes || errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		message := fmt.Sprintf("the request is over the limit of %d bytes; shorten the state", question.MaxBytes)
+		return nil, problem(questions.TooLarge, message)
+	case err != nil:
+		return nil, undecodable()
+	}
+	return body, nil
+}
+
+func undecodable() error {
+	return problem(questions.InvalidJSON, "the body is cut short, or is not what Content-Encoding says")
 }

@@ -20,8 +20,11 @@ import (
 // Reading has a deadline, so a client that stalls cannot hold up the end.
 func Serve(ctx context.Context, l net.Listener, h http.Handler) error {
 	server := &http.Server{
-		Handler: h, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
-		ErrorLog: log.New(io.Discard, "", 0),
+		Handler:           h,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          log.New(io.Discard, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l) }()
@@ -36,7 +39,7 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler) error {
 // IsLoopback reports whether a host name or address means this machine.
 func IsLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
 }
 
 // FromPage reports whether r comes from a web page, which can reach loopback
@@ -48,6 +51,7 @@ func FromPage(r *http.Request) bool {
 
 // SameSecret compares hashes, so that not even the length shows in its timing.
 func SameSecret(a, b string) bool {
-	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
+	x := sha256.Sum256([]byte(a))
+	y := sha256.Sum256([]byte(b))
 	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
 }

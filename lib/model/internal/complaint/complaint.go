@@ -20,5 +20,7 @@ func About(r model.Request, said string) Text {
 // that is in the request does not count, because services quote requests: a
 // bank's mail about a "credit balance" must not pass for a spent quota.
 func (t Text) Says(phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(t.said, p) && !strings.Contains(t.sent, p) })
+	return slices.ContainsFunc(phrases, func(p string) bool {
+		return strings.Contains(t.said, p) && !strings.Contains(t.sent, p)
+	})
 }

@@ -7,6 +7,12 @@ import (
 	"github.com/judge/judge/lib/model"
 )
 
+// Typical lengths of a string in an answer, with its quotes.
+const (
+	freeTextLength = 100
+	enumLength     = 20
+)
+
 // Reply returns the likely length, in UTF-16 units, of an answer that fits s
 // and is written on one line.
 func Reply(s model.Schema) int {
@@ -18,9 +24,9 @@ func Reply(s model.Schema) int {
 		}
 		return n
 	case s.Type == model.String && len(s.Enum) == 0:
-		return 100
+		return freeTextLength
 	case s.Type == model.String:
-		return 20
+		return enumLength
 	}
 	return len("0.125")
 }
@@ -28,6 +34,10 @@ func Reply(s model.Schema) int {
 // MaxTokens returns a cap on output that leaves room for thinking and for an
 // answer that fits s, yet stops a model that rambles.
 func MaxTokens(s model.Schema) int {
-	const usual, most = 4096, 64000
-	return min(max(usual, usual/2+Reply(s)), most)
+	const (
+		least       = 4096
+		forThinking = 2048
+		most        = 64000
+	)
+	return min(max(least, forThinking+Reply(s)), most)
 }

@@ -3,9 +3,13 @@
 package web
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -18,8 +22,8 @@ import (
 	"github.com/judge/judge/lib/model/internal/complaint"
 )
 
-// MaxResponse is the most that is read of any response.
-const MaxResponse = 16 << 20
+// maxResponse is the most that is read of any response.
+const maxResponse = 16 << 20
 
 // Client returns a client that keeps a connection for each parallel call, and
 // follows no redirect, which would carry the key and the text somewhere else.
@@ -36,8 +40,47 @@ func Client() *http.Client {
 	}
 }
 
-// Unreachable explains a request that got no whole response.
-func Unreachable(ctx context.Context, err error) error {
+// Post sends body, which is the wire form of r, as JSON. It returns the body of
+// a successful response.
+func Post[Body any](
+	ctx context.Context, client *http.Client, endpoint string, header http.Header, r model.Request, body Body,
+) ([]byte, error) {
+	sent, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, bytes.NewReader(sent))
+	if err != nil {
+		return nil, unreachable(ctx, err)
+	}
+	maps.Copy(req.Header, header)
+	req.Header.Set("Content-Type", "application/json")
+	res, err := client.Do(req)
+	if err != nil {
+		return nil, unreachable(ctx, err)
+	}
+	defer res.Body.Close()
+	received, err := io.ReadAll(io.LimitReader(res.Body, maxResponse))
+	if res.StatusCode != http.StatusOK { // the status says enough, even if the body is cut short
+		return nil, Failure(r, res.StatusCode, res.Header, received)
+	}
+	if err != nil {
+		return nil, unreachable(ctx, err)
+	}
+	return received, nil
+}
+
+// WrongAPI is the error for a successful response that is not the kind expected.
+func WrongAPI(expected string) error {
+	return &model.Error{
+		Code:   model.Unavailable,
+		Err:    fmt.Errorf("the server's response is not %s", expected),
+		Remedy: model.CheckURL,
+	}
+}
+
+// unreachable explains a request that got no whole response.
+func unreachable(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
@@ -53,41 +96,52 @@ func Unreachable(ctx context.Context, err error) error {
 // Failure explains an unsuccessful response to r. Servers quote keys and prompts
 // in their messages, so the body is searched for known causes but never repeated.
 func Failure(r model.Request, status int, header http.Header, body []byte) error {
-	code, advice := diagnose(status, complaint.About(r, string(body)))
-	return &model.Error{
-		Code:       code,
-		Err:        fmt.Errorf("the model's server answered %d%s: %s", status, label(body), advice),
-		RetryAfter: transport.RetryAfter(header.Get("Retry-After")),
-	}
+	failure := diagnose(status, complaint.About(r, string(body)))
+	failure.Err = fmt.Errorf("the model's server answered %d%s: %w", status, label(body), failure.Err)
+	failure.RetryAfter = transport.RetryAfter(header.Get("Retry-After"))
+	return failure
 }
 
-func diagnose(status int, body complaint.Text) (model.Code, string) {
-	switch {
-	case status >= 500 || status == http.StatusRequestTimeout:
-		return model.Unavailable, "it is failing or overloaded; try again later"
-	case status == http.StatusPaymentRequired || body.Says("insufficient_quota", "spend_limit_reached", "credit balance", "spending limit"):
-		return model.Denied, "the quota is spent; add credit or raise the limit"
-	case status == http.StatusTooManyRequests:
-		return model.Unavailable, "too many requests; lower --jobs"
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || body.Says("incorrect api key", "api key not valid"):
-		return model.Denied, "the key is wrong or may not use this model; check it"
-	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || body.Says("model_not_found", "model not found"):
-		return model.Denied, "no such model or address; check --model and --base-url"
-	case status < 400:
-		return model.Denied, "it redirects; give the final address as --base-url"
-	case status == http.StatusRequestEntityTooLarge || body.Says("context_length", "context_size", "context length", "prompt is too long"):
-		return model.TooLarge, "the input is too long for this model; shorten it or give the model more context"
-	case body.Says("max_completion_tokens"):
-		return model.Rejected, `it wants another name for the token limit; set "token_field" in the config`
+func diagnose(status int, body complaint.Text) *model.Error {
+	failure := func(code model.Code, cause string, remedy model.Remedy) *model.Error {
+		return &model.Error{Code: code, Err: errors.New(cause), Remedy: remedy}
 	}
-	return model.Rejected, "it rejects the request; check that the model supports JSON-schema output"
+	quotaSpent := status == http.StatusPaymentRequired ||
+		body.Says("insufficient_quota", "spend_limit_reached", "credit balance", "spending limit")
+	badKey := status == http.StatusUnauthorized || status == http.StatusForbidden ||
+		body.Says("incorrect api key", "api key not valid")
+	notFound := status == http.StatusNotFound || status == http.StatusMethodNotAllowed ||
+		body.Says("model_not_found", "model not found")
+	tooLong := status == http.StatusRequestEntityTooLarge ||
+		body.Says("context_length", "context_size", "context length", "prompt is too long")
+	switch {
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
+		return failure(model.Unavailable, "it is failing or overloaded; try again later", "")
+	case quotaSpent:
+		return failure(model.Denied, "the quota is spent; add credit or raise the limit", "")
+	case status == http.StatusTooManyRequests:
+		return failure(model.Unavailable, "too many requests", model.CallLessOften)
+	case badKey:
+		return failure(model.Denied, "the key is wrong or may not use this model; check it", "")
+	case notFound:
+		return failure(model.Denied, "no such model or address", model.CheckModelAndURL)
+	case status < http.StatusBadRequest:
+		return failure(model.Denied, "it redirects", model.UseFinalURL)
+	case tooLong:
+		return failure(model.TooLarge,
+			"the input is too long for this model; shorten it or give the model more context", "")
+	case body.Says("max_completion_tokens"):
+		return failure(model.Rejected, `it wants another name for the token limit; set "token_field" in the config`, "")
+	}
+	return failure(model.Rejected, "it rejects the request; check that the model supports JSON-schema output", "")
 }
 
 // label returns the error's machine-readable name, if it looks like one.
 func label(body []byte) string {
+	const longestName = 48
 	for _, path := range [...]string{"error.details.error_code", "error.code", "error.type"} {
 		name := gjson.GetBytes(body, path).Str
-		if name != "" && len(name) <= 48 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") == "" {
+		if name != "" && len(name) <= longestName && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") == "" {
 			return " (" + name + ")"
 		}
 	}

@@ -22,7 +22,7 @@ func TestFailure(t *testing.T) {
 		{400, `{"code":"Client specified an invalid argument","error":"Incorrect API key provided: secret"}`, model.Denied, "key is wrong"},
 		{400, `{"error":{"message":"Use 'max_completion_tokens' instead. secret"}}`, model.Rejected, "token_field"},
 		{400, `{"error":{"code":"sk-secret-1"}}`, model.Rejected, "answered 400:"},
-		{404, `404 page not found`, model.Denied, "--base-url"},
+		{404, `404 page not found`, model.Denied, "base URL"},
 		{307, ``, model.Denied, "redirects"},
 		{500, `{"error":{"message":"Failed to parse input: secret credit balance"}}`, model.Unavailable, "500"},
 		{529, `{"error":{"type":"overloaded_error"}}`, model.Unavailable, "overloaded"},
