@@ -108,8 +108,8 @@ func (j *Judge) nextFallback(after uint64) (m triage.Message, seq uint64, err er
 		return nil
 	})
 	dropCursor(&m) // its old position must not move the source back
-	// A record that does not say whether its time was given may have had it
-	// filled in, so a "tomorrow" in it is notified, but not put in a calendar.
+	// The first release stored no time_assumed, and its records look like those
+	// whose time was given. So a "tomorrow" is notified, but not put in a calendar.
 	m.TimeAssumed = true
 	return m, seq, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
-	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/judgeflags"
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
 )
@@ -34,12 +34,17 @@ Examples:
   judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route
   judge-classify --from nats://localhost/judge.inbox --to nats://localhost/judge.judged`,
 			Flags: slices.Concat([]cli.Flag{
-				&cli.StringFlag{Name: "source", Usage: "give the source `NAME` to messages that have none (default: default)"},
+				&cli.StringFlag{
+					Name:  "source",
+					Usage: "give the source `NAME` to messages that have none (default: default)",
+				},
 				noDBFlag(),
-			}, inputFlags(), busflags.Flags(), judging.Flags(), []cli.Flag{modelflags.Estimate()}),
-			Run: filter,
+			}, inputFlags(), busflags.Flags(), judgeflags.Flags(), []cli.Flag{modelflags.Estimate()}),
+			ReadsText: true,
+			Run:       filter,
 		},
-		Commands: []shell.Command{evalCommand(), correctCommand(), trainCommand()},
+		Commands:  []shell.Command{evalCommand(), correctCommand(), trainCommand()},
+		GCPercent: 300,
 	}
 }
 

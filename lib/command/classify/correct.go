@@ -3,10 +3,8 @@ package classify
 import (
 	"errors"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/inbox"
 )
@@ -21,21 +19,21 @@ run on, that message and its near-duplicates get this category.
 
 Example:
   judge-classify correct k3f9a noise`,
-		Flags: []cli.Flag{items.SourceFlag(), items.PresetFlag()},
-		Run:   items.Command(correct),
+		Flags: stageflags.ItemFlags(),
+		Run:   stageflags.WithItems(correct),
 	}
 }
 
-func correct(s *shell.Session, in inbox.Inbox) error {
+func correct(s *shell.Session, items stageflags.Items) error {
 	if len(s.Args) != 2 {
 		return shell.Usagef("give an item and a category: judge-classify correct k3f9a noise")
 	}
-	r, err := in.Correct(items.Ref(s, s.Args[0]), s.Args[1])
+	r, err := items.Inbox().Correct(items.Ref(s.Args[0]), s.Args[1])
 	if known, ok := errors.AsType[*inbox.Error](err); ok && known.Code == inbox.UnknownCategory {
 		return shell.Usage(err)
 	}
 	if err != nil {
 		return err
 	}
-	return view.New(s, in.Preset).Routed(&r)
+	return view.New(s, items.Preset).Routed(&r)
 }

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/judgeflags"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/service/judging"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -32,8 +35,9 @@ Examples:
 		Flags: slices.Concat([]cli.Flag{
 			shell.Switch("mistakes", "print the records that it got wrong (--stats then has the figures)"),
 			noDBFlag(),
-		}, layoutFlags(), judging.Flags()),
-		Run: eval,
+		}, layoutFlags(), judgeflags.Flags()),
+		ReadsText: true,
+		Run:       eval,
 	}
 }
 
@@ -45,49 +49,63 @@ type evaluation struct {
 	modelclient.Stats
 }
 
+type evalSettings struct {
+	stage    judging.Settings
+	input    source.Options
+	mistakes bool
+}
+
+func readEval(s *shell.Session) (set evalSettings, err error) {
+	set.input = readLayout(s)
+	set.mistakes = s.Flags.Bool("mistakes")
+	set.stage, err = readStage(s)
+	if err != nil {
+		return set, err
+	}
+	err = judgeflags.Apply(s.Flags, &set.stage.Config)
+	return set, err
+}
+
 func eval(s *shell.Session) error {
-	state, err := openState(s)
+	set, err := readEval(s)
 	if err != nil {
 		return err
 	}
-	setup, err := judging.Open(s, state, false)
-	if err != nil {
-		return err
-	}
-	defer setup.Close()
-	e, err := evaluate(s, setup)
+	e, err := evaluate(s, set)
 	if err != nil {
 		return err
 	}
 	shell.Summary(s, "", e)
 	switch {
 	case s.Text:
-		printEvaluation(s, &e, setup)
-	case !s.Flags.Bool("mistakes"):
+		printEvaluation(s, &e, set)
+	case !set.mistakes:
 		return shell.Print(s, e)
 	}
 	return nil
 }
 
-func evaluate(s *shell.Session, setup judging.Setup) (e evaluation, err error) {
-	judge, err := setup.Judge()
+func evaluate(s *shell.Session, set evalSettings) (e evaluation, err error) {
+	stage, err := openStage(set.stage)
 	if err != nil {
 		return e, err
 	}
-	input, err := openInput(s, nil)
+	defer stage.Close()
+	input, err := openInput(s, set.input)
 	if err != nil {
 		return e, err
 	}
 	defer input.Close()
 
-	preset, mistakes := setup.Options.Preset, s.Flags.Bool("mistakes")
-	out, run := view.New(s, preset), tally{s: s}
+	preset := set.stage.Preset
+	out := view.New(s, preset)
+	run := tally{s: s}
 	var marks accuracy.Tally
-	err = judge.Run(s.Ctx, labelledOnly(input, preset), func(r triage.Record) error {
+	err = stage.Run(s.Ctx, labelledOnly(input, preset), func(r triage.Record) error {
 		truth, _ := truthOf(r.Raw, preset) // labelledOnly has checked it
 		run.add(&r.Verdict)
 		marks.Add(truth, r.Verdict)
-		if !mistakes || truth.Agrees(r.Verdict) {
+		if !set.mistakes || truth.Agrees(r.Verdict) {
 			return nil
 		}
 		if s.Text {
@@ -95,12 +113,62 @@ func evaluate(s *shell.Session, setup judging.Setup) (e evaluation, err error) {
 		}
 		return out.Judged(&r)
 	}, s.Out.Flush)
-	e = evaluation{Report: marks.Report(), Fallbacks: run.Fallbacks}
-	if e.InputTokens, e.OutputTokens = new(int64), new(int64); setup.Model != nil {
-		e.Stats = setup.Model.Stats()
+	e = evaluation{Report: marks.Report(), Fallbacks: run.Fallbacks, Stats: noCalls()}
+	if stage.Model != nil {
+		e.Stats = stage.Model.Stats()
 	}
 	if err == nil && e.Records == 0 {
 		err = errors.New(`nothing to measure; give records that have "text", and "label" or "action"`)
 	}
 	return e, err
+}
+
+func printEvaluation(s *shell.Session, e *evaluation, set evalSettings) {
+	line := func(label, format string, args ...any) {
+		fmt.Fprintf(s.Out, "%-20s%s\n", label, fmt.Sprintf(format, args...))
+	}
+	if set.mistakes {
+		fmt.Fprintln(s.Out)
+	}
+	fmt.Fprintf(s.Out, "%d records, of which %d need action\n\n", e.Records, e.Actions)
+	line("", "%s", s.Style.Paint(shell.Dim, "precision  recall     F1"))
+	line("verdicts", "%9.3f  %6.3f  %5.3f", e.Precision, e.Recall, e.F1)
+	line("always action", "%9.3f  %6.3f  %5.3f\n", e.Baseline.Precision, e.Baseline.Recall, e.Baseline.F1)
+	line("false alerts", "%d", e.FalseAlerts)
+	line("missed", "%d", e.Missed)
+	line("silently dismissed", "%.1f%% of actions", 100*e.SilentlyDismissed)
+	line("unsure", "%.1f%% of records", 100*e.Unsure)
+	if e.RightCategory != nil {
+		line("right category", "%.1f%%", 100**e.RightCategory)
+	}
+	if set.stage.Backend().SendsText {
+		line("model", "%s", e.Stats)
+		line("fallbacks", "%d", e.Fallbacks)
+	}
+	fmt.Fprintln(s.Out)
+	printConfusion(s, e.Confusion, set.stage.Preset.Names())
+}
+
+// printConfusion has a row for each truth and a column for each verdict.
+func printConfusion(s *shell.Session, counts map[string]map[string]int, categories []string) {
+	const corner = "truth \\ verdict"
+	const narrowest = 6
+	const gap = 2
+	first := len(corner)
+	for _, name := range categories {
+		first = max(first, shell.Columns(name))
+	}
+	row := func(label string, cell func(category string) string) (text string) {
+		for _, name := range categories {
+			value := cell(name)
+			text += fmt.Sprintf("%*s%s", max(shell.Columns(name), narrowest)+gap-shell.Columns(value), "", value)
+		}
+		return shell.Fit(label, first) + text
+	}
+	fmt.Fprintln(s.Out, s.Style.Paint(shell.Dim, row(corner, shell.Safe)))
+	for _, truth := range append(categories, accuracy.AnyAction, accuracy.NoAction) {
+		if verdicts := counts[truth]; verdicts != nil {
+			fmt.Fprintln(s.Out, row(truth, func(name string) string { return strconv.Itoa(verdicts[name]) }))
+		}
+	}
 }

@@ -1,127 +1,230 @@
 package classify
 
 import (
+	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
+	"fmt"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
-	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/judgeflags"
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/serve/natsio"
+	"github.com/judge/judge/lib/internal/service/judging"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
 
+// filterSettings are those of the program's main job.
+type filterSettings struct {
+	stage judging.Settings
+	input source.Options
+	ends  *natsio.Options // nil unless an end is on NATS
+	// askAgain says to start with the items that the model failed on before.
+	askAgain bool
+}
+
+// readStage reads --no-db and --preset.
+func readStage(s *shell.Session) (judging.Settings, error) {
+	read := stageflags.Read
+	if s.Flags.Bool("no-db") {
+		read = stageflags.ReadStateless
+	}
+	settings, err := read(s)
+	return judging.Settings{Settings: settings, Live: s.FixedClock}, err
+}
+
+// readFilter returns the input's options even beside an error, for cannotStart.
+func readFilter(s *shell.Session) (set filterSettings, err error) {
+	var stageErr, inputErr error
+	set.stage, stageErr = readStage(s)
+	set.input, inputErr = readInput(s, set.stage.State)
+	set.ends, err = busflags.Read(s)
+	if err != nil {
+		return set, err
+	}
+	err = cmp.Or(
+		s.Flags.Exclude("from", "resume", "follow", "ack", "since", "lines", "records-path", "estimate"),
+		s.Flags.Exclude("to", "ack", "estimate"),
+		stageErr,
+		judgeflags.Apply(s.Flags, &set.stage.Config),
+		shell.Usage(inputErr),
+	)
+	if err != nil {
+		return set, err
+	}
+	set.stage.Estimate = s.Flags.Bool("estimate")
+	if set.stage.Estimate && set.input.Follow {
+		return set, shell.Usagef("--estimate needs an input that ends; use --resume in place of --follow")
+	}
+
+	fromBus := set.ends != nil && set.ends.From != nil
+	s.Endless = fromBus || set.input.Follow
+	set.stage.Source = set.input.Source
+	set.stage.Live = set.stage.Live || s.Endless
+	set.stage.Daily = s.Endless
+	set.stage.Drain = fromBus // a worker that is stopped still publishes what it has paid for
+	// With --ack printed no judge-route follows, so the items are another pipeline's.
+	set.askAgain = resumes(set.input) && !set.input.AckPrinted
+	if set.ends != nil && set.ends.To != nil {
+		set.input.AckPrinted = true // the stream's acknowledgement moves the position
+	}
+	return set, nil
+}
+
+// messages returns what the stage is to judge.
+func (set filterSettings) messages(stage judging.Stage, input *source.Set) triage.Source {
+	if set.askAgain {
+		return stage.FallbacksFirst(input)
+	}
+	return input
+}
+
 // filter is the program's main job.
 func filter(s *shell.Session) error {
-	if s.Flags.Bool("estimate") && s.Flags.Bool("follow") {
-		return shell.Usagef("--estimate needs an input that ends; use --resume in place of --follow")
-	}
-	state, err := openState(s)
-	if err != nil {
-		return err
-	}
-	if state != nil {
+	set, err := readFilter(s)
+	if state := set.stage.State; state != nil {
 		defer state.Close()
 	}
-	if busflags.Given(s) {
-		return work(s, state)
-	}
-	setup, judge, err := openJudge(s, state, s.Fail)
 	if err != nil {
-		return cannotStart(s, state, err)
+		return cannotStart(s, set.input, err)
 	}
-	defer setup.Close()
-	input, err := openInput(s, state)
+	if set.ends != nil {
+		return work(s, set)
+	}
+	stage, err := openStage(set.stage)
 	if err != nil {
-		return cannotStart(s, state, err)
+		return cannotStart(s, set.input, err)
+	}
+	defer stage.Close()
+	input, err := openInput(s, set.input)
+	if err != nil {
+		return cannotStart(s, set.input, err)
 	}
 	defer input.Close()
 
-	src := fallbacksFirst(s, judge, input)
-	if s.Flags.Bool("estimate") {
-		return estimate(s, setup, judge, src)
+	if set.stage.Estimate {
+		return estimate(s, set, stage, input)
 	}
-	return write(s, setup, judge, src, input)
+	return write(s, set, stage, input)
 }
 
-// openJudge sets up the stage. It starts no model yet, so an error leaves nothing
-// to close.
-func openJudge(s *shell.Session, state *store.Store, onError func(error)) (setup judging.Setup, judge *pipeline.Judge, err error) {
-	if setup, err = judging.Open(s, state, s.Flags.Bool("follow") || s.Flags.IsSet("from")); err != nil {
-		return setup, nil, err
+// openStage counts a fault in the settings as wrong usage.
+func openStage(settings judging.Settings) (judging.Stage, error) {
+	stage, err := judging.Open(settings)
+	if store.IsFault(err) {
+		return stage, err
 	}
-	if setup.Options.Source, err = sourceName(s); err != nil {
-		return setup, nil, err
-	}
-	setup.Options.OnError = onError
-	judge, err = setup.Judge()
-	return setup, judge, err
+	return stage, shell.Usage(err)
 }
 
-// write judges src to stdout, and tells input how far that has got.
-func write(s *shell.Session, setup judging.Setup, judge *pipeline.Judge, src triage.Source, input *source.Set) error {
-	out, tally, paths := view.New(s, setup.Options.Preset), tally{s: s}, watchPaths(s)
-	defer paths.warn()
-	flush := func() error {
-		if err := s.Out.Flush(); err != nil {
-			return err
-		}
-		return input.Flushed()
-	}
-	err := judge.Run(s.Ctx, src, func(r triage.Record) error {
-		tally.add(&r.Verdict)
+// write judges the input to stdout, and tells it how far that has got.
+func write(s *shell.Session, set filterSettings, stage judging.Stage, input *source.Set) error {
+	out := view.New(s, set.stage.Preset)
+	counts := tally{s: s}
+	paths := watchPaths(set.input.Layout)
+	defer paths.warn(s)
+	emit := func(r triage.Record) error {
+		counts.add(&r.Verdict)
 		paths.see(r.Raw)
 		if err := out.Judged(&r); err != nil {
 			return err
 		}
 		input.Wrote(r.Cursor)
 		return nil
-	}, flush)
+	}
+	flush := func() error {
+		if err := s.Out.Flush(); err != nil {
+			return err
+		}
+		return input.Flushed()
+	}
+	err := stage.Run(s.Ctx, set.messages(stage, input), emit, flush)
 	if flushErr := flush(); !errors.Is(err, flushErr) {
 		err = errors.Join(err, flushErr)
 	}
-	tally.summarize(setup.Model)
+	counts.summarize(stage.Model)
 	return err
 }
 
 // estimate counts the calls that a run would make. It writes no record, so no
 // position moves.
-func estimate(s *shell.Session, setup judging.Setup, judge *pipeline.Judge, src triage.Source) error {
+func estimate(s *shell.Session, set filterSettings, stage judging.Stage, input *source.Set) error {
 	records := 0
-	if err := judge.Run(s.Ctx, src, func(triage.Record) error { records++; return nil }, nil); err != nil {
+	count := func(triage.Record) error {
+		records++
+		return nil
+	}
+	if err := stage.Run(s.Ctx, set.messages(stage, input), count, nil); err != nil {
 		return err
 	}
-	if setup.Model == nil {
-		free := modelclient.Stats{InputTokens: new(int64), OutputTokens: new(int64)}
-		return modelflags.PrintEstimate(s, modelclient.Estimate{Backend: judging.Local, Records: records, Stats: free, MaxCalls: config.Unlimited})
+	if stage.Model != nil {
+		return modelflags.PrintEstimate(s, stage.Model.Estimate(records))
 	}
-	return modelflags.PrintEstimate(s, setup.Model.Estimate(records))
+	return modelflags.PrintEstimate(s, modelclient.Estimate{
+		Backend: set.stage.Backend().Name, Records: records, Stats: noCalls(), MaxCalls: config.Unlimited,
+	})
 }
 
-// openState returns nil under --no-db.
-func openState(s *shell.Session) (*store.Store, error) {
-	if s.Flags.Bool("no-db") {
-		return nil, nil
-	}
-	path, err := s.StatePath()
-	return store.New(path), err
+// noCalls is the embedded backend's use of a model. Nil tokens would mean unknown.
+func noCalls() modelclient.Stats {
+	return modelclient.Stats{InputTokens: new(int64), OutputTokens: new(int64)}
 }
 
-// sourceName returns --source, which people mistake for the input.
-func sourceName(s *shell.Session) (string, error) {
-	name := s.Flags.String("source")
-	_, err := os.Stat(name)
-	if err == nil && (filepath.Ext(name) != "" || strings.ContainsAny(name, `/\`)) ||
-		strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json") || strings.Contains(name, "://") {
-		return "", shell.Usagef("--source takes a name for the messages, such as mail, not a path; give the input as an argument: judge-classify FILE")
+// A tally counts verdicts, and reports each cause of a fallback once.
+type tally struct {
+	Records   int `json:"records"`
+	Actions   int `json:"actions"`
+	Unsure    int `json:"unsure"`
+	Fallbacks int `json:"fallbacks"`
+	Errors    int `json:"errors"`
+
+	Model *modelclient.Stats `json:"model,omitempty"`
+
+	s      *shell.Session
+	causes map[string]bool
+}
+
+func (t *tally) add(v *triage.Verdict) {
+	t.Records++
+	if v.Action {
+		t.Actions++
 	}
-	return name, nil
+	if v.Unsure {
+		t.Unsure++
+	}
+	if v.Fallback != "" {
+		t.fellBack(v.Fallback)
+	}
+	t.s.Progress(t.Records)
+}
+
+func (t *tally) fellBack(cause string) {
+	const mostCauses = 20
+	if t.causes == nil {
+		t.causes = map[string]bool{}
+	}
+	t.Fallbacks++
+	if !t.causes[cause] && len(t.causes) < mostCauses {
+		t.causes[cause] = true
+		t.s.Fail(fmt.Errorf("%s (the embedded classifier stood in, marked unsure)", cause))
+	}
+}
+
+func (t *tally) summarize(model *modelclient.Client) {
+	t.Errors = t.s.Failures() - len(t.causes)
+	line := fmt.Sprintf("%d judged: %d need action, %d unsure", t.Records, t.Actions, t.Unsure)
+	if model != nil {
+		t.Model = new(model.Stats())
+		line += "; " + t.Model.String()
+	}
+	if !t.s.Text {
+		line = "" // in a pipeline, the last stage has the last word
+	}
+	shell.Summary(t.s, line, t)
 }

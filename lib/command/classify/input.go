@@ -3,8 +3,13 @@ package classify
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
@@ -14,77 +19,96 @@ import (
 	"github.com/judge/judge/lib/internal/store"
 )
 
-func inputFlags() []cli.Flag {
+// layoutFlags say where a record's fields are.
+func layoutFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "text-path", Usage: "find a record's text at this gjson `PATH`"},
 		&cli.StringFlag{Name: "id-path", Usage: "find a record's id at this gjson `PATH`"},
 		&cli.StringFlag{Name: "from-path", Usage: "find a record's sender at this gjson `PATH`"},
 		&cli.StringFlag{Name: "time-path", Usage: "find a record's time at this gjson `PATH`"},
 		&cli.StringFlag{Name: "records-path", Usage: "find the array of records at this gjson `PATH` in a document"},
-		shell.Switch("lines", "take each line of plain text as a message"),
-		&cli.StringFlag{Name: "since", Usage: "skip messages older than `WHEN`, such as 7d or 2027-01-14"},
-		shell.Switch("resume", "start after what judge-route has committed"),
-		shell.Switch("follow", "resume, and then wait for more"),
-		&cli.StringFlag{Name: "ack", Usage: "resume after what was `printed`, for a pipeline with no judge-route (default: routed)"},
 	}
 }
 
-// openInput returns the messages of the arguments. state is nil under --no-db.
-func openInput(s *shell.Session, state *store.Store) (*source.Set, error) {
-	opts, err := inputOptions(s, state)
-	if err != nil {
-		return nil, shell.Usage(err)
-	}
-	// For a job that nobody watches, a missing file is an outage to record.
-	args := s.Args
-	if len(args) == 0 || !unattended(s) {
-		if args, err = s.Inputs(args); err != nil {
-			return nil, err
-		}
-	}
-	set, err := source.Open(args, opts)
-	return set, shell.Usage(err)
-}
-
-func unattended(s *shell.Session) bool {
-	return (s.Flags.Bool("resume") || s.Flags.Bool("follow")) && !shell.IsTerminal(s.Stdio.Err)
-}
-
-// cannotStart returns cause. A job that worked and now stops before it reads,
-// as when a key is gone, must not look like a quiet inbox either.
-func cannotStart(s *shell.Session, state *store.Store, cause error) error {
-	if state != nil && unattended(s) {
-		_ = source.RecordFailure(state, s.Args, s.Flags.String("source"), s.Now(), cause) // cause is the thing to report
-	}
-	return cause
-}
-
-func inputOptions(s *shell.Session, state *store.Store) (opts source.Options, err error) {
-	flag := s.Flags.String
-	opts = source.Options{
-		Stdin:       s.Stdio.In,
-		Layout:      record.Layout{Text: flag("text-path"), ID: flag("id-path"), From: flag("from-path"), Time: flag("time-path"), Zone: s.Zone},
-		RecordsPath: flag("records-path"), Lines: s.Flags.Bool("lines"), Source: flag("source"), IMAP: s.Config.IMAP,
-		Resume: s.Flags.Bool("resume"), Follow: s.Flags.Bool("follow"), State: state, AckPrinted: flag("ack") == "printed" || s.Flags.IsSet("to"),
-		Now: s.Now, Warn: s.Warn, Note: func(string) {},
+// readLayout returns the options of an input that is read once, from its start.
+func readLayout(s *shell.Session) source.Options {
+	opts := source.Options{
+		Stdin: s.Stdio.In,
+		Layout: record.Layout{
+			Text: s.Flags.String("text-path"),
+			ID:   s.Flags.String("id-path"),
+			From: s.Flags.String("from-path"),
+			Time: s.Flags.String("time-path"),
+			Zone: s.Zone,
+		},
+		RecordsPath: s.Flags.String("records-path"),
+		IMAP:        s.Config.IMAP,
+		Encoding:    s.Encoding,
+		Now:         s.Now,
+		Warn:        s.Warn,
+		Note:        func(string) {},
 	}
 	if shell.IsTerminal(s.Stdio.Err) {
 		opts.Note = s.Warn
 	}
-	switch ack := flag("ack"); {
+	return opts
+}
+
+// inputFlags are layoutFlags, and those that say how much of an input is read.
+func inputFlags() []cli.Flag {
+	return append(layoutFlags(),
+		shell.Switch("lines", "take each line of plain text as a message"),
+		&cli.StringFlag{Name: "since", Usage: "skip messages older than `WHEN`, such as 7d or 2027-01-14"},
+		shell.Switch("resume", "start after what judge-route has committed"),
+		shell.Switch("follow", "resume, and then wait for more"),
+		&cli.StringFlag{
+			Name:  "ack",
+			Usage: "resume after what was `printed`, for a pipeline with no judge-route (default: routed)",
+		},
+	)
+}
+
+// readInput reads inputFlags and --source. state is nil under --no-db. Beside an
+// error it returns all that cannotStart needs.
+func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
+	ack := s.Flags.String("ack")
+	opts := readLayout(s)
+	opts.Source = s.Flags.String("source")
+	opts.Lines = s.Flags.Bool("lines")
+	opts.Resume = s.Flags.Bool("resume")
+	opts.Follow = s.Flags.Bool("follow")
+	opts.AckPrinted = ack == "printed"
+	opts.State = state
+
+	hasPaths := opts.RecordsPath != "" || opts.Layout != record.Layout{Zone: s.Zone}
+	switch {
+	case looksLikePath(opts.Source):
+		return opts, errors.New("--source takes a name for the messages, such as mail, not a path; " +
+			"give the input as an argument: judge-classify FILE")
 	case ack != "" && ack != "printed" && ack != "routed":
 		return opts, fmt.Errorf("--ack %q: use printed or routed", ack)
-	case ack != "" && !opts.Resume && !opts.Follow:
+	case ack != "" && !resumes(opts):
 		return opts, errors.New("--ack says when a position moves, so it needs --resume or --follow")
 	case state == nil && (opts.Resume || ack != ""):
 		return opts, errors.New("a position is kept in the state file; leave out --no-db")
-	case opts.Lines && (opts.RecordsPath != "" || opts.Layout != record.Layout{Zone: s.Zone}):
+	case opts.Lines && hasPaths:
 		return opts, errors.New("--lines reads plain text, which has no paths; leave out one or the other")
 	}
+	var err error
 	if s.Flags.IsSet("since") {
-		opts.Since, err = parseSince(flag("since"), s.Now(), s.Zone)
+		opts.Since, err = parseSince(s.Flags.String("since"), s.Now(), s.Zone)
 	}
 	return opts, err
+}
+
+// looksLikePath catches a --source that was mistaken for the input.
+func looksLikePath(name string) bool {
+	extension := filepath.Ext(name)
+	if extension == ".jsonl" || extension == ".json" || strings.Contains(name, "://") {
+		return true
+	}
+	_, err := os.Stat(name)
+	return err == nil && (extension != "" || strings.ContainsAny(name, `/\`))
 }
 
 func parseSince(value string, now time.Time, zone *time.Location) (time.Time, error) {
@@ -93,7 +117,71 @@ func parseSince(value string, now time.Time, zone *time.Location) (time.Time, er
 	}
 	since, err := clock.ParseInstant(value, zone)
 	if err != nil {
-		return since, fmt.Errorf("--since %q: give a length of time (12h, 7d) or a date (2027-01-14, 2027-01-14T15:30:00+09:00)", value)
+		return since, fmt.Errorf("--since %q: give a length of time (12h, 7d) or a date "+
+			"(2027-01-14, 2027-01-14T15:30:00+09:00)", value)
 	}
 	return since, nil
+}
+
+// openInput returns the messages of the arguments.
+func openInput(s *shell.Session, opts source.Options) (*source.Set, error) {
+	args := s.Args
+	// For a job that nobody watches, a missing file is an outage to record.
+	if len(args) == 0 || !unattended(s, opts) {
+		var err error
+		args, err = s.Inputs(args)
+		if err != nil {
+			return nil, err
+		}
+	}
+	set, err := source.Open(args, opts)
+	return set, shell.Usage(err)
+}
+
+func resumes(opts source.Options) bool { return opts.Resume || opts.Follow }
+
+func unattended(s *shell.Session, opts source.Options) bool {
+	return resumes(opts) && !shell.IsTerminal(s.Stdio.Err)
+}
+
+// cannotStart returns cause. A job that worked and now stops before it reads,
+// as when a key is gone, must not look like a quiet inbox either.
+func cannotStart(s *shell.Session, opts source.Options, cause error) error {
+	if opts.State != nil && unattended(s, opts) {
+		_ = source.RecordFailure(opts.State, s.Args, opts.Source, s.Now(), cause) // cause is the thing to report
+	}
+	return cause
+}
+
+// A pathWatch keeps the gjson paths that no record has had yet. One record may
+// well lack a sender or a time, but if all do, the path is a slip.
+type pathWatch struct {
+	unmatched []flagPath
+	records   int
+}
+
+type flagPath struct{ flag, path string }
+
+func watchPaths(layout record.Layout) *pathWatch {
+	paths := []flagPath{{flag: "from-path", path: layout.From}, {flag: "time-path", path: layout.Time}}
+	return &pathWatch{unmatched: slices.DeleteFunc(paths, func(p flagPath) bool { return p.path == "" })}
+}
+
+func (w *pathWatch) see(raw []byte) {
+	if len(w.unmatched) == 0 || len(raw) == 0 {
+		return
+	}
+	w.records++
+	w.unmatched = slices.DeleteFunc(w.unmatched, func(p flagPath) bool { return gjson.GetBytes(raw, p.path).Exists() })
+}
+
+func (w *pathWatch) warn(s *shell.Session) {
+	const enoughToTell = 3
+	if w.records < enoughToTell {
+		return
+	}
+	for _, p := range w.unmatched {
+		s.Warn(fmt.Sprintf("warning: none of %d records has anything at --%s %q; check the path",
+			w.records, p.flag, p.path))
+	}
 }

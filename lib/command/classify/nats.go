@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/judge/judge/lib/command/internal/busflags"
-	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/serve/natsio"
+	"github.com/judge/judge/lib/internal/service/judging"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
@@ -24,46 +26,42 @@ const localWindow = 512
 // A worker is the program's main job with either end on NATS.
 type worker struct {
 	*natsio.Stage
-	s     *shell.Session
-	setup judging.Setup
-	judge *pipeline.Judge
-	tally tally
+	s        *shell.Session
+	settings filterSettings
+	judge    judging.Stage
+	tally    tally
 }
 
-func work(s *shell.Session, state *store.Store) error {
-	opts, err := busflags.Options(s)
-	err = cmp.Or(err,
-		busflags.Exclude(s, "from", "resume", "follow", "ack", "since", "lines", "records-path", "estimate"),
-		busflags.Exclude(s, "to", "ack", "estimate"))
+func work(s *shell.Session, set filterSettings) (err error) {
+	ends := *set.ends
+	w := &worker{s: s, settings: set, tally: tally{s: s}}
+	if ends.From != nil {
+		set.stage.OnError = func(err error) { w.In.Fail(err) }
+	}
+	w.judge, err = openStage(set.stage)
 	if err != nil {
-		return err
+		return cannotStart(s, set.input, err)
 	}
-	w := &worker{s: s, tally: tally{s: s}}
-	onError := s.Fail
-	if opts.From != nil {
-		onError = func(err error) { w.In.Fail(err) }
+	defer w.judge.Close()
+	ends.Window = localWindow
+	if w.judge.Model != nil {
+		ends.Window = w.judge.Model.Settings().Jobs // so no record waits here while another worker is idle
 	}
-	if w.setup, w.judge, err = openJudge(s, state, onError); err != nil {
-		return cannotStart(s, state, err)
-	}
-	defer w.setup.Close()
-	if opts.Window = localWindow; w.setup.Model != nil {
-		opts.Window = w.setup.Model.Settings().Jobs // so no record waits here while another worker is idle
-	}
-	if w.Stage, err = natsio.Open(s.Ctx, opts); err != nil {
-		return cannotStart(s, state, busflags.Usage(err))
+	w.Stage, err = natsio.Open(s.Ctx, ends)
+	if err != nil {
+		return cannotStart(s, set.input, busflags.Usage(err))
 	}
 	defer w.Close()
-	if opts.From == nil {
-		return w.feed(state)
+	if ends.From == nil {
+		return w.feed()
 	}
-	return w.serve(opts.Window)
+	return w.serve(ends.Window)
 }
 
 // feed publishes the records of files or stdin. The stream's acknowledgement
 // takes the place of judge-route's commit in moving a position.
-func (w *worker) feed(state *store.Store) error {
-	input, err := openInput(w.s, state)
+func (w *worker) feed() error {
+	input, err := openInput(w.s, w.settings.input)
 	if err != nil {
 		return err
 	}
@@ -74,14 +72,15 @@ func (w *worker) feed(state *store.Store) error {
 		}
 		return input.Flushed()
 	}
-	err = w.judge.Run(w.s.Ctx, fallbacksFirst(w.s, w.judge, input), func(r triage.Record) error {
+	err = w.judge.Run(w.s.Ctx, w.settings.messages(w.judge, input), func(r triage.Record) error {
 		cursor := r.Cursor
 		if _, ours := store.ParseCursor(cursor); ours {
 			if stopped := w.s.Ctx.Err(); stopped != nil && r.Verdict.Fallback != "" {
 				return stopped // the next run reads it again, and asks the model
 			}
 			// Whoever routes it may have another state file.
-			r.Cursor, r.Raw = "", withoutCursor(r.Raw)
+			r.Cursor = ""
+			r.Raw = withoutCursor(r.Raw)
 		}
 		input.Wrote(cursor)
 		return w.write(&r, "")
@@ -90,11 +89,7 @@ func (w *worker) feed(state *store.Store) error {
 }
 
 // serve judges the records of --from until a signal comes.
-func (w *worker) serve(window int) error {
-	in, err := inputOptions(w.s, nil)
-	if err != nil {
-		return shell.Usage(err)
-	}
+func (w *worker) serve(window int) (err error) {
 	var written []int
 	emit := func(r triage.Record) error {
 		written = append(written, r.Origin.Line)
@@ -110,7 +105,8 @@ func (w *worker) serve(window int) error {
 		written = written[:0]
 		return nil
 	}
-	if src := w.messages(in.Layout); w.setup.Model == nil {
+	src := w.receive(w.settings.input.Layout)
+	if w.judge.Model == nil {
 		err = w.judge.Run(w.s.Ctx, src, emit, flush)
 	} else {
 		err = w.askModel(src, window, emit, flush)
@@ -118,7 +114,7 @@ func (w *worker) serve(window int) error {
 	return w.finish(err, flush())
 }
 
-func (w *worker) messages(layout record.Layout) triage.Source {
+func (w *worker) receive(layout record.Layout) triage.Source {
 	return triage.SourceFunc(func(ctx context.Context) (triage.Message, error) {
 		in, err := w.In.Next(ctx)
 		if err != nil {
@@ -128,7 +124,7 @@ func (w *worker) messages(layout record.Layout) triage.Source {
 		if err != nil {
 			return m, in.Bad(err)
 		}
-		m.Source = cmp.Or(m.Source, w.setup.Options.Source)
+		m.Source = cmp.Or(m.Source, w.settings.stage.Source)
 		in.Complete(&m, w.s.Zone)
 		return m, nil
 	})
@@ -137,7 +133,7 @@ func (w *worker) messages(layout record.Layout) triage.Source {
 func (w *worker) write(r *triage.Record, key string) error {
 	w.tally.add(&r.Verdict)
 	if w.Out == nil {
-		return view.New(w.s, w.setup.Options.Preset).Judged(r)
+		return view.New(w.s, w.settings.stage.Preset).Judged(r)
 	}
 	return w.Out.Add(record.Append(nil, r), key, r.Origin)
 }
@@ -150,7 +146,7 @@ func (w *worker) flush() error {
 }
 
 func (w *worker) finish(err, flushErr error) error {
-	w.tally.summarize(w.setup.Model)
+	w.tally.summarize(w.judge.Model)
 	if flushErr != nil && (errors.Is(err, flushErr) || errors.Is(err, context.Canceled)) {
 		return flushErr // it is no normal end, though a signal came
 	}
@@ -162,4 +158,58 @@ func withoutCursor(raw []byte) []byte {
 		return raw
 	}
 	return append(jsonl.AppendOpen(nil, raw, func(key string) bool { return key == "cursor" }), '}')
+}
+
+// askModel is Judge.Run with no order: each record is emitted when it is done.
+// A worker holds only as many records as it has calls, so to wait for a slow one
+// would leave all the others idle.
+func (w *worker) askModel(src triage.Source, jobs int, emit func(triage.Record) error, flush func() error) (err error) {
+	ctx, stop := context.WithCancel(w.s.Ctx)
+	defer stop()
+	calls, ctx := errgroup.WithContext(ctx)
+	judged := make(chan triage.Record, jobs)
+	for range jobs {
+		calls.Go(func() error { return w.askInTurn(ctx, src, judged) })
+	}
+	go func() {
+		_ = calls.Wait() // its error is taken below
+		close(judged)
+	}()
+	for r := range judged {
+		if err == nil {
+			err = emit(r)
+		}
+		if err == nil && len(judged) == 0 {
+			err = flush()
+		}
+		if err != nil {
+			stop()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return calls.Wait()
+}
+
+func (w *worker) askInTurn(ctx context.Context, src triage.Source, judged chan<- triage.Record) error {
+	for {
+		var r triage.Record
+		m, err := src.Next(ctx)
+		if err == nil {
+			r, err = w.judge.Classify(ctx, m)
+		}
+		switch {
+		case errors.Is(err, pipeline.ErrSourceNotAllowed):
+			w.In.Fail(&triage.InputError{Name: m.Origin.Name, Line: m.Origin.Line, Raw: m.Raw, Err: err})
+		case errors.As(err, new(*triage.InputError)):
+			w.In.Fail(err)
+		case err != nil:
+			return err
+		case r.Verdict.Fallback != "" && ctx.Err() != nil:
+			w.In.HandBack(m.Origin.Line) // another worker can still ask the model
+		default:
+			judged <- r
+		}
+	}
 }

@@ -11,10 +11,11 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/command/internal/items"
-	"github.com/judge/judge/lib/command/internal/judging"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/decider"
+	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/durable"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
@@ -37,14 +38,15 @@ Examples:
   judge-classify --preset desk.json --weights desk.weights new.jsonl`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the weights to `MODEL`", TakesFile: true},
-			items.PresetFlag(),
+			stageflags.Preset(),
 		}, layoutFlags()...),
-		Run: train,
+		ReadsText: true,
+		Run:       train,
 	}
 }
 
-// A course is the examples that train has read.
-type course struct {
+// A trainingSet is the examples that train has read.
+type trainingSet struct {
 	Examples   int            `json:"examples"`
 	Skipped    int            `json:"skipped"`
 	Categories map[string]int `json:"categories"`
@@ -58,16 +60,18 @@ func train(s *shell.Session) error {
 	if err := checkOut(path, s.Args); err != nil {
 		return shell.Usage(err)
 	}
-	preset, err := s.Config.LoadPreset(s.Flags.String("preset"))
+	settings, err := stageflags.ReadStateless(s)
 	if err != nil {
-		return shell.Usage(err)
+		return err
 	}
-	c := course{preset: preset, Categories: map[string]int{}}
-	if err := c.read(s); err != nil {
+	preset := settings.Preset
+	c := trainingSet{preset: preset, Categories: map[string]int{}}
+	if err := c.read(s, readLayout(s)); err != nil {
 		return err
 	}
 	if c.Examples == 0 && c.Skipped > 0 {
-		return errors.New("every verdict is the embedded classifier's own; judge the messages with a --backend first, or label them")
+		return errors.New("every verdict is the embedded classifier's own; " +
+			"judge the messages with a --backend first, or label them")
 	}
 	weights, err := local.Train(preset, c.examples)
 	if err != nil {
@@ -81,7 +85,8 @@ func train(s *shell.Session) error {
 		return fmt.Errorf("--out: %w", err)
 	}
 	c.warnOfGaps(s)
-	shell.Summary(s, fmt.Sprintf("learned from %d messages and skipped %d; use it with --weights %s", c.Examples, c.Skipped, path), c)
+	line := fmt.Sprintf("learned from %d messages and skipped %d; use it with --weights %s", c.Examples, c.Skipped, path)
+	shell.Summary(s, line, c)
 	return nil
 }
 
@@ -108,8 +113,8 @@ func checkOut(path string, inputs []string) error {
 	return nil
 }
 
-func (c *course) read(s *shell.Session) error {
-	input, err := openInput(s, nil)
+func (c *trainingSet) read(s *shell.Session, opts source.Options) error {
+	input, err := openInput(s, opts)
 	if err != nil {
 		return err
 	}
@@ -130,11 +135,11 @@ func (c *course) read(s *shell.Session) error {
 	}
 }
 
-func (c *course) add(m triage.Message) error {
+func (c *trainingSet) add(m triage.Message) error {
 	truth, err := truthOf(m.Raw, c.preset)
 	if errors.Is(err, errUnlabelled) {
 		verdict := gjson.GetBytes(m.Raw, "verdict")
-		if isOwnOpinion(verdict) {
+		if !teaches(verdict) {
 			c.Skipped++
 			return nil
 		}
@@ -150,23 +155,24 @@ func (c *course) add(m triage.Message) error {
 	return nil
 }
 
-// isOwnOpinion reports whether a verdict has nothing to teach: the embedded
-// classifier gave it, or it is about whom a message is for and not what it says.
-func isOwnOpinion(verdict gjson.Result) bool {
-	by := verdict.Get("backend").String()
-	return by == judging.Local || by == "me" || verdict.Get("fallback").String() != ""
+// teaches reports whether a verdict is worth training on. A fallback is the
+// embedded classifier's own, whatever backend it names.
+func teaches(verdict gjson.Result) bool {
+	by := decider.Named(verdict.Get("backend").String())
+	return by.Teaches && verdict.Get("fallback").String() == ""
 }
 
 func truthOfVerdict(verdict gjson.Result, preset triage.Preset) (accuracy.Truth, error) {
 	category := verdict.Get("category").String()
 	if category == "" {
-		return accuracy.Truth{}, errors.New(`no "label" (a category), "action" (true or false) or "verdict" to learn from`)
+		return accuracy.Truth{}, errors.New(
+			`no "label" (a category), "action" (true or false) or "verdict" to learn from`)
 	}
 	return truthOfCategory(category, preset)
 }
 
 // warnOfGaps names the categories that the weights will hardly ever give.
-func (c *course) warnOfGaps(s *shell.Session) {
+func (c *trainingSet) warnOfGaps(s *shell.Session) {
 	var missing []string
 	for _, name := range c.preset.Names() {
 		if c.Categories[name] == 0 {

@@ -26,14 +26,19 @@ const (
 	maxHaltedShown = 20
 )
 
-// A filter asks the same questions about each record.
-type filter struct {
-	s         *shell.Session
-	client    *modelclient.Client
+type filterSettings struct {
+	backend   modelclient.Options
 	questions *question.Set
 	statePath string
 	lines     bool
 	min       float64
+}
+
+// A filter asks the same questions about each record.
+type filter struct {
+	filterSettings
+	s      *shell.Session
+	client *modelclient.Client
 
 	tally  tally
 	halted int
@@ -46,23 +51,16 @@ type answered struct {
 	answers question.Answers
 }
 
-func runFilter(s *shell.Session) error {
-	f := &filter{s: s, statePath: s.Flags.String("state-path"), lines: s.Flags.Bool("lines"), min: s.Flags.Float64("min")}
-	if err := f.setUp(); err != nil {
-		return shell.Usage(err)
-	}
+func runFilter(s *shell.Session, settings filterSettings) error {
+	f := &filter{filterSettings: settings, s: s}
 	next, err := f.input()
 	if err != nil {
 		return err
 	}
-	opts, err := withState(s)
-	if err != nil {
-		return err
-	}
-	opts.Drain = true
-	service := questions.New(opts)
+	service := questions.New(f.backend)
 	defer service.Close()
-	if f.client, err = service.Client(); err != nil {
+	f.client, err = service.Client()
+	if err != nil {
 		return shell.Usage(err)
 	}
 	err = stream.Map[shell.Input, answered]{
@@ -70,41 +68,57 @@ func runFilter(s *shell.Session) error {
 		Jobs:   f.client.Workers(), Work: f.answer, Emit: f.emit, Idle: s.Out.Flush,
 	}.Run(s.Ctx)
 	if f.halted > maxHaltedShown {
-		s.Warn(fmt.Sprintf("%d more records got no answer for the same reason; --rejects FILE keeps them", f.halted-maxHaltedShown))
+		s.Warn(fmt.Sprintf("%d more records got no answer for the same reason; --rejects FILE keeps them",
+			f.halted-maxHaltedShown))
 	}
-	return finish(s, f.client, f.tally, err)
+	return finish(s, f.client, f.backend.Estimate, f.tally, err)
 }
 
-func (f *filter) setUp() error {
-	flags := f.s.Flags
+func readFilter(s *shell.Session) (set filterSettings, err error) {
+	flags := s.Flags
+	set = filterSettings{statePath: flags.String("state-path"), lines: flags.Bool("lines"), min: flags.Float64("min")}
 	switch {
 	case flags.IsSet("min") && !flags.IsSet("ask"):
-		return errors.New("--min filters on the answer to --ask; add --ask, or filter the output with jq")
-	case !(f.min >= 0 && f.min <= 1): // NaN too
-		return errors.New("--min is a probability from 0 to 1, such as 0.8")
+		return set, errors.New("--min filters on the answer to --ask; add --ask, or filter the output with jq")
+	case !(set.min >= 0 && set.min <= 1): // NaN too
+		return set, errors.New("--min is a probability from 0 to 1, such as 0.8")
 	case flags.IsSet("ask") && strings.TrimSpace(flags.String("ask")) == "":
-		return errors.New("--ask needs a question")
-	case f.lines && f.statePath != "":
-		return errors.New("--state-path picks part of a JSON record, so it cannot go with --lines")
+		return set, errors.New("--ask needs a question")
+	case set.lines && set.statePath != "":
+		return set, errors.New("--state-path picks part of a JSON record, so it cannot go with --lines")
 	}
-	doc, file := []byte("{}"), flags.String("questions")
-	var err error
+	set.questions, err = readQuestionFlags(flags)
+	if err != nil {
+		return set, err
+	}
+	set.backend, err = withState(s)
+	set.backend.Estimate = flags.Bool("estimate")
+	set.backend.Drain = true
+	return set, err
+}
+
+// readQuestionFlags returns the questions of --questions, and then that of --ask.
+func readQuestionFlags(flags shell.Flags) (set *question.Set, err error) {
+	doc := []byte("{}")
+	file := flags.String("questions")
 	if flags.IsSet("questions") {
-		if doc, err = readQuestions(file); err != nil {
-			return fmt.Errorf("--questions: %w", err)
+		doc, err = readQuestions(file)
+		if err != nil {
+			return nil, fmt.Errorf("--questions: %w", err)
 		}
 	}
 	if flags.IsSet("ask") {
-		ask := append(jsonl.AppendString([]byte(`{"type":"noul","instructions":`), flags.String("ask")), '}')
 		if gjson.GetBytes(doc, askID).Exists() {
-			return fmt.Errorf("%s already has a question called %q; rename it, or leave out --ask", file, askID)
+			return nil, fmt.Errorf("%s already has a question called %q; rename it, or leave out --ask", file, askID)
 		}
+		ask := append(jsonl.AppendString([]byte(`{"type":"noul","instructions":`), flags.String("ask")), '}')
 		doc = jsonl.AppendWith(nil, doc, askID, ask)
 	}
-	if f.questions, err = question.ParseSet(doc); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+	set, err = question.ParseSet(doc)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	return nil
+	return set, nil
 }
 
 // readQuestions takes the questions alone, or a whole request that holds them.
@@ -119,14 +133,15 @@ func readQuestions(path string) ([]byte, error) {
 		found = inner
 	}
 	if !found.IsObject() {
-		return nil, fmt.Errorf(`%s: must be an object like {"urgent":{"type":"noul","instructions":"Is it urgent?"}}`, path)
+		return nil, fmt.Errorf(`%s: must be an object like {"urgent":{"type":"noul","instructions":"Is it urgent?"}}`,
+			path)
 	}
 	return []byte(found.Raw), nil
 }
 
-func (f *filter) input() (func(context.Context) (shell.Input, error), error) {
+func (f *filter) input() (shell.NextInput, error) {
 	if f.lines {
-		return readLines(f.s)
+		return f.s.Lines(f.s.Args, question.MaxBytes)
 	}
 	return f.s.Records(f.s.Args, jsonl.Options{TextHint: "add --lines to ask about each line"})
 }
@@ -137,7 +152,8 @@ func (f *filter) answer(in shell.Input) answered {
 		return out
 	}
 	var err error
-	if out.state, err = f.stateOf(in.Raw); err == nil {
+	out.state, err = f.stateOf(in.Raw)
+	if err == nil {
 		out.answers, err = f.questions.Ask(f.s.Ctx, model.Func(f.complete), out.state)
 	}
 	if err != nil {
@@ -155,7 +171,8 @@ func (f *filter) stateOf(raw []byte) (json.RawMessage, error) {
 	}
 	found := gjson.GetBytes(raw, f.statePath)
 	if found.Type == gjson.Null {
-		return nil, fmt.Errorf("nothing at --state-path %s; the record's keys are: %s", f.statePath, strings.Join(jsonl.Keys(raw), ", "))
+		return nil, fmt.Errorf("nothing at --state-path %s; the record's keys are: %s",
+			f.statePath, strings.Join(jsonl.Keys(raw), ", "))
 	}
 	return json.RawMessage(found.Raw), nil
 }
@@ -178,7 +195,10 @@ func (f *filter) emit(out answered) error {
 	case out.Err != nil:
 		f.report(out)
 		return nil
-	case f.s.Flags.Bool("estimate"), out.answers[len(out.answers)-1].Noul < f.min: // --ask comes last
+	case f.backend.Estimate:
+		return nil
+	}
+	if asked := out.answers[len(out.answers)-1]; asked.Noul < f.min { // --ask comes last
 		return nil
 	}
 	f.tally.Written++
@@ -198,7 +218,8 @@ func (f *filter) emit(out answered) error {
 
 func (f *filter) report(out answered) {
 	if modelclient.Halted(out.Err) {
-		if f.halted++; f.halted > maxHaltedShown {
+		f.halted++
+		if f.halted > maxHaltedShown {
 			out.Err = out.Bad(jsonl.ErrSameAgain)
 		}
 	}
@@ -206,4 +227,51 @@ func (f *filter) report(out answered) {
 		out.Err = out.Bad(errors.New("interrupted before it was asked about"))
 	}
 	f.s.Fail(out.Err)
+}
+
+const (
+	answersKey = "answers"
+	// ownAnswersKey is where a record's own field of that name goes, such as a
+	// survey's.
+	ownAnswersKey = "own_answers"
+)
+
+// areOurs reports whether a record's "answers" came from an earlier run.
+func areOurs(answers gjson.Result) bool {
+	if !answers.IsObject() {
+		return false
+	}
+	for _, answer := range answers.ForEach {
+		switch kind := answer.Get("type").Str; question.Type(kind) {
+		case question.Choice, question.Score, question.Noul:
+			if answer.Get(kind).Exists() {
+				continue
+			}
+		}
+		return false
+	}
+	return true
+}
+
+// withoutAnswers drops an earlier run's answers, which would sway this one.
+func withoutAnswers(record []byte) []byte {
+	if !areOurs(gjson.GetBytes(record, answersKey)) {
+		return record
+	}
+	return append(jsonl.AppendOpen(nil, record, func(key string) bool { return key == answersKey }), '}')
+}
+
+// withAnswers adds answers to those of earlier runs, so that filters can be chained.
+func withAnswers(record, answers []byte) []byte {
+	switch earlier := gjson.GetBytes(record, answersKey); {
+	case areOurs(earlier):
+		merged := []byte(earlier.Raw)
+		for id, answer := range jsonl.Fields(string(answers)) {
+			merged = jsonl.AppendWith(nil, merged, id, []byte(answer))
+		}
+		answers = merged
+	case earlier.Type != gjson.Null:
+		record = jsonl.AppendWith(nil, record, ownAnswersKey, []byte(earlier.Raw))
+	}
+	return jsonl.AppendWith(nil, record, answersKey, answers)
 }

@@ -45,23 +45,50 @@ func evaluateCommand(name, summary string) shell.Command {
 		Name: name, Summary: summary, Args: "[FILE…]", Help: help,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "input", Usage: "read `FILE`, as if it were an argument", TakesFile: true},
-			&cli.StringFlag{Name: "questions", Usage: "ask the questions in `FILE` about each record", TakesFile: true},
-			&cli.StringFlag{Name: "ask", Usage: `ask this yes/no ` + "`QUESTION`" + ` about each record; the answer is called "ask"`},
-			&cli.Float64Flag{Name: "min", Usage: "keep only the records whose chance of yes to --ask is `P` or more", DefaultText: "keep all"},
+			&cli.StringFlag{
+				Name: "questions", TakesFile: true,
+				Usage: "ask the questions in `FILE` about each record",
+			},
+			&cli.StringFlag{
+				Name:  "ask",
+				Usage: "ask this yes/no `QUESTION` about each record; the answer is called \"ask\"",
+			},
+			&cli.Float64Flag{
+				Name: "min", DefaultText: "keep all",
+				Usage: "keep only the records whose chance of yes to --ask is `P` or more",
+			},
 			&cli.StringFlag{Name: "state-path", Usage: "send only this gjson `PATH` of each record"},
 			shell.Switch("lines", `read plain lines; each comes out as {"text":…}`),
 			modelflags.Estimate(),
 		}, backendFlags()),
-		Run: func(s *shell.Session) error {
-			if s.Flags.IsSet("input") {
-				s.Args = append([]string{s.Flags.String("input")}, s.Args...)
-			}
-			if s.Flags.IsSet("ask") || s.Flags.IsSet("questions") {
-				return runFilter(s)
-			}
-			return runRequests(s)
-		},
+		ReadsText: true,
+		Run:       evaluate,
 	}
+}
+
+func evaluate(s *shell.Session) error {
+	input := s.Flags.String("input")
+	if s.Flags.IsSet("input") {
+		s.Args = append([]string{input}, s.Args...)
+	}
+	if s.Flags.IsSet("ask") || s.Flags.IsSet("questions") {
+		settings, err := readFilter(s)
+		if err != nil {
+			return shell.Usage(err)
+		}
+		return runFilter(s, settings)
+	}
+	for _, flag := range []string{"min", "state-path", "lines"} {
+		if s.Flags.IsSet(flag) {
+			return shell.Usagef("--%s needs a question to ask about each record: add --ask", flag)
+		}
+	}
+	opts, err := backendOptions(s)
+	if err != nil {
+		return err
+	}
+	opts.Estimate = s.Flags.Bool("estimate")
+	return runRequests(s, opts, input)
 }
 
 func backendFlags() []cli.Flag {
@@ -72,9 +99,12 @@ func backendFlags() []cli.Flag {
 // backendOptions reads the settings for questions, and refuses those that can
 // never work.
 func backendOptions(s *shell.Session) (modelclient.Options, error) {
-	opts, err := modelflags.Options(s, s.Config.Grok)
+	backend, err := modelflags.Read(s.Flags, s.Config.Grok)
+	if err != nil {
+		return modelclient.Options{}, err
+	}
+	opts := modelclient.Options{Backend: backend, Now: s.Now, Zone: s.Zone}
 	switch {
-	case err != nil:
 	case opts.Name != "":
 		_, err = modelclient.WithDefaults(opts.Backend)
 	case opts.Model != "" || opts.BaseURL != "":

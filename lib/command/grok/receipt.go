@@ -19,7 +19,8 @@ func pendingCommand() shell.Command {
 		Name: "pending", Summary: "show the task that blocks the Grok Bot, if any",
 		Help: "Prints the task's receipt, or null. It contacts nothing.\n\nExample:\n  judge-grok pending",
 		Run: withBot(func(s *shell.Session, bot *grokbot.Bot) error {
-			switch receipt, err := bot.Pending(); {
+			receipt, err := bot.Pending()
+			switch {
 			case err != nil:
 				return err
 			case receipt == nil && s.Text:
@@ -40,15 +41,18 @@ it prints the late answers.
 Examples:
   judge-grok reconcile
   judge-grok reconcile --input request.json`,
-		Flags: []cli.Flag{&cli.StringFlag{Name: "input", Usage: "the `FILE` with the request that is pending", TakesFile: true}},
-		Run:   withBot(reconcile),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "input", Usage: "the `FILE` with the request that is pending", TakesFile: true},
+		},
+		Run: withBot(reconcile),
 	}
 }
 
 func abandonCommand() shell.Command {
 	return shell.Command{
 		Name: "abandon", Summary: "give up the pending task, and unblock the Bot",
-		Help: "For a task that the Bot will never answer. A reply that comes after all is ignored.\n\nExample:\n  judge-grok abandon",
+		Help: "For a task that the Bot will never answer. A reply that comes after all is ignored.\n\n" +
+			"Example:\n  judge-grok abandon",
 		Run: withBot(func(s *shell.Session, bot *grokbot.Bot) error {
 			receipt, err := bot.Abandon(s.Ctx)
 			if err != nil {
@@ -93,7 +97,8 @@ func reconcile(s *shell.Session, bot *grokbot.Bot) (err error) {
 	var set *question.Set
 	var prompt *model.Request
 	if s.Flags.IsSet("input") {
-		if set, prompt, err = readRequest(s.Flags.String("input")); err != nil {
+		set, prompt, err = readRequest(s.Flags.String("input"))
+		if err != nil {
 			return err
 		}
 	}
@@ -106,16 +111,20 @@ func reconcile(s *shell.Session, bot *grokbot.Bot) (err error) {
 	case receipt == nil:
 		return show(s, cleared{})
 	}
-	result := cleared{Completed: receipt.TaskID, BatchResult: "unprocessed: the reply came late, and was not checked against its questions"}
+	result := cleared{Completed: receipt.TaskID}
 	if set == nil {
+		result.BatchResult = "unprocessed: the reply came late, and was not checked against its questions"
 		if json.Valid([]byte(reply)) {
 			result.LateReply = json.RawMessage(reply)
 		}
-	} else if result.Answers, err = set.Read([]byte(reply)); err != nil {
+		return show(s, result)
+	}
+	if result.Answers, err = set.Read([]byte(reply)); err != nil {
 		result.BatchResult = "unprocessed: " + err.Error()
 		s.Fail(err)
 	} else {
-		result.BatchResult, result.Semantics = "answered late", questions.Semantics
+		result.BatchResult = "answered late"
+		result.Semantics = questions.Semantics
 	}
 	return show(s, result)
 }

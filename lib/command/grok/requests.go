@@ -24,19 +24,12 @@ type evaluated struct {
 }
 
 // runRequests writes a response, or a failure, for each request.
-func runRequests(s *shell.Session) error {
-	for _, flag := range []string{"min", "state-path", "lines"} {
-		if s.Flags.IsSet(flag) {
-			return shell.Usagef("--%s needs a question to ask about each record: add --ask", flag)
-		}
-	}
-	opts, err := backendOptions(s)
-	if err != nil {
-		return err
-	}
-	if path := s.Flags.String("input"); path != "" && path != "-" {
-		if _, err := os.Stat(path); err != nil {
-			return fail(s, &questions.Error{Code: questions.InvalidRequest, Err: fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))})
+// input is the file of --input, if any.
+func runRequests(s *shell.Session, opts modelclient.Options, input string) error {
+	if input != "" && input != "-" {
+		if _, err := os.Stat(input); err != nil {
+			err = fmt.Errorf("%s: %w; check the path", input, errors.Unwrap(err))
+			return fail(s, &questions.Error{Code: questions.InvalidRequest, Err: err})
 		}
 	}
 	next, err := s.Records(s.Args, jsonl.Options{TextHint: "to ask about plain lines, add --ask and --lines"})
@@ -49,18 +42,21 @@ func runRequests(s *shell.Session) error {
 	client, setupErr := service.Client() // which is reported for each request, after its own faults
 	r := requests{s: s, service: service}
 	m := stream.Map[shell.Input, evaluated]{
-		Reader: stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size}, Work: r.evaluate, Emit: r.emit, Idle: s.Out.Flush,
+		Reader: stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size},
+		Work:   r.evaluate, Emit: r.emit, Idle: s.Out.Flush,
 	}
 	if setupErr == nil {
 		m.Jobs = client.Workers()
 	}
-	switch err = m.Run(s.Ctx); {
+	err = m.Run(s.Ctx)
+	switch {
 	case err == nil && r.count == 0:
-		return fail(s, &questions.Error{Code: questions.InvalidJSON, Err: errors.New(`the input is empty; give a request, {"state":…,"questions":{…}}`)})
+		err = errors.New(`the input is empty; give a request, {"state":…,"questions":{…}}`)
+		return fail(s, &questions.Error{Code: questions.InvalidJSON, Err: err})
 	case setupErr != nil:
 		return err
 	}
-	return finish(s, client, tally{Records: r.count, Written: r.count - s.Failures()}, err)
+	return finish(s, client, opts.Estimate, tally{Records: r.count, Written: r.count - s.Failures()}, err)
 }
 
 type requests struct {
@@ -114,11 +110,12 @@ type tally struct {
 }
 
 // finish prints the estimate or the summary of a run that ended with err.
-func finish(s *shell.Session, client *modelclient.Client, t tally, err error) error {
-	if s.Flags.Bool("estimate") && (err == nil || errors.Is(err, context.Canceled)) {
+func finish(s *shell.Session, client *modelclient.Client, estimate bool, t tally, err error) error {
+	if estimate && (err == nil || errors.Is(err, context.Canceled)) {
 		return errors.Join(modelflags.PrintEstimate(s, client.Estimate(t.Records)), err)
 	}
-	t.Failed, t.Model = s.Failures(), client.Stats()
+	t.Failed = s.Failures()
+	t.Model = client.Stats()
 	shell.Summary(s, fmt.Sprintf("%d read, %d written, %d failed; %v", t.Records, t.Written, t.Failed, t.Model), t)
 	return err
 }

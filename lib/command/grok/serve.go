@@ -3,6 +3,7 @@ package grok
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"strconv"
@@ -10,10 +11,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/serve/httpapi"
+	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
 	"github.com/judge/judge/lib/internal/serve/webserver"
 )
 
@@ -45,11 +48,14 @@ func dailyService(s *shell.Session) (*questions.Service, error) {
 }
 
 func serve(s *shell.Session) error {
-	host, port, key := strings.Trim(s.Flags.String("host"), "[]"), s.Flags.Int("port"), strings.TrimSpace(os.Getenv(keyVariable))
+	host := strings.Trim(s.Flags.String("host"), "[]")
+	port := s.Flags.Int("port")
+	key := strings.TrimSpace(os.Getenv(keyVariable))
 	switch {
 	case key == "" && !webserver.IsLoopback(host):
-		return shell.Usagef("anybody who reaches --host %q could spend your model calls; set %s, or use 127.0.0.1", host, keyVariable)
-	case port < 0 || port > 65535:
+		return shell.Usagef("anybody who reaches --host %q could spend your model calls; set %s, or use 127.0.0.1",
+			host, keyVariable)
+	case port < 0 || port > math.MaxUint16:
 		return shell.Usagef("--port must be from 0 to 65535")
 	}
 	service, err := dailyService(s)
@@ -67,9 +73,32 @@ func serve(s *shell.Session) error {
 	if port == 0 || shell.IsTerminal(s.Stdio.Err) {
 		s.Warn("listening on http://" + listener.Addr().String())
 	}
-	return httpapi.Serve(s.Ctx, listener, httpapi.Options{Service: service, Key: key, Log: func(requestID string, err error) {
+	logFailure := func(requestID string, err error) {
 		if !errors.Is(err, s.Ctx.Err()) {
 			s.Warn(requestID + ": " + err.Error())
 		}
-	}})
+	}
+	return httpapi.Serve(s.Ctx, listener, httpapi.Options{Service: service, Key: key, Log: logFailure})
+}
+
+func mcpCommand() shell.Command {
+	return shell.Command{
+		Name: "mcp", Summary: "offer questions to agents, as MCP tools",
+		Help: `The tools are judge_evaluate and judge_status, and the same as jev_evaluate and
+jev_status. It starts even when no model is set up, and the tools then say so.
+
+` + serving.Help + `
+
+Example:
+  claude mcp add questions -- judge-grok mcp`,
+		Flags: append([]cli.Flag{serving.Flag()}, backendFlags()...),
+		Run: func(s *shell.Session) error {
+			service, err := dailyService(s)
+			if err != nil {
+				return err
+			}
+			defer service.Close()
+			return serving.Read(s.Flags).Serve(s, "judge-grok", questiontools.New(service))
+		},
+	}
 }

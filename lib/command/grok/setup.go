@@ -1,6 +1,7 @@
 package grok
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,10 +27,22 @@ Example:
   judge-grok configure --bot-id ID --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "bot-id", Usage: "the Bot's `ID`"},
-			&cli.StringFlag{Name: "mcp-command-json", Usage: "the command that starts the MCP server, as a JSON `ARRAY`"},
-			&cli.Float64Flag{Name: "timeout-seconds", Usage: "give a task `N` seconds in all, from 5 to 600", DefaultText: "180"},
-			&cli.Float64Flag{Name: "poll-seconds", Usage: "look for the reply every `N` seconds, from 0.1 to 10", DefaultText: "1"},
-			&cli.StringFlag{Name: "state-dir", Usage: "keep the lock and the receipt in `DIR` (default: ~/.grok-judge-bridge/state)", TakesFile: true},
+			&cli.StringFlag{
+				Name:  "mcp-command-json",
+				Usage: "the command that starts the MCP server, as a JSON `ARRAY`",
+			},
+			&cli.Float64Flag{
+				Name: "timeout-seconds", DefaultText: "180",
+				Usage: "give a task `N` seconds in all, from 5 to 600",
+			},
+			&cli.Float64Flag{
+				Name: "poll-seconds", DefaultText: "1",
+				Usage: "look for the reply every `N` seconds, from 0.1 to 10",
+			},
+			&cli.StringFlag{
+				Name: "state-dir", TakesFile: true,
+				Usage: "keep the lock and the receipt in `DIR` (default: ~/.grok-judge-bridge/state)",
+			},
 		},
 		Run: configure,
 	}
@@ -40,7 +53,7 @@ func configure(s *shell.Session) error {
 	if err != nil && (!s.Flags.IsSet("bot-id") || !s.Flags.IsSet("mcp-command-json")) {
 		return shell.Usage(err) // with both, a faulty file is replaced
 	}
-	if err := applyFlags(s, &b); err != nil {
+	if err := applyFlags(s.Flags, &b); err != nil {
 		return shell.Usage(err)
 	}
 	if _, err := b.Bot(); err != nil {
@@ -55,27 +68,28 @@ func configure(s *shell.Session) error {
 	return show(s, struct {
 		ConfigPath string `json:"config_path"`
 		Configured bool   `json:"configured"`
-	}{modelclient.BridgePath(), true})
+	}{ConfigPath: modelclient.BridgePath(), Configured: true})
 }
 
-func applyFlags(s *shell.Session, b *modelclient.Bridge) (err error) {
-	b.BotID = s.String("bot-id", b.BotID)
-	if s.Flags.IsSet("mcp-command-json") {
-		if json.Unmarshal([]byte(s.Flags.String("mcp-command-json")), &b.Command) != nil {
-			return errors.New(`--mcp-command-json must be a JSON array of strings, like '["node","/path/to/grok-bot-mcp.mjs"]'`)
+func applyFlags(flags shell.Flags, b *modelclient.Bridge) (err error) {
+	b.BotID = flags.StringOr("bot-id", b.BotID)
+	if flags.IsSet("mcp-command-json") {
+		if json.Unmarshal([]byte(flags.String("mcp-command-json")), &b.Command) != nil {
+			return errors.New(`--mcp-command-json must be a JSON array of strings, ` +
+				`like '["node","/path/to/grok-bot-mcp.mjs"]'`)
 		}
 		for i, arg := range b.Command {
 			b.Command[i] = anchored(arg)
 		}
 	}
-	if s.Flags.IsSet("timeout-seconds") {
-		b.TimeoutSeconds = s.Flags.Float64("timeout-seconds")
+	if flags.IsSet("timeout-seconds") {
+		b.TimeoutSeconds = flags.Float64("timeout-seconds")
 	}
-	if s.Flags.IsSet("poll-seconds") {
-		b.PollSeconds = s.Flags.Float64("poll-seconds")
+	if flags.IsSet("poll-seconds") {
+		b.PollSeconds = flags.Float64("poll-seconds")
 	}
-	if s.Flags.IsSet("state-dir") {
-		b.StateDir, err = filepath.Abs(config.ExpandHome(s.Flags.String("state-dir")))
+	if flags.IsSet("state-dir") {
+		b.StateDir, err = filepath.Abs(config.ExpandHome(flags.String("state-dir")))
 	}
 	return err
 }
@@ -84,7 +98,10 @@ func applyFlags(s *shell.Session, b *modelclient.Bridge) (err error) {
 // server is started with no shell, from any directory.
 func anchored(arg string) string {
 	path, err := filepath.Abs(config.ExpandHome(arg))
-	if info, statErr := os.Stat(path); err == nil && statErr == nil && !info.IsDir() && strings.ContainsAny(arg, `./\`) {
+	if err != nil || !strings.ContainsAny(arg, `./\`) {
+		return arg
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return path
 	}
 	return arg
@@ -121,27 +138,34 @@ Example:
 }
 
 func doctor(s *shell.Session) error {
-	const probe = `{"state":"The light is green.","questions":{"green":{"type":"noul","instructions":"Is the light green?"}}}`
 	opts, err := backendOptions(s)
 	if err != nil {
 		return err
 	}
 	service := questions.New(opts)
 	defer service.Close()
-	client, err := service.Client()
-	switch {
-	case err != nil:
-	case client.Bot() != nil:
-		err = client.Bot().Check(s.Ctx)
-	default:
-		_, err = service.Evaluate(s.Ctx, []byte(probe))
-	}
+	err = tryBackend(s.Ctx, service)
 	status := service.Status()
-	if status.AuthenticationChecked = err == nil; err == nil && status.BotStatus != nil && status.Pending != nil {
+	status.AuthenticationChecked = err == nil
+	if err == nil && status.BotStatus != nil && status.Pending != nil {
 		err = errors.New("a pending task blocks the Bot; run `judge-grok reconcile` or `judge-grok abandon`")
 	}
 	if err != nil {
 		status.Problem = err.Error()
 	}
 	return errors.Join(err, show(s, status))
+}
+
+func tryBackend(ctx context.Context, service *questions.Service) error {
+	const probe = `{"state":"The light is green.",` +
+		`"questions":{"green":{"type":"noul","instructions":"Is the light green?"}}}`
+	client, err := service.Client()
+	if err != nil {
+		return err
+	}
+	if bot := client.Bot(); bot != nil {
+		return bot.Check(ctx)
+	}
+	_, err = service.Evaluate(ctx, []byte(probe))
+	return err
 }

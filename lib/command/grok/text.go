@@ -12,16 +12,25 @@ import (
 	"github.com/judge/judge/lib/question"
 )
 
+// Widths, in columns.
+const (
+	widestCell     = 32
+	narrowestState = 40
+	labelColumns   = 23
+)
+
 // responseText draws a line for each answer.
 func responseText(style shell.Style, answers question.Answers) string {
-	idWidth, valueWidth := 1, 1
+	idWidth := 1
+	valueWidth := 1
 	for _, a := range answers {
-		idWidth, valueWidth = max(idWidth, shell.Columns(a.ID)), max(valueWidth, shell.Columns(value(a)))
+		idWidth = max(idWidth, shell.Columns(a.ID))
+		valueWidth = max(valueWidth, shell.Columns(value(a)))
 	}
 	var b strings.Builder
 	for _, a := range answers {
-		fmt.Fprintf(&b, "%s  %s  %s\n", shell.Fit(a.ID, min(idWidth, 32)),
-			style.Paint(shell.Bold, shell.Fit(value(a), min(valueWidth, 32))), style.Paint(shell.Dim, detail(a)))
+		fmt.Fprintf(&b, "%s  %s  %s\n", shell.Fit(a.ID, min(idWidth, widestCell)),
+			style.Paint(shell.Bold, shell.Fit(value(a), min(valueWidth, widestCell))), style.Paint(shell.Dim, detail(a)))
 	}
 	return b.String()
 }
@@ -30,12 +39,14 @@ func responseText(style shell.Style, answers question.Answers) string {
 func recordText(style shell.Style, state json.RawMessage, answers question.Answers) string {
 	parts := make([]string, len(answers))
 	for i, a := range answers {
-		if parts[i] = value(a); a.ID != askID || len(answers) > 1 {
+		parts[i] = value(a)
+		if a.ID != askID || len(answers) > 1 {
 			parts[i] = a.ID + "=" + parts[i]
 		}
 	}
 	head := shell.Safe(strings.Join(parts, " "))
-	return style.Paint(shell.Bold, head) + "  " + shell.Cut(gjson.ParseBytes(state).String(), max(style.Width-shell.Columns(head)-2, 40))
+	room := max(style.Width-shell.Columns(head)-2, narrowestState)
+	return style.Paint(shell.Bold, head) + "  " + shell.Cut(gjson.ParseBytes(state).String(), room)
 }
 
 func value(a question.Answer) string {
@@ -71,7 +82,7 @@ func show[T any](s *shell.Session, result T) error {
 		}
 		label := strings.ReplaceAll(key.Str, "_", " ")
 		for line := range strings.SplitSeq(text, "\n") {
-			fmt.Fprintf(s.Out, "%s %s\n", s.Style.Paint(shell.Dim, shell.Fit(label, 23)), shell.Safe(line))
+			fmt.Fprintf(s.Out, "%s %s\n", s.Style.Paint(shell.Dim, shell.Fit(label, labelColumns)), shell.Safe(line))
 			label = ""
 		}
 	}

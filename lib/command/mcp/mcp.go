@@ -7,17 +7,20 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/command/internal/judging"
+	"github.com/judge/judge/lib/command/internal/judgeflags"
 	"github.com/judge/judge/lib/command/internal/modelflags"
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/scoretools"
+	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -53,42 +56,76 @@ func program() shell.Program {
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "tools", Value: allGroups, Usage: "offer only these `GROUPS`"},
 			serving.Flag(),
-			&cli.StringFlag{Name: "policy", Usage: "score under the policy in `FILE`, as judge-score does", TakesFile: true},
-		}, judging.Flags()...),
+			&cli.StringFlag{
+				Name: "policy", TakesFile: true,
+				Usage: "score under the policy in `FILE`, as judge-score does",
+			},
+		}, judgeflags.Flags()...),
 		Run: serve,
 	}}
 }
 
-func serve(s *shell.Session) error {
+// settings are the server's. A group that is not offered has none.
+type settings struct {
+	transport serving.Transport
+	triage    *service.Settings
+	questions *modelclient.Options
+	score     bool
+	policy    string // the score group's file
+}
+
+func readSettings(s *shell.Session) (settings, error) {
 	chosen, err := chosenGroups(s.Flags.String("tools"))
+	if err != nil {
+		return settings{}, err
+	}
+	set := settings{
+		transport: serving.Read(s.Flags),
+		score:     slices.Contains(chosen, scoreGroup),
+		policy:    s.Flags.StringOr("policy", string(s.Config.Policy)),
+	}
+	if slices.Contains(chosen, triageGroup) {
+		triage, err := stageflags.Read(s)
+		if err != nil {
+			return set, err
+		}
+		if err := judgeflags.Apply(s.Flags, &triage.Config); err != nil {
+			return set, err
+		}
+		// A failed delivery stays owed, and is no failure of the server.
+		triage.OnError = func(err error) { s.Warn(err.Error()) }
+		set.triage = &triage
+	}
+	if slices.Contains(chosen, questionsGroup) {
+		set.questions, err = readQuestions(s, set.triage != nil)
+	}
+	return set, err
+}
+
+func serve(s *shell.Session) error {
+	set, err := readSettings(s)
 	if err != nil {
 		return err
 	}
 	var groups []mcpserver.Group
-	if slices.Contains(chosen, scoreGroup) {
-		group, err := openScore(s)
+	if set.score {
+		group, err := openScore(s, set.policy)
 		if err != nil {
 			return err
 		}
 		groups = append(groups, group)
 	}
-	if slices.Contains(chosen, questionsGroup) {
-		service, err := openQuestions(s, slices.Contains(chosen, triageGroup))
-		if err != nil {
-			return err
-		}
-		defer service.Close()
-		groups = append(groups, questiontools.New(service))
+	if set.questions != nil {
+		answerer := questions.New(*set.questions)
+		defer answerer.Close()
+		groups = append(groups, questiontools.New(answerer))
 	}
-	if slices.Contains(chosen, triageGroup) {
-		stages, err := openStages(s)
-		if err != nil {
-			return err
-		}
+	if set.triage != nil {
+		stages := openStages(*set.triage)
 		defer stages.close()
 		groups = slices.Insert(groups, 0, stages.group())
 	}
-	return serving.Serve(s, "judge", groups...)
+	return set.transport.Serve(s, "judge", groups...)
 }
 
 func chosenGroups(list string) ([]string, error) {
@@ -106,8 +143,8 @@ func chosenGroups(list string) ([]string, error) {
 }
 
 // openScore does not so much as look for the state file unless the policy has caps.
-func openScore(s *shell.Session) (mcpserver.Group, error) {
-	policy, err := contact.LoadPolicy(s.String("policy", string(s.Config.Policy)))
+func openScore(s *shell.Session, policyFile string) (mcpserver.Group, error) {
+	policy, err := contact.LoadPolicy(policyFile)
 	if err != nil {
 		return mcpserver.Group{}, shell.Usage(err)
 	}
@@ -122,19 +159,21 @@ func openScore(s *shell.Session) (mcpserver.Group, error) {
 	return scoretools.New(evaluator, s.Zone)
 }
 
-// openQuestions takes the model's flags too, unless they only adjust the backend
-// that triage has.
-func openQuestions(s *shell.Session, besideTriage bool) (*questions.Service, error) {
-	opts, err := modelflags.Options(s, s.Config.Grok)
+// readQuestions takes the model's flags too, unless they only adjust the backend
+// that triage has. The cap on calls holds for both.
+func readQuestions(s *shell.Session, besideTriage bool) (*modelclient.Options, error) {
+	backend, err := modelflags.Read(s.Flags, s.Config.Grok)
 	if err != nil {
 		return nil, err
 	}
-	if besideTriage && s.String("backend", judging.Local) == judging.Local {
-		limit := opts.MaxCalls
-		opts.Backend = s.Config.Grok
-		opts.MaxCalls = limit
+	namesModel := decider.Backend(s.Flags.String("backend")).SendsText
+	if besideTriage && !namesModel {
+		limit := backend.MaxCalls
+		backend = s.Config.Grok
+		backend.MaxCalls = limit
 	}
 	path, err := s.StatePath()
-	opts.Store, opts.Daily = store.New(path), modelclient.Questions
-	return questions.New(opts), err
+	return &modelclient.Options{
+		Backend: backend, Store: store.New(path), Daily: modelclient.Questions, Now: s.Now, Zone: s.Zone,
+	}, err
 }

@@ -50,7 +50,7 @@ func unrulyMain() int {
 		}}
 	}
 	return shell.Program{Command: shell.Command{Name: "unruly-mcp", Run: func(s *shell.Session) error {
-		return serving.Serve(s, "unruly", mcpserver.Group{Tools: []mcpserver.Tool{
+		return serving.Transport{}.Serve(s, "unruly", mcpserver.Group{Tools: []mcpserver.Tool{
 			tool("print", func() { fmt.Println("Loading budget...") }), tool("panic", func() { panic("oops") }),
 		}})
 	}}}.Main()

@@ -6,11 +6,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/store"
 )
 
 func exportCommand() shell.Command {
@@ -18,9 +19,9 @@ func exportCommand() shell.Command {
 		Name:    "export",
 		Summary: "write every item as JSON Lines",
 		Help:    "Example:\n  judge-route export > items.jsonl",
-		Flags:   itemFlags(),
-		Run: items.Command(func(s *shell.Session, in inbox.Inbox) error {
-			return in.Export(s.Flags.String("source"), s.Line)
+		Flags:   stageflags.ItemFlags(),
+		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
+			return items.Inbox().Export(items.Source, s.Line)
 		}),
 	}
 }
@@ -30,9 +31,11 @@ func importCommand() shell.Command {
 		Name:    "import",
 		Summary: "take in an export: statuses are kept, and nothing is sent",
 		Args:    "[FILE…]",
-		Help:    "Items that are already there are left as they are.\n\nExample:\n  judge-route import items.jsonl --db new.db",
-		Flags:   itemFlags(),
-		Run:     items.Command(importItems),
+		Help: "Items that are already there are left as they are.\n\n" +
+			"Example:\n  judge-route import items.jsonl --db new.db",
+		Flags:     stageflags.ItemFlags(),
+		ReadsText: true,
+		Run:       stageflags.WithItems(importItems),
 	}
 }
 
@@ -41,7 +44,8 @@ type imported struct {
 	Known    int `json:"already_there"`
 }
 
-func importItems(s *shell.Session, in inbox.Inbox) error {
+func importItems(s *shell.Session, items stageflags.Items) error {
+	in := items.Inbox()
 	read, err := s.Records(s.Args, jsonl.Options{MaxBytes: maxRecord + jsonl.MaxBytes})
 	if err != nil {
 		return err
@@ -54,14 +58,23 @@ func importItems(s *shell.Session, in inbox.Inbox) error {
 			}
 			if rec.Err != nil {
 				s.Fail(rec.Err)
-			} else if im, err := in.ParseImport(rec.Raw); err != nil {
+				continue
+			}
+			im, err := in.ParseImport(rec.Raw)
+			if err != nil {
 				s.Fail(rec.Bad(err))
-			} else if source := s.Flags.String("source"); source == "" || im.Source() == source {
+				continue
+			}
+			if items.Source == "" || im.Source() == items.Source {
 				return im, nil
 			}
 		}
 	}
-	queue := stream.ReadAhead(s.Ctx, stream.Reader[*inbox.Import]{Next: next, Size: (*inbox.Import).Size}, 10_000, 32<<20)
+	// A batch is one transaction.
+	const batchRecords = 10_000
+	const batchBytes = 32 << 20
+	reader := stream.Reader[*inbox.Import]{Next: next, Size: (*inbox.Import).Size}
+	queue := stream.ReadAhead(s.Ctx, reader, batchRecords, batchBytes)
 	defer queue.Close()
 	var total imported
 	for {
@@ -74,7 +87,8 @@ func importItems(s *shell.Session, in inbox.Inbox) error {
 		if err != nil {
 			return err
 		}
-		total = imported{total.Imported + added, total.Known + len(batch) - added}
+		total.Imported += added
+		total.Known += len(batch) - added
 		s.Progress(total.Imported + total.Known)
 	}
 }
@@ -88,18 +102,23 @@ func backupCommand() shell.Command {
 		Name:    "backup",
 		Summary: "write a consistent copy of the state file",
 		Args:    "FILE",
-		Help:    "Pipelines may run meanwhile. To restore, put the copy in the file's place.\n\nExample:\n  judge-route backup judge-backup.db",
-		Run: items.Command(func(s *shell.Session, in inbox.Inbox) error {
+		Help: "Pipelines may run meanwhile. To restore, put the copy in the file's place.\n\n" +
+			"Example:\n  judge-route backup judge-backup.db",
+		Run: func(s *shell.Session) error {
 			if len(s.Args) != 1 || s.Args[0] == "-" {
 				return shell.Usagef("name one file to write: judge-route backup FILE")
 			}
-			size, err := in.State.Backup(s.Args[0])
+			path, err := s.StatePath()
+			if err != nil {
+				return err
+			}
+			size, err := store.New(path).Backup(s.Args[0])
 			if err != nil {
 				return fmt.Errorf("backup to %s: %w", s.Args[0], err)
 			}
-			shell.Summary(s, fmt.Sprintf("wrote %d KiB to %s", size>>10, s.Args[0]), backedUp{size})
+			shell.Summary(s, fmt.Sprintf("wrote %d KiB to %s", size>>10, s.Args[0]), backedUp{Bytes: size})
 			return nil
-		}),
+		},
 	}
 }
 
@@ -112,17 +131,22 @@ Cached model answers of the same age expire.
 
 Example:
   judge-route prune --older-than 90d`,
-		Flags: itemFlags(&cli.StringFlag{Name: "older-than", Value: "90d", Usage: "prune items routed more than `SPAN` ago"}),
-		Run: items.Command(func(s *shell.Session, in inbox.Inbox) error {
-			age, err := s.Span("older-than")
+		Flags: stageflags.ItemFlags(&cli.StringFlag{
+			Name: "older-than", Value: "90d",
+			Usage: "prune items routed more than `SPAN` ago",
+		}),
+		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
+			age, err := s.Flags.Span("older-than")
 			if err != nil {
 				return err
 			}
-			p, err := in.Prune(s.Flags.String("source"), s.Now().Add(-age))
+			p, err := items.Inbox().Prune(items.Source, s.Now().Add(-age))
 			if err != nil {
 				return err
 			}
-			shell.Summary(s, fmt.Sprintf("pruned %d items; the file went from %d to %d KiB", p.Items, p.BytesBefore>>10, p.BytesAfter>>10), p)
+			line := fmt.Sprintf("pruned %d items; the file went from %d to %d KiB",
+				p.Items, p.BytesBefore>>10, p.BytesAfter>>10)
+			shell.Summary(s, line, p)
 			return nil
 		}),
 	}

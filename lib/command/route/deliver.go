@@ -8,23 +8,24 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/command/internal/items"
-	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/pipeline"
 )
 
-// withSetup makes the Run function of a command that needs the destinations.
-func withSetup(run func(*shell.Session, inbox.Inbox, routing.Setup) error) func(*shell.Session) error {
-	return items.Command(func(s *shell.Session, in inbox.Inbox) error {
-		setup, err := routing.Open(s, in)
+// withRouting makes the Run function of a command that needs the stored items and
+// the destinations.
+func withRouting(run func(*shell.Session, stageflags.Items, service.Routing) error) func(*shell.Session) error {
+	return stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
+		routing, err := items.OpenRouting()
 		if err != nil {
-			return err
+			return shell.Usage(err)
 		}
-		return run(s, in, setup)
+		return run(s, items, routing)
 	})
 }
 
@@ -33,13 +34,25 @@ func retryCommand() shell.Command {
 		Name:    "retry",
 		Summary: "deliver what is owed now",
 		Help:    "Every run does this too. Quiet hours still hold.\n\nExample:\n  judge-route retry",
-		Flags:   []cli.Flag{items.PresetFlag()},
-		Run:     withSetup(retry),
+		Flags:   []cli.Flag{stageflags.Preset()},
+		Run:     retry,
 	}
 }
 
-func retry(s *shell.Session, _ inbox.Inbox, setup routing.Setup) error {
-	router, err := pipeline.NewRouter(withOutput(s, setup.Options()))
+func retry(s *shell.Session) error {
+	settings, err := stageflags.Read(s)
+	if err != nil {
+		return err
+	}
+	routing, err := settings.OpenRouting()
+	if err != nil {
+		return shell.Usage(err)
+	}
+	return deliverOwed(s, routing)
+}
+
+func deliverOwed(s *shell.Session, routing service.Routing) error {
+	router, err := pipeline.NewRouter(withOutput(s, routing.Options()))
 	if err != nil {
 		return shell.Usage(err)
 	}
@@ -52,19 +65,22 @@ func resendCommand() shell.Command {
 		Name:    "resend",
 		Summary: "deliver pending notifications again, as after adding a channel",
 		Help:    "Sends to every channel of the config.\n\nExample:\n  judge-route resend --since 1d",
-		Flags:   itemFlags(&cli.StringFlag{Name: "since", Value: "1d", Usage: "resend what was notified within this `SPAN`"}),
-		Run: withSetup(func(s *shell.Session, in inbox.Inbox, setup routing.Setup) error {
-			since, err := s.Span("since")
+		Flags: stageflags.ItemFlags(&cli.StringFlag{
+			Name: "since", Value: "1d",
+			Usage: "resend what was notified within this `SPAN`",
+		}),
+		Run: withRouting(func(s *shell.Session, items stageflags.Items, routing service.Routing) error {
+			since, err := s.Flags.Span("since")
 			if err != nil {
 				return err
 			}
-			filter := inbox.Filter{Source: s.Flags.String("source"), DecidedSince: s.Now().Add(-since)}
-			n, err := in.Resend(filter, setup.Destinations())
+			filter := inbox.Filter{Source: items.Source, DecidedSince: s.Now().Add(-since)}
+			n, err := items.Inbox().Resend(filter, routing.Destinations())
 			if err != nil {
 				return err
 			}
-			defer shell.Summary(s, fmt.Sprintf("%d to send again", n), listed{n})
-			return retry(s, in, setup)
+			defer shell.Summary(s, fmt.Sprintf("%d to send again", n), listed{Items: n})
+			return deliverOwed(s, routing)
 		}),
 	}
 }
@@ -78,29 +94,29 @@ is pending, so a daily digest shows that all is running.
 
 Example:
   judge-route digest`,
-		Flags: itemFlags(),
-		Run:   withSetup(digest),
+		Flags: stageflags.ItemFlags(),
+		Run:   withRouting(digest),
 	}
 }
 
-func digest(s *shell.Session, in inbox.Inbox, setup routing.Setup) error {
-	d, err := in.Digest(s.Flags.String("source"))
+func digest(s *shell.Session, items stageflags.Items, routing service.Routing) error {
+	d, err := items.Inbox().Digest(items.Source)
 	if err != nil {
 		return err
 	}
-	n := wording.For(in.Preset, s.Zone).Digest(d)
+	n := wording.For(items.Preset, s.Zone).Digest(d)
 	var sends sync.WaitGroup
-	for _, channel := range setup.Channels {
+	for _, channel := range routing.Channels {
 		sends.Go(func() {
 			send := func(ctx context.Context) (string, error) { return channel.Notifier.Notify(ctx, n) }
-			if err := outbox.Try(s.Ctx, setup.Options().RetryFor, send); err != nil {
+			if err := outbox.Try(s.Ctx, routing.Options().RetryFor, send); err != nil {
 				s.Fail(fmt.Errorf("%s: %w (the digest was not sent there)", channel.Name, err))
 			}
 		})
 	}
 	defer sends.Wait()
 	switch {
-	case !setup.Stdout:
+	case !routing.Stdout:
 		return nil
 	case s.Text:
 		for line := range strings.Lines(n.Title + "\n" + n.Body) {

@@ -1,18 +1,20 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
-	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
-	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/serve/natsio"
+	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
@@ -21,18 +23,43 @@ import (
 // another name, and bytes of a legacy encoding can take three as UTF-8.
 const maxRecord = 7 * jsonl.MaxBytes
 
+// filterSettings are those of the program's main job.
+type filterSettings struct {
+	service.Settings
+	all, dryRun, markSeen bool
+	ends                  *natsio.Options // nil unless an end is on NATS
+}
+
+func readFilter(s *shell.Session) (set filterSettings, err error) {
+	set.all = s.Flags.Bool("all")
+	set.dryRun = s.Flags.Bool("dry-run")
+	set.markSeen = s.Flags.Bool("mark-seen")
+	set.Settings, err = stageflags.Read(s)
+	if err != nil {
+		return set, err
+	}
+	set.ends, err = busflags.Read(s)
+	return set, cmp.Or(err, s.Flags.Exclude("from", "dry-run"), s.Flags.Exclude("to", "dry-run"))
+}
+
 // filter is the program's main job.
-func filter(s *shell.Session, in inbox.Inbox) error {
-	setup, err := routing.Open(s, in)
+func filter(s *shell.Session) error {
+	set, err := readFilter(s)
 	if err != nil {
 		return err
 	}
-	opts := withOutput(s, setup.Options())
-	opts.All, opts.DryRun, opts.MarkSeen = s.Flags.Bool("all"), s.Flags.Bool("dry-run"), s.Flags.Bool("mark-seen")
-	if busflags.Given(s) {
-		return work(s, in, opts)
+	routing, err := set.OpenRouting()
+	if err != nil {
+		return shell.Usage(err)
 	}
-	next, err := readJudged(s, in.Preset)
+	opts := withOutput(s, routing.Options())
+	opts.All = set.all
+	opts.DryRun = set.dryRun
+	opts.MarkSeen = set.markSeen
+	if set.ends != nil {
+		return work(s, set, opts)
+	}
+	next, err := readJudged(s, set.Preset)
 	if err != nil {
 		return err
 	}
@@ -69,8 +96,10 @@ func withOutput(s *shell.Session, opts pipeline.RouteOptions) pipeline.RouteOpti
 }
 
 func readJudged(s *shell.Session, preset triage.Preset) (nextRecord, error) {
-	read, err := s.Records(s.Args, jsonl.Options{MaxBytes: maxRecord, TextHint: "pipe judge-classify's JSON Lines into judge-route"})
-	layout, count := record.Layout{Zone: s.Zone}, 0
+	const hint = "pipe judge-classify's JSON Lines into judge-route"
+	read, err := s.Records(s.Args, jsonl.Options{MaxBytes: maxRecord, TextHint: hint})
+	layout := record.Layout{Zone: s.Zone}
+	count := 0
 	return func(ctx context.Context) (triage.Record, error) {
 		in, err := read(ctx)
 		if err != nil {
@@ -93,11 +122,12 @@ func readJudged(s *shell.Session, preset triage.Preset) (nextRecord, error) {
 // is a pipe. Ctrl-C reaches a whole pipeline at once, and what the stage before
 // finishes must still be committed.
 func withGrace(s *shell.Session) (context.Context, context.CancelFunc) {
+	const grace = 3 * time.Second
 	if len(s.Args) > 0 && s.Args[0] != "-" {
 		return context.WithCancel(s.Ctx)
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(s.Ctx))
-	context.AfterFunc(s.Ctx, func() { time.AfterFunc(3*time.Second, cancel) })
+	context.AfterFunc(s.Ctx, func() { time.AfterFunc(grace, cancel) })
 	return ctx, cancel
 }
 
@@ -107,21 +137,22 @@ type summary struct {
 }
 
 func summarize(s *shell.Session, stats pipeline.Stats) {
-	if stats.Edits >= 3 && stats.Edits > stats.Records/2 {
-		s.Warn(fmt.Sprintf("warning: %d of %d records changed the text of a known id; if two inputs share ids, give each its own judge-classify --source",
+	const enoughToTell = 3
+	if stats.Edits >= enoughToTell && stats.Edits > stats.Records/2 {
+		s.Warn(fmt.Sprintf("warning: %d of %d records changed the text of a known id; "+
+			"if two inputs share ids, give each its own judge-classify --source",
 			stats.Edits, stats.Records))
 	}
 	parts := []string{fmt.Sprintf("%d new for you", stats.Notified+stats.Registered)}
-	for _, part := range []struct {
-		n    int
-		what string
-	}{
-		{stats.Registered, "of them for the calendar"}, {stats.Review, "to review"}, {stats.Dismissed, "dismissed"},
-		{stats.Seen, "marked seen"}, {stats.Repeats, "already seen"},
-	} {
-		if part.n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", part.n, part.what))
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, what))
 		}
 	}
-	shell.Summary(s, strings.Join(parts, ", "), summary{stats, s.Failures()})
+	add(stats.Registered, "of them for the calendar")
+	add(stats.Review, "to review")
+	add(stats.Dismissed, "dismissed")
+	add(stats.Seen, "marked seen")
+	add(stats.Repeats, "already seen")
+	shell.Summary(s, strings.Join(parts, ", "), summary{Stats: stats, Errors: s.Failures()})
 }

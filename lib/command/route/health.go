@@ -2,21 +2,19 @@ package route
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/judge/judge/lib/command/internal/items"
-	"github.com/judge/judge/lib/command/internal/routing"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/triage"
 )
 
 func healthCommand() shell.Command {
@@ -28,9 +26,9 @@ resumed input is failing. It contacts nothing.
 
 Example:
   judge-route health`,
-		Flags: itemFlags(),
-		Run: withSetup(func(s *shell.Session, _ inbox.Inbox, setup routing.Setup) error {
-			h, err := setup.Health()
+		Flags: stageflags.ItemFlags(),
+		Run: withRouting(func(s *shell.Session, items stageflags.Items, routing service.Routing) error {
+			h, err := routing.Health(items.Source)
 			if err != nil {
 				return err
 			}
@@ -93,9 +91,10 @@ func doctorCommand() shell.Command {
 	return shell.Command{
 		Name:    "doctor",
 		Summary: "try the config, the state file and each channel, and say what to mend",
-		Help:    "Does what health does, and contacts each channel and the calendar.\n\nExample:\n  judge-route doctor --send",
-		Flags:   []cli.Flag{shell.Switch("send", "send a test notification to each channel"), items.PresetFlag()},
-		Run:     items.Command(doctor),
+		Help: "Does what health does, and contacts each channel and the calendar.\n\n" +
+			"Example:\n  judge-route doctor --send",
+		Flags: []cli.Flag{shell.Switch("send", "send a test notification to each channel"), stageflags.Preset()},
+		Run:   doctor,
 	}
 }
 
@@ -110,49 +109,47 @@ type check struct {
 	Error string `json:"error,omitempty"`
 }
 
-func doctor(s *shell.Session, in inbox.Inbox) error {
-	setup, setupErr := routing.Open(s, in)
-	h, stateErr := setup.Health()
-	result := checkup{Health: h}
-	var fields []view.Field
-	try := func(name string, err error) {
-		if err != nil {
-			result.OK, result.Problems = false, append(result.Problems, name+": "+err.Error())
-			result.Checks = append(result.Checks, check{name, false, err.Error()})
-			return
-		}
-		result.Checks, fields = append(result.Checks, check{Name: name, OK: true}), append(fields, view.Field{Label: "works", Value: name})
+// record notes how a check went.
+func (c *checkup) record(name string, err error) {
+	if err == nil {
+		c.Checks = append(c.Checks, check{Name: name, OK: true})
+		return
 	}
-	try("channel settings", setupErr)
-	try("classifier settings", checkClassifier(s, in))
-	try("state file", cmp.Or(stateErr, in.State.Update(func(*store.Tx) error { return nil })))
-	for _, channel := range setup.Channels {
-		probe := channel.Probe
-		if s.Flags.Bool("send") {
-			probe = func(ctx context.Context) error {
-				_, err := channel.Notifier.Notify(ctx, wording.For(in.Preset, s.Zone).Test(s.Now()))
-				return err
-			}
-		}
-		try(channel.Name, probe(s.Ctx))
-	}
-	if setup.Calendar.Calendar != nil {
-		try(setup.Calendar.Name, setup.Calendar.Probe(s.Ctx))
-	}
-	return report(s, result.Health, result, fields)
+	c.OK = false
+	c.Problems = append(c.Problems, name+": "+err.Error())
+	c.Checks = append(c.Checks, check{Name: name, Error: err.Error()})
 }
 
-// checkClassifier tries the settings that judge-classify would refuse.
-func checkClassifier(s *shell.Session, in inbox.Inbox) error {
-	opts, err := items.ClassifyOptions(s, in.Preset)
+func doctor(s *shell.Session) error {
+	send := s.Flags.Bool("send")
+	settings, err := stageflags.Read(s)
 	if err != nil {
 		return err
 	}
-	if c := s.Config; cmp.Or(c.Name, "local") != "local" {
-		if _, err := c.APIKey.Value(); err != nil {
-			return fmt.Errorf("api_key: %w", err)
+	routing, routingErr := settings.OpenRouting()
+	health, stateErr := routing.Health("")
+	result := checkup{Health: health}
+	result.record("channel settings", routingErr)
+	result.record("classifier settings", settings.CheckClassify())
+	writeErr := settings.State.Update(func(*store.Tx) error { return nil })
+	result.record("state file", cmp.Or(stateErr, writeErr))
+	for _, channel := range routing.Channels {
+		if send {
+			_, err = channel.Notifier.Notify(s.Ctx, wording.For(settings.Preset, s.Zone).Test(s.Now()))
+		} else {
+			err = channel.Probe(s.Ctx)
 		}
-		opts.Classifier = triage.ClassifierFunc(nil) // it is never asked
+		result.record(channel.Name, err)
 	}
-	return opts.Check()
+	if routing.Calendar.Calendar != nil {
+		result.record(routing.Calendar.Name, routing.Calendar.Probe(s.Ctx))
+	}
+
+	var working []view.Field
+	for _, c := range result.Checks {
+		if c.OK {
+			working = append(working, view.Field{Label: "works", Value: c.Name})
+		}
+	}
+	return report(s, result.Health, result, working)
 }

@@ -1,13 +1,10 @@
 package route
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/store"
@@ -20,25 +17,26 @@ import (
 const window = 5000
 
 // work is the program's main job with either end on NATS.
-func work(s *shell.Session, in inbox.Inbox, opts pipeline.RouteOptions) error {
-	ends, err := busflags.Options(s)
-	if err = cmp.Or(err, busflags.Exclude(s, "from", "dry-run"), busflags.Exclude(s, "to", "dry-run")); err != nil {
-		return err
-	}
-	ends.Window, ends.MaxBytes, ends.KeepOutput = window, maxRecord, true
+func work(s *shell.Session, set filterSettings, opts pipeline.RouteOptions) (err error) {
+	ends := *set.ends
+	ends.Window = window
+	ends.MaxBytes = maxRecord
+	ends.KeepOutput = true
 	ends.Owner = func() (id string, err error) {
-		err = in.State.Update(func(tx *store.Tx) error { // not View, which makes no file
+		err = set.State.Update(func(tx *store.Tx) error { // not View, which makes no file
 			id = tx.FileID()
 			return nil
 		})
 		return id, err
 	}
-	ctx, next := s.Ctx, nextRecord(nil)
+	ctx := s.Ctx
+	var next nextRecord
 	if ends.From == nil {
 		var stop context.CancelFunc
 		ctx, stop = withGrace(s)
 		defer stop()
-		if next, err = readJudged(s, in.Preset); err != nil {
+		next, err = readJudged(s, set.Preset)
+		if err != nil {
 			return err
 		}
 	}
@@ -51,7 +49,8 @@ func work(s *shell.Session, in inbox.Inbox, opts pipeline.RouteOptions) error {
 		opts = publishing(opts, stage.Out)
 	}
 	if stage.In != nil {
-		opts, next = acknowledging(opts, stage.In), receive(s, stage.In, in.Preset)
+		opts = acknowledging(opts, stage.In)
+		next = receive(s, stage.In, set.Preset)
 	}
 	return run(ctx, s, opts, next)
 }
@@ -71,20 +70,12 @@ func publishing(opts pipeline.RouteOptions, out *natsio.Publisher) pipeline.Rout
 	return opts
 }
 
-// acknowledging settles each record once it is committed and output. The Router
-// tells of a commit only by its Output, so that is given every record.
+// acknowledging settles each record once it is committed and output.
 func acknowledging(opts pipeline.RouteOptions, in *natsio.Consumer) pipeline.RouteOptions {
-	output, all := opts.Output, opts.All
-	opts.All, opts.OnError = true, in.Fail
-	opts.Output = func(committed []triage.Record) error {
-		shown := slices.DeleteFunc(slices.Clone(committed), func(r triage.Record) bool {
-			return !all && (r.Route.Repeat || r.Route.Decision != triage.Notify && r.Route.Decision != triage.Register)
-		})
-		if err := output(shown); err != nil {
-			return err
-		}
-		for _, r := range committed {
-			in.Ack(r.Origin.Line) // 0, and so none, for what an earlier run left owed
+	opts.OnError = in.Fail
+	opts.Committed = func(records []triage.Record) error {
+		for _, r := range records {
+			in.Ack(r.Origin.Line)
 		}
 		return nil
 	}
@@ -92,7 +83,8 @@ func acknowledging(opts pipeline.RouteOptions, in *natsio.Consumer) pipeline.Rou
 }
 
 func receive(s *shell.Session, in *natsio.Consumer, preset triage.Preset) nextRecord {
-	layout, count := record.Layout{Zone: s.Zone}, 0
+	layout := record.Layout{Zone: s.Zone}
+	count := 0
 	return func(ctx context.Context) (triage.Record, error) {
 		got, err := in.Next(ctx)
 		if err != nil {

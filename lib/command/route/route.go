@@ -5,8 +5,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
-	"github.com/judge/judge/lib/command/internal/items"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/internal/stageflags"
 )
 
 // Main runs judge-route as this process, and returns its exit code.
@@ -32,9 +32,10 @@ Examples:
 				shell.Switch("all", "print every record, not only what is new and needs you"),
 				shell.Switch("dry-run", "decide and print, but store and send nothing"),
 				shell.Switch("mark-seen", "take in a backlog: nothing is sent, nothing is pending"),
-				items.PresetFlag(),
+				stageflags.Preset(),
 			}, busflags.Flags()...),
-			Run: items.Command(filter),
+			ReadsText: true,
+			Run:       filter,
 		},
 		Commands: []shell.Command{
 			pendingCommand(), getCommand(), resolveCommand(),
@@ -43,9 +44,4 @@ Examples:
 			exportCommand(), importCommand(), backupCommand(), pruneCommand(),
 		},
 	}
-}
-
-// itemFlags are those of a command that looks at stored items, and its own.
-func itemFlags(own ...cli.Flag) []cli.Flag {
-	return append(own, items.SourceFlag(), items.PresetFlag())
 }

@@ -9,8 +9,12 @@ import (
 	"github.com/judge/judge/lib/rubric"
 )
 
-// longestNote bounds, in columns, what a card shows of the assessor's words.
-const longestNote = 300
+// Widths, in columns.
+const (
+	longestNote      = 300 // of the assessor's words
+	dimensionColumns = 21
+	checkColumns     = 22
+)
 
 // card draws a result for a person. Nothing in it depends on colour.
 func card(style shell.Style, r *rubric.Result, zone *time.Location) []byte {
@@ -42,7 +46,8 @@ func (p *page) verdict(r *rubric.Result) {
 	case rubric.Revise:
 		colour = shell.Yellow
 	}
-	decision, score := strings.ToUpper(string(r.Decision)), "no score"
+	decision := strings.ToUpper(string(r.Decision))
+	score := "no score"
 	if r.Score != nil {
 		score = number(*r.Score) + " of 100"
 	}
@@ -50,24 +55,30 @@ func (p *page) verdict(r *rubric.Result) {
 	if r.ID != nil {
 		about = strings.Trim(string(r.ID), `"`) + " · " + about
 	}
-	room := p.Width - len(decision) - len(score) - 5
+	const gaps = 5 // the spaces between the four parts of the line
+	room := p.Width - len(decision) - len(score) - gaps
 	about = shell.Cut(about, room-2)
 	rule := strings.Repeat("─", room-shell.Columns(about))
-	p.line(p.Paint(shell.Bold+";"+colour, decision), "  ", p.Paint(shell.Bold, score), "  ", p.Paint(shell.Dim, rule+" "+about))
+	p.line(p.Paint(shell.Bold+";"+colour, decision), "  ", p.Paint(shell.Bold, score), "  ",
+		p.Paint(shell.Dim, rule+" "+about))
 	p.item("", shell.Cut(strings.TrimPrefix(strings.TrimPrefix(r.Summary, "Hold. "), "Revise. "), longestNote))
 }
 
 // rating draws a bar of four cells, with a mark where the minimum is reached.
 func (p *page) rating(r rubric.Rating) {
-	colour, figures := shell.Green, fmt.Sprintf("%d  min %d  %5s of %d", r.Rating, r.Minimum, number(r.Points), r.Weight)
+	colour := shell.Green
+	figures := fmt.Sprintf("%d  min %d  %5s of %d", r.Rating, r.Minimum, number(r.Points), r.Weight)
 	switch {
 	case !r.Rated:
-		colour, figures = shell.Yellow, fmt.Sprintf("?  min %d  not rated", r.Minimum)
+		colour = shell.Yellow
+		figures = fmt.Sprintf("?  min %d  not rated", r.Minimum)
 	case r.Rating < r.Minimum:
-		colour, figures = shell.Red, figures+"  too low"
+		colour = shell.Red
+		figures = figures + "  too low"
 	}
 	var bar strings.Builder
-	for cell := range 5 {
+	const highestRating = 4
+	for cell := range highestRating + 1 {
 		if cell > r.Rating {
 			bar.WriteString(p.Paint(shell.Dim, "░░░"))
 		} else if cell > 0 {
@@ -79,7 +90,7 @@ func (p *page) rating(r rubric.Rating) {
 			bar.WriteString(" ")
 		}
 	}
-	p.line("  ", shell.Fit(r.Dimension, 21), bar.String(), " ", figures)
+	p.line("  ", shell.Fit(r.Dimension, dimensionColumns), bar.String(), " ", figures)
 }
 
 func (p *page) check(c rubric.CheckResult) {
@@ -90,7 +101,7 @@ func (p *page) check(c rubric.CheckResult) {
 	case rubric.Unknown:
 		mark = p.Paint(shell.Yellow, "?")
 	}
-	p.hang(mark+" "+shell.Fit(c.ID, 22), 24, shell.Dim, shell.Cut(c.Reason, longestNote))
+	p.hang(mark+" "+shell.Fit(c.ID, checkColumns), checkColumns+2, shell.Dim, shell.Cut(c.Reason, longestNote))
 }
 
 func (p *page) path(r *rubric.Result, zone *time.Location) {

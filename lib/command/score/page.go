@@ -17,7 +17,8 @@ type page struct {
 }
 
 func newPage(style shell.Style) *page {
-	style.Width = min(style.Width, 100)
+	const widest = 100
+	style.Width = min(style.Width, widest)
 	return &page{Style: style}
 }
 

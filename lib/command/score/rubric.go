@@ -12,7 +12,8 @@ import (
 // rubricText lays the rubric out for a person.
 func rubricText(style shell.Style, r contact.Rubric) []byte {
 	p := newPage(style)
-	p.line(p.Paint(shell.Bold, "Message rubric "+r.Version), "  ", p.Paint(shell.Dim, "policy "+shell.Safe(r.Policy.Name)+" "+r.Policy.Hash))
+	p.line(p.Paint(shell.Bold, "Message rubric "+r.Version), "  ",
+		p.Paint(shell.Dim, "policy "+shell.Safe(r.Policy.Name)+" "+r.Policy.Hash))
 	p.item("", r.Purpose)
 	p.steps("How to assess", r.Instructions)
 	p.terms("Essential context", r.EssentialContext)
@@ -25,7 +26,8 @@ func rubricText(style shell.Style, r contact.Rubric) []byte {
 		p.item("  fail      ", c.Fail)
 	}
 	for _, d := range r.Dimensions {
-		p.heading(fmt.Sprintf("Dimension %s: weight %d, minimum %d (or else %s)", d.ID, d.Weight, d.Minimum, d.BelowMinimum))
+		p.heading(fmt.Sprintf("Dimension %s: weight %d, minimum %d (or else %s)",
+			d.ID, d.Weight, d.Minimum, d.BelowMinimum))
 		p.item("  ", d.Question)
 		for rating, anchor := range d.Anchors {
 			p.item(fmt.Sprintf("  %d  ", rating), anchor)

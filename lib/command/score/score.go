@@ -38,11 +38,13 @@ func program() shell.Program {
 	root := evaluateCommand("judge-score", "say whether a message is worth sending")
 	return shell.Program{
 		Command:   root,
+		GCPercent: 400,
 		ExitCodes: "\n  3  with --exit-code: some packet is revise\n  4  with --exit-code: some packet is hold",
 		Commands: []shell.Command{
 			evaluateCommand("evaluate", "score packets (the default command)"),
 			{
-				Name: "rubric", Summary: "print the anchors and the policy", Flags: []cli.Flag{policyFlag()}, Run: printRubric,
+				Name: "rubric", Summary: "print the anchors and the policy", Flags: []cli.Flag{policyFlag()},
+				Run:  printRubric,
 				Help: "Read this before you assess a draft.\n\nExample:\n  judge-score rubric --format text | less",
 			},
 			{
@@ -56,13 +58,17 @@ func program() shell.Program {
 				Flags: []cli.Flag{shell.Switch("result", "print the schema of a result instead")},
 			},
 			{
-				Name: "sent", Summary: "record real sends, for a policy's caps", Args: "[FILE…]", Help: sentHelp, Run: recordSends,
+				Name: "sent", Summary: "record real sends, for a policy's caps", Args: "[FILE…]", Help: sentHelp,
+				ReadsText: true, Run: recordSends,
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "recipient", Usage: "`WHO` it went to, as in a packet's delivery.recipient"},
 					&cli.StringFlag{Name: "channel", Usage: "the `CHANNEL` that it went by"},
 					&cli.StringFlag{Name: "topic", Usage: "the `TOPIC` that it was about"},
 					&cli.StringFlag{Name: "at", Usage: "the `TIME` when it went (default: now)"},
-					&cli.StringFlag{Name: "id", Usage: "record this `ID` only once; a packet's id confirms its reservation"},
+					&cli.StringFlag{
+						Name:  "id",
+						Usage: "record this `ID` only once; a packet's id confirms its reservation",
+					},
 				},
 			},
 		},
@@ -70,20 +76,26 @@ func program() shell.Program {
 }
 
 func evaluateCommand(name, summary string) shell.Command {
-	return shell.Command{Name: name, Summary: summary, Args: "[FILE…]", Help: help, Run: evaluate, Flags: []cli.Flag{
-		policyFlag(),
-		shell.Switch("annotate", "write each packet itself, with a result field"),
-		shell.Switch("exit-code", "exit 3 if any packet is revise, and 4 if any is hold"),
-		shell.Switch("reserve", "record each send in the ledger as it is decided, so that no rival takes its slot"),
-	}}
+	return shell.Command{
+		Name: name, Summary: summary, Args: "[FILE…]", Help: help, ReadsText: true, Run: evaluate,
+		Flags: []cli.Flag{
+			policyFlag(),
+			shell.Switch("annotate", "write each packet itself, with a result field"),
+			shell.Switch("exit-code", "exit 3 if any packet is revise, and 4 if any is hold"),
+			shell.Switch("reserve", "record each send in the ledger as it is decided, so that no rival takes its slot"),
+		},
+	}
 }
 
 func policyFlag() cli.Flag {
-	return &cli.StringFlag{Name: "policy", Usage: "read weights, minimums, thresholds, caps and quiet hours from `FILE`", TakesFile: true}
+	return &cli.StringFlag{
+		Name: "policy", TakesFile: true,
+		Usage: "read weights, minimums, thresholds, caps and quiet hours from `FILE`",
+	}
 }
 
 func loadPolicy(s *shell.Session) (*contact.Policy, error) {
-	policy, err := contact.LoadPolicy(s.String("policy", string(s.Config.Policy)))
+	policy, err := contact.LoadPolicy(s.Flags.StringOr("policy", string(s.Config.Policy)))
 	return policy, shell.Usage(err)
 }
 
@@ -112,7 +124,7 @@ func printSchema(s *shell.Session) error {
 // printDocument indents JSON that is meant to be read or edited, unless one
 // line was asked for.
 func printDocument(s *shell.Session, doc []byte) error {
-	if s.Flags.String("format") == "jsonl" {
+	if s.Format == "jsonl" {
 		return s.Line(doc)
 	}
 	var indented bytes.Buffer

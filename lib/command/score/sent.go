@@ -26,9 +26,10 @@ func recordSends(s *shell.Session) error {
 	if err != nil {
 		return err
 	}
-	r, line := &recorder{session: s, state: state}, ""
-	if slices.ContainsFunc([]string{"recipient", "id", "channel", "topic", "at"}, s.Flags.IsSet) {
-		err = r.fromFlags()
+	r := &recorder{session: s, state: state}
+	line := ""
+	if report, given := readReport(s.Flags); given {
+		err = r.fromReport(report)
 	} else {
 		err = r.fromRecords()
 		r.Invalid = s.Failures()
@@ -41,12 +42,23 @@ func recordSends(s *shell.Session) error {
 	return nil
 }
 
-func (r *recorder) fromFlags() error {
-	s, flag := r.session, r.session.Flags.String
+// readReport returns the send that the flags describe, if any of them was given.
+func readReport(flags shell.Flags) (report contact.Report, given bool) {
+	report = contact.Report{
+		Recipient: flags.String("recipient"),
+		ID:        flags.String("id"),
+		Channel:   flags.String("channel"),
+		Topic:     flags.String("topic"),
+		At:        flags.String("at"),
+	}
+	return report, slices.ContainsFunc([]string{"recipient", "id", "channel", "topic", "at"}, flags.IsSet)
+}
+
+func (r *recorder) fromReport(report contact.Report) error {
+	s := r.session
 	if len(s.Args) > 0 {
 		return shell.Usagef("give one send in flags, or a file of sends, but not both")
 	}
-	report := contact.Report{Recipient: flag("recipient"), ID: flag("id"), Channel: flag("channel"), Topic: flag("topic"), At: flag("at")}
 	send, err := report.Send(s.Now(), s.Zone)
 	if err != nil {
 		return shell.Usagef("--%w", err)
@@ -68,11 +80,14 @@ func (r *recorder) parse(inputs []shell.Input) (sends []store.Send) {
 	for _, in := range inputs {
 		if in.Err != nil {
 			s.Fail(in.Err)
-		} else if send, err := contact.ParseSend(in.Raw, s.Now(), s.Zone); err != nil {
-			s.Fail(in.Bad(err))
-		} else {
-			sends = append(sends, send)
+			continue
 		}
+		send, err := contact.ParseSend(in.Raw, s.Now(), s.Zone)
+		if err != nil {
+			s.Fail(in.Bad(err))
+			continue
+		}
+		sends = append(sends, send)
 	}
 	return sends
 }
@@ -91,11 +106,14 @@ func (r *recorder) record(sends ...store.Send) error {
 }
 
 func (r *recorder) print(e contact.Entry) error {
-	s, verb, count := r.session, "recorded", &r.Recorded
+	s := r.session
+	verb := "recorded"
 	if e.Duplicate {
-		verb, count = "already known", &r.Duplicates
+		verb = "already known"
+		r.Duplicates++
+	} else {
+		r.Recorded++
 	}
-	*count++
 	if !s.Text {
 		return shell.Print(s, e)
 	}

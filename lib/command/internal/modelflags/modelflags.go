@@ -13,12 +13,23 @@ import (
 
 // Flags returns the flags. fallback says what is used when no backend is named.
 func Flags(fallback string) []cli.Flag {
+	names := strings.Join(modelclient.Names(), ", ")
 	return []cli.Flag{
-		&cli.StringFlag{Name: "backend", Usage: "ask the backend `NAME`: " + strings.Join(modelclient.Names(), ", ") + " (default: " + fallback + ")"},
+		&cli.StringFlag{Name: "backend", Usage: "ask the backend `NAME`: " + names + " (default: " + fallback + ")"},
 		&cli.StringFlag{Name: "model", Usage: "use the backend's model `NAME` (default: a fast one)"},
-		&cli.StringFlag{Name: "base-url", Usage: "reach the backend at `URL`, such as http://127.0.0.1:11434/v1 for Ollama"},
-		&cli.IntFlag{Name: "jobs", Usage: "keep `N` model calls in flight", DefaultText: "8; 2 for claude-cli; 1 for grok-bot"},
-		&cli.StringFlag{Name: "max-calls", Usage: "make at most `N` model calls, or unlimited; a day's worth when running without end (default: 1000; unlimited for grok-bot)"},
+		&cli.StringFlag{
+			Name:  "base-url",
+			Usage: "reach the backend at `URL`, such as http://127.0.0.1:11434/v1 for Ollama",
+		},
+		&cli.IntFlag{
+			Name: "jobs", DefaultText: "8; 2 for claude-cli; 1 for grok-bot",
+			Usage: "keep `N` model calls in flight",
+		},
+		&cli.StringFlag{
+			Name: "max-calls",
+			Usage: "make at most `N` model calls, or unlimited; " +
+				"a day's worth when running without end (default: 1000; unlimited for grok-bot)",
+		},
 	}
 }
 
@@ -27,25 +38,27 @@ func Estimate() cli.Flag {
 	return shell.Switch("estimate", "print the model calls and tokens that this run would need, and make none")
 }
 
-// Options lays the flags over the configured settings. It checks the flags'
+// Read lays the flags over a backend's configured settings. It checks the flags'
 // form alone; modelclient.Open checks the rest.
-func Options(s *shell.Session, b config.Backend) (modelclient.Options, error) {
-	if s.Flags.IsSet("backend") {
-		b = b.Named(s.Flags.String("backend"))
+func Read(flags shell.Flags, b config.Backend) (config.Backend, error) {
+	if flags.IsSet("backend") {
+		b = b.Named(flags.String("backend"))
 	}
-	b.Model, b.BaseURL = s.String("model", b.Model), s.String("base-url", b.BaseURL)
-	if s.Flags.IsSet("jobs") {
-		if b.Jobs = s.Flags.Int("jobs"); b.Jobs < 1 {
-			return modelclient.Options{}, shell.Usagef("--jobs must be 1 or more")
+	b.Model = flags.StringOr("model", b.Model)
+	b.BaseURL = flags.StringOr("base-url", b.BaseURL)
+	if flags.IsSet("jobs") {
+		b.Jobs = flags.Int("jobs")
+		if b.Jobs < 1 {
+			return b, shell.Usagef("--jobs must be 1 or more")
 		}
 	}
-	if s.Flags.IsSet("max-calls") {
+	if flags.IsSet("max-calls") {
 		b.MaxCalls = new(config.Limit)
-		if err := b.MaxCalls.UnmarshalText([]byte(s.Flags.String("max-calls"))); err != nil {
-			return modelclient.Options{}, shell.Usagef("--max-calls: %w", err)
+		if err := b.MaxCalls.UnmarshalText([]byte(flags.String("max-calls"))); err != nil {
+			return b, shell.Usagef("--max-calls: %w", err)
 		}
 	}
-	return modelclient.Options{Backend: b, Estimate: s.Flags.Bool("estimate"), Now: s.Now, Zone: s.Zone}, nil
+	return b, nil
 }
 
 // PrintEstimate writes the result of a run under --estimate.

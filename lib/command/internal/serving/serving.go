@@ -27,17 +27,32 @@ loopback needs it. --max-calls is a cap for each day.`
 
 // Flag is --http.
 func Flag() cli.Flag {
-	return &cli.StringFlag{Name: "http", Usage: "listen on `ADDRESS`, such as 127.0.0.1:8019; port 0 picks a free one and prints it"}
+	return &cli.StringFlag{
+		Name:  "http",
+		Usage: "listen on `ADDRESS`, such as 127.0.0.1:8019; port 0 picks a free one and prints it",
+	}
+}
+
+// A Transport says where a server listens. The zero value is stdin and stdout.
+type Transport struct {
+	HTTP    bool
+	Address string
+}
+
+// Read returns the Transport that the flag names.
+func Read(flags shell.Flags) Transport {
+	return Transport{HTTP: flags.IsSet("http"), Address: flags.String("http")}
 }
 
 // Serve offers the groups until the input ends or a signal comes.
-func Serve(s *shell.Session, name string, groups ...mcpserver.Group) error {
+func (t Transport) Serve(s *shell.Session, name string, groups ...mcpserver.Group) error {
 	server := mcpserver.NewServer(name, shell.Version(), groups...)
-	if s.Flags.IsSet("http") {
-		return serveHTTP(s, server)
+	if t.HTTP {
+		return t.serveHTTP(s, server)
 	}
 	if shell.IsTerminal(s.Stdio.In) {
-		s.Warn("waiting for an MCP client on stdin; an agent should start this program, see --help (Ctrl-C ends it)")
+		s.Warn("waiting for an MCP client on stdin; " +
+			"an agent should start this program, see --help (Ctrl-C ends it)")
 	}
 	// One line printed by any library would corrupt the protocol, which has its
 	// own handle on stdout.
@@ -51,17 +66,19 @@ func Serve(s *shell.Session, name string, groups ...mcpserver.Group) error {
 	return err
 }
 
-func serveHTTP(s *shell.Session, server *mcpserver.Server) error {
-	address, token := s.Flags.String("http"), strings.TrimSpace(os.Getenv(tokenVariable))
+func (t Transport) serveHTTP(s *shell.Session, server *mcpserver.Server) error {
+	address := t.Address
+	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if !strings.Contains(address, ":") {
 		address = "127.0.0.1:" + address
 	}
 	host, port, err := net.SplitHostPort(address)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
-		return shell.Usagef("--http %q: give an address and a port, such as 127.0.0.1:8019", s.Flags.String("http"))
+		return shell.Usagef("--http %q: give an address and a port, such as 127.0.0.1:8019", t.Address)
 	}
 	if token == "" && !webserver.IsLoopback(host) {
-		return shell.Usagef("anybody who reaches --http %s could use your tools; set %s, or use 127.0.0.1:%s", address, tokenVariable, port)
+		return shell.Usagef("anybody who reaches --http %s could use your tools; set %s, or use 127.0.0.1:%s",
+			address, tokenVariable, port)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

@@ -3,6 +3,7 @@ package shell
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,55 +13,78 @@ import (
 // normalize lets flags stand anywhere, which urfave/cli does not: it returns the
 // subcommand, then the flags, then the other arguments.
 func normalize(app *cli.App, args []string) ([]string, error) {
-	flags, names, rest, named, err := split(app, args)
+	line, err := split(app, args)
 	if err != nil {
 		return nil, err
 	}
-	var front []string
-	known, title := append(flagNames(app.Flags), "version", "v"), app.Name
-	if named > 0 && rest[0] == "help" {
-		flags, rest, named = append(flags, "--help"), rest[1:], named-1
+	if line.beforeDashes > 0 && line.rest[0] == "help" {
+		line.flags = append(line.flags, "--help")
+		line.rest = line.rest[1:]
+		line.beforeDashes--
 	}
-	if named > 0 && app.Command(rest[0]) != nil {
-		front, known, title = []string{rest[0]}, flagNames(app.Command(rest[0]).Flags), title+" "+rest[0]
-		rest = rest[1:]
+	var subcommand []string
+	known := append(flagNames(app.Flags), "version", "v")
+	title := app.Name
+	if line.beforeDashes > 0 && app.Command(line.rest[0]) != nil {
+		name := line.rest[0]
+		subcommand = []string{name}
+		known = flagNames(app.Command(name).Flags)
+		title += " " + name
+		line.rest = line.rest[1:]
 	}
-	for _, name := range names {
-		if !slices.Contains(known, name) && name != "help" && name != "h" {
-			if nearest := suggest.Nearest(name, known); nearest != "" {
-				return nil, Usagef("unknown flag --%s; did you mean --%s?", name, nearest)
-			}
-			return nil, Usagef("unknown flag --%s; see %s --help", name, title)
+	for _, name := range line.names {
+		if slices.Contains(known, name) || name == "help" || name == "h" {
+			continue
 		}
+		if nearest := suggest.Nearest(name, known); nearest != "" {
+			return nil, Usagef("unknown flag --%s; did you mean --%s?", name, nearest)
+		}
+		return nil, Usagef("unknown flag --%s; see %s --help", name, title)
 	}
-	if slices.Contains(flags, "--help") || slices.Contains(flags, "-h") {
-		return append(front, "--help"), nil
+	if slices.Contains(line.flags, "--help") || slices.Contains(line.flags, "-h") {
+		return append(subcommand, "--help"), nil
 	}
-	return slices.Concat(front, flags, []string{"--"}, rest), nil
+	return slices.Concat(subcommand, line.flags, []string{"--"}, line.rest), nil
 }
 
-// split separates flags, with their values, from the rest. Of the rest, named
-// came before any "--".
-func split(app *cli.App, args []string) (flags, names, rest []string, named int, err error) {
+// A commandLine is the arguments, sorted into flags and the rest.
+type commandLine struct {
+	flags []string // with their values
+	names []string // of the flags
+	rest  []string
+	// beforeDashes is how many of rest came before any "--", and so may name a command.
+	beforeDashes int
+}
+
+func split(app *cli.App, args []string) (line commandLine, err error) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg == "--" {
-			return flags, names, append(rest, args[i+1:]...), len(rest), nil
+			line.rest = append(line.rest, args[i+1:]...)
+			break
 		}
-		if len(arg) < 2 || arg[0] != '-' || '0' <= arg[1] && arg[1] <= '9' { // an id may be a negative number
-			rest = append(rest, arg)
+		if !isFlag(arg) {
+			line.rest = append(line.rest, arg)
+			line.beforeDashes++
 			continue
 		}
 		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		flags, names = append(flags, arg), append(names, name)
+		line.flags = append(line.flags, arg)
+		line.names = append(line.names, name)
 		if !hasValue && takesValue(app, name) {
-			if i++; i == len(args) {
-				return nil, nil, nil, 0, Usagef("%s needs a value", arg)
+			i++
+			if i == len(args) {
+				return line, Usagef("%s needs a value", arg)
 			}
-			flags = append(flags, args[i])
+			line.flags = append(line.flags, args[i])
 		}
 	}
-	return flags, names, rest, len(rest), nil
+	return line, nil
+}
+
+// isFlag is false for "-", which is stdin, and for a negative number, which may be an id.
+func isFlag(arg string) bool {
+	return len(arg) >= 2 && arg[0] == '-' && !unicode.IsDigit(rune(arg[1]))
 }
 
 func takesValue(app *cli.App, name string) bool {

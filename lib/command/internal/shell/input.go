@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/triage"
 )
@@ -23,32 +23,28 @@ func (s *Session) Inputs(args []string) ([]string, error) {
 	if len(args) == 0 {
 		if IsTerminal(s.Stdio.In) {
 			return nil, Usagef("no input; give a file or pipe records in\nusage: %s\nsee %s --help for examples",
-				strings.ReplaceAll(s.usage, "\n", "\n       "), s.program)
+				strings.ReplaceAll(s.usage, "\n", "\n       "), s.Program)
 		}
 		return []string{"-"}, nil
 	}
 	if slices.ContainsFunc(args, mayExist) {
 		return args, nil
 	}
-	var commands []string
-	for _, c := range s.Flags.App.VisibleCommands() {
-		commands = append(commands, c.Name)
-	}
-	if nearest := suggest.Nearest(args[0], commands); nearest != "" && !strings.ContainsAny(args[0], `./\`) && isRoot(s.Flags) {
+	looksLikePath := strings.ContainsAny(args[0], `./\`)
+	if nearest := suggest.Nearest(args[0], s.commands); nearest != "" && !looksLikePath {
 		return nil, Usagef("%s: no such file or command; did you mean %q?", args[0], nearest)
 	}
 	return nil, Usagef("%s: no such file; check the path", args[0])
 }
 
-func isRoot(flags *cli.Context) bool { return flags.Command.Name == flags.App.Name }
-
 func mayExist(arg string) bool {
 	_, err := os.Stat(arg)
-	return arg == "-" || strings.Contains(arg, "://") || strings.HasPrefix(arg, "imap:") || strings.HasPrefix(arg, "imaps:") || !errors.Is(err, fs.ErrNotExist)
+	isAddress := strings.Contains(arg, "://") || strings.HasPrefix(arg, "imap:") || strings.HasPrefix(arg, "imaps:")
+	return arg == "-" || isAddress || !errors.Is(err, fs.ErrNotExist)
 }
 
-// Open opens one input, and returns the name to use for it in errors.
-func (s *Session) Open(arg string) (r io.ReadCloser, name string, err error) {
+// open opens one input, and returns the name to use for it in errors.
+func (s *Session) open(arg string) (r io.ReadCloser, name string, err error) {
 	if arg == "-" {
 		return io.NopCloser(s.Stdio.In), "stdin", nil
 	}
@@ -68,38 +64,85 @@ type Input struct {
 // Size is the bytes that the input holds.
 func (in Input) Size() int { return len(in.Raw) }
 
-// Records returns a function that yields the JSON records of the inputs in
-// turn, and then io.EOF. It suits stream.Reader.
-func (s *Session) Records(args []string, opts jsonl.Options) (func(context.Context) (Input, error), error) {
+// NextInput yields the records of a command's inputs in turn, and then io.EOF. It
+// suits stream.Reader.
+type NextInput = func(context.Context) (Input, error)
+
+// nextRecord yields the records of one input. After a *triage.InputError it goes on.
+type nextRecord func() (jsonl.Record, error)
+
+// Records reads the inputs as JSON.
+func (s *Session) Records(args []string, opts jsonl.Options) (NextInput, error) {
+	opts.Encoding = s.Encoding
+	return s.inTurn(args, func(r io.Reader, name string) nextRecord { return jsonl.NewReader(r, name, opts).Next })
+}
+
+// Lines reads the inputs as lines of at most limit bytes, and skips blank ones.
+// The Raw of each is the line itself, which is also what --rejects should keep.
+func (s *Session) Lines(args []string, limit int) (NextInput, error) {
+	return s.inTurn(args, func(r io.Reader, name string) nextRecord {
+		reader := lines.NewReader(s.Encoding.NewReader(r), lines.Options{Limit: limit})
+		at := jsonl.Record{Name: name}
+		var rest []byte // of a line with bare carriage returns, each of which ends a line too
+		return func() (jsonl.Record, error) {
+			for {
+				at.Line++
+				if len(rest) == 0 {
+					line, err := reader.Next()
+					if err != nil {
+						return at, fmt.Errorf("%s: %w", name, err)
+					}
+					if line.TooLong {
+						return at, at.Bad(fmt.Errorf("the line is over the limit of %d bytes; split it", limit))
+					}
+					rest = bytes.Clone(line.Text)
+				}
+				rec := at
+				rec.Raw, rest, _ = bytes.Cut(rest, []byte("\r"))
+				if err := s.Encoding.Check(rec.Raw); err != nil {
+					return rec, rec.Bad(err)
+				}
+				if len(bytes.TrimSpace(rec.Raw)) > 0 {
+					return rec, nil
+				}
+			}
+		}
+	})
+}
+
+// inTurn opens each input when the one before has ended. One that cannot be read
+// is reported in the place of a record.
+func (s *Session) inTurn(args []string, read func(r io.Reader, name string) nextRecord) (NextInput, error) {
 	args, err := s.Inputs(args)
 	if err != nil {
 		return nil, err
 	}
 	var file io.ReadCloser
 	var name string
-	var reader *jsonl.Reader
+	var next nextRecord // nil between inputs
 	return func(context.Context) (Input, error) {
-		for reader != nil || len(args) > 0 {
-			if reader == nil {
+		for next != nil || len(args) > 0 {
+			if next == nil {
 				var err error
-				file, name, err = s.Open(args[0])
-				if args = args[1:]; err != nil {
+				file, name, err = s.open(args[0])
+				args = args[1:]
+				if err != nil {
 					return Input{Err: err}, nil
 				}
-				reader = jsonl.NewReader(file, name, opts)
+				next = read(file, name)
 			}
-			rec, err := reader.Next()
+			rec, err := next()
 			if err == nil {
 				return Input{Record: rec}, nil
 			}
-			if _, bad := errors.AsType[*triage.InputError](err); !bad {
-				file.Close()
-				if reader = nil; errors.Is(err, io.EOF) {
-					continue
-				}
-				err = &triage.InputError{Name: name, Err: errors.Unwrap(err)}
+			if _, bad := errors.AsType[*triage.InputError](err); bad {
+				return Input{Err: err}, nil
 			}
-			return Input{Err: err}, nil
+			file.Close()
+			next = nil
+			if !errors.Is(err, io.EOF) {
+				return Input{Err: &triage.InputError{Name: name, Err: errors.Unwrap(err)}}, nil
+			}
 		}
 		return Input{}, io.EOF
 	}, nil

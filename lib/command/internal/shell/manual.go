@@ -9,6 +9,11 @@ import (
 )
 
 // Completions and man pages are written from the commands' own definitions.
+//
+// urfave/cli's ToMan reads help as Markdown, so it drops <words> and *stars* from
+// examples, and its renderer adds 0.4 ms to every start (GODEBUG=inittrace=1).
+// Its bash and zsh scripts are not part of its Go API, and work by running the
+// half-typed command with one more flag. Only its fish script is of use here.
 
 func completionCommand(app *cli.App) *cli.Command {
 	return &cli.Command{
@@ -44,7 +49,8 @@ func writeWordChoice(w io.Writer, app *cli.App, list string) {
 	for _, c := range app.VisibleCommands() {
 		commands += " " + c.Name
 	}
-	fmt.Fprintf(w, "  local word choices='%s'\n  for word in %s; do\n    case $word in\n", commands+options(app.Flags), list)
+	fmt.Fprintf(w, "  local word choices='%s'\n  for word in %s; do\n    case $word in\n",
+		commands+options(app.Flags), list)
 	for _, c := range app.VisibleCommands() {
 		fmt.Fprintf(w, "      %s) choices='%s'; break ;;\n", c.Name, options(c.Flags))
 	}
@@ -78,8 +84,10 @@ func manCommand(app *cli.App) *cli.Command {
 		Name: "man", Usage: "print the manual page", UsageText: app.Name + " man", HideHelpCommand: true,
 		Action: func(*cli.Context) error {
 			w := app.Writer
-			fmt.Fprintf(w, ".TH %s 1 \"\" \"judge %s\"\n.SH NAME\n%s \\- %s\n", strings.ToUpper(app.Name), app.Version, roff(app.Name), roff(app.Usage))
-			fmt.Fprintf(w, ".SH SYNOPSIS\n.nf\n%s\n.fi\n.SH DESCRIPTION\n.nf\n%s\n.fi\n.SH OPTIONS\n", roff(app.UsageText), roff(app.Description))
+			fmt.Fprintf(w, ".TH %s 1 \"\" \"judge %s\"\n.SH NAME\n%s \\- %s\n",
+				strings.ToUpper(app.Name), app.Version, roff(app.Name), roff(app.Usage))
+			fmt.Fprintf(w, ".SH SYNOPSIS\n.nf\n%s\n.fi\n.SH DESCRIPTION\n.nf\n%s\n.fi\n.SH OPTIONS\n",
+				roff(app.UsageText), roff(app.Description))
 			writeManFlags(w, app.Flags, nil)
 			fmt.Fprintln(w, ".SH COMMANDS")
 			for _, c := range app.VisibleCommands() {

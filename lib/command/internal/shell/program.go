@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -23,7 +24,9 @@ type Command struct {
 	// Help follows the summary in --help: what to know, then examples.
 	Help  string
 	Flags []cli.Flag // besides those that every command has
-	Run   func(*Session) error
+	// ReadsText gives the command --encoding.
+	ReadsText bool
+	Run       func(*Session) error
 }
 
 // A Program is a Command, which runs when no subcommand is named, and its
@@ -33,6 +36,9 @@ type Program struct {
 	Commands []Command
 	// ExitCodes describes any codes beyond 0, 1 and 2.
 	ExitCodes string
+	// GCPercent, if set, replaces Go's 100. It is for a filter whose live heap is
+	// so small that it would collect hundreds of times a second. $GOGC wins.
+	GCPercent int
 }
 
 // Stdio is a program's three streams.
@@ -48,8 +54,10 @@ func (p Program) Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // so that a closed pipe is an error to handle
-	tuneGC()
-	return p.Execute(ctx, Stdio{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:])
+	if p.GCPercent != 0 && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(p.GCPercent)
+	}
+	return p.Execute(ctx, Stdio{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:])
 }
 
 // Execute runs the program on these streams and arguments.
@@ -88,7 +96,7 @@ func Usage(err error) error {
 	if err == nil {
 		return nil
 	}
-	return usageError{err}
+	return usageError{error: err}
 }
 
 // Usagef is Usage of a formatted error.
@@ -119,11 +127,15 @@ func (p Program) command(c Command, std Stdio) *cli.Command {
 	if c.Name == p.Name && len(p.Commands) > 0 {
 		usage += "\n" + name + " COMMAND [options] …"
 	}
+	own := c.Flags
+	if c.ReadsText {
+		own = append(slices.Clip(own), encodingFlag())
+	}
 	return &cli.Command{
 		Name: c.Name, Usage: c.Summary, UsageText: usage, HideHelpCommand: true,
 		Description: c.Help + "\n\nExit codes:\n  0  all done\n  1  some record or step failed\n" +
 			"  2  wrong usage or config; nothing was processed" + p.ExitCodes,
-		Flags: slices.Concat(c.Flags, commonFlags()),
+		Flags: slices.Concat(own, commonFlags()),
 		OnUsageError: func(_ *cli.Context, err error, _ bool) error {
 			return Usagef("%w; see %s --help", err, name)
 		},
@@ -131,7 +143,7 @@ func (p Program) command(c Command, std Stdio) *cli.Command {
 			if c.Args == "" && flags.NArg() > 0 {
 				return Usagef("unexpected argument %q; see %s --help", flags.Args().First(), name)
 			}
-			s, err := newSession(p.Name, usage, flags, std)
+			s, err := newSession(c, usage, flags, std)
 			if err != nil {
 				return Usage(err)
 			}
@@ -140,19 +152,16 @@ func (p Program) command(c Command, std Stdio) *cli.Command {
 	}
 }
 
-func commonFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "config", Usage: "read settings from `FILE` (default: $JUDGE_CONFIG, else judge/config.json in your config directory)", TakesFile: true},
-		&cli.StringFlag{Name: "db", Usage: "keep state in `FILE` (default: $JUDGE_DB, else ~/.local/state/judge/judge.db)", TakesFile: true},
-		&cli.StringFlag{Name: "format", Usage: "write `jsonl` or text (default: text on a terminal)"},
-		&cli.StringFlag{Name: "rejects", Usage: "append bad records to `FILE`", TakesFile: true},
-		&cli.StringFlag{Name: "tz", Usage: "use this IANA time `ZONE` (default: the machine's)"},
-		&cli.StringFlag{Name: "now", Usage: "fix the clock at `TIME` (RFC 3339), for replays"},
-		Switch("stats", "print a summary on stderr as JSON"),
-	}
-}
+// version is set by the Makefile, from git.
+var version string
 
-// Switch is a flag that takes no value.
-func Switch(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+// Version names this build: what make recorded, else what the Go tool did.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
 }

@@ -22,7 +22,7 @@ func (s *Session) Fail(err error) {
 		s.say(err.Error())
 	}
 	if bad, ok := errors.AsType[*triage.InputError](err); ok && len(bad.Raw) > 0 {
-		if err := s.keep(bad.Raw); err != nil {
+		if err := s.reject(bad.Raw); err != nil {
 			s.say("--rejects: " + err.Error())
 		}
 	}
@@ -44,7 +44,7 @@ func (s *Session) Warn(text string) {
 
 func (s *Session) say(text string) {
 	s.clearProgress()
-	fmt.Fprintf(s.Stdio.Err, "%s: %s\n", s.program, harmless(text, true))
+	fmt.Fprintf(s.Stdio.Err, "%s: %s\n", s.Program, harmless(text, true))
 }
 
 // Summary ends a run with stats as JSON under --stats, and otherwise with line
@@ -53,7 +53,8 @@ func Summary[T any](s *Session, line string, stats T) {
 	_ = s.Out.Flush() // for the order on a terminal; finish reports the error
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.summarized = true; s.Flags.Bool("stats") {
+	s.summarized = true
+	if s.printStats {
 		s.clearProgress()
 		data, _ := jsonl.Marshal(stats) // plain counters
 		fmt.Fprintf(s.Stdio.Err, "%s\n", data)
@@ -65,7 +66,7 @@ func Summary[T any](s *Session, line string, stats T) {
 // checkRejects fails early if bad records could not be kept. The file itself is
 // made only when there is one.
 func (s *Session) checkRejects() error {
-	path := s.Flags.String("rejects")
+	path := s.rejectsPath
 	if path == "" {
 		return nil
 	}
@@ -81,13 +82,14 @@ func (s *Session) checkRejects() error {
 	return nil
 }
 
-func (s *Session) keep(raw []byte) (err error) {
-	path := s.Flags.String("rejects")
+func (s *Session) reject(raw []byte) (err error) {
+	path := s.rejectsPath
 	if path == "" {
 		return nil
 	}
 	if s.rejects == nil {
-		if s.rejects, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+		s.rejects, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
 			return err
 		}
 	}
@@ -110,8 +112,9 @@ func (s *Session) Progress(done int) {
 	defer s.mu.Unlock()
 	if time.Since(s.progress.last) >= time.Second {
 		// The cursor goes back to the margin, so the next stage's output overwrites this.
-		fmt.Fprintf(s.Stdio.Err, "\x1b[K%s: %d records…\r", s.program, done)
-		s.progress.shown, s.progress.last = true, time.Now()
+		fmt.Fprintf(s.Stdio.Err, "\x1b[K%s: %d records…\r", s.Program, done)
+		s.progress.shown = true
+		s.progress.last = time.Now()
 	}
 }
 

@@ -19,18 +19,28 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/textenc"
 )
 
 // A Session is one run of a command, with the common flags applied.
 type Session struct {
 	// Ctx ends at SIGINT or SIGTERM.
-	Ctx    context.Context
-	Flags  *cli.Context
-	Args   []string
-	Config config.Config
-	Zone   *time.Location
-	Now    func() time.Time
-	Stdio  Stdio
+	Ctx     context.Context
+	Program string
+	Flags   Flags
+	Args    []string
+	Config  config.Config
+	Zone    *time.Location
+	Now     func() time.Time
+	// FixedClock says that --now was given.
+	FixedClock bool
+	// Encoding is that of the inputs.
+	Encoding textenc.Encoding
+	// Endless is set by a command that runs until it is stopped, so that a signal
+	// is its normal end.
+	Endless bool
+
+	Stdio Stdio
 	// Out is stdout, buffered. It is flushed at the end; a stream flushes it
 	// whenever it has to wait.
 	Out *bufio.Writer
@@ -38,7 +48,14 @@ type Session struct {
 	Text  bool
 	Style Style
 
-	program, usage string
+	// Format is --format as given, for a command whose default is another.
+	Format string
+
+	usage       string
+	commands    []string // that the first argument could have been meant for
+	statePath   string
+	rejectsPath string
+	printStats  bool
 
 	mu         sync.Mutex // guards stderr and what follows
 	failures   int
@@ -47,59 +64,67 @@ type Session struct {
 	progress   progress
 }
 
-func newSession(program, usage string, flags *cli.Context, std Stdio) (s *Session, err error) {
+// newSession reads the flags that every command has.
+func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Session, err error) {
+	const outputBuffer = 64 << 10
+	flags := Flags{parsed: parsed}
 	s = &Session{
-		Ctx: flags.Context, Flags: flags, Args: flags.Args().Slice(), Now: time.Now,
-		Stdio: std, Out: bufio.NewWriterSize(std.Out, 64<<10), Style: styleOf(std.Out),
-		program: program, usage: usage, progress: progress{on: IsTerminal(std.Err), last: time.Now()},
+		Ctx:         parsed.Context,
+		Program:     parsed.App.Name,
+		Flags:       flags,
+		Args:        parsed.Args().Slice(),
+		Now:         time.Now,
+		FixedClock:  flags.IsSet("now"),
+		Stdio:       std,
+		Out:         bufio.NewWriterSize(std.Out, outputBuffer),
+		Style:       styleOf(std.Out),
+		Format:      flags.String("format"),
+		usage:       usage,
+		statePath:   flags.String("db"),
+		rejectsPath: flags.String("rejects"),
+		printStats:  flags.Bool("stats"),
+		progress:    progress{on: IsTerminal(std.Err), last: time.Now()},
 	}
-	if s.Config, err = config.Load(flags.String("config")); err != nil {
+	if c.Name == s.Program {
+		for _, sub := range parsed.App.VisibleCommands() {
+			s.commands = append(s.commands, sub.Name)
+		}
+	}
+	s.Config, err = config.Load(flags.String("config"))
+	if err != nil {
 		return nil, err
 	}
-	if s.Zone, err = clock.Zone(s.String("tz", s.Config.Timezone)); err != nil {
+	s.Zone, err = clock.Zone(flags.StringOr("tz", s.Config.Timezone))
+	if err != nil {
 		return nil, err
 	}
-	if flags.IsSet("now") {
+	if s.FixedClock {
 		now, err := clock.ParseInstant(flags.String("now"), s.Zone)
 		if err != nil {
 			return nil, fmt.Errorf("--now: %w", err)
 		}
 		s.Now = func() time.Time { return now }
 	}
-	switch format := flags.String("format"); format {
+	if c.ReadsText {
+		s.Encoding, err = textenc.Lookup(flags.String("encoding"))
+		if err != nil {
+			return nil, err
+		}
+	}
+	switch s.Format {
 	case "":
 		s.Text = IsTerminal(std.Out)
 	case "text", "jsonl", "json":
-		s.Text = format == "text"
+		s.Text = s.Format == "text"
 	default:
-		return nil, fmt.Errorf("--format %q: use jsonl or text", format)
+		return nil, fmt.Errorf("--format %q: use jsonl or text", s.Format)
 	}
 	return s, s.checkRejects()
 }
 
-// String returns a flag's value if it was given, and otherwise the config's.
-func (s *Session) String(flag, configured string) string {
-	if s.Flags.IsSet(flag) {
-		return s.Flags.String(flag)
-	}
-	return configured
-}
-
-// Span returns a flag that is a length of time, or 0 if it has no value.
-func (s *Session) Span(flag string) (time.Duration, error) {
-	if !s.Flags.IsSet(flag) && s.Flags.String(flag) == "" {
-		return 0, nil
-	}
-	span, err := clock.ParseSpan(s.Flags.String(flag))
-	if err != nil {
-		return 0, Usagef("--%s: %w", flag, err)
-	}
-	return span, nil
-}
-
 // StatePath returns where the state file is.
 func (s *Session) StatePath() (string, error) {
-	path, err := s.Config.StatePath(s.Flags.String("db"))
+	path, err := s.Config.StatePath(s.statePath)
 	return path, Usage(err)
 }
 
@@ -124,7 +149,7 @@ func (s *Session) finish(err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clearProgress()
-	if s.Flags.Bool("stats") && !s.summarized && !errors.As(err, new(usageError)) {
+	if s.printStats && !s.summarized && !errors.As(err, new(usageError)) {
 		fmt.Fprintf(s.Stdio.Err, "{\"errors\":%d}\n", s.failures)
 	}
 	if s.rejects != nil {
@@ -147,7 +172,7 @@ func (s *Session) finish(err error) error {
 // interrupted is the result of a run that a signal ended. For a stream that is
 // the normal end; a file, though, was not finished.
 func (s *Session) interrupted() error {
-	if s.Flags.Bool("follow") || s.Flags.IsSet("from") || len(s.inputFiles()) == 0 {
+	if s.Endless || len(s.inputFiles()) == 0 {
 		return nil
 	}
 	return errors.New("interrupted before the end of the input")
@@ -163,16 +188,20 @@ func (s *Session) inputFiles() (files []os.FileInfo) {
 	for _, arg := range s.Args {
 		add(os.Stat(arg))
 	}
-	if stdin, ok := s.Stdio.In.(*os.File); ok && (len(s.Args) == 0 || slices.Contains(s.Args, "-")) {
+	readsStdin := len(s.Args) == 0 || slices.Contains(s.Args, "-")
+	if stdin, ok := s.Stdio.In.(*os.File); ok && readsStdin {
 		add(stdin.Stat())
 	}
 	return files
 }
 
 func isClosedPipe(err error) bool {
-	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
-	return errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) ||
-		runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData))
+	const windowsBrokenPipe = syscall.Errno(109)
+	const windowsNoData = syscall.Errno(232)
+	if errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
+		return true
+	}
+	return runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData))
 }
 
 // IsTerminal reports whether a stream is a terminal.

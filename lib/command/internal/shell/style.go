@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 )
 
 // A Style is what a terminal can show.
@@ -18,10 +18,12 @@ type Style struct {
 }
 
 func styleOf(out io.Writer) Style {
-	style := Style{Width: 80, terminal: IsTerminal(out)}
+	const usualWidth = 80
+	const narrowest = 40
+	style := Style{Width: usualWidth, terminal: IsTerminal(out)}
 	if f, ok := out.(*os.File); ok && style.terminal {
 		style.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns >= 40 {
+		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns >= narrowest {
 			style.Width = columns
 		}
 	}
@@ -71,41 +73,10 @@ func harmless(text string, keepLines bool) string {
 }
 
 // Columns is how wide text is on a terminal.
-func Columns(text string) (n int) {
-	for _, r := range text {
-		n += columns(r)
-	}
-	return n
-}
-
-func columns(r rune) int {
-	switch kind := width.LookupRune(r).Kind(); {
-	case unicode.In(r, unicode.Mn, unicode.Cf):
-		return 0
-	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-		return 2
-	}
-	return 1
-}
-
-// prefix returns as much of text as fits in n columns.
-func prefix(text string, n int) string {
-	for i, r := range text {
-		if n -= columns(r); n < 0 {
-			return text[:i]
-		}
-	}
-	return text
-}
+func Columns(text string) int { return ansi.StringWidth(text) }
 
 // Cut makes a user's text Safe and at most n columns wide.
-func Cut(text string, n int) string {
-	text = Safe(text)
-	if len(prefix(text, n)) < len(text) {
-		return prefix(text, n-1) + "…"
-	}
-	return text
-}
+func Cut(text string, n int) string { return ansi.Truncate(Safe(text), max(n, 1), "…") }
 
 // Fit is Cut, padded to exactly n columns.
 func Fit(text string, n int) string {
@@ -115,12 +86,9 @@ func Fit(text string, n int) string {
 
 // Wrap makes a user's text Safe and breaks it into lines of at most n columns.
 func Wrap(text string, n int) (lines []string) {
-	for text = Safe(text); text != ""; text = strings.TrimLeft(text, " ") {
-		line := prefix(text, max(n, 2))
-		if space := strings.LastIndexByte(line, ' '); space > 0 && len(line) < len(text) && text[len(line)] != ' ' {
-			line = line[:space]
-		}
-		lines, text = append(lines, line), text[len(line):]
+	const widestCharacter = 2
+	for line := range strings.Lines(ansi.Wrap(Safe(text), max(n, widestCharacter), "")) {
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return lines
 }

@@ -19,7 +19,9 @@ type View struct {
 }
 
 // New returns a View that speaks the preset's language.
-func New(s *shell.Session, preset triage.Preset) View { return View{s, wording.For(preset, s.Zone)} }
+func New(s *shell.Session, preset triage.Preset) View {
+	return View{s: s, voice: wording.For(preset, s.Zone)}
+}
 
 // Judged writes a record that has a verdict.
 func (v View) Judged(r *triage.Record) error {
@@ -27,7 +29,7 @@ func (v View) Judged(r *triage.Record) error {
 		return v.s.Line(record.Append(v.s.Out.AvailableBuffer(), r))
 	}
 	lead := v.category(r) + v.s.Style.Paint(shell.Dim, fmt.Sprintf("%3.0f%% ", 100*r.Verdict.PAction))
-	return v.entry(r, lead, categoryColumns+5)
+	return v.entry(r, lead, categoryColumns+chanceColumns)
 }
 
 // Routed writes a record that has a route.
@@ -36,19 +38,26 @@ func (v View) Routed(r *triage.Record) error {
 		return v.s.Line(record.AppendRouted(v.s.Out.AvailableBuffer(), r.Raw, &r.Route))
 	}
 	lead := v.s.Style.Paint(shell.Dim, fmt.Sprintf("%-5s ", cmp.Or(r.Route.Handle, "-"))) + v.category(r)
-	return v.entry(r, lead, 6+categoryColumns)
+	return v.entry(r, lead, handleColumns+categoryColumns)
 }
 
-const categoryColumns = 14
+// The widths of what leads an entry, each with its space.
+const (
+	handleColumns   = 6
+	categoryColumns = 14
+	chanceColumns   = 5
+)
 
 func (v View) category(r *triage.Record) string {
-	name, colour := r.Verdict.Category, shell.Dim
+	name := r.Verdict.Category
+	colour := shell.Dim
 	if v.voice.Korean {
 		name = v.voice.Category(name)
 	}
 	switch {
 	case r.Verdict.Unsure:
-		name, colour = name+"?", shell.Yellow
+		name = name + "?"
+		colour = shell.Yellow
 	case r.Verdict.Category == triage.Alert:
 		colour = shell.Red
 	case r.Verdict.Action:
@@ -60,7 +69,8 @@ func (v View) category(r *triage.Record) string {
 // entry writes a lead of so many columns, and beside it who wrote, the deciding
 // sentence and any notes.
 func (v View) entry(r *triage.Record, lead string, columns int) error {
-	style, room := v.s.Style, v.s.Style.Width-columns-1
+	style := v.s.Style
+	room := v.s.Style.Width - columns - 1
 	var lines []string
 	if head := strings.Trim(r.From+": "+r.Subject, ": "); head != "" {
 		lines = append(lines, style.Paint(shell.Bold, shell.Cut(head, room)))
@@ -97,14 +107,22 @@ func (v View) Whole(r *triage.Record) error {
 		verdict += ", unsure"
 	}
 	fields := []Field{
-		{"handle", r.Route.Handle}, {"source", r.Source}, {"item id", r.ItemID},
-		{"received", r.ReceivedAt.In(v.s.Zone).Format("Mon 2 Jan 2006 15:04")},
-		{"from", r.From}, {"to", r.To}, {"subject", r.Subject},
-		{"verdict", verdict}, {"reason", r.Verdict.Reason}, {"when", v.voice.When(r.Verdict.Event)},
-		{"status", fmt.Sprintf("%s (%s)", r.Route.Status, r.Route.Why)}, {"event id", r.Route.EventID},
+		{Label: "handle", Value: r.Route.Handle},
+		{Label: "source", Value: r.Source},
+		{Label: "item id", Value: r.ItemID},
+		{Label: "received", Value: r.ReceivedAt.In(v.s.Zone).Format("Mon 2 Jan 2006 15:04")},
+		{Label: "from", Value: r.From},
+		{Label: "to", Value: r.To},
+		{Label: "subject", Value: r.Subject},
+		{Label: "verdict", Value: verdict},
+		{Label: "reason", Value: r.Verdict.Reason},
+		{Label: "when", Value: v.voice.When(r.Verdict.Event)},
+		{Label: "status", Value: fmt.Sprintf("%s (%s)", r.Route.Status, r.Route.Why)},
+		{Label: "event id", Value: r.Route.EventID},
 	}
 	for _, d := range r.Route.Deliveries {
-		fields = append(fields, Field{"delivery", fmt.Sprintf("%s: %s %s %s", d.Channel, d.Status, d.ID, d.Error)})
+		receipt := fmt.Sprintf("%s: %s %s %s", d.Channel, d.Status, d.ID, d.Error)
+		fields = append(fields, Field{Label: "delivery", Value: receipt})
 	}
 	Fields(v.s, fields...)
 	for line := range strings.Lines("\n" + r.Text) {

@@ -9,18 +9,12 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/triage"
 )
-
-// layoutFlags are the input flags that say where a record's fields are.
-func layoutFlags() []cli.Flag {
-	return slices.DeleteFunc(inputFlags(), func(f cli.Flag) bool { return !strings.HasSuffix(f.Names()[0], "-path") })
-}
 
 var errUnlabelled = errors.New(`no "label" (a category) or "action" (true or false)`)
 
@@ -62,7 +56,9 @@ func truthOfCategory(label string, preset triage.Preset) (accuracy.Truth, error)
 	if nearest := suggest.Nearest(label, names); nearest != "" {
 		return accuracy.Truth{}, fmt.Errorf("the label is not a category of the preset; did you mean %q?", nearest)
 	}
-	return accuracy.Truth{}, fmt.Errorf("the label is not a category of the preset; use one of %s, or name another --preset", strings.Join(names, ", "))
+	return accuracy.Truth{}, fmt.Errorf("the label is not a category of the preset; "+
+		"use one of %s, or name another --preset",
+		strings.Join(names, ", "))
 }
 
 // labelledOnly turns a record without a usable label into a bad one, before

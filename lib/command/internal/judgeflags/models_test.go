@@ -1,4 +1,4 @@
-package judging_test
+package judgeflags_test
 
 import (
 	"os"
