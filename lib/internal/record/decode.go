@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,8 +35,8 @@ func (e *LayoutError) Error() string { return e.Cause + "; " + e.Remedy }
 // left empty, and so is the revision, unless the record shows that it still
 // belongs to the text.
 func (l Layout) Message(raw []byte) (triage.Message, error) {
-	obj := parseObject(raw)
-	m, err := l.message(obj)
+	obj := parseObject(raw, make([]member, 0, usualMembers))
+	m, err := l.message(raw, obj)
 	check := obj.get(keyRevisionCheck, false)
 	if !check.Exists() || check.Str != revisionCheck(&m) {
 		m.Revision = ""
@@ -49,7 +50,7 @@ func (l Layout) Message(raw []byte) (triage.Message, error) {
 // A filter may have dropped or trimmed the text since it was judged. The verdict
 // is enough, and the revision is taken as it is written.
 func (l Layout) Judged(raw []byte, preset triage.Preset) (triage.Record, error) {
-	obj := parseObject(raw)
+	obj := parseObject(raw, make([]member, 0, usualMembers))
 	verdict := obj.get(keyVerdict, false)
 	if !verdict.IsObject() {
 		return triage.Record{}, errors.New(`no "verdict" object; pipe the messages through judge-classify first`)
@@ -58,7 +59,7 @@ func (l Layout) Judged(raw []byte, preset triage.Preset) (triage.Record, error) 
 		empty := gjson.Result{Type: gjson.String, Raw: `""`}
 		obj.members = append(obj.members, member{key: keyText, value: empty})
 	}
-	m, err := l.message(obj)
+	m, err := l.message(raw, obj)
 	if err != nil {
 		return triage.Record{Message: m}, err
 	}
@@ -66,11 +67,15 @@ func (l Layout) Judged(raw []byte, preset triage.Preset) (triage.Record, error) 
 	return triage.Record{Message: m, Verdict: v}, err
 }
 
-func (l Layout) message(obj object) (triage.Message, error) {
-	m := triage.Message{Raw: obj.raw}
+func (l Layout) message(raw []byte, obj object) (triage.Message, error) {
+	m := triage.Message{Raw: raw}
 	for i := range table {
 		f := &table[i]
-		value, err := l.locate(f, obj)
+		mayBeElsewhere := len(f.fallbacks) > 0 || l.From != "" || l.Time != ""
+		if !mayBeElsewhere && obj.find(f.Key, f.loose) < 0 {
+			continue // most records lack most fields
+		}
+		value, err := l.locate(f, raw, obj)
 		if err != nil {
 			return m, err
 		}
@@ -96,30 +101,30 @@ func (l Layout) zone() *time.Location {
 }
 
 // locate finds a field's value: at the Layout's path for it, or else under its keys.
-func (l Layout) locate(f *Field, obj object) (gjson.Result, error) {
+func (l Layout) locate(f *Field, raw []byte, obj object) (gjson.Result, error) {
 	switch {
 	case f.Key == keyText:
-		return l.locateText(f, obj)
+		return l.locateText(f, raw, obj)
 	case f.Key == keyItemID:
-		return l.locateID(f, obj)
+		return l.locateID(f, raw, obj)
 	case f.Key == keyFrom && l.From != "":
-		return gjson.GetBytes(obj.raw, l.From), nil
+		return gjson.GetBytes(raw, l.From), nil
 	case f.Key == keyReceivedAt && l.Time != "":
-		return gjson.GetBytes(obj.raw, l.Time), nil
+		return gjson.GetBytes(raw, l.Time), nil
 	}
 	return obj.firstGiven(f), nil
 }
 
-func (l Layout) locateID(f *Field, obj object) (gjson.Result, error) {
+func (l Layout) locateID(f *Field, raw []byte, obj object) (gjson.Result, error) {
 	id := obj.firstGiven(f)
 	if l.ID != "" {
-		id = gjson.GetBytes(obj.raw, l.ID)
+		id = gjson.GetBytes(raw, l.ID)
 	}
 	if id.Type == gjson.JSON {
 		return id, &LayoutError{Cause: "its id is not a string or a number", Remedy: "point --id-path at one"}
 	}
 	if l.ID != "" && scalar(id) == "" {
-		return id, fmt.Errorf("no id at --id-path %q (the record has: %s)", l.ID, obj.keys())
+		return id, fmt.Errorf("no id at --id-path %q (the record has: %s)", l.ID, listKeys(raw))
 	}
 	return id, nil
 }
@@ -127,11 +132,11 @@ func (l Layout) locateID(f *Field, obj object) (gjson.Result, error) {
 // locateText returns the first candidate that has words. A record may have an empty
 // text, or only a subject, but one whose words cannot be found is an error: it would
 // be dismissed unread.
-func (l Layout) locateText(f *Field, obj object) (gjson.Result, error) {
+func (l Layout) locateText(f *Field, raw []byte, obj object) (gjson.Result, error) {
 	var candidates []gjson.Result
 	var cause string
 	if l.Text != "" {
-		candidates = append(candidates, gjson.GetBytes(obj.raw, l.Text))
+		candidates = append(candidates, gjson.GetBytes(raw, l.Text))
 		cause = fmt.Sprintf("no text at %q", l.Text)
 	} else {
 		usual := obj.get(f.Key, f.loose)
@@ -162,14 +167,13 @@ func (l Layout) locateText(f *Field, obj object) (gjson.Result, error) {
 		return gjson.Result{}, nil
 	}
 	return gjson.Result{}, &LayoutError{
-		Cause:  fmt.Sprintf("%s (the record has: %s)", cause, obj.keys()),
+		Cause:  fmt.Sprintf("%s (the record has: %s)", cause, listKeys(raw)),
 		Remedy: "point --text-path at the text" + obj.recordsHint(),
 	}
 }
 
 // An object is a record, split into its top-level members.
 type object struct {
-	raw     []byte
 	members []member
 }
 
@@ -180,18 +184,24 @@ type member struct {
 	value  gjson.Result
 }
 
-func parseObject(raw []byte) object {
-	const usualMembers = 8
-	obj := object{raw: raw, members: make([]member, 0, usualMembers)}
+// usualMembers is the room that callers make for members, which then stay on their stack.
+const usualMembers = 10
+
+func parseObject(raw []byte, members []member) object {
 	for key, value := range gjson.ParseBytes(raw).ForEach {
-		obj.members = append(obj.members, member{key: key.Str, folded: fold(key.Str), value: value})
+		members = append(members, member{key: key.Str, folded: fold(key.Str), value: value})
 	}
-	return obj
+	return object{members: members}
 }
 
 func fold(key string) string {
-	isUnusual := func(r rune) bool { return r < 'a' && r != '_' }
-	if !strings.ContainsFunc(key, isUnusual) {
+	isUsual := true
+	for i := range len(key) {
+		if key[i] < 'a' && key[i] != '_' {
+			isUsual = false
+		}
+	}
+	if isUsual {
 		return ""
 	}
 	key = strings.ToLower(strings.TrimSpace(key))
@@ -199,38 +209,44 @@ func fold(key string) string {
 	return strings.ReplaceAll(key, "-", "_")
 }
 
-// get returns the last member with exactly this key or else, if loose is set, the
-// first that spells it another way.
-func (o object) get(key string, loose bool) gjson.Result {
-	var found gjson.Result
+// find returns the index of the last member with exactly this key or else, if loose
+// is set, of the first that spells it another way. With neither it returns -1.
+func (o object) find(key string, loose bool) int {
+	found := -1
 	for i := len(o.members) - 1; i >= 0; i-- {
 		m := &o.members[i]
 		if m.key == key {
-			return m.value
+			return i
 		}
 		if loose && m.folded != "" && (m.folded == key || m.folded == strings.ReplaceAll(key, "_", "")) {
-			found = m.value
+			found = i
 		}
 	}
 	return found
+}
+
+func (o object) get(key string, loose bool) gjson.Result {
+	i := o.find(key, loose)
+	if i < 0 {
+		return gjson.Result{}
+	}
+	return o.members[i].value
 }
 
 // firstGiven returns the value under the first of a field's keys that is not null or "".
 func (o object) firstGiven(f *Field) gjson.Result {
 	value := o.get(f.Key, f.loose)
 	for _, key := range f.fallbacks {
-		if scalar(value) == "" {
-			value = o.get(key, f.loose)
+		if scalar(value) != "" {
+			break
 		}
+		value = o.get(key, f.loose)
 	}
 	return value
 }
 
-func (o object) keys() string {
-	if len(o.members) == 0 {
-		return "no keys"
-	}
-	return strings.Join(jsonl.Keys(o.raw), ", ")
+func listKeys(raw []byte) string {
+	return cmp.Or(strings.Join(jsonl.Keys(raw), ", "), "no keys")
 }
 
 // recordsHint notices a whole export where one message was expected.

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"strings"
 	"sync"
 	"time"
@@ -21,9 +20,7 @@ import (
 //
 // Raw may be anything. If it is not a JSON object, it is kept as the text of "raw".
 func Append(dst []byte, r *triage.Record) []byte {
-	dst, oldVerdict := appendMessage(dst, &r.Message)
-	dst = jsonl.AppendKey(dst, keyVerdict)
-	dst = appendVerdict(dst, r.Verdict, oldVerdict)
+	dst = appendOpen(dst, r)
 	if r.Route.Decision != "" {
 		dst = jsonl.AppendKey(dst, keyRoute)
 		dst = appendJSON(dst, &r.Route)
@@ -34,7 +31,14 @@ func Append(dst []byte, r *triage.Record) []byte {
 // AppendUnrouted is Append without the route, which the state file keeps apart
 // because it goes on changing.
 func AppendUnrouted(dst []byte, r *triage.Record) []byte {
-	return Append(dst, &triage.Record{Message: r.Message, Verdict: r.Verdict})
+	return append(appendOpen(dst, r), '}')
+}
+
+// appendOpen opens an object with the record's message and verdict.
+func appendOpen(dst []byte, r *triage.Record) []byte {
+	dst, oldVerdict := appendMessage(dst, &r.Message)
+	dst = jsonl.AppendKey(dst, keyVerdict)
+	return appendVerdict(dst, r.Verdict, oldVerdict)
 }
 
 // appendMessage opens an object with the message's fields, each in the place
@@ -59,7 +63,7 @@ func appendMessage(dst []byte, m *message) (_ []byte, oldVerdict gjson.Result) {
 		}
 		written[i] = true
 		f := &table[i]
-		if !f.normalized && f.codec.keeps(m, value) {
+		if f.keeps(m, value) {
 			dst = appendMember(dst, key, value)
 		} else {
 			dst = f.append(dst, m)
@@ -89,6 +93,10 @@ func rawObject(raw []byte) gjson.Result {
 // appendMember passes a member through to an open object, compacted.
 func appendMember(dst []byte, key, value gjson.Result) []byte {
 	dst = jsonl.AppendKey(dst, key.Str)
+	isCompact := value.Type != gjson.JSON && !strings.Contains(value.Raw, `\`)
+	if isCompact {
+		return append(dst, value.Raw...)
+	}
 	return jsonl.AppendCompact(dst, value.Raw)
 }
 
@@ -104,9 +112,8 @@ var jsonOptions = sync.OnceValue(func() json.Options {
 
 // appendJSON appends a struct of package triage by its tags.
 func appendJSON[T any](dst []byte, value *T) []byte {
-	buf := bytes.NewBuffer(dst)
-	if err := json.MarshalWrite(buf, value, jsonOptions()); err == nil {
-		return buf.Bytes()
+	if doc, err := json.Marshal(value, jsonOptions()); err == nil {
+		return append(dst, doc...)
 	}
 	// The library refuses a time outside RFC 3339, such as one past the year 9999.
 	// That must not cost the record, so such a time is left out.

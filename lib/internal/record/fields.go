@@ -8,7 +8,10 @@ package record
 import (
 	"iter"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/triage"
@@ -30,7 +33,7 @@ type Field struct {
 	loose bool
 	// codec reads, writes and shortens the value.
 	codec codec
-	// normalized says that the message's value always replaces the one that was read.
+	// normalized says that the message's value replaces any other form of it that was read.
 	normalized bool
 	// essential says that the field identifies the message or can change its verdict.
 	essential bool
@@ -251,4 +254,13 @@ func (f *Field) append(dst []byte, m *message) []byte {
 		return dst
 	}
 	return f.codec.append(jsonl.AppendKey(dst, f.Key), m)
+}
+
+// keeps reports whether a value that was read can pass through as it was written.
+func (f *Field) keeps(m *message, value gjson.Result) bool {
+	if !f.normalized {
+		return f.codec.keeps(m, value)
+	}
+	text, isText := f.codec.(textCodec)
+	return isText && value.Type == gjson.String && !strings.Contains(value.Raw, `\`) && value.Str == *text.in(m)
 }

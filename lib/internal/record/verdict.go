@@ -38,6 +38,9 @@ func givesAction(verdict gjson.Result) bool { return verdict.Get("action").Type 
 // parseVerdict reads a verdict by its tags. One that another program wrote may
 // not fit them, and is then read member by member, with looser rules.
 func parseVerdict(object gjson.Result, zone *time.Location) (triage.Verdict, error) {
+	if v, ok := parsePlainVerdict(object); ok {
+		return v, nil
+	}
 	var v triage.Verdict
 	if err := json.Unmarshal([]byte(object.Raw), &v, jsonOptions()); err == nil {
 		return v, nil
@@ -113,7 +116,7 @@ func fromText[T any](parse func(string) (T, error)) *json.Unmarshalers {
 // the same, it passes through instead, with any members that judge does not know.
 func appendVerdict(dst []byte, v triage.Verdict, old gjson.Result) []byte {
 	start := len(dst)
-	dst = appendJSON(dst, withValidChance(v))
+	dst = appendNewVerdict(dst, v)
 	fresh := dst[start:]
 	if !old.IsObject() || old.Raw == string(fresh) {
 		return dst
@@ -123,7 +126,7 @@ func appendVerdict(dst []byte, v triage.Verdict, old gjson.Result) []byte {
 	if !givesAction(old) {
 		read.Action = v.Action
 	}
-	if err != nil || !bytes.Equal(appendJSON(nil, withValidChance(read)), fresh) {
+	if err != nil || !bytes.Equal(appendNewVerdict(nil, read), fresh) {
 		return dst
 	}
 	if givesAction(old) {
@@ -139,12 +142,15 @@ func appendVerdict(dst []byte, v triage.Verdict, old gjson.Result) []byte {
 	return append(dst, '}')
 }
 
-// withValidChance bounds p_action, since a caller's classifier may give any float.
-func withValidChance(v triage.Verdict) *triage.Verdict {
+func appendNewVerdict(dst []byte, v triage.Verdict) []byte {
+	// A caller's classifier may give any float.
 	const evenChance = 0.5
 	v.PAction = min(max(v.PAction, 0), 1)
 	if math.IsNaN(v.PAction) {
 		v.PAction = evenChance
 	}
-	return &v
+	if plain, ok := appendPlainVerdict(dst, v); ok {
+		return plain
+	}
+	return appendJSON(dst, new(v))
 }

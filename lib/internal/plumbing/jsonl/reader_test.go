@@ -179,7 +179,8 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 		torn := rapid.IntRange(0, len(lines)-1).Draw(t, "line")
 		lines[torn] = lines[torn][:rapid.IntRange(1, len(lines[torn])-1).Draw(t, "cut")]
 		got := readAll(strings.NewReader(strings.Join(lines, "\n")+"\n"), Options{})
-		if lines[torn] = fmt.Sprint(torn+1, "!"); !slices.EqualFunc(got, lines, strings.HasPrefix) {
+		lines[torn] = fmt.Sprint(torn+1, "!")
+		if !slices.EqualFunc(got, lines, strings.HasPrefix) {
 			t.Fatalf("got %q, want %q", got, lines)
 		}
 	})

@@ -21,8 +21,25 @@ func Marshal[T any](v T) ([]byte, error) {
 
 // AppendString appends s as a JSON string, escaping only what must be.
 func AppendString(dst []byte, s string) []byte {
+	if isPlainASCII(s) {
+		dst = append(dst, '"')
+		dst = append(dst, s...)
+		return append(dst, '"')
+	}
 	dst, _ = jsontext.AppendQuote(dst, s) // the error says that invalid UTF-8 became U+FFFD
 	return dst
+}
+
+// isPlainASCII reports whether s needs no escape and no check of its UTF-8. That is
+// so of every key and most values; see record's BenchmarkPipe.
+func isPlainASCII(s string) bool {
+	for i := range len(s) {
+		c := s[i]
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 // AppendKey appends `"key":` to an open object, after a comma unless it is the first.
