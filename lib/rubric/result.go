@@ -1,12 +1,12 @@
 package rubric
 
 import (
-	"bytes"
 	"encoding/json"
+	"slices"
+	"strconv"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // A Decision is what to do with a message.
@@ -54,123 +54,143 @@ type Rating struct {
 
 // A CheckResult is one check as assessed, or as an [Objection] overruled it.
 type CheckResult struct {
-	ID          string   `json:"-"` // its key in a result's checks
-	Status      Status   `json:"status"`
-	Reason      string   `json:"reason"`
-	EvidenceIDs []string `json:"evidence_ids"`
+	ID          string
+	Status      Status
+	Reason      string
+	EvidenceIDs []string
 }
 
 // MarshalJSON implements json.Marshaler.
-func (r Result) MarshalJSON() ([]byte, error) { return r.appendJSON(nil) }
+func (r Result) MarshalJSON() ([]byte, error) { return r.AppendJSON(nil), nil }
 
-// AppendJSON appends the result as compact JSON. It panics if the caller has
-// put something that is not JSON in the result, such as a score of NaN.
+// AppendJSON appends the result as compact JSON. It is written by hand because
+// encoding is a large part of scoring a packet; BenchmarkResultJSON compares it
+// with tagged structs.
 func (r *Result) AppendJSON(dst []byte) []byte {
-	dst, err := r.appendJSON(dst)
-	if err != nil {
-		panic(err)
+	const roomForMost = 4 << 10 // growing the buffer in steps would copy it each time
+	dst = slices.Grow(dst, roomForMost)
+	e := encoder(append(dst, '{'))
+	if r.ID != nil {
+		e.raw("id", string(r.ID))
 	}
-	return dst
-}
-
-func (r *Result) appendJSON(dst []byte) ([]byte, error) {
-	out := bytes.NewBuffer(dst)
-	// The options let the packet's id and meta be echoed as they were written.
-	err := jsonv2.MarshalWrite(out, r.wire(),
-		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
-	return out.Bytes(), err
-}
-
-// A wireResult is a Result in the shape of its JSON.
-type wireResult struct {
-	ID                 jsontext.Value `json:"id,omitzero"`
-	Meta               jsontext.Value `json:"meta,omitzero"`
-	Version            string         `json:"rubric_version"`
-	Decision           Decision       `json:"decision"`
-	Score              *float64       `json:"score"`
-	Summary            string         `json:"summary"`
-	Reasons            []string       `json:"reasons"`
-	ReasonCodes        []string       `json:"reason_codes"`
-	MissingContext     []string       `json:"missing_context"`
-	RequiredChanges    []string       `json:"required_changes"`
-	PathToSend         *Path          `json:"path_to_send,omitzero"`
-	NextAllowedAt      string         `json:"next_allowed_at,omitzero"`
-	Breakdown          []wireRating   `json:"breakdown"`
-	Checks             wireChecks     `json:"checks"`
-	WeakestAssumption  string         `json:"weakest_assumption,omitzero"`
-	SuccessMeasure     string         `json:"success_measure,omitzero"`
-	Policy             PolicyID       `json:"policy"`
-	AssessmentSource   string         `json:"assessment_source"`
-	RecommendationOnly bool           `json:"recommendation_only"`
-}
-
-type wireRating struct {
-	Dimension   string   `json:"dimension"`
-	Weight      int      `json:"weight"`
-	Minimum     int      `json:"minimum"`
-	Rating      *int     `json:"rating"`
-	Points      *float64 `json:"points"`
-	Reason      string   `json:"reason"`
-	EvidenceIDs []string `json:"evidence_ids"`
-}
-
-func (r *Result) wire() *wireResult {
-	breakdown := make([]wireRating, len(r.Breakdown))
-	for i := range r.Breakdown {
-		row := &r.Breakdown[i]
-		breakdown[i] = wireRating{
-			Dimension:   row.Dimension,
-			Weight:      row.Weight,
-			Minimum:     row.Minimum,
-			Reason:      row.Reason,
-			EvidenceIDs: row.EvidenceIDs,
-		}
-		if row.Rated {
-			breakdown[i].Rating = &row.Rating
-			breakdown[i].Points = &row.Points
-		}
+	if r.Meta != nil {
+		e.raw("meta", string(r.Meta))
 	}
-	var nextAllowedAt string
+	e.text("rubric_version", Version)
+	e.text("decision", string(r.Decision))
+	e.number("score", r.Score)
+	e.text("summary", r.Summary)
+	e.texts("reasons", r.Reasons)
+	e.texts("reason_codes", r.ReasonCodes)
+	e.texts("missing_context", r.MissingContext)
+	e.texts("required_changes", r.RequiredChanges)
+	if r.PathToSend != nil {
+		e.path(r.PathToSend)
+	}
 	if !r.NextAllowedAt.IsZero() {
-		nextAllowedAt = r.NextAllowedAt.UTC().Format(time.RFC3339)
+		e.text("next_allowed_at", r.NextAllowedAt.UTC().Format(time.RFC3339))
 	}
-	return &wireResult{
-		ID:                 jsontext.Value(r.ID),
-		Meta:               jsontext.Value(r.Meta),
-		Version:            Version,
-		Decision:           r.Decision,
-		Score:              r.Score,
-		Summary:            r.Summary,
-		Reasons:            r.Reasons,
-		ReasonCodes:        r.ReasonCodes,
-		MissingContext:     r.MissingContext,
-		RequiredChanges:    r.RequiredChanges,
-		PathToSend:         r.PathToSend,
-		NextAllowedAt:      nextAllowedAt,
-		Breakdown:          breakdown,
-		Checks:             r.Checks,
-		WeakestAssumption:  r.WeakestAssumption,
-		SuccessMeasure:     r.SuccessMeasure,
-		Policy:             r.Policy,
-		AssessmentSource:   "calling_agent",
-		RecommendationOnly: true,
+	e.breakdown(r.Breakdown)
+	e.checks(r.Checks)
+	if r.WeakestAssumption != "" {
+		e.text("weakest_assumption", r.WeakestAssumption)
 	}
+	if r.SuccessMeasure != "" {
+		e.text("success_measure", r.SuccessMeasure)
+	}
+	e.raw("policy", "{")
+	e.text("name", r.Policy.Name)
+	e.text("hash", r.Policy.Hash)
+	e.end('}')
+	e.text("assessment_source", "calling_agent")
+	e.raw("recommendation_only", "true")
+	return append(e, '}')
 }
 
-// wireChecks are written as one object, keyed by id. A map would lose their order.
-type wireChecks []CheckResult
+// An encoder appends fields to an open JSON object.
+type encoder []byte
 
-func (checks wireChecks) MarshalJSONTo(enc *jsontext.Encoder) error {
-	if err := enc.WriteToken(jsontext.BeginObject); err != nil {
-		return err
+func (e *encoder) path(p *Path) {
+	e.raw("path_to_send", "{")
+	e.texts("resolve", p.Resolve)
+	e.raw("raise", "[")
+	for i, step := range p.Raise {
+		e.element(i)
+		e.text("dimension", step.Dimension)
+		e.whole("from", step.From)
+		e.whole("to", step.To)
+		e.end('}')
 	}
-	for i := range checks {
-		if err := enc.WriteToken(jsontext.String(checks[i].ID)); err != nil {
-			return err
-		}
-		if err := jsonv2.MarshalEncode(enc, &checks[i]); err != nil {
-			return err
-		}
-	}
-	return enc.WriteToken(jsontext.EndObject)
+	e.end(']')
+	e.number("score", p.Score)
+	e.end('}')
 }
+
+func (e *encoder) breakdown(ratings []Rating) {
+	e.raw("breakdown", "[")
+	for i := range ratings {
+		r := &ratings[i]
+		e.element(i)
+		e.text("dimension", r.Dimension)
+		e.whole("weight", r.Weight)
+		e.whole("minimum", r.Minimum)
+		if r.Rated {
+			e.whole("rating", r.Rating)
+			e.number("points", &r.Points)
+		} else {
+			e.raw("rating", "null")
+			e.raw("points", "null")
+		}
+		e.text("reason", r.Reason)
+		e.texts("evidence_ids", r.EvidenceIDs)
+		e.end('}')
+	}
+	e.end(']')
+}
+
+func (e *encoder) checks(checks []CheckResult) {
+	e.raw("checks", "{")
+	for _, c := range checks {
+		e.raw(c.ID, "{")
+		e.text("status", string(c.Status))
+		e.text("reason", c.Reason)
+		e.texts("evidence_ids", c.EvidenceIDs)
+		e.end('}')
+	}
+	e.end('}')
+}
+
+func (e *encoder) raw(key, value string) { *e = append(jsonl.AppendKey(*e, key), value...) }
+
+func (e *encoder) text(key, s string) { *e = jsonl.AppendString(jsonl.AppendKey(*e, key), s) }
+
+func (e *encoder) whole(key string, n int) { e.raw(key, strconv.Itoa(n)) }
+
+func (e *encoder) number(key string, n *float64) {
+	if n == nil {
+		e.raw(key, "null")
+		return
+	}
+	*e = strconv.AppendFloat(jsonl.AppendKey(*e, key), *n, 'f', -1, 64)
+}
+
+func (e *encoder) texts(key string, list []string) {
+	e.raw(key, "[")
+	for i, s := range list {
+		if i > 0 {
+			*e = append(*e, ',')
+		}
+		*e = jsonl.AppendString(*e, s)
+	}
+	e.end(']')
+}
+
+// element opens the object at index i of an array.
+func (e *encoder) element(i int) {
+	if i > 0 {
+		*e = append(*e, ',')
+	}
+	*e = append(*e, '{')
+}
+
+func (e *encoder) end(bracket byte) { *e = append(*e, bracket) }
