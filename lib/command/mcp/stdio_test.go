@@ -87,7 +87,7 @@ func TestBadLinesAreRefusedOneByOne(t *testing.T) {
 	)
 	expect(t, answers, "#(id==~null)#.error.code", "[-32700,-32700,-32600,-32600,-32600]")
 	expect(t, answers, "[#(id==1).error.code,#(id==2).error.code,#(id==3).error.code,#(id==4).error.code,#(id==5).error.code]", "[-32700,-32600,-32601,-32602,-32600]")
-	expect(t, answers, "#(id==6).result.structuredContent.text", `"Can you meet at the café?"`)
+	expect(t, answers, "#(id==6).error.code", "-32700") // not UTF-8
 	expect(t, answers, "#(id==7).result.structuredContent.route.status", `"notified"`)
 }
 
