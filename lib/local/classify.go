@@ -83,19 +83,19 @@ func (c *Classifier) read(text feature.Text) reading {
 	if korean {
 		lang = c.korean
 	}
-	scorer := lang.scorers.Get().(*learn.Judge)
+	scorer := lang.scorers.Get().(*learn.Scorer)
 	defer lang.scorers.Put(scorer)
 	logOdds, chances := scorer.Read(text)
 
 	var r reading
-	r.p = c.weigh(learn.Chance(logOdds), chances)
+	r.p = c.weigh(learn.Sigmoid(logOdds), chances)
 	r.foreign = korean != lang.Korean || (scorer.Foreign() && !lang.Foreign)
 	r.ifAction = c.likeliest(chances, true)
 	r.ifNone = c.likeliest(chances, false)
 	r.forAction = scorer.Typical(r.ifAction)
 	r.forNone = scorer.Typical(r.ifNone)
 	if r.ifAction == c.request {
-		r.forAction = scorer.Asking()
+		r.forAction = scorer.StrongestRequest()
 	}
 	return r
 }

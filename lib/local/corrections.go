@@ -95,19 +95,19 @@ type Duplicates struct {
 }
 
 type corrected struct {
-	gist     feature.Gist
-	from     string
-	category string
-	action   bool
+	fingerprint feature.Fingerprint
+	from        string
+	category    string
+	action      bool
 }
 
 type posting struct{ index, weight int32 }
 
 // A search is the scratch space of one Find.
 type search struct {
-	reader *feature.Reader
-	gist   feature.Gist
-	shared []int32 // the weight in common with each correction
+	reader      *feature.Reader
+	fingerprint feature.Fingerprint
+	shared      []int32 // the weight in common with each correction
 }
 
 // How much of their weight two messages share when they are near-duplicates.
@@ -130,8 +130,8 @@ func NewDuplicates(corrections []Example) *Duplicates {
 	for i, e := range corrections {
 		m := prepared.New(&e.Message)
 		one := corrected{from: m.From, category: e.Category, action: e.Action}
-		reader.Gist(textOf(&m), &one.gist)
-		for _, term := range one.gist.Terms {
+		reader.Fingerprint(textOf(&m), &one.fingerprint)
+		for _, term := range one.fingerprint.Terms {
 			d.postings[term.Hash] = append(d.postings[term.Hash], posting{index: int32(i), weight: int32(term.Weight)})
 		}
 		d.corrected = append(d.corrected, one)
@@ -148,9 +148,9 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 	}
 	s := d.searches.Get().(*search)
 	defer d.searches.Put(s)
-	s.reader.Gist(textOf(m), &s.gist)
+	s.reader.Fingerprint(textOf(m), &s.fingerprint)
 	clear(s.shared)
-	for _, term := range s.gist.Terms {
+	for _, term := range s.fingerprint.Terms {
 		for _, p := range d.postings[term.Hash] {
 			s.shared[p.index] += min(p.weight, int32(term.Weight))
 		}
@@ -161,12 +161,12 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 			continue
 		}
 		old := &d.corrected[i]
-		likeness := 2 * float64(shared) / float64(s.gist.Weight+old.gist.Weight)
+		likeness := 2 * float64(shared) / float64(s.fingerprint.Weight+old.fingerprint.Weight)
 		if likeness < best {
 			continue
 		}
 		sameSender := m.From != "" && strings.EqualFold(m.From, old.from)
-		if (likeness >= alike || sameSender) && !old.differsInTrouble(&s.gist) {
+		if (likeness >= alike || sameSender) && !old.differsInTrouble(&s.fingerprint) {
 			best = likeness
 			category = old.category
 			found = true
@@ -177,9 +177,9 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 
 // differsInTrouble tells "the backup failed" from "the backup finished": they
 // share most of their words, but a correction of one says nothing of the other.
-func (c *corrected) differsInTrouble(other *feature.Gist) bool {
+func (c *corrected) differsInTrouble(other *feature.Fingerprint) bool {
 	if c.action {
-		return other.Better(&c.gist)
+		return other.Better(&c.fingerprint)
 	}
-	return other.Worse(&c.gist)
+	return other.Worse(&c.fingerprint)
 }

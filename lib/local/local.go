@@ -113,7 +113,7 @@ func New(o Options) (*Classifier, error) {
 		threshold: cmp.Or(o.Threshold, DefaultThreshold),
 	}
 	for _, part := range o.Weights.parts {
-		l := &language{Part: part, scorers: sync.Pool{New: func() any { return part.Model.NewJudge() }}}
+		l := &language{Part: part, scorers: sync.Pool{New: func() any { return part.Model.NewScorer() }}}
 		if part.Korean || c.korean == nil {
 			c.korean = l
 		}

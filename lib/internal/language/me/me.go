@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/prepared"
 )
 
@@ -141,7 +142,7 @@ func people(list string) (all []string) {
 func addressee(text string) (name string, mention bool) {
 	const openingBytes = 200 // enough for a greeting, a name and the next word
 	head := strings.Fields(text[:min(len(text), openingBytes)])
-	greeted := len(head) > 0 && among(strings.ToLower(strings.TrimRight(head[0], ",")), "hi hey hello dear morning")
+	greeted := len(head) > 0 && lex.Among(strings.ToLower(strings.TrimRight(head[0], ",")), "hi hey hello dear morning")
 	if greeted {
 		head = head[1:]
 	}
@@ -151,11 +152,11 @@ func addressee(text string) (name string, mention bool) {
 	first := head[0]
 	name = words(first)[0]
 	korean := strings.TrimSuffix(strings.TrimSuffix(name, "님"), "씨")
-	if isGroup(first) || among(korean, notNames) || unicode.IsDigit(rune(name[0])) {
+	if isGroup(first) || lex.Among(korean, notNames) || unicode.IsDigit(rune(name[0])) {
 		return "", false
 	}
 	setOffLikeAName := unicode.IsUpper([]rune(first)[0]) && strings.ContainsAny(first[len(first)-1:], ",:")
-	thenAsks := among(strings.ToLower(head[1]), "can could would will please pls")
+	thenAsks := lex.Among(strings.ToLower(head[1]), "can could would will please pls")
 	switch {
 	case strings.HasPrefix(first, "@") || strings.HasPrefix(first, "<@"):
 		return name, true
@@ -173,7 +174,7 @@ func isPerson(recipient string) bool {
 }
 
 func isGroup(name string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool { return among(word, groups) })
+	return slices.ContainsFunc(words(name), func(word string) bool { return lex.Among(word, groups) })
 }
 
 func callsEverybody(text string) bool {
@@ -183,7 +184,7 @@ func callsEverybody(text string) bool {
 		}
 	}
 	return strings.Contains(text, "you all") || slices.ContainsFunc(words(text), func(word string) bool {
-		return among(word, "both everyone everybody anyone anybody someone somebody 여러분 다들 모두")
+		return lex.Among(word, "both everyone everybody anyone anybody someone somebody 여러분 다들 모두")
 	})
 }
 
@@ -197,12 +198,3 @@ const notNames = "also and but so ok okay oh yes no well now then next sorry tha
 	"mum mom mummy mommy dad daddy grandma grandpa nan honey babe love darling sweetie mate man dude bro sis boss sir madam " +
 	"doc doctor professor coach customer member patient resident tenant parent user neighbor neighbour " +
 	"고객 회원 선생 사장 대표 팀장 과장 부장 차장 대리 교수 기사 학부모 부모 어머 아버 형 누 담당자 환자 보호자 날"
-
-func among(word, list string) bool {
-	for candidate := range strings.FieldsSeq(list) {
-		if word == candidate {
-			return true
-		}
-	}
-	return false
-}

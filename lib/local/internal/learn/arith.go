@@ -30,8 +30,8 @@ func log(x float32) float32 {
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-// Chance turns log-odds into a probability.
-func Chance(logOdds float32) float32 { return 1 / (1 + exp(-logOdds)) }
+// Sigmoid turns log-odds into a probability.
+func Sigmoid(logOdds float32) float32 { return 1 / (1 + exp(-logOdds)) }
 
 // Softmax turns the scores whose group is this one into probabilities, and
 // leaves the others.

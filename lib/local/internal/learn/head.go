@@ -140,7 +140,7 @@ func (f *fitter) step(t headExample, bestShare, rate float32) {
 	envelope := t.features[from:]
 	norm := sentenceNorm(from) * boost * (1 - bestShare)
 	score := f.bias + float32(f.sum(envelope)*envelopeNorm) + float32(total*norm) + float32(best*bestShare)
-	update := (indicator(t.yes) - Chance(score)) * rate
+	update := (indicator(t.yes) - Sigmoid(score)) * rate
 	if -smallestUpdate < update && update < smallestUpdate {
 		return
 	}

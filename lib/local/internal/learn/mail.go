@@ -18,20 +18,20 @@ const noRequest = -4
 
 // noteRequest keeps the sentence whose weights were summed last, if it is the
 // strongest request so far. An offer of help is no request.
-func (j *Judge) noteRequest(sentence string, norm float32) {
+func (sc *Scorer) noteRequest(sentence string, norm float32) {
 	heads := [...]int{headBare, headSecond, headAny}
 	var score float32
 	for _, h := range heads {
-		score += (j.model.bias[h] + float32(j.sums[h])*j.model.scale[h]*norm) / float32(len(heads))
+		score += (sc.model.bias[h] + float32(sc.sums[h])*sc.model.scale[h]*norm) / float32(len(heads))
 	}
-	if score > j.strongest.score && !j.Courteous() {
-		j.strongest = request{sentence: sentence, score: score}
+	if score > sc.strongest.score && !sc.Courteous() {
+		sc.strongest = request{sentence: sentence, score: score}
 	}
 }
 
 // adjustForMail moves the network's log-odds toward those of the strongest request,
 // as far as the message is written like real mail or is longer than the examples.
-func (j *Judge) adjustForMail(action float32) float32 {
+func (sc *Scorer) adjustForMail(action float32) float32 {
 	const (
 		styleSlope     = 2  // how sharply the blend follows the style head
 		sentenceOffset = 1  // a single sentence is half blended at a style of -0.5
@@ -40,30 +40,30 @@ func (j *Judge) adjustForMail(action float32) float32 {
 		requestBonus   = 1  // a missed request costs more than a false alert
 		bulkSlope      = 2  // how sharply signs of bulk mail cancel a request
 	)
-	sentences := j.scores.sentences
-	style := j.in[wholeInput(headStyle)] * inputScale
+	sentences := sc.scores.sentences
+	style := sc.in[wholeInput(headStyle)] * inputScale
 	if sentences == 1 {
-		gap := j.in[bestInput(headBare)]*inputScale - action
-		return action + Chance(styleSlope*style+sentenceOffset)*gap/2
+		gap := sc.in[bestInput(headBare)]*inputScale - action
+		return action + Sigmoid(styleSlope*style+sentenceOffset)*gap/2
 	}
-	gap := requestBonus + j.strongest.score - action
+	gap := requestBonus + sc.strongest.score - action
 	if gap < 0 {
 		gap /= 2 // those heads know nothing of bills and alerts, which ask for nothing
 	}
-	bulk := j.bulk()
-	blend := Chance(max(styleSlope*style+mailOffset, float32(sentences-longMail)))
-	return action + blend*(gap*Chance(-bulkSlope*bulk)-max(0, bulk))
+	bulk := sc.bulk()
+	blend := Sigmoid(max(styleSlope*style+mailOffset, float32(sentences-longMail)))
+	return action + blend*(gap*Sigmoid(-bulkSlope*bulk)-max(0, bulk))
 }
 
 // bulk returns the log-odds that the message is a newsletter or the like. Length
 // alone must never make it one, or a request in a long personal mail would be lost.
-func (j *Judge) bulk() float32 {
+func (sc *Scorer) bulk() float32 {
 	const (
 		withoutSigns = -3 // no link, and none of the words of bulk mail
 		withSigns    = 1
 		shortMail    = 15 // sentences that add nothing
 	)
-	s := &j.scores
+	s := &sc.scores
 	if s.Bulk+s.Links == 0 {
 		return withoutSigns
 	}
@@ -71,7 +71,7 @@ func (j *Judge) bulk() float32 {
 	wording := 5 * min(s.Bulk, 12)
 	headlines := min(s.Fragments, 30)
 	length := 2 * min(max(s.sentences-shortMail, 0), 20)
-	return withSigns + j.in[wholeInput(headBulk)]*inputScale + float32(wording+headlines+length)/10
+	return withSigns + sc.in[wholeInput(headBulk)]*inputScale + float32(wording+headlines+length)/10
 }
 
 // canAdjustForMail reports whether there are examples of both kinds, and enough

@@ -36,8 +36,8 @@ type Model struct {
 
 func (m *Model) heads() int { return headCategory + m.categories }
 
-// A Judge applies a model to one text at a time, without allocating.
-type Judge struct {
+// A Scorer applies a model to one text at a time, without allocating.
+type Scorer struct {
 	*feature.Reader
 	model     *Model
 	sums      []int32
@@ -47,9 +47,9 @@ type Judge struct {
 	activations
 }
 
-// NewJudge returns a Judge for this model.
-func (m *Model) NewJudge() *Judge {
-	return &Judge{
+// NewScorer returns a Scorer for this model.
+func (m *Model) NewScorer() *Scorer {
+	return &Scorer{
 		Reader:      feature.NewReader(),
 		model:       m,
 		sums:        make([]int32, len(m.tables)*rowWidth),
@@ -62,59 +62,61 @@ func (m *Model) NewJudge() *Judge {
 // Read judges a text. It returns the log-odds that action is needed, and a
 // score for each category that is good until the next call. Scores compare only
 // among the categories that need action, or among those that do not.
-func (j *Judge) Read(t feature.Text) (action float32, categories []float32) {
-	m := j.model
-	s := &j.scores
-	j.Reset(t)
+func (sc *Scorer) Read(t feature.Text) (action float32, categories []float32) {
+	m := sc.model
+	s := &sc.scores
+	sc.Reset(t)
 	s.reset()
-	j.strongest = request{score: noRequest}
+	sc.strongest = request{score: noRequest}
 	for {
-		sentence, ids := j.Next()
+		sentence, ids := sc.Next()
 		if sentence == "" {
 			break
 		}
-		j.score(sentence, ids)
+		sc.score(sentence, ids)
 	}
-	j.sum(j.Envelope())
+	sc.sum(sc.Envelope())
 	for h, scale := range m.scale {
-		s.envelope[h] = float32(j.sums[h]) * scale
+		s.envelope[h] = float32(sc.sums[h]) * scale
 	}
-	s.Shape = j.Shape()
-	s.inputs(j.in, m.bias)
-	m.network.forward(&j.activations)
+	s.Shape = sc.Shape()
+	s.inputs(sc.in, m.bias)
+	m.network.forward(&sc.activations)
 	if !m.adjustsForMail {
-		return j.out[0], j.out[1:]
+		return sc.out[0], sc.out[1:]
 	}
-	return j.adjustForMail(j.out[0]), j.out[1:]
+	return sc.adjustForMail(sc.out[0]), sc.out[1:]
 }
 
-func (j *Judge) score(sentence string, ids []feature.ID) {
-	j.sum(ids)
-	s := &j.scores
+func (sc *Scorer) score(sentence string, ids []feature.ID) {
+	sc.sum(ids)
+	s := &sc.scores
 	norm := sentenceNorm(len(ids))
-	for h, scale := range j.model.scale {
-		if s.addSentence(h, float32(float32(j.sums[h])*scale), norm) {
-			j.sentences[h] = sentence
+	for h, scale := range sc.model.scale {
+		if s.addSentence(h, float32(float32(sc.sums[h])*scale), norm) {
+			sc.sentences[h] = sentence
 		}
 	}
 	s.features += len(ids)
 	s.sentences++
-	if j.model.adjustsForMail {
-		j.noteRequest(sentence, norm)
+	if sc.model.adjustsForMail {
+		sc.noteRequest(sentence, norm)
 	}
 }
 
-func (j *Judge) sum(ids []feature.ID) {
-	for i, t := range j.model.tables {
-		t.sum(ids, (*[rowWidth]int32)(j.sums[i*rowWidth:]))
+func (sc *Scorer) sum(ids []feature.ID) {
+	for i, t := range sc.model.tables {
+		t.sum(ids, (*[rowWidth]int32)(sc.sums[i*rowWidth:]))
 	}
 }
 
-// Asking returns the sentence of the last text that most calls for action.
-func (j *Judge) Asking() string { return cmp.Or(j.strongest.sentence, j.sentences[headAny]) }
+// StrongestRequest returns the sentence of the last text that most calls for action.
+func (sc *Scorer) StrongestRequest() string {
+	return cmp.Or(sc.strongest.sentence, sc.sentences[headAny])
+}
 
 // Typical returns the sentence of the last text that is most like a category.
-func (j *Judge) Typical(category int) string { return j.sentences[headCategory+category] }
+func (sc *Scorer) Typical(category int) string { return sc.sentences[headCategory+category] }
 
 // scores gathers what each head makes of a message.
 type scores struct {
@@ -190,7 +192,7 @@ func (s *scores) inputs(in, bias []float32) {
 	// Which heads to trust depends on the style, so the network also sees the
 	// action heads multiplied by it.
 	const softening = 0.7
-	style := float32(2*Chance(in[wholeInput(headStyle)]*(softening*inputScale))) - 1
+	style := float32(2*Sigmoid(in[wholeInput(headStyle)]*(softening*inputScale))) - 1
 	gated := shape[shapeInputs:]
 	for i, x := range in[:2*headStyle] {
 		gated[i] = x * style

@@ -106,7 +106,7 @@ func (n *network) learn(a *activations, l sample, isAction []bool, rate float32)
 	copy(a.in, l.in)
 	n.forward(a)
 	errors := a.out[:1]
-	errors[0] = indicator(l.action) - Chance(a.out[0])
+	errors[0] = indicator(l.action) - Sigmoid(a.out[0])
 	if l.category >= 0 {
 		errors = a.out
 		Softmax(errors[1:], isAction, l.action)

@@ -120,7 +120,7 @@ func (d *document) sample(heads []head, weight float32) sample {
 	}
 }
 
-// inputs scores a document as a Judge would.
+// inputs scores a document as a Scorer would.
 func (d *document) inputs(heads []head) []float32 {
 	s := newScores(len(heads))
 	bias := make([]float32, len(heads))
