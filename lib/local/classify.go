@@ -174,7 +174,7 @@ func (c *Classifier) invitation(in *triage.Invitation) (v triage.Verdict, ok boo
 	name := triage.Appointment
 	reason := "Invitation"
 	switch {
-	case in == nil:
+	case in == nil || in.IsAnswer():
 		return v, false
 	case in.Cancelled:
 		name = triage.EventChange

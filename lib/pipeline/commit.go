@@ -37,7 +37,7 @@ func (r *Router) prepare(rec triage.Record) *arrival {
 		a.ReceivedAt = r.opts.Now().Truncate(time.Second)
 	}
 	a.Route = triage.Route{}
-	a.Raw = record.AppendFilled(make([]byte, 0, len(a.Raw)+64), &a.Record)
+	a.Raw = record.AppendUnrouted(make([]byte, 0, len(a.Raw)+64), &a.Record)
 	a.packed = store.Pack(a.Raw)
 	return a
 }

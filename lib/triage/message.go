@@ -6,7 +6,11 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // DefaultSource is the source of a message that names none.
@@ -21,12 +25,26 @@ type Message struct {
 	ItemID   string
 	Revision string
 
-	From    string
+	From string
+	// To lists the recipients. For a mail it includes those in Cc.
 	To      string
+	Cc      string
 	Subject string
-	Thread  string
-	Context string
-	Text    string
+	// Thread is the id of the conversation: for a mail, that of its first message.
+	Thread string
+	// InReplyTo is the id of the message that this one answers, or that bounced.
+	InReplyTo string
+	Context   string
+	Text      string
+
+	// Link is the http or https address at which the message can be read.
+	Link string
+	// Headers mark lists, bulk mail, machines, spam and a notification's reason.
+	// Their names are in lower case.
+	Headers map[string]string
+	// Flags say what the user or their mail program had done with the message when
+	// it was read. They change later, so they are no part of its revision.
+	Flags []string
 
 	// ReceivedAt is the instant from which "tomorrow" counts.
 	ReceivedAt time.Time
@@ -48,6 +66,49 @@ type Message struct {
 	Origin Origin
 }
 
+// The values of Message.Flags.
+const (
+	FlagAnswered = "answered"
+	FlagArchived = "archived"
+	FlagDeleted  = "deleted"
+	FlagDraft    = "draft"
+	FlagFlagged  = "flagged"
+	FlagJunk     = "junk"
+	// FlagSent marks the user's own mail, read from a Sent folder.
+	FlagSent = "sent"
+)
+
+// HasFlag reports whether flag is among the message's Flags.
+func (m *Message) HasFlag(flag string) bool { return slices.Contains(m.Flags, flag) }
+
+// These Headers are not in a mail's header. They sum up a report on an earlier mail.
+const (
+	// HeaderReportType is "delivery-status" for a bounce or a delay, and
+	// "disposition-notification" for a read receipt.
+	HeaderReportType = "report-type"
+	// HeaderDeliveryAction is DeliveryFailed, "delayed", "delivered", "relayed" or "expanded".
+	HeaderDeliveryAction = "delivery-action"
+	// HeaderDeliveryStatus is a code such as 5.1.1.
+	HeaderDeliveryStatus = "delivery-status"
+	// HeaderDeliveryRecipient is the address that the action concerns.
+	HeaderDeliveryRecipient = "delivery-recipient"
+)
+
+// DeliveryFailed is the HeaderDeliveryAction of a permanent failure: the server has given up.
+const DeliveryFailed = "failed"
+
+// IsLink reports whether address may be a Message's Link. A stranger may have
+// written it, and it is opened with one tap, so it must lead to a web page.
+func IsLink(address string) bool {
+	const maxLength = 2000 // the most that every browser takes
+	if len(address) > maxLength || strings.ContainsFunc(address, unicode.IsSpace) {
+		return false
+	}
+	u, err := url.Parse(address)
+	// A name before "@" serves only to make one host look like another.
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil
+}
+
 // An Origin is a place in an input.
 type Origin struct {
 	Name string
@@ -56,14 +117,22 @@ type Origin struct {
 
 // An Invitation is the exact time that a text/calendar part gives.
 type Invitation struct {
+	// Method is that of iTIP, in upper case, such as REQUEST, CANCEL or REPLY.
+	Method    string    `json:"method,omitempty"`
 	Title     string    `json:"title,omitempty"`
-	Start     time.Time `json:"start"`
+	Start     time.Time `json:"start,omitzero"`
 	End       time.Time `json:"end,omitzero"`
 	AllDay    bool      `json:"all_day,omitempty"`
 	Recurring bool      `json:"recurring,omitempty"`
 	Tentative bool      `json:"tentative,omitempty"`
 	Updated   bool      `json:"updated,omitempty"`
 	Cancelled bool      `json:"cancelled,omitempty"`
+}
+
+// IsAnswer reports whether a guest sent it about an event of the user's own: to
+// accept or decline, to propose another time, or to ask for it again.
+func (in *Invitation) IsAnswer() bool {
+	return in != nil && (in.Method == "REPLY" || in.Method == "COUNTER" || in.Method == "REFRESH")
 }
 
 // A Source yields messages in order. Next blocks until there is one, and

@@ -43,6 +43,7 @@ func readLayout(s *shell.Session) source.Options {
 		},
 		RecordsPath: s.Flags.String("records-path"),
 		IMAP:        s.Config.IMAP,
+		KeepHeaders: s.Config.KeepHeaders,
 		Encoding:    s.Encoding,
 		Now:         s.Now,
 		Warn:        s.Warn,

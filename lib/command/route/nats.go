@@ -61,7 +61,7 @@ func publishing(opts pipeline.RouteOptions, out *natsio.Publisher) pipeline.Rout
 	opts.OutputNotifies = true
 	opts.Output = func(records []triage.Record) error {
 		for _, r := range records {
-			if err := out.Add(record.AppendRouted(nil, r.Raw, &r.Route), "", r.Origin); err != nil {
+			if err := out.Add(record.Append(nil, &r), "", r.Origin); err != nil {
 				return err
 			}
 		}

@@ -35,6 +35,8 @@ type Config struct {
 	NotifiedLapse clock.Span `json:"notified_lapse"`
 	Channels      Channels   `json:"channels"`
 	IMAP          IMAP       `json:"imap"`
+	// KeepHeaders names more of a mail's headers to keep in its record.
+	KeepHeaders List `json:"keep_headers"`
 
 	Policy Path    `json:"policy"`
 	Grok   Backend `json:"grok"`

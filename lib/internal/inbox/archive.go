@@ -84,7 +84,7 @@ func exportLine(tx *store.Tx, it *item.Item) ([]byte, error) {
 		return nil, err
 	}
 	r := tx.Record(it)
-	return jsonl.AppendWith(nil, record.JSON(&r), stateKey, state), nil
+	return jsonl.AppendWith(nil, record.Append(nil, &r), stateKey, state), nil
 }
 
 // An Import is an exported item that is ready to store.
@@ -119,7 +119,7 @@ func (in Inbox) ParseImport(raw []byte) (*Import, error) {
 	}
 	r.Identify()
 	r.ReceivedAt = cmp.Or(r.ReceivedAt, in.Now())
-	r.Raw = record.AppendFilled(nil, &r)
+	r.Raw = record.AppendUnrouted(nil, &r)
 
 	state := cmp.Or(added.State, &exportedState{DecidedAt: in.Now(), Verdict: item.Summarize(r.Verdict)})
 	it := item.New(&r.Message)

@@ -45,7 +45,7 @@ func (in Inbox) correct(tx *store.Tx, it *item.Item, category string) error {
 		it.CorrectToQuiet()
 	}
 	tx.Put(it)
-	tx.PutRecord(it.Seq, store.Pack(record.AppendFilled(nil, &r)))
+	tx.PutRecord(it.Seq, store.Pack(record.AppendUnrouted(nil, &r)))
 	return nil
 }
 

@@ -107,10 +107,15 @@ func appendTime(dst []byte, t time.Time) []byte {
 type jsonCodec[T any] struct {
 	in    func(*message) *T
 	isSet func(T) bool
+	// tidy, if set, gives a value that was read the form that a message promises.
+	tidy func(T) T
 }
 
 func (c jsonCodec[T]) parse(value gjson.Result) (parsed T, ok bool) {
 	err := json.Unmarshal([]byte(value.Raw), &parsed, jsonOptions())
+	if c.tidy != nil {
+		parsed = c.tidy(parsed)
+	}
 	return parsed, err == nil && c.isSet(parsed)
 }
 

@@ -126,6 +126,15 @@ var table = []Field{{
 	model:       Header,
 	shortView:   shortHeader,
 }, {
+	Key:         "cc",
+	Types:       []string{"string"},
+	Description: "The recipients who only got a copy.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.Cc }, parse: copiedPeople},
+	essential:   true,
+	model:       Header,
+	shortView:   shortHeader,
+}, {
 	Key:       "subject",
 	Types:     []string{"string"},
 	loose:     true,
@@ -142,6 +151,36 @@ var table = []Field{{
 	essential:   true,
 	model:       Header,
 	shortView:   shortHeader,
+}, {
+	Key:         "in_reply_to",
+	Types:       []string{"string", "number"},
+	Description: "The item_id of the message that it answers.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.InReplyTo }, parse: reference},
+	essential:   true,
+	model:       Header,
+	shortView:   shortHeader,
+}, {
+	Key:         "link",
+	Types:       []string{"string"},
+	Description: "The http or https address at which it can be read.",
+	loose:       true,
+	codec:       textCodec{in: func(m *message) *string { return &m.Link }, parse: webAddress},
+}, {
+	Key: "headers",
+	codec: jsonCodec[map[string]string]{
+		in:    func(m *message) *map[string]string { return &m.Headers },
+		isSet: func(headers map[string]string) bool { return len(headers) > 0 },
+		tidy:  lowerNames,
+	},
+	essential: true,
+}, {
+	Key: "flags",
+	codec: jsonCodec[[]string]{
+		in:    func(m *message) *[]string { return &m.Flags },
+		isSet: func(flags []string) bool { return len(flags) > 0 },
+	},
+	essential: true,
 }, {
 	Key:         "context",
 	Types:       []string{"string"},
@@ -182,7 +221,7 @@ var table = []Field{{
 	Key: "invitation",
 	codec: jsonCodec[*triage.Invitation]{
 		in:    func(m *message) **triage.Invitation { return &m.Invitation },
-		isSet: func(i *triage.Invitation) bool { return i != nil && (!i.Start.IsZero() || i.Cancelled) },
+		isSet: func(i *triage.Invitation) bool { return i != nil && (!i.Start.IsZero() || i.Cancelled || i.IsAnswer()) },
 	},
 	essential: true,
 }, {

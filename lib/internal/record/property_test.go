@@ -53,7 +53,7 @@ func drawMail(t *rapid.T, layout record.Layout) (triage.Message, error) {
 		"Content-Type: multipart/mixed; boundary=b\n\n--b\n" +
 		drawOptional(t, "Content-Type: text/html; charset=utf-8\n") +
 		"\n<p>" + drawText(t) + "</p>\n" + drawOptional(t, invitation) + "--b--\n"
-	m, err := mail.Read(strings.NewReader(raw), layout.Zone)
+	m, err := mail.Read(strings.NewReader(raw), mail.Options{Zone: layout.Zone})
 	return m.Message, err
 }
 

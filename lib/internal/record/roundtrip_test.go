@@ -20,6 +20,8 @@ func fullMessage() triage.Message {
 	return triage.Message{
 		Source: "mail", ItemID: "1", Revision: "of raw parts", From: "a", To: "b", Subject: "s", Thread: "t",
 		Context: "c", Text: "Call me.", ReceivedAt: at, TimeAssumed: true, Truncated: true, Cursor: "9",
+		Cc: "cc", InReplyTo: "0", Link: "https://x.example/1", Headers: map[string]string{"list-id": "l"},
+		Flags:      []string{triage.FlagAnswered},
 		Invitation: &triage.Invitation{Title: "i", Start: at},
 	}
 }
@@ -78,6 +80,33 @@ func TestAnyRawPassesThrough(t *testing.T) {
 	}
 }
 
+func TestEvidenceInAnotherShapePassesThroughUnread(t *testing.T) {
+	for _, fields := range []string{
+		`"cc":false,"in_reply_to":{"id":1},"link":{"href":"x"},"headers":[{"name":"a"}],"flags":7`,
+		`"cc":3,"in_reply_to":null,"link":"javascript:alert(1)","headers":{"a":["b"]},"flags":[1]`,
+		`"link":"https://bank.example@thief.example/"`,
+	} {
+		m, err := Layout{}.Message([]byte(`{` + fields + `,"text":"x"}`))
+		if err != nil || m.Cc+m.InReplyTo+m.Link != "" || m.Headers != nil || m.Flags != nil {
+			t.Errorf("%s: read as %+v, %v", fields, m, err)
+		}
+		if got := Append(nil, &triage.Record{Message: m}); !strings.HasPrefix(string(got), `{`+fields) {
+			t.Errorf("%s became %s", fields, got)
+		}
+	}
+}
+
+func TestHeadersAreReadInAnyLetterCase(t *testing.T) {
+	const fields = `{"headers":{"List-ID":"dev"},"cc":["a","b"]`
+	m, err := Layout{}.Message([]byte(fields + `,"text":"x"}`))
+	if err != nil || m.Headers["list-id"] != "dev" || m.Cc != "a, b" {
+		t.Errorf("%+v, %v", m, err)
+	}
+	if got := Append(nil, &triage.Record{Message: m}); !strings.HasPrefix(string(got), fields) {
+		t.Errorf("it became %s", got)
+	}
+}
+
 func TestAnotherProgramsVerdict(t *testing.T) {
 	layout := Layout{Zone: time.FixedZone("", 3600)}
 	for _, tt := range []struct{ members, path, want, err string }{
@@ -117,7 +146,7 @@ func TestViewsOfAMessage(t *testing.T) {
 	for _, text := range ForModel(&m) {
 		shown = append(shown, text.Key)
 	}
-	if !slices.Equal(shown, []string{"from", "to", "subject", "thread", "context", "text"}) {
+	if !slices.Equal(shown, []string{"from", "to", "cc", "subject", "thread", "in_reply_to", "context", "text"}) {
 		t.Errorf("a model is shown %q", shown)
 	}
 	kept, err := Layout{}.Message(AppendEssentials(nil, &m))

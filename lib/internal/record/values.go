@@ -1,10 +1,13 @@
 package record
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/triage"
 )
 
 // scalar returns a string's text, and any other value as it is written, so that
@@ -58,6 +61,39 @@ func people(value gjson.Result) string {
 		all = append(all, person(entry))
 	}
 	return strings.Join(all, ", ")
+}
+
+// copiedPeople is people, but a number or a bool is some other system's "cc".
+func copiedPeople(value gjson.Result) string {
+	if value.Type == gjson.JSON {
+		return people(value)
+	}
+	return value.Str
+}
+
+// reference reads the id of another message, which is a string or a number.
+func reference(value gjson.Result) string {
+	if value.Type == gjson.Number {
+		return value.Raw
+	}
+	return value.Str
+}
+
+func webAddress(value gjson.Result) string {
+	if !triage.IsLink(value.Str) {
+		return ""
+	}
+	return value.Str
+}
+
+// lowerNames returns headers with their names in lower case.
+func lowerNames(headers map[string]string) map[string]string {
+	lowered := make(map[string]string, len(headers))
+	// Sorted, so that of two spellings of one name the same always holds.
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		lowered[strings.ToLower(name)] = headers[name]
+	}
+	return lowered
 }
 
 func person(value gjson.Result) string {

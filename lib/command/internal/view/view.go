@@ -35,7 +35,7 @@ func (v View) Judged(r *triage.Record) error {
 // Routed writes a record that has a route.
 func (v View) Routed(r *triage.Record) error {
 	if !v.s.Text {
-		return v.s.Line(record.AppendRouted(v.s.Out.AvailableBuffer(), r.Raw, &r.Route))
+		return v.s.Line(record.Append(v.s.Out.AvailableBuffer(), r))
 	}
 	lead := v.s.Style.Paint(shell.Dim, fmt.Sprintf("%-5s ", cmp.Or(r.Route.Handle, "-"))) + v.category(r)
 	return v.entry(r, lead, handleColumns+categoryColumns)

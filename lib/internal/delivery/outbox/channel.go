@@ -110,7 +110,7 @@ func (c *channelHandler) single(tx *store.Tx, it *item.Item) *job {
 		Key:         notificationKey(it, c.To),
 		Urgent:      c.isUrgent(it),
 		MaybeRepeat: row.MaybeRepeat,
-		Record:      record.JSON(&r),
+		Record:      record.Append(nil, &r),
 	}
 	n.Title, n.Body = c.outbox.Voice.Single(&r)
 	return c.job(n, it.Seq)

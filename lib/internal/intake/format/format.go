@@ -26,6 +26,8 @@ type Options struct {
 	Lines bool
 	// Encoding is that of JSON and lines with no byte-order mark. A mail declares its own.
 	Encoding textenc.Encoding
+	// KeepHeaders names more of a mail's headers to keep.
+	KeepHeaders []string
 }
 
 // A Message is a message and the time by which --since judges it, or zero.

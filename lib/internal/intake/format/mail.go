@@ -25,7 +25,7 @@ func isMbox(_ Options, _ string, head []byte) bool {
 
 // ReadMail reads one mail to its end.
 func (o Options) ReadMail(r io.Reader, name string) (Message, error) {
-	m, err := mail.Read(r, o.Layout.Zone)
+	m, err := mail.Read(r, mail.Options{Zone: o.Layout.Zone, KeepHeaders: o.KeepHeaders})
 	if errors.Is(err, mail.ErrEmpty) {
 		err = &triage.InputError{Name: name, Err: fmt.Errorf("%w; remove it", err)}
 	}

@@ -105,23 +105,22 @@ func unescape(text string) string {
 	return strings.NewReplacer(`\n`, " ", `\N`, " ", `\,`, ",", `\;`, ";", `\\`, `\`).Replace(text)
 }
 
-// readInvitation returns nil unless the text invites to an event or cancels one.
-// Somebody's answer to the user's own invitation does neither.
+// readInvitation returns nil unless the text invites to an event, cancels one or
+// answers an invitation.
 func readInvitation(text string, zone *time.Location) *triage.Invitation {
 	calendar := parseCalendar(text)
 	if calendar == nil {
 		return nil
 	}
 	events := calendar.all("VEVENT")
-	method := strings.ToUpper(calendar.get("METHOD"))
-	isAnswer := method == "REPLY" || method == "COUNTER" || method == "REFRESH"
-	if len(events) == 0 || isAnswer {
+	if len(events) == 0 {
 		return nil
 	}
 	event := events[0]
 	start, sure := calendar.instant(event.properties["DTSTART"], zone)
 	sequence, _ := strconv.Atoi(event.get("SEQUENCE"))
 	in := &triage.Invitation{
+		Method:    cut(strings.ToUpper(calendar.get("METHOD")), maxName),
 		Title:     cut(oneLine(prose.Visible(unescape(event.get("SUMMARY")))), maxField),
 		Start:     start,
 		AllDay:    len(event.get("DTSTART")) == len(dateLayout) || event.is("X-MICROSOFT-CDO-ALLDAYEVENT", "TRUE"),
@@ -130,7 +129,7 @@ func readInvitation(text string, zone *time.Location) *triage.Invitation {
 		Updated:   sequence > 0 || event.get("RECURRENCE-ID") != "",
 		Cancelled: calendar.is("METHOD", "CANCEL") || event.is("STATUS", "CANCELLED"),
 	}
-	if start.IsZero() && !in.Cancelled {
+	if start.IsZero() && !in.Cancelled && !in.IsAnswer() {
 		return nil
 	}
 	end, _ := calendar.instant(event.properties["DTEND"], zone)

@@ -47,11 +47,12 @@ func TestInvitation(t *testing.T) {
 		{"", "DTSTART:20270114T090000", `{"start":"2027-01-14T09:00:00+09:00"}`},
 		{"", "DTSTART;VALUE=DATE:20270114", `{"start":"2027-01-14T00:00:00+09:00","all_day":true}`},
 		{"", noon + "RRULE:FREQ=WEEKLY\nSEQUENCE:2", `{"start":"2027-01-14T12:00:00Z","recurring":true,"updated":true}`},
-		{"METHOD:CANCEL\n", noon + `ATTENDEE;CN="unclosed:x`, `{"start":"2027-01-14T12:00:00Z","cancelled":true}`},
-		{"METHOD:REPLY\n", noon, `null`},
+		{"METHOD:CANCEL\n", noon + `ATTENDEE;CN="unclosed:x`, `{"method":"CANCEL","start":"2027-01-14T12:00:00Z","cancelled":true}`},
+		{"METHOD:REPLY\n", noon, `{"method":"REPLY","start":"2027-01-14T12:00:00Z"}`},
+		{"method:reply\n", "UID:1", `{"method":"REPLY"}`},
 		{"", "DTSTART:soon", `null`},
 	} {
-		m, err := Read(strings.NewReader(typed("text/calendar", calendarOf(c.top, c.event))), time.FixedZone("", 9*3600))
+		m, err := Read(strings.NewReader(typed("text/calendar", calendarOf(c.top, c.event))), Options{Zone: time.FixedZone("", 9*3600)})
 		if got, _ := json.Marshal(m.Invitation); err != nil || string(got) != c.want {
 			t.Errorf("%q: got %s, %v; want %s", c.event, got, err, c.want)
 		}

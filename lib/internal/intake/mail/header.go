@@ -122,12 +122,23 @@ func charsetReader(charset string, r io.Reader) (io.Reader, error) {
 }
 
 // id returns the first message id of a field, without its angle brackets.
-func (h header) id(key string) string {
-	value := h.raw(key)
+func (h header) id(key string) string { return firstID(h.raw(key)) }
+
+func firstID(value string) string {
 	if _, rest, found := strings.Cut(value, "<"); found {
 		value, _, _ = strings.Cut(rest, ">")
 	}
 	return cut(strings.Join(strings.Fields(value), ""), maxField)
+}
+
+// parent returns the id of the mail that this one answers. Some programs give it
+// only as the last of References.
+func (h header) parent() string {
+	if id := h.id("In-Reply-To"); id != "" {
+		return id
+	}
+	references := h.Get("References")
+	return firstID(references[max(strings.LastIndexByte(references, '<'), 0):])
 }
 
 // times returns when the mail was written and when it arrived. Each stands in

@@ -31,9 +31,17 @@ type Mail struct {
 	Arrived time.Time
 }
 
-// Read reads one mail to its end, in bounded memory. zone is that of times
-// which name none. It fails only if r does, or with ErrEmpty.
-func Read(r io.Reader, zone *time.Location) (Mail, error) {
+// Options say how to read a mail.
+type Options struct {
+	// Zone is that of times which name none.
+	Zone *time.Location
+	// KeepHeaders names the headers to keep besides the usual ones.
+	KeepHeaders []string
+}
+
+// Read reads one mail to its end, in bounded memory. It fails only if r does, or
+// with ErrEmpty.
+func Read(r io.Reader, opts Options) (Mail, error) {
 	source := &watchedReader{Reader: r}
 	buffered := bufio.NewReader(source)
 	if _, err := buffered.Peek(1); err != nil {
@@ -50,15 +58,19 @@ func Read(r io.Reader, zone *time.Location) (Mail, error) {
 	var m Mail
 	m.From = h.people("From")
 	m.To = h.people("To", "Cc")
+	m.Cc = h.people("Cc")
 	m.Subject = h.text("Subject")
 	m.Thread = cmp.Or(h.id("References"), h.id("In-Reply-To"))
+	m.InReplyTo = cmp.Or(h.parent(), w.report.original)
+	m.Link = h.link()
+	m.Headers = h.evidence(w.report, opts.KeepHeaders)
 	m.Revision = triage.Hash(append([]string{m.Subject}, w.parts...)...)
 	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
-	m.ReceivedAt, m.Arrived = h.times(zone)
+	m.ReceivedAt, m.Arrived = h.times(opts.Zone)
 	m.Text = strings.Clone(cut(text, MaxText)) // or it would hold on to all the rest
 	m.Truncated = w.truncated || len(m.Text) < len(text)
 	for _, calendar := range w.calendars {
-		m.Invitation = readInvitation(calendar, zone)
+		m.Invitation = readInvitation(calendar, opts.Zone)
 		if m.Invitation != nil {
 			break
 		}

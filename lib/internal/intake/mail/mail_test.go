@@ -24,7 +24,7 @@ func fixture(t testing.TB, name string) string {
 
 func read(t testing.TB, text string) Mail {
 	t.Helper()
-	m, err := Read(strings.NewReader(text), time.UTC)
+	m, err := Read(strings.NewReader(text), Options{Zone: time.UTC})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -200,7 +200,7 @@ func TestHTMLTreeIsBounded(t *testing.T) {
 
 func TestFailedReadIsNotAShortMail(t *testing.T) {
 	broken := errors.New("connection reset")
-	if _, err := Read(io.MultiReader(strings.NewReader("Subject: s\n\nsta"), iotest.ErrReader(broken)), time.UTC); !errors.Is(err, broken) {
+	if _, err := Read(io.MultiReader(strings.NewReader("Subject: s\n\nsta"), iotest.ErrReader(broken)), Options{Zone: time.UTC}); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -21,6 +21,8 @@ type walker struct {
 	parts     []string // what the revision is made of
 	calendars []string
 	truncated bool
+	report    report
+	inForward bool // the parts are those of an attached mail
 }
 
 func (w *walker) entity(h header, r io.Reader, depth int) body {
@@ -99,7 +101,11 @@ func (w *walker) multipart(kind string, params map[string]string, r io.Reader, d
 			bodies = append(bodies, b)
 		}
 		if kind == "multipart/report" {
-			break // the rest of a bounce is the user's own mail, which asks nothing of them
+			// The rest of a bounce is the user's own mail, which asks nothing of them.
+			if !w.inForward {
+				w.report = readReport(params["report-type"], parts)
+			}
+			break
 		}
 		separator, err = parts.next()
 	}
@@ -125,5 +131,9 @@ func (w *walker) forwarded(outer header, r io.Reader, depth int) body {
 		return body{}
 	}
 	w.room -= len(lead)
-	return join(body{text: lead}, w.entity(h, buffered, depth+1))
+	wasInForward := w.inForward
+	w.inForward = true
+	content := w.entity(h, buffered, depth+1)
+	w.inForward = wasInForward
+	return join(body{text: lead}, content)
 }

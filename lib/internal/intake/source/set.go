@@ -36,6 +36,8 @@ type Options struct {
 	Lines bool
 	// Encoding is that of JSON and lines with no byte-order mark.
 	Encoding textenc.Encoding
+	// KeepHeaders names more of a mail's headers to keep.
+	KeepHeaders []string
 	// Since skips the messages that are known to be older.
 	Since time.Time
 	// Source is the one that a later stage gives to messages that have none.
@@ -63,8 +65,14 @@ func (o *Options) tracked() bool { return o.Resume || o.Follow }
 
 func (o *Options) forPlace(name string) place.Options {
 	return place.Options{
-		Name:    name,
-		Format:  format.Options{Layout: o.Layout, RecordsPath: o.RecordsPath, Lines: o.Lines, Encoding: o.Encoding},
+		Name: name,
+		Format: format.Options{
+			Layout:      o.Layout,
+			RecordsPath: o.RecordsPath,
+			Lines:       o.Lines,
+			Encoding:    o.Encoding,
+			KeepHeaders: o.KeepHeaders,
+		},
 		Since:   o.Since,
 		Tracked: o.tracked(),
 		Follow:  o.Follow,

@@ -55,7 +55,7 @@ func invited(m *triage.Message, body string, zone *time.Location) *triage.Occasi
 	if in.End.After(in.Start) {
 		o.End = in.End.In(place)
 	}
-	o.Clear = !in.Recurring && !in.Tentative && !in.Cancelled && in.Start.After(received(m))
+	o.Clear = !in.Recurring && !in.Tentative && !in.Cancelled && !in.IsAnswer() && in.Start.After(received(m))
 	return o
 }
 

@@ -62,16 +62,26 @@ func (c *Classifier) key(kind string, m *triage.Message) store.CacheKey {
 
 // fingerprint hashes the fields that document shows, other than the time.
 func fingerprint(m *triage.Message) string {
+	var method string
+	if m.Invitation != nil {
+		method = m.Invitation.Method
+	}
+	return triage.Hash(firstFingerprint(m), m.Cc, m.InReplyTo, string(shownHeaders(m)), method, m.Text)
+}
+
+// firstFingerprint hashes what the first release showed a model beside the text.
+// The revision stands for that, however well a mail's words are extracted.
+func firstFingerprint(m *triage.Message) string {
 	var invitation string
-	if in := m.Invitation; in != nil {
+	if in := m.Invitation; in != nil && !in.IsAnswer() {
 		invitation = fmt.Sprint(in.Title, in.Start.Unix(), in.Tentative, in.Updated, in.Cancelled)
 	}
-	return triage.Hash(m.From, m.To, m.Subject, m.Thread, m.Context, invitation, m.Text)
+	return triage.Hash(m.From, m.To, m.Subject, m.Thread, m.Context, invitation)
 }
 
 // inherited returns a verdict that the first release stored, or nil. Its keys have
 // no fingerprint, so they do not say what the model was shown. The routed item
-// does, and the verdict is taken only if that item's fingerprint is m's.
+// does, and the verdict is taken only if that item's fields are m's.
 func (c *Classifier) inherited(m *triage.Message) ([]byte, error) {
 	if c.state == nil {
 		return nil, nil
@@ -84,7 +94,7 @@ func (c *Classifier) inherited(m *triage.Message) ([]byte, error) {
 		}
 		if it, _ := tx.Find(m.Source, m.ItemID, m.Revision); it.Revision == m.Revision {
 			routed := tx.Record(&it)
-			sameInput = fingerprint(&routed.Message) == fingerprint(m)
+			sameInput = firstFingerprint(&routed.Message) == firstFingerprint(m)
 		}
 		return nil
 	})

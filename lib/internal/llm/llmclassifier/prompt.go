@@ -102,12 +102,17 @@ func document(m *triage.Message, zone *time.Location) (string, error) {
 	}
 	add("from", shorten(prose.Visible(m.From), headerSize, 0))
 	add("to", shorten(prose.Visible(m.To), headerSize, 0))
+	add("cc", shorten(prose.Visible(m.Cc), headerSize, 0))
 	add("subject", shorten(prose.Visible(m.Subject), headerSize, 0))
 	add("thread", shorten(prose.Visible(m.Thread), headerSize, 0))
+	add("in_reply_to", shorten(prose.Visible(m.InReplyTo), headerSize, 0))
+	if headers := shownHeaders(m); headers != nil {
+		doc = append(jsonl.AppendKey(doc, "headers"), headers...)
+	}
 	add("context", shorten(prose.Visible(m.Context), contextSize/2, contextSize/2))
 	if i := m.Invitation; i != nil {
 		invitation, err := jsonl.Marshal(triage.Invitation{
-			Title: shorten(i.Title, headerSize, 0), Start: i.Start,
+			Method: shorten(i.Method, headerSize, 0), Title: shorten(i.Title, headerSize, 0), Start: i.Start,
 			Tentative: i.Tentative, Updated: i.Updated, Cancelled: i.Cancelled,
 		})
 		if err != nil {
