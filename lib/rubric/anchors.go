@@ -68,14 +68,14 @@ var checks = [checkCount]Check{
 		Fail:      "They have done it, declined it, or no longer have the problem.",
 	},
 	{
-		ID:        "delivery_allowed",
+		ID:        DeliveryAllowed,
 		Question:  "May this kind of message go to them on this channel?",
 		SettledBy: "Their consent and preference settings, and any suppression list.",
 		Pass:      "The settings allow this kind on this channel, and nothing suppresses it.",
 		Fail:      "They opted out, never gave a consent that is required, or are suppressed.",
 	},
 	{
-		ID:        "contact_window_clear",
+		ID:        ContactWindowClear,
 		Question:  "Would sending now respect the contact limits?",
 		SettledBy: "The contact log, against the sender's frequency limit and quiet hours.",
 		Pass:      "One more message stays within the limit and outside quiet hours, or the sender's rules set none.",

@@ -37,6 +37,8 @@ type assessment struct {
 type grounds struct {
 	reason      string
 	evidenceIDs []string
+	// seen is when the newest item that can carry the judgment was observed.
+	seen time.Time
 }
 
 var (
@@ -91,7 +93,7 @@ func readCheck(o *object, items evidence) (Status, grounds) {
 				`status to "unknown"`,
 			status)
 	}
-	return status, grounds{reason: reason, evidenceIDs: cited.ids}
+	return status, grounds{reason: reason, evidenceIDs: cited.ids, seen: cited.newestFact}
 }
 
 func readRating(o *object, items evidence) (int, grounds) {
@@ -101,7 +103,7 @@ func readRating(o *object, items evidence) (int, grounds) {
 	if o.get("rating").Type != gjson.Null && cited.empty {
 		o.fault("evidence_ids", "a rating must cite evidence; cite some, or set the rating to null")
 	}
-	return rating, grounds{reason: reason, evidenceIDs: cited.ids}
+	return rating, grounds{reason: reason, evidenceIDs: cited.ids, seen: cited.newest}
 }
 
 func ratingValue(o *object) int {
@@ -132,16 +134,24 @@ type evidence map[string]evidenceItem
 type evidenceItem struct {
 	index    int
 	inferred bool
+	seen     time.Time
+}
+
+// evidenceLimit returns the latest time at which a fact can have been seen, and
+// its name. The assessor writes evaluated_at, so it can only tighten the clock's limit.
+func evidenceLimit(root *object, now time.Time) (latest time.Time, name string) {
+	if root.blank("evaluated_at") {
+		return now, "now"
+	}
+	evaluatedAt, ok := root.instant("evaluated_at")
+	if !ok || evaluatedAt.After(now) {
+		return now, "now"
+	}
+	return evaluatedAt, "evaluated_at"
 }
 
 func readEvidence(root *object, now time.Time) evidence {
-	latest := now
-	limit := "now"
-	limited := true
-	if !root.blank("evaluated_at") {
-		limit = "evaluated_at"
-		latest, limited = root.instant(limit)
-	}
+	latest, limit := evidenceLimit(root, now)
 	items := evidence{}
 	root.each("evidence", func(i int, v gjson.Result) {
 		var o object
@@ -156,14 +166,14 @@ func readEvidence(root *object, now time.Time) evidence {
 		o.required("fact")
 		o.required("source")
 		at, ok := o.instant("observed_at")
-		if ok && limited && at.After(latest) {
+		if ok && at.After(latest) {
 			o.fault("observed_at",
 				"is later than %s (%s); give the time when the fact was seen", limit, latest.Format(time.RFC3339))
 		}
 		o.required("scope")
 		kind := o.choice("kind", kindIDs)
 		if id != "" && !repeated {
-			items[id] = evidenceItem{index: i, inferred: kind == inference}
+			items[id] = evidenceItem{index: i, inferred: kind == inference, seen: at}
 		}
 	})
 	return items
@@ -174,11 +184,13 @@ type citation struct {
 	ids []string
 	// empty and onlyInferred are false for a list that has faults of its own.
 	empty, onlyInferred bool
+	// newest is when the latest item was seen. newestFact leaves inferences out.
+	newest, newestFact time.Time
 }
 
 func (e evidence) cite(o *object) citation {
 	before := len(*o.issues)
-	ids := make([]string, 0, 4)
+	c := citation{ids: make([]string, 0, 4)}
 	grounded := false
 	o.each("evidence_ids", func(i int, v gjson.Result) {
 		cited, found := e[v.Str]
@@ -189,16 +201,26 @@ func (e evidence) cite(o *object) citation {
 			o.fault(indexed("evidence_ids", i),
 				"no evidence has the id %.40q; %s", v.Str, e.hint(v.Str, len(*o.issues)))
 		default:
-			ids = append(ids, v.Str)
+			c.ids = append(c.ids, v.Str)
+			c.newest = later(c.newest, cited.seen)
 			if !cited.inferred {
 				grounded = true
+				c.newestFact = later(c.newestFact, cited.seen)
 			}
 		}
 	})
-	if len(*o.issues) > before {
-		return citation{ids: ids}
+	if len(*o.issues) == before {
+		c.empty = len(c.ids) == 0
+		c.onlyInferred = !c.empty && !grounded
 	}
-	return citation{ids: ids, empty: len(ids) == 0, onlyInferred: len(ids) > 0 && !grounded}
+	return c
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }
 
 // Looking for a mistyped id compares it with every item's. So that the time stays

@@ -1,6 +1,7 @@
 package rubric_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -31,4 +32,23 @@ func Example() {
 	// Output:
 	// revise 85 [{actionability 1 3}]
 	// Hold. She is waiting for support.
+}
+
+// What judge-score writes can be read back.
+func ExampleResult_UnmarshalJSON() {
+	for _, line := range []string{
+		`{"id":1,"decision":"send","score":93.75}`,
+		`{"id":2,"error":"invalid_packet","issues":[{"path":"message","message":"is required"}]}`,
+	} {
+		var result rubric.Result
+		if err := json.Unmarshal([]byte(line), &result); err != nil {
+			fmt.Println(err)
+			continue
+		}
+		fmt.Println(result.Decision, *result.Score)
+	}
+	// Output:
+	// send 93.75
+	// invalid packet
+	//   message: is required
 }

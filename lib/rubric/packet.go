@@ -18,14 +18,28 @@ type Packet struct {
 	ID, Meta json.RawMessage
 	Delivery Delivery
 
-	missing    []string // essential context
-	assessment assessment
+	missing     []string // essential context
+	assessment  assessment
+	staleBefore time.Time // evidence that is older supports nothing
 }
 
-// Delivery says where a message would go. Any field may be empty.
+// WithEvidenceSince returns the packet as it stands if older evidence no longer
+// counts: a pass that cites nothing newer is unknown, and such a rating is absent.
+func (p *Packet) WithEvidenceSince(t time.Time) *Packet {
+	fresh := *p
+	fresh.staleBefore = t
+	return &fresh
+}
+
+func (p *Packet) stale(g grounds) bool {
+	return !p.staleBefore.IsZero() && g.seen.Before(p.staleBefore)
+}
+
+// Delivery says where and when a message would go. Any field may be empty.
 type Delivery struct {
 	Recipient, Channel, Topic string
 	Zone                      *time.Location // the recipient's
+	SendAt                    time.Time      // if it is to go later
 }
 
 var (
@@ -34,11 +48,11 @@ var (
 		"recipient_benefit", "business_outcome", "evidence", "assessment", "id", "meta", "delivery",
 		"result", // ignored, so that an annotated packet can be scored again
 	}
-	deliveryKeys = []string{"recipient", "channel", "topic", "timezone"}
+	deliveryKeys = []string{"recipient", "channel", "topic", "timezone", "send_at"}
 )
 
 // Parse validates a packet; [PacketSchema] describes the format. Evidence may
-// not be later than the packet's evaluated_at or, if it has none, than now.
+// not be later than now, nor than the packet's evaluated_at.
 // The error is always an [*InvalidError].
 func Parse(data []byte, now time.Time) (*Packet, error) {
 	text := string(data)
@@ -112,6 +126,13 @@ func readDelivery(root *object) (d Delivery) {
 		d.Zone = loadZone(zone)
 		if d.Zone == nil {
 			o.fault("timezone", "unknown time zone; use an IANA name such as Europe/Paris")
+		}
+	}
+	if !o.blank("send_at") {
+		d.SendAt, _ = o.instant("send_at")
+		const lastYear = 9000 // with any cap's span added, a time must still fit RFC 3339
+		if d.SendAt.Year() > lastYear {
+			o.fault("send_at", "is too far away; check the year")
 		}
 	}
 	return d

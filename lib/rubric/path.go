@@ -10,20 +10,20 @@ import (
 type Path struct {
 	// Resolve lists the missing fields, the checks that did not pass, and the
 	// dimensions that have no rating.
-	Resolve []string
+	Resolve []string `json:"resolve"`
 	// Raise is the fewest rating steps. Among equals it has the highest score,
 	// and then favours the dimensions that come first.
-	Raise []Step
+	Raise []Step `json:"raise"`
 	// Score is the score after all that. It is nil while a rating is absent,
 	// and Raise is then what is needed even if that rating proves to be 4.
-	Score *float64
+	Score *float64 `json:"score"`
 }
 
 // A Step raises one rating.
 type Step struct {
-	Dimension string
-	From      int
-	To        int
+	Dimension string `json:"dimension"`
+	From      int    `json:"from"`
+	To        int    `json:"to"`
 }
 
 // advise completes the path, and says each step of it in words.

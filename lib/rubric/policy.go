@@ -5,10 +5,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 )
 
 // A Policy turns ratings into a decision. Start from [DefaultPolicy]: zero is
-// a value in every field, not "unset".
+// a value in every field, not "unset". It is the scoring part of a policy file:
+// the file's caps and other contact rules are judge-score's, and not read here.
 type Policy struct {
 	Name       string       `json:"name"`
 	Weights    PerDimension `json:"weights"`  // they total 100
@@ -25,11 +27,26 @@ type PerDimension struct {
 	BusinessFit    int `json:"business_fit"`
 }
 
+// All yields the id of each dimension with its number, in the rubric's order.
+func (p PerDimension) All() iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for i, n := range p.vector() {
+			if !yield(dimensions[i].ID, n) {
+				return
+			}
+		}
+	}
+}
+
 // A vector has a number for each dimension, in the order of their table.
 type vector [dimensionCount]int
 
 func (p PerDimension) vector() vector {
 	return vector{p.RecipientValue, p.Relevance, p.Timing, p.Actionability, p.BusinessFit}
+}
+
+func (v vector) perDimension() PerDimension {
+	return PerDimension{RecipientValue: v[0], Relevance: v[1], Timing: v[2], Actionability: v[3], BusinessFit: v[4]}
 }
 
 // Thresholds are the lowest scores that earn a decision. Under Revise, the

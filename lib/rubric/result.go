@@ -22,42 +22,61 @@ const (
 // A Result is the decision on one packet, with its grounds. [ResultSchema]
 // describes its JSON, to which fields and reason codes may be added.
 type Result struct {
-	ID, Meta json.RawMessage
-	Decision Decision
+	ID       json.RawMessage `json:"id"`
+	Meta     json.RawMessage `json:"meta"`
+	Decision Decision        `json:"decision"`
 	// Score is from 0 to 100, or nil while anything is missing or unresolved.
-	Score   *float64
-	Summary string
+	Score   *float64 `json:"score"`
+	Summary string   `json:"summary"`
 	// Reasons and ReasonCodes have one entry each for every rule that failed.
-	Reasons, ReasonCodes []string
-	MissingContext       []string
-	RequiredChanges      []string
-	PathToSend           *Path // nil for Send
+	Reasons         []string `json:"reasons"`
+	ReasonCodes     []string `json:"reason_codes"`
+	MissingContext  []string `json:"missing_context"`
+	RequiredChanges []string `json:"required_changes"`
+	PathToSend      *Path    `json:"path_to_send"` // nil for Send
+	// SendAt is the later time for which contact rules were applied; zero for now.
+	SendAt time.Time `json:"send_at"`
 	// NextAllowedAt is when the objections end; zero if none says.
-	NextAllowedAt time.Time
-	Breakdown     []Rating
-	Checks        []CheckResult
+	NextAllowedAt time.Time     `json:"next_allowed_at"`
+	Breakdown     []Rating      `json:"breakdown"`
+	Checks        []CheckResult `json:"checks"`
 
-	WeakestAssumption, SuccessMeasure string
-	Policy                            PolicyID
+	WeakestAssumption string   `json:"weakest_assumption"`
+	SuccessMeasure    string   `json:"success_measure"`
+	Policy            PolicyID `json:"policy"`
 }
 
 // A Rating is one dimension's part in a score.
 type Rating struct {
-	Dimension       string
-	Weight, Minimum int
-	Rated           bool // if not, Rating and Points are null in JSON
-	Rating          int
-	Points          float64
-	Reason          string
-	EvidenceIDs     []string
+	Dimension   string   `json:"dimension"`
+	Weight      int      `json:"weight"`
+	Minimum     int      `json:"minimum"`
+	Rated       bool     `json:"rated"` // if not, Rating and Points are null in JSON
+	Rating      int      `json:"rating"`
+	Points      float64  `json:"points"`
+	Reason      string   `json:"reason"`
+	EvidenceIDs []string `json:"evidence_ids"`
 }
 
 // A CheckResult is one check as assessed, or as an [Objection] overruled it.
 type CheckResult struct {
-	ID          string
-	Status      Status
-	Reason      string
-	EvidenceIDs []string
+	ID          string   `json:"id,omitempty"` // in a result's JSON, its key
+	Status      Status   `json:"status"`
+	Reason      string   `json:"reason"`
+	EvidenceIDs []string `json:"evidence_ids"`
+}
+
+// Ratings returns the ratings, and whether every dimension has one.
+func (r *Result) Ratings() (ratings PerDimension, complete bool) {
+	var v vector
+	for i, id := range dimensionIDs {
+		row := slices.IndexFunc(r.Breakdown, func(row Rating) bool { return row.Dimension == id && row.Rated })
+		if row < 0 {
+			return PerDimension{}, false
+		}
+		v[i] = r.Breakdown[row].Rating
+	}
+	return v.perDimension(), true
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -87,9 +106,8 @@ func (r *Result) AppendJSON(dst []byte) []byte {
 	if r.PathToSend != nil {
 		e.path(r.PathToSend)
 	}
-	if !r.NextAllowedAt.IsZero() {
-		e.text("next_allowed_at", r.NextAllowedAt.UTC().Format(time.RFC3339))
-	}
+	e.instant("send_at", r.SendAt)
+	e.instant("next_allowed_at", r.NextAllowedAt)
 	e.breakdown(r.Breakdown)
 	e.checks(r.Checks)
 	if r.WeakestAssumption != "" {
@@ -165,6 +183,13 @@ func (e *encoder) raw(key, value string) { *e = append(jsonl.AppendKey(*e, key),
 func (e *encoder) text(key, s string) { *e = jsonl.AppendString(jsonl.AppendKey(*e, key), s) }
 
 func (e *encoder) whole(key string, n int) { e.raw(key, strconv.Itoa(n)) }
+
+// instant leaves out a zero time.
+func (e *encoder) instant(key string, t time.Time) {
+	if !t.IsZero() {
+		e.text(key, t.UTC().Format(time.RFC3339))
+	}
+}
 
 func (e *encoder) number(key string, n *float64) {
 	if n == nil {

@@ -14,8 +14,12 @@ const (
 	dimensionCount = 5
 	checkCount     = 5
 	topRating      = 4
+)
 
-	contactCheck = 4 // the index of contact_window_clear
+// The checks that a sender's own records can overrule, with an [Objection].
+const (
+	DeliveryAllowed    = "delivery_allowed"
+	ContactWindowClear = "contact_window_clear"
 )
 
 // A Rubric is all that an assessor needs to read before writing a packet.

@@ -35,7 +35,7 @@ func PacketSchema() json.RawMessage {
 					"fact": {@filled},
 					"source": {@filled, "description": "Where the fact can be checked."},
 					"observed_at": {"type": "string", "format": "date-time",
-						"description": "RFC 3339, and not after evaluated_at."},
+						"description": "RFC 3339, and not after evaluated_at or now."},
 					"scope": {@filled,
 						"description": "Whom the fact is about: individual, account, segment, product or another word."},
 					"kind": {"type": "string", "enum": @kinds}
@@ -55,7 +55,8 @@ func PacketSchema() json.RawMessage {
 				"channel": {"type": ["string", "number", "null"]},
 				"topic": {"type": ["string", "number", "null"]},
 				"timezone": {"type": ["string", "null"],
-					"description": "The recipient's IANA zone, such as Europe/Paris."}
+					"description": "The recipient's IANA zone, such as Europe/Paris."},
+				"send_at": {"type": ["string", "null"], "description": "RFC 3339, if it is to go later."}
 			}},
 			"result": {"description": "An earlier result; ignored."}
 		}
@@ -105,6 +106,7 @@ func ResultSchema() json.RawMessage {
 					"score": {@score}
 				}
 			},
+			"send_at": {"type": "string", "format": "date-time"},
 			"next_allowed_at": {"type": "string", "format": "date-time",
 				"description": "When caps and quiet hours next allow contact."},
 			"breakdown": {"type": "array", "items": {

@@ -28,14 +28,23 @@ func NewScorer(p Policy) (*Scorer, error) {
 }
 
 // An Objection is what a record of real sends has against contact now. It
-// overrules the packet's contact_window_clear, and can only tighten a decision.
+// overrules one of the packet's checks, and can only tighten a decision.
 type Objection struct {
+	// Check is [DeliveryAllowed], or else the objection is to [ContactWindowClear].
+	Check  string
 	Code   string // joins the reason codes
 	Reason string // a sentence
 	// Missing names a field, such as delivery.recipient, without which the
 	// check is unknown. If it is empty, the check fails.
 	Missing string
 	Until   time.Time // when contact is allowed, if that is known
+}
+
+func (o Objection) check() string {
+	if o.Check == DeliveryAllowed {
+		return DeliveryAllowed
+	}
+	return ContactWindowClear
 }
 
 // Score decides on a packet.
@@ -48,16 +57,34 @@ func (s *Scorer) Score(p *Packet, objections ...Objection) *Result {
 	for _, field := range p.missing {
 		r.addMissing(field, "missing_context:"+field, "Essential context is missing: "+field+".")
 	}
-	r.applyChecks(a, objections)
-	s.applyRatings(r, a)
+	r.applyChecks(p, objections)
+	ratings := r.dropStaleRatings(p)
+	s.applyRatings(r, ratings, &a.rated)
 	if r.PathToSend == nil { // nothing is unresolved
-		s.applyThresholds(r, a.ratings)
+		s.applyThresholds(r, ratings)
 	}
 	if r.Decision != Send {
-		s.advise(r, a.ratings)
+		s.advise(r, ratings)
 	}
 	r.Summary = r.summary()
 	return r
+}
+
+// Weigh returns the score and the decision that ratings earn when nothing else
+// is amiss. With it, past sends can be judged again under another policy.
+func (s *Scorer) Weigh(ratings PerDimension) (float64, Decision) {
+	r := &Result{Decision: Send}
+	s.applyRatings(r, ratings.vector(), new([dimensionCount]grounds))
+	s.applyThresholds(r, ratings.vector())
+	return *r.Score, r.Decision
+}
+
+// KeepBack holds a message that earned Send, for a reason that is no fault of
+// its own. It keeps its score, and there is nothing to change.
+func (r *Result) KeepBack(code, reason string) {
+	r.tighten(Hold, code, reason)
+	r.PathToSend = &Path{Score: r.Score}
+	r.Summary = r.summary()
 }
 
 // tighten records a rule that failed, and the decision that it allows at best.
@@ -85,7 +112,13 @@ func (r *Result) addMissing(field, code, reason string) {
 	r.addUnresolved(field, "Supply "+field+".")
 }
 
-func (r *Result) applyChecks(a *assessment, objections []Objection) {
+func (r *Result) addStale(id string, g grounds) {
+	r.tighten(Hold, "stale_evidence:"+id,
+		"The evidence for "+id+" is too old: the newest is from "+g.seen.UTC().Format(time.RFC3339)+".")
+}
+
+func (r *Result) applyChecks(p *Packet, objections []Objection) {
+	a := &p.assessment
 	r.Checks = make([]CheckResult, checkCount)
 	for i := range r.Checks {
 		c := &r.Checks[i]
@@ -99,9 +132,12 @@ func (r *Result) applyChecks(a *assessment, objections []Objection) {
 			c.Status = Unknown
 			c.Reason = "Not assessed."
 		}
-		if i == contactCheck {
-			r.overrule(c, objections)
+		if c.Status == Pass && p.stale(a.checks[i]) {
+			r.addStale(c.ID, a.checks[i])
+			c.Status = Unknown
+			c.Reason = "Its evidence is too old."
 		}
+		r.overrule(c, objections)
 		switch c.Status {
 		case Fail:
 			r.tighten(Hold, "check_failed:"+c.ID, strings.TrimSpace("Check "+c.ID+" failed. "+c.Reason))
@@ -114,16 +150,19 @@ func (r *Result) applyChecks(a *assessment, objections []Objection) {
 }
 
 func (r *Result) remedy(check int) string {
-	if check == contactCheck && !r.NextAllowedAt.IsZero() {
+	if checks[check].ID == ContactWindowClear && !r.NextAllowedAt.IsZero() {
 		return "Wait until " + r.NextAllowedAt.UTC().Format(time.RFC3339) + ", then assess again."
 	}
 	return "Make " + checks[check].ID + " pass, so that this is true: " + checks[check].Pass
 }
 
-// overrule applies objections to the contact check. A fail, whether the
+// overrule applies the objections to one check. A fail, whether the
 // assessor's or an objection's, outranks an unknown.
 func (r *Result) overrule(c *CheckResult, objections []Objection) {
 	for _, o := range objections {
+		if o.check() != c.ID {
+			continue
+		}
 		status := Fail
 		if o.Missing != "" {
 			status = Unknown
@@ -140,17 +179,29 @@ func (r *Result) overrule(c *CheckResult, objections []Objection) {
 	}
 }
 
-func (s *Scorer) applyRatings(r *Result, a *assessment) {
+// dropStaleRatings returns the packet's ratings, less those with only old evidence.
+func (r *Result) dropStaleRatings(p *Packet) vector {
+	ratings := p.assessment.ratings
+	for i, g := range &p.assessment.rated {
+		if ratings[i] != unrated && p.stale(g) {
+			r.addStale(dimensions[i].ID, g)
+			ratings[i] = unrated
+		}
+	}
+	return ratings
+}
+
+func (s *Scorer) applyRatings(r *Result, ratings vector, why *[dimensionCount]grounds) {
 	r.Breakdown = make([]Rating, dimensionCount)
-	for i, rating := range a.ratings {
+	for i, rating := range ratings {
 		d := &dimensions[i]
 		row := &r.Breakdown[i]
 		*row = Rating{
 			Dimension:   d.ID,
 			Weight:      s.weights[i],
 			Minimum:     s.minimums[i],
-			Reason:      a.rated[i].reason,
-			EvidenceIDs: a.rated[i].evidenceIDs,
+			Reason:      why[i].reason,
+			EvidenceIDs: why[i].evidenceIDs,
 		}
 		if rating == unrated {
 			r.tighten(Hold, "rating_missing:"+d.ID, "Dimension "+d.ID+" is not rated.")

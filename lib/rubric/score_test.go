@@ -114,3 +114,39 @@ func TestPolicyHashFollowsRulesAndNotName(t *testing.T) {
 		t.Errorf("original %s, renamed %s, changed %s", original, hash(renamed), hash(changed))
 	}
 }
+
+func TestOldEvidenceSupportsNothing(t *testing.T) {
+	const old = `"2019-01-01T00:00:00Z"`
+	since := time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC)
+	for name, c := range map[string]struct {
+		edits []string
+		want  string
+	}{
+		"old beside new": {nil, `["send",[]]`},
+		"a rating": {[]string{"evidence.4.observed_at", old},
+			`["hold",["stale_evidence:business_fit","rating_missing:business_fit"]]`},
+		"a pass beside a new inference": {[]string{claims + ".evidence_ids", `["call","renewal"]`},
+			`["hold",["stale_evidence:claims_supported","check_unknown:claims_supported"]]`},
+		"a fail still fails": {[]string{claims, `{"status":"fail","evidence_ids":["call"]}`},
+			`["hold",["check_failed:claims_supported"]]`},
+	} {
+		packet := parse(t, sample(t, "send", c.edits...)).WithEvidenceSince(since)
+		result := scorer(t, rubric.DefaultPolicy()).Score(packet).AppendJSON(nil)
+		if got := gjson.GetBytes(result, "[decision,reason_codes]").Raw; got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestWeighAgreesWithScore(t *testing.T) {
+	for _, rating := range []string{"0", "1", "2", "3", "4"} {
+		for _, dimension := range []string{timing, "assessment.dimensions.actionability"} {
+			result := score(t, sample(t, "send", dimension+".rating", rating))
+			ratings, complete := result.Ratings()
+			total, decision := scorer(t, rubric.DefaultPolicy()).Weigh(ratings)
+			if !complete || total != *result.Score || decision != result.Decision {
+				t.Errorf("%s at %s: got %v and %s, want %v and %s", dimension, rating, total, decision, *result.Score, result.Decision)
+			}
+		}
+	}
+}

@@ -18,8 +18,13 @@ import (
 const Day = 24 * time.Hour
 
 // ParseSpan reads a length of time as time.ParseDuration does, or a number of
-// days or weeks: 90s, 1h30m, 7d, 2w.
+// days or weeks: 90s, 1h30m, 7d, 2w. It refuses 1M, which is a month in some
+// tools and a minute in others.
 func ParseSpan(s string) (time.Duration, error) {
+	count, capitalM := strings.CutSuffix(strings.TrimSpace(s), "M")
+	if capitalM && !strings.ContainsFunc(count, unicode.IsLetter) {
+		return 0, fmt.Errorf("%q is ambiguous; write months in days, like 30d, and minutes with a small m", s)
+	}
 	text := strings.ToLower(strings.ReplaceAll(s, " ", ""))
 	// Days and weeks are read as that many hours, and then multiplied.
 	factor := time.Duration(1)
