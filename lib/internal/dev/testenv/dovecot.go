@@ -49,6 +49,12 @@ first_valid_uid = 1
 mail_location = maildir:~/Maildir
 mail_fsync = never
 mail_max_userip_connections = 100
+namespace inbox {
+  inbox = yes
+  mailbox Outgoing {
+    special_use = \Sent
+  }
+}
 passdb {
   driver = passwd-file
   args = $DIR/passwd
@@ -74,7 +80,8 @@ service imap-login {
 }
 `
 
-// Dovecot starts the real server, which stops with the test.
+// Dovecot starts the real server, which stops with the test. It marks a mailbox
+// named Outgoing as the one for sent mail.
 func Dovecot(t testing.TB) *IMAP {
 	t.Helper()
 	program := "/usr/sbin/dovecot"
@@ -177,6 +184,30 @@ func (s *IMAP) Append(mailbox string, arrived time.Time, mails ...string) {
 			}
 		}
 		return nil
+	})
+}
+
+// Flag adds a flag to the nth mail of a mailbox, counting from 1.
+func (s *IMAP) Flag(mailbox string, nth uint32, flag imap.Flag) {
+	s.t.Helper()
+	s.Do(func(c *imapclient.Client) error {
+		if _, err := c.Select(mailbox, nil).Wait(); err != nil {
+			return err
+		}
+		add := &imap.StoreFlags{Op: imap.StoreFlagsAdd, Flags: []imap.Flag{flag}}
+		return c.Store(imap.SeqSetNum(nth), add, nil).Close()
+	})
+}
+
+// Move moves the nth mail of a mailbox to another.
+func (s *IMAP) Move(mailbox string, nth uint32, to string) {
+	s.t.Helper()
+	s.Do(func(c *imapclient.Client) error {
+		_, err := c.Select(mailbox, nil).Wait()
+		if err == nil {
+			_, err = c.Move(imap.SeqSetNum(nth), to).Wait()
+		}
+		return err
 	})
 }
 

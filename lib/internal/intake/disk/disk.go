@@ -77,7 +77,12 @@ type Disk struct {
 // New returns the place at an absolute path.
 func New(path string, sink Sink, opts place.Options) *Disk {
 	in := &input{Options: opts, path: path, sink: sink}
-	return &Disk{input: in, log: log{input: in}, mbox: mbox{input: in}, maildir: maildir{input: in}}
+	return &Disk{
+		input:   in,
+		log:     log{input: in},
+		mbox:    mbox{input: in},
+		maildir: maildir{input: in, folder: mail.PathFlag(path)},
+	}
 }
 
 // Scan implements place.Place.

@@ -159,3 +159,22 @@ func BenchmarkRescanMaildir(b *testing.B) {
 		r.Read()
 	}
 }
+
+func TestMailboxesAsClientsLeaveThem(t *testing.T) {
+	const separator = "From - Mon Jan  4 09:00:00 2027\n"
+	stored := func(lead, text string) string { return separator + lead + intaketest.Mail(text) + "\n" }
+	r := intaketest.New(t, "Sent", "Inbox", "Maildir", "saved.eml")
+	r.Write("Sent", ">"+stored("", "mine"))
+	r.Write("Inbox", stored(">"+separator+">>"+separator, "copied")+
+		stored("X-Mozilla-Status: 0009\n", "deleted")+
+		stored(separator+"X-Mozilla-Status: 0003\n", "answered")+
+		stored("X-Gmail-Labels: Spam\n", "spam")+
+		stored("X-Gmail-Labels: Drafts\n", "draft"))
+	r.Write("Maildir/cur/1800000001.a.host:2,FRS", "X-Gmail-Labels: Sent\n"+intaketest.Mail("starred"))
+	r.Write("saved.eml", ">"+stored("", "saved"))
+	results := r.Route("mine", "copied", "answered", "spam", "starred", "saved")
+	r.ExpectFlags(results, "sent", "", "answered", "junk", "answered flagged", "")
+	r.Route()
+	r.Append("Inbox", stored("", "new"))
+	r.Route("new")
+}

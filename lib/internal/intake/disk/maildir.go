@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/format"
+	"github.com/judge/judge/lib/internal/intake/mail"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/triage"
 )
 
 // A maildir is a Maildir, or a plain directory of .eml files. Once a mail is
@@ -21,6 +23,7 @@ import (
 // mail is a listing and opens nothing.
 type maildir struct {
 	*input
+	folder string               // the flag that the directory's name gives its mail
 	listed map[string]time.Time // when each directory had last changed
 }
 
@@ -28,6 +31,7 @@ type maildir struct {
 type mailFile struct {
 	path     string
 	name     string // stays the same when the mail is moved to cur or flagged
+	flags    string // the letters in its name
 	modified time.Time
 }
 
@@ -150,7 +154,7 @@ func newMailFile(dir, fileName string) (mailFile, bool) {
 	if fileName[0] == '.' || strings.ContainsAny(flags, draftOrTrashed) {
 		return mailFile{}, false
 	}
-	f := mailFile{path: dir + string(filepath.Separator) + fileName, name: name}
+	f := mailFile{path: dir + string(filepath.Separator) + fileName, name: name, flags: flags}
 	if isUniqueName(fileName) {
 		return f, true
 	}
@@ -232,5 +236,27 @@ func (d *maildir) read(f mailFile) (place.Entry, error) {
 		m.ReceivedAt = f.modified.Truncate(time.Second).In(d.Format.Layout.Zone)
 		m.Arrived = f.modified
 	}
+	// In a Maildir only the file's name has flags, and any in the header are stale or forged.
+	if f.flags != "" || isUniqueName(filepath.Base(f.path)) {
+		m.Flags = flagsOf(f.flags)
+	}
+	m.Flags = mail.AddFlag(m.Flags, d.folder)
 	return place.Entry{Name: f.name, Message: m}, err
+}
+
+// flagsOf translates the letters in a file's name.
+func flagsOf(letters string) (flags []string) {
+	for _, letter := range letters {
+		switch letter {
+		case 'R':
+			flags = mail.AddFlag(flags, triage.FlagAnswered)
+		case 'T':
+			flags = mail.AddFlag(flags, triage.FlagDeleted)
+		case 'D':
+			flags = mail.AddFlag(flags, triage.FlagDraft)
+		case 'F':
+			flags = mail.AddFlag(flags, triage.FlagFlagged)
+		}
+	}
+	return flags
 }

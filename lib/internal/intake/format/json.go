@@ -3,8 +3,6 @@ package format
 import (
 	"bytes"
 	"errors"
-	"io"
-	"strings"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
@@ -51,25 +49,21 @@ type resumedJSON struct {
 	jsonReader
 	encoding textenc.Encoding
 	text     *decoder
-	primed   int64 // bytes that the reader has seen and the file does not hold
 }
 
 func resumeJSON(o Options, in Input, start Start) ResumedReader {
-	// jsonl.Reader takes its first bytes for the start of a file: it heeds a
-	// byte-order mark there, which would shift its offsets, and it judges by them
-	// whether the input is JSON at all. So it is first given a line with no records.
-	primer := " \n"
-	if start.Offset > 0 {
-		primer = "[]\n"
-	}
 	text := newDecoder(in.Reader, start.Offset, o.Encoding)
-	opts := jsonl.Options{RecordsPath: o.RecordsPath, TextHint: textHint, LinesBefore: start.Lines - 1}
-	records := jsonl.NewReader(io.MultiReader(strings.NewReader(primer), text), in.Name, opts)
+	records := jsonl.NewReader(text, in.Name, jsonl.Options{
+		RecordsPath: o.RecordsPath,
+		TextHint:    textHint,
+		LinesBefore: start.Lines,
+		Decoded:     true,
+		Continues:   start.Offset > 0,
+	})
 	return &resumedJSON{
 		jsonReader: jsonReader{records: records, layout: o.Layout},
 		encoding:   o.Encoding,
 		text:       text,
-		primed:     int64(len(primer)),
 	}
 }
 
@@ -86,5 +80,5 @@ func (r *resumedJSON) Next() (Message, error) {
 
 func (r *resumedJSON) Position() (offset int64, lines int) {
 	offset, lines = r.records.Position()
-	return r.text.fileOffset(offset - r.primed), lines
+	return r.text.fileOffset(offset), lines
 }

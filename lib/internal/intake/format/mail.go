@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +18,7 @@ func isMail(_ Options, name string, head []byte) bool {
 	return mail.IsMail(head) || (IsEML(name) && !startsJSON(head))
 }
 
-func isMbox(_ Options, _ string, head []byte) bool {
-	return mail.IsMbox(bytes.TrimLeft(head, "\r\n"))
-}
+func isMbox(_ Options, _ string, head []byte) bool { return mail.StartsMbox(head) }
 
 // ReadMail reads one mail to its end.
 func (o Options) ReadMail(r io.Reader, name string) (Message, error) {
@@ -58,25 +55,28 @@ func (r *mailReader) Next() (Message, error) {
 // An MboxReader reads the mails of an mbox, and knows where each ends.
 type MboxReader struct {
 	*mail.Mbox
-	opts Options
-	name string
+	opts   Options
+	name   string
+	folder string // the flag that the file's name gives its mail
 }
 
 // OpenMbox reads an mbox, or the rest of one from the start of a mail.
 func (o Options) OpenMbox(r io.Reader, name string) *MboxReader {
-	return &MboxReader{Mbox: mail.NewMbox(r), opts: o, name: name}
+	return &MboxReader{Mbox: mail.NewMbox(r), opts: o, name: name, folder: mail.PathFlag(name)}
 }
 
 func openMbox(o Options, in Input) Reader { return o.OpenMbox(in.Reader, in.Name) }
 
-// Next implements Reader. It passes over a separator that no mail follows.
+// Next implements Reader. It passes over drafts, deleted mail, and a separator that
+// no mail follows.
 func (r *MboxReader) Next() (Message, error) {
 	for {
 		if err := r.Mbox.Next(); err != nil {
 			return Message{}, err
 		}
 		m, err := r.opts.ReadMail(r.Mbox, r.name)
-		if !IsBad(err) {
+		if !IsBad(err) && !mail.IsDiscarded(m.Flags) {
+			m.Flags = mail.AddFlag(m.Flags, r.folder)
 			return m, err
 		}
 	}

@@ -26,6 +26,8 @@ const (
 	URLForm = "imaps://user@host/Mailbox"
 	// PasswordVariable is the environment variable that may hold the password.
 	PasswordVariable = "JUDGE_IMAP_PASSWORD"
+
+	inbox = "INBOX"
 )
 
 // Address is the same for every way of writing one mailbox's URL.
@@ -57,8 +59,8 @@ func parseAccount(arg string) (account, error) {
 		secure:  !strings.EqualFold(scheme, "imap"),
 	}
 	a.port = cmp.Or(server.Port(), a.usualPort())
-	if a.mailbox == "" || strings.EqualFold(a.mailbox, "INBOX") {
-		a.mailbox = "INBOX"
+	if a.mailbox == "" || strings.EqualFold(a.mailbox, inbox) {
+		a.mailbox = inbox
 	}
 	isLoopback := a.host == "localhost" || net.ParseIP(a.host).IsLoopback()
 	if !a.secure && !isLoopback {

@@ -58,6 +58,7 @@ func (b *Mailbox) fetch(which imap.NumSet, got map[imap.UID]fetched) error {
 	return b.session.conn.await(func() error {
 		command := b.session.Fetch(which, &imap.FetchOptions{
 			UID:          true,
+			Flags:        true,
 			InternalDate: true,
 			BodySection:  []*imap.FetchItemBodySection{{Peek: true}}, // Peek leaves it unread
 		})
@@ -73,11 +74,14 @@ func (b *Mailbox) fetch(which imap.NumSet, got map[imap.UID]fetched) error {
 func (b *Mailbox) readFetched(data *imapclient.FetchMessageData, got map[imap.UID]fetched) error {
 	var uid imap.UID
 	var m fetched
+	var flags []string
 	hasBody := false
 	for item := data.Next(); item != nil; item = data.Next() {
 		switch item := item.(type) {
 		case imapclient.FetchItemDataUID:
 			uid = item.UID
+		case imapclient.FetchItemDataFlags:
+			flags = flagsOf(item.Flags)
 		case imapclient.FetchItemDataInternalDate:
 			m.stored = item.Time
 		case imapclient.FetchItemDataBodySection:
@@ -95,6 +99,7 @@ func (b *Mailbox) readFetched(data *imapclient.FetchMessageData, got map[imap.UI
 	if hasBody {
 		m.ReceivedAt = cmp.Or(m.ReceivedAt, m.stored)
 		m.Arrived = cmp.Or(m.Arrived, m.stored)
+		m.Flags = flags // any in the header are stale or forged
 		got[uid] = m
 	}
 	return nil

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/emersion/go-imap/v2"
-	"github.com/emersion/go-imap/v2/imapclient"
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 
@@ -124,7 +123,7 @@ func TestIMAP(t *testing.T) {
 				test func(r *intaketest.Rig, server *testenv.IMAP, box string)
 			}{
 				{"resume", imapResume}, {"renumbered", imapRenumbered}, {"moved", imapMoved}, {"burst", imapBurst},
-				{"reconnect", imapReconnect}, {"cut short", imapCutShort}, {"refusals", imapRefusals}, {"받은 편지함", imapReadOnce},
+				{"flags", imapFlags}, {"reconnect", imapReconnect}, {"cut short", imapCutShort}, {"refusals", imapRefusals}, {"받은 편지함", imapReadOnce},
 			} {
 				t.Run(c.name, func(t *testing.T) {
 					server := testenv.NewIMAP(t, server.Addr)
@@ -188,15 +187,18 @@ func imapMoved(r *intaketest.Rig, server *testenv.IMAP, box string) {
 	server.Append(box, time.Now(), intaketest.Mail("a"))
 	r.Route("a")
 	server.Recreate("Archive")
-	for _, move := range [][2]string{{box, "Archive"}, {"Archive", box}} {
-		server.Do(func(c *imapclient.Client) error {
-			_, err := c.Select(move[0], nil).Wait()
-			if err == nil {
-				_, err = c.Move(imap.SeqSetNum(1), move[1]).Wait()
-			}
-			return err
-		})
+	server.Move(box, 1, "Archive")
+	server.Move("Archive", 1, box)
+	r.Route()
+}
+
+func imapFlags(r *intaketest.Rig, server *testenv.IMAP, box string) {
+	server.Append(box, time.Now(), letters("answered", "deleted", "draft", "junk")...)
+	for i, flag := range []imap.Flag{imap.FlagAnswered, imap.FlagDeleted, imap.FlagDraft, imap.FlagJunk} {
+		server.Flag(box, uint32(i+1), flag)
 	}
+	server.Append(box, time.Now(), "X-Gmail-Labels: Sent\n"+intaketest.Mail("forged"))
+	r.ExpectFlags(r.Route("answered", "junk", "forged"), "answered", "junk", "")
 	r.Route()
 }
 

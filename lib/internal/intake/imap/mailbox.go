@@ -15,6 +15,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/intake/mail"
 	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
@@ -47,6 +48,7 @@ type Mailbox struct {
 
 	session *session // nil while it is not connected
 	backoff time.Duration
+	folders folders // nil until the server has been asked
 }
 
 // New returns the mailbox at a URL. It does not connect yet.
@@ -229,6 +231,10 @@ func (b *Mailbox) unread(n numbering) ([]imap.UID, error) {
 // send fetches some mails, all before any is sent: a server does not wait for
 // a slow consumer.
 func (b *Mailbox) send(ctx context.Context, uids []imap.UID, n numbering) error {
+	folder, err := b.folderFlag()
+	if err != nil {
+		return err
+	}
 	got := map[imap.UID]fetched{}
 	// A refusal may be for one mail only, so those that are missing are tried singly.
 	if err := b.fetch(imap.UIDSetNum(uids...), got); err != nil && !isRefusal(err) {
@@ -245,9 +251,10 @@ func (b *Mailbox) send(ctx context.Context, uids []imap.UID, n numbering) error 
 		}
 		position = store.Position{Epoch: position.Epoch, Offset: int64(uid), Mark: n.String()}
 		m, ok := got[uid]
-		if !ok || m.err != nil || !n.wants(uid, m.stored) {
+		if !ok || m.err != nil || !n.wants(uid, m.stored) || mail.IsDiscarded(m.Flags) {
 			continue
 		}
+		m.Flags = mail.AddFlag(m.Flags, folder)
 		if err := b.sink.Send(ctx, place.Entry{Message: m.Message, After: position}); err != nil {
 			return err
 		}

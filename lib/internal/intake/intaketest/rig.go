@@ -177,6 +177,18 @@ func (r *Rig) Expect(results []Result, want ...string) []Result {
 	return results
 }
 
+// ExpectFlags compares each message's flags, joined by spaces.
+func (r *Rig) ExpectFlags(results []Result, want ...string) {
+	r.Helper()
+	var got []string
+	for _, result := range results {
+		got = append(got, strings.Join(result.Message.Flags, " "))
+	}
+	if !slices.Equal(got, want) {
+		r.Errorf("flags %q, want %q", got, want)
+	}
+}
+
 // Commit stores the messages and their cursors, as the route stage does.
 func (r *Rig) Commit(results []Result) []Result {
 	r.Helper()

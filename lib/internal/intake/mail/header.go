@@ -42,7 +42,8 @@ func readHeader(r *bufio.Reader) header {
 				_, _ = r.Discard(min(len(line)+1, len(ahead))) // these bytes are buffered
 				break
 			}
-			if startsBody(ahead) {
+			beforeHeader := len(kept) == 0 && isEnvelope(ahead) && fieldName(pastEnvelopes(ahead)) != ""
+			if !beforeHeader && startsBody(ahead) {
 				break
 			}
 			if !isContinuation(ahead) {

@@ -64,6 +64,7 @@ func Read(r io.Reader, opts Options) (Mail, error) {
 	m.InReplyTo = cmp.Or(h.parent(), w.report.original)
 	m.Link = h.link()
 	m.Headers = h.evidence(w.report, opts.KeepHeaders)
+	m.Flags = h.storedFlags()
 	m.Revision = triage.Hash(append([]string{m.Subject}, w.parts...)...)
 	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
 	m.ReceivedAt, m.Arrived = h.times(opts.Zone)

@@ -23,9 +23,28 @@ func IsMbox(text []byte) bool {
 	words := strings.Fields(string(line))
 	dated := slices.ContainsFunc(words, isYear) && slices.ContainsFunc(words, isTimeOfDay)
 	bare := len(words) == 0 || (len(words) == 1 && isSender(words[0]))
-	headerFollows := fieldName(bytes.TrimPrefix(next, []byte(">From "))) != ""
+	headerFollows := fieldName(pastEnvelopes(next)) != "" || fieldName(bytes.TrimPrefix(next, []byte(">From "))) != ""
 	return (dated || bare) && headerFollows
 }
+
+// isEnvelope reports whether text starts with a separator that was kept, escaped or
+// not, when its mail was copied to another mailbox or saved as a file.
+func isEnvelope(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(text, ">"), []byte("From ")) && fieldName(text) == ""
+}
+
+func pastEnvelopes(text []byte) []byte {
+	for isEnvelope(text) {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	return text
+}
+
+// StartsMbox is IsMbox for the start of a file, where blank lines may come first and
+// even the first separator may have been escaped.
+func StartsMbox(text []byte) bool { return IsMbox(bytes.TrimLeft(text, fileLead)) }
+
+const fileLead = "\r\n>"
 
 const digits = "0123456789"
 
@@ -69,8 +88,12 @@ type Mbox struct{ splitter }
 
 // NewMbox reads from r, and ignores what comes before the first separator.
 func NewMbox(r io.Reader) *Mbox {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	head, _ := buffered.Peek(lookahead) // an error comes again at the next read
+	lead, _ := buffered.Discard(len(head) - len(bytes.TrimLeft(head, fileLead)))
 	return &Mbox{splitter: splitter{
-		r:           bufio.NewReaderSize(r, 64<<10),
+		r:           buffered,
+		offset:      int64(lead),
 		prefix:      []byte("From "),
 		isSeparator: IsMbox,
 		escaped:     true,

@@ -61,6 +61,12 @@ type Options struct {
 	TextHint string
 	// Encoding is that of an input with no byte-order mark.
 	Encoding textenc.Encoding
+	// Decoded says that the input is UTF-8 already. It is then read byte for byte,
+	// so that Position counts even a byte-order mark.
+	Decoded bool
+	// Continues says that JSON precedes the input in its file, so that a bad first
+	// line is one bad record and no sign of another format.
+	Continues bool
 }
 
 // A Reader splits JSON Lines, a JSON array or a row of pretty-printed objects
@@ -81,8 +87,12 @@ func NewReader(r io.Reader, name string, opts Options) *Reader {
 	if opts.MaxBytes == 0 {
 		opts.MaxBytes = MaxBytes
 	}
+	if !opts.Decoded {
+		r = opts.Encoding.NewReader(r)
+	}
 	return &Reader{
-		scanner: scanner{src: opts.Encoding.NewReader(r), limit: opts.MaxBytes, line: opts.LinesBefore + 1, blank: true},
+		started: opts.Continues,
+		scanner: scanner{src: r, limit: opts.MaxBytes, line: opts.LinesBefore + 1, blank: true},
 		name:    name,
 		opts:    opts,
 		finder:  newFinder(opts.RecordsPath),
