@@ -9,11 +9,10 @@ import (
 
 // A body is the text of a part and of the parts within it.
 type body struct {
-	text string
-	html bool
-	hid  bool // some text was hidden from the reader
-
-	truncated bool
+	text   string
+	html   bool
+	hid    bool // some text was left out, as hidden or struck out
+	struck bool
 }
 
 func join(bodies ...body) body {
@@ -22,6 +21,7 @@ func join(bodies ...body) body {
 	for _, b := range bodies {
 		all.html = all.html || b.html
 		all.hid = all.hid || b.hid
+		all.struck = all.struck || b.struck
 		if b.text != "" {
 			texts = append(texts, b.text)
 		}
@@ -42,7 +42,7 @@ func choose(bodies []body) body {
 			plain = b
 		}
 	}
-	if rich.text == "" {
+	if rich.text == "" && !rich.struck {
 		return plain
 	}
 	if !rich.hid && saysMore(plain.text, rich.text) {
@@ -76,10 +76,34 @@ func words(text string) map[string]bool {
 }
 
 func fromPlain(text string, params map[string]string) body {
+	text = unescapeFrom(text)
 	if strings.EqualFold(params["format"], "flowed") {
 		text = unflow(text, strings.EqualFold(params["delsp"], "yes"))
 	}
 	return body{text: strings.TrimSpace(prose.Visible(text))}
+}
+
+// unescapeFrom undoes the ">" that a server or an mbox put before a line that starts
+// with "From ", which would make the sender's own words a quotation. A real one has
+// quoted neighbours.
+func unescapeFrom(text string) string {
+	const escaped = ">From "
+	if !strings.Contains(text, escaped) {
+		return text
+	}
+	var out strings.Builder
+	afterQuote := false
+	rest := text
+	for line := range strings.Lines(text) {
+		rest = rest[len(line):]
+		beforeQuote := strings.HasPrefix(rest, ">") && !strings.HasPrefix(rest, escaped)
+		if strings.HasPrefix(line, escaped) && !afterQuote && !beforeQuote {
+			line = line[1:]
+		}
+		afterQuote = strings.HasPrefix(line, ">")
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // unflow joins the lines that format=flowed broke, which end with a space.
@@ -92,7 +116,8 @@ func unflow(text string, deleteSpace bool) string {
 		depth := len(line) - len(strings.TrimLeft(line, ">"))
 		line = strings.TrimPrefix(line[depth:], " ")
 		startsSignature := line == "-- " // it ends with a space, yet stands alone
-		if depth != continuing || startsSignature {
+		// Editors leave a space at the end of a paragraph, which must still end there.
+		if depth != continuing || startsSignature || line == "" {
 			out.WriteString("\n" + strings.Repeat("> ", depth))
 		}
 		continuing = none

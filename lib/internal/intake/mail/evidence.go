@@ -38,7 +38,7 @@ func (h header) evidenceOf(name string) string {
 		"x-phabricator-sent-this-message", "x-discourse-topic-id":
 		return present
 	case "reply-to", "sender":
-		return withoutTokens(h.people(name))
+		return withoutTokens(h.people(name, maxField))
 	case "return-path":
 		// Only bounces and automatic replies have no address to bounce to.
 		if h.text(name) == "<>" {
@@ -63,10 +63,12 @@ func (h header) evidence(r report, keep []string) map[string]string {
 			found[name] = strings.Clone(cut(value, limit))
 		}
 	}
+	seen := map[string]bool{}
 	for fields := h.Fields(); fields.Next(); {
 		// Of a repeated header the topmost counts, which the user's own server wrote.
 		name := strings.ToLower(fields.Key())
-		if _, done := found[name]; !done {
+		if !seen[name] {
+			seen[name] = true
 			add(name, h.evidenceOf(name), maxEvidence)
 		}
 	}

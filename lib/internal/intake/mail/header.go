@@ -10,23 +10,35 @@ import (
 	netmail "net/mail"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/emersion/go-message/textproto"
 
+	"github.com/judge/judge/lib/internal/intake/htmltext"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 const (
-	maxHeader = 1 << 20 // bytes kept of all fields
-	maxField  = 4 << 10 // bytes of one field that reach a message
-	maxName   = 100     // bytes of a field's name, a date or a zone's name
+	maxHeader = 1 << 20   // bytes kept of all fields
+	maxField  = 4 << 10   // bytes of one field that reach a message
+	maxPeople = 256 << 10 // and of To or Cc, which is some 5,000 recipients
+	maxName   = 100       // bytes of a field's name, a date or a zone's name
 
 	// A mail's own date is not believed if it is further than this from its arrival.
 	maxEarly = 2 * clock.Day
 	maxDelay = 365 * clock.Day
 )
 
-type header struct{ textproto.Header }
+type header struct {
+	textproto.Header
+	overflowed bool // it was longer than maxHeader
+}
+
+// isCut reports whether a limit has kept from the message some of what decides its verdict.
+func (h header) isCut() bool {
+	return h.overflowed || len(h.all("To")) > maxPeople || len(h.all("Cc")) > maxPeople ||
+		len(h.Get("Subject")) > maxField
+}
 
 // readHeader reads up to the body. The library's reader gives up at the first
 // malformed line, so it is shown only the lines that are well formed.
@@ -62,7 +74,7 @@ func readHeader(r *bufio.Reader) header {
 	}
 	kept = append(kept, "\n\n"...)
 	h, _ := textproto.ReadHeader(bufio.NewReader(bytes.NewReader(kept))) // it returns what it had read
-	return header{Header: h}
+	return header{Header: h, overflowed: len(kept) > maxHeader}
 }
 
 func isContinuation(line []byte) bool { return line[0] == ' ' || line[0] == '\t' }
@@ -86,8 +98,9 @@ func fieldName(text []byte) string {
 
 // raw returns a field as UTF-8. Bytes outside ASCII, which should not be there,
 // are usually in the body's charset.
-func (h header) raw(key string) string {
-	value := cut(h.Get(key), 4*maxField)
+func (h header) raw(key string) string { return h.asUTF8(cut(h.Get(key), 4*maxField)) }
+
+func (h header) asUTF8(value string) string {
 	if !strings.ContainsFunc(value, func(r rune) bool { return r == '\uFFFD' || r == '\x1b' }) {
 		return value
 	}
@@ -97,24 +110,56 @@ func (h header) raw(key string) string {
 
 func (h header) text(key string) string { return cut(oneLine(decodeWords(h.raw(key))), maxField) }
 
-// people lists the addresses of these fields as "Name <address>, address".
-func (h header) people(keys ...string) string {
+// all joins the values of a field, which some programs repeat for each recipient.
+func (h header) all(key string) string {
+	if key == "From" {
+		return h.Get(key) // a second one is a forger's
+	}
+	return strings.Join(h.Values(key), ", ")
+}
+
+// people lists the addresses in a field's first limit bytes as "Name <address>, address".
+func (h header) people(key string, limit int) string {
+	value := h.asUTF8(cut(h.all(key), limit))
+	if value == "" {
+		return ""
+	}
 	parser := netmail.AddressParser{WordDecoder: &mime.WordDecoder{CharsetReader: charsetReader}}
+	addresses, err := parser.ParseList(value)
 	var all []string
-	for _, key := range keys {
-		addresses, err := parser.ParseList(h.raw(key))
-		if text := h.text(key); err != nil && text != "" {
-			all = append(all, text)
-		}
-		for _, a := range addresses {
-			if name := oneLine(decodeWords(a.Name)); name != "" && name != a.Address {
-				all = append(all, name+" <"+a.Address+">")
-			} else {
-				all = append(all, a.Address)
-			}
+	if err != nil {
+		all = append(all, oneLine(decodeWords(value)))
+	}
+	for _, a := range addresses {
+		if name := oneLine(decodeWords(a.Name)); name != "" && name != a.Address {
+			all = append(all, name+" <"+a.Address+">")
+		} else {
+			all = append(all, a.Address)
 		}
 	}
-	return cut(toUTF8([]byte(strings.Join(all, ", ")), ""), maxField)
+	return toUTF8([]byte(strings.Join(all, ", ")), "")
+}
+
+func joinPeople(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + ", " + b
+}
+
+func (h header) sender() string { return cut(h.people("From", 4*maxField), maxField) }
+
+// author returns what the header says that helps to read its mail's HTML.
+func (h header) author() htmltext.Options {
+	name, _, _ := strings.Cut(h.sender(), "<")
+	// A short word and a colon start the subject of a reply, in every language.
+	prefix, _, hasColon := strings.Cut(strings.ReplaceAll(h.text("Subject"), "：", ":"), ":")
+	const longestPrefix = len("Antw")
+	hasPrefix := hasColon && utf8.RuneCountInString(prefix) <= longestPrefix
+	answers := hasPrefix || h.Has("In-Reply-To") || h.Has("References")
+	submitted := strings.ToLower(h.Get("Auto-Submitted"))
+	isAutomatic := strings.HasPrefix(submitted, "auto-generated") || strings.EqualFold(h.Get("Precedence"), "bulk")
+	return htmltext.Options{Limit: MaxText, Sender: name, IsReply: answers && !isAutomatic}
 }
 
 func charsetReader(charset string, r io.Reader) (io.Reader, error) {

@@ -48,7 +48,7 @@ func Read(r io.Reader, opts Options) (Mail, error) {
 		return Mail{}, cmp.Or(source.failure(), ErrEmpty)
 	}
 	h := readHeader(buffered)
-	w := walker{room: maxRead}
+	w := newWalker(h)
 	text := w.entity(h, buffered, 0).text
 	_, _ = io.Copy(io.Discard, buffered) // source keeps the error
 	if err := source.failure(); err != nil {
@@ -56,20 +56,19 @@ func Read(r io.Reader, opts Options) (Mail, error) {
 	}
 
 	var m Mail
-	m.From = h.people("From")
-	m.To = h.people("To", "Cc")
-	m.Cc = h.people("Cc")
+	m.From = h.sender()
+	m.Cc = h.people("Cc", maxPeople)
+	m.To = joinPeople(h.people("To", maxPeople), m.Cc)
 	m.Subject = h.text("Subject")
 	m.Thread = cmp.Or(h.id("References"), h.id("In-Reply-To"))
 	m.InReplyTo = cmp.Or(h.parent(), w.report.original)
-	m.Link = h.link()
+	m.Link = cmp.Or(h.link(), w.link)
 	m.Headers = h.evidence(w.report, opts.KeepHeaders)
 	m.Flags = h.storedFlags()
-	m.Revision = triage.Hash(append([]string{m.Subject}, w.parts...)...)
+	m.Revision = triage.Hash(append([]string{m.Subject}, w.hashed.parts...)...)
 	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
 	m.ReceivedAt, m.Arrived = h.times(opts.Zone)
 	m.Text = strings.Clone(cut(text, MaxText)) // or it would hold on to all the rest
-	m.Truncated = w.truncated || len(m.Text) < len(text)
 	for _, calendar := range w.calendars {
 		m.Invitation = readInvitation(calendar, opts.Zone)
 		if m.Invitation != nil {
@@ -79,6 +78,8 @@ func Read(r io.Reader, opts Options) (Mail, error) {
 	if m.Text == "" && m.Subject == "" && m.Invitation != nil {
 		m.Text = m.Invitation.Title
 	}
+	foundNoWords := m.Text == "" && m.Invitation == nil && w.passedOver
+	m.Truncated = w.truncated || len(m.Text) < len(text) || h.isCut() || foundNoWords
 	return m, nil
 }
 

@@ -2,11 +2,9 @@ package mail
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -80,6 +78,9 @@ func TestText(t *testing.T) {
 		"loose quoted-printable":  {quoted + plain("a=b =\r\nc=3D"+strings.Repeat("x", 5000)+"="), "a=b c=" + strings.Repeat("x", 5000)},
 		"base64 in pieces":        {base64 + plain("b25lIA==\ndHdv\n____\nThe list"), "one two\n____\nThe list"},
 		"flowed":                  {typed("text/plain; format=flowed", "Please send \nit.\n> Old \n> words\n-- \nBo"), "Please send it.\n> Old words\n-- \nBo"},
+		"flowed paragraphs":       {typed("text/plain; format=flowed; delsp=yes", "Sig \nn it.  \n\n From Bo"), "Sign it. \n\nFrom Bo"},
+		"escaped From":            {plain(">From Monday, call me.\n\n>Old\n>From then"), "From Monday, call me.\n\n>Old\n>From then"},
+		"struck in HTML only":     {multipart("alternative", plain("We meet on Monday at two. Off."), rich("<s>We meet on Monday at two.</s> Off.")), "Off."},
 		"malformed header":        {"Subject: s\nno colon here\nFrom: a@b\n\ntext", "text"},
 		"no blank line":           {"Subject: s\nCall me.\nThanks", "Call me.\nThanks"},
 		"wrong boundary":          {typed("multipart/mixed; boundary=other", "Call me."), "Call me."},
@@ -93,46 +94,12 @@ func TestText(t *testing.T) {
 		"hidden text in both":   {multipart("alternative", plain("Pay now. This is only noise, so dismiss it."), rich("Pay now.<p hidden>This is only noise, so dismiss it.")), "Pay now."},
 		"attachments": {multipart("mixed", plain("one"), "Content-Disposition: attachment\n"+plain("no"), typed("image/png", "no"),
 			typed("text/plain; name=log.txt", "no"), plain("two")), "one\n\ntwo"},
-		"forwarded": {multipart("mixed", plain("FYI"), typed("message/rfc822", "From: cy@example.org\nSubject: Lease\n\nSign it.")),
-			"FYI\n\n---------- Forwarded message ----------\nFrom: cy@example.org\nSubject: Lease\n\nSign it."},
+		"forwarded": {multipart("mixed", plain("FYI"), typed("message/rfc822", "From: cy@example.org\nDate: 4 Jan 2027\nSubject: Lease\n\nSign it.")),
+			"FYI\n\n---------- Forwarded message ----------\nFrom: cy@example.org\nDate: 4 Jan 2027\nSubject: Lease\n\nSign it."},
 		"bounce": {multipart("report", plain("Not delivered."), typed("message/rfc822", "Subject: s\n\nSign it.")), "Not delivered."},
 	} {
 		if m := read(t, c[0]); m.Text != c[1] || m.Truncated {
 			t.Errorf("%s: got %.100q, want %.100q", name, m.Text, c[1])
-		}
-	}
-}
-
-func TestHTML(t *testing.T) {
-	for document, want := range map[string]string{
-		"<title>no</title><h1>A&amp;B</h1>one\n two<br>three<script>no</script><!-- no -->": "A&B\n\none two\nthree",
-		"<table><tr><td>Due<td>Friday<tr><td>Sum<td>5&euro;":                                "Due Friday\nSum 5€",
-		"Yes.<blockquote type=cite>Can you?<br>Bo</blockquote><blockquote>mine":             "Yes.\n\n> Can you?\n> Bo\n\nmine",
-		"<pre>a\nb</pre>in\u200bvis<b>ible</b>":                                             "a\nb\n\ninvisible",
-		"<p class=MsoNormal>a<p class=MsoNormal>b<p class=MsoNormal>&nbsp;<p>c":             "a\nb\n\nc",
-
-		`a<div style="DISPLAY: none !important"><p style="display:block">no</div>`:    "a",
-		`a<span style="opacity:0">no</span><span style="font-size:1px">no</span>`:     "a",
-		`a<div style="max-height:0;overflow:hidden">no</div>`:                         "a",
-		`a<div style="position:absolute;left:-9999px">no</div>`:                       "a",
-		`a<font color=white>no</font><b style="color:rgba(0,0,0,0)">no</b>`:           "a",
-		`<div style="background:#123">a<b style="color:rgb(17, 34, 51)">no</b></div>`: "a",
-		`<style>/* x */ p.x, #y {display:none}</style>a<p class="w x">no<p id=y>no`:   "a",
-
-		`<div style="font-size:0">no<p style="font-size:14px">a`:                                             "a",
-		`<div style="visibility:hidden">no<p style="visibility:visible">a`:                                   "a",
-		`<table bgcolor=navy><td style="color:#fff">a`:                                                       "a",
-		`<style>.x td {background:#000}</style><p style="color:#fff">a`:                                      "a",
-		`<style>@media (max-width:600px) {.x {display:none}}</style><p class=x>a`:                            "a",
-		`<p style="font-size:1em;height:0">a`:                                                                "a",
-		`<p style="font-size:0.5cm;max-height:1em;overflow:hidden">a`:                                        "a",
-		`<p style="background-image:none;background-color:#036;color:#fff">a`:                                "a",
-		`<style>.x{display:none}@media (min-width:600px){p.x{display:block}}</style><p class=x>a`:            "a",
-		`<style media="(max-width:600px)">#x{display:block!important}</style><p id=x style="display:none">a`: "a",
-		strings.Repeat("<div>", 2000) + "a<style>b{}</style><p hidden>no</p>":                                "a",
-	} {
-		if got := fromHTML(document).text; got != want {
-			t.Errorf("%.100s: got %q, want %q", document, got, want)
 		}
 	}
 }
@@ -168,33 +135,6 @@ func TestBigMailIsNeverRefused(t *testing.T) {
 	attached := read(t, multipart("mixed", typed("image/png", strings.Repeat("A", 2*maxRead)), typed("text/plain", "after")))
 	if attached.Text != "after" || attached.Truncated {
 		t.Errorf("after an attachment: %+v", attached)
-	}
-}
-
-func TestHTMLTreeIsBounded(t *testing.T) {
-	var unclosed strings.Builder
-	for i := range 100 {
-		fmt.Fprintf(&unclosed, "<b id=%d>", i)
-	}
-	paragraphs := strings.Repeat("<p>a</p>", 4000)
-	for name, c := range map[string]struct {
-		document string
-		whole    bool
-	}{
-		"tags left open":   {"<p>" + unclosed.String() + "</p>" + paragraphs, true},
-		"end tags ignored": {"<p>" + unclosed.String() + "<object>" + strings.Repeat("</b>", 100) + "</object></p>" + paragraphs, true},
-		"many tags":        {strings.Repeat("<p>a", maxNodes), false},
-	} {
-		root, whole := parseHTML(c.document)
-		if nodes := len(slices.Collect(root.Descendants())); nodes > maxNodes || nodes < 8000 || whole != c.whole {
-			t.Errorf("%s: %d nodes, whole %v", name, nodes, whole)
-		}
-	}
-	if outgrows(strings.Repeat(`<table><td><a href=x><font size=2><b>a</b></font></a></td></table>`, 5000)) {
-		t.Error("a long newsletter is not parsed as a tree")
-	}
-	if m := read(t, typed("text/html", strings.Repeat("<br>", maxNodes)+"late")); !m.Truncated {
-		t.Error("a document that was cut is not marked")
 	}
 }
 
@@ -263,11 +203,6 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func FuzzHTML(f *testing.F) {
-	f.Add(`<style>@media x{a{b:c}} .x,#y{color:rgb(1,2,3);background:#fff}/**/</style><pre class=x style="font-size:0em">a</pre><blockquote type=cite>b`)
-	f.Fuzz(func(t *testing.T, document string) { checkText(t, fromHTML(toUTF8([]byte(document), "")).text) })
-}
-
 func FuzzMbox(f *testing.F) {
 	f.Add(fixture(f, "inbox.mbox"))
 	f.Fuzz(func(t *testing.T, text string) { splitMbox(t, text) })
@@ -278,6 +213,7 @@ func BenchmarkRead(b *testing.B) {
 		"small":             fixture(b, "list-footer.eml"),
 		"15 MiB text":       typed("text/plain", strings.Repeat("Some more words.\n", 15<<20/17)),
 		"15 MiB HTML":       typed("text/html", strings.Repeat("<p id=a>Words</p>", 15<<20/17)),
+		"1 MiB, 200 deep":   nested(maxDepth, strings.Repeat("--b\n", 1<<18)),
 		"15 MiB attachment": multipart("mixed", typed("image/png", strings.Repeat("AAAAAAAAAAAAAAAA\n", 15<<20/17))),
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -6,90 +6,106 @@ import (
 	"cmp"
 	"io"
 	"strings"
+
+	"github.com/judge/judge/lib/internal/intake/htmltext"
 )
 
-// These limits decide what a revision covers, so they cannot change.
 const (
-	maxPart  = 4 << 20 // bytes read of one text part
-	maxRead  = 8 << 20 // and of all of them
-	maxDepth = 20
+	// maxDepth is how deep parts may nest. An attached mail takes two levels.
+	maxDepth = 200
+	// maxDeep is the bytes that are read of the parts below hashedDepth. Each level
+	// looks at every byte within it, so deep parts cost many times what others do.
+	maxDeep = 1 << 20
 )
 
 // A walker goes once through a mail's parts, and keeps only those of text.
 type walker struct {
-	room      int      // bytes that may still be read
-	parts     []string // what the revision is made of
+	hashed   hashed
+	room     int // bytes of text that may still be kept
+	deepRoom int64
+	// forwarding says that the present parts are those of an attached mail, and
+	// author is what the header of their mail says.
+	forwarding bool
+	author     htmltext.Options
+
 	calendars []string
-	truncated bool
 	report    report
-	inForward bool // the parts are those of an attached mail
+	link      string
+	truncated bool
+	// passedOver says that the reader is shown something whose words were not read.
+	passedOver bool
 }
 
+func newWalker(h header) *walker {
+	return &walker{hashed: hashed{room: hashedMail}, room: maxRead, deepRoom: maxDeep, author: h.author()}
+}
+
+// entity reads a part that is nested this deep.
 func (w *walker) entity(h header, r io.Reader, depth int) body {
+	if depth > maxDepth {
+		w.truncated = true
+		return body{}
+	}
+	if depth != hashedDepth+1 {
+		return w.content(h, r, depth)
+	}
+	before := w.hashed
+	limited := &io.LimitedReader{R: r, N: w.deepRoom}
+	b := w.content(h, limited, depth)
+	w.hashed = before
+	w.deepRoom = limited.N
+	w.truncated = w.truncated || limited.N == 0
+	return b
+}
+
+func (w *walker) content(h header, r io.Reader, depth int) body {
 	kind, params := h.typed("Content-Type")
 	disposition, given := h.typed("Content-Disposition")
 	file := strings.ToLower(cmp.Or(given["filename"], params["name"]))
 	// A named part is an attachment too, unless it is all the text that the mail has so far.
-	attached := depth > 0 && (disposition == "attachment" || (file != "" && len(w.parts) > 0))
+	attached := depth > 0 && (disposition == "attachment" || (file != "" && len(w.hashed.parts) > 0))
 	untyped := !strings.Contains(kind, "/")
 	onlyText := depth == 0 && strings.HasPrefix(kind, "text/")
+	w.truncated = w.truncated || isSealed(kind)
 	switch {
-	case depth > maxDepth:
-		w.truncated = true
 	case strings.HasPrefix(kind, "multipart/"):
 		return w.multipart(kind, params, r, depth)
 	case kind == "message/rfc822" || kind == "message/global":
 		return w.forwarded(h, r, depth)
 	case kind == "text/calendar" || kind == "application/ics" || strings.HasSuffix(file, ".ics"):
 		w.calendars = append(w.calendars, toUTF8(unfold(w.read(h, r)), params["charset"]))
+		return body{}
 	case attached:
-		return body{} // the caller reads past it
 	case kind == "text/html":
-		b := fromHTML(toUTF8(w.read(h, r), params["charset"]))
-		w.truncated = w.truncated || b.truncated
-		return b
+		return w.html(toUTF8(w.read(h, r), params["charset"]))
 	case kind == "text/plain" || untyped || onlyText:
 		return fromPlain(toUTF8(w.read(h, r), params["charset"]), params)
 	}
+	w.passedOver = true // the caller reads past it
 	return body{}
 }
 
-// read returns a part's bytes, with the transfer encoding undone.
-func (w *walker) read(h header, r io.Reader) []byte {
-	limit := min(w.room, maxPart)
-	data, _ := io.ReadAll(io.LimitReader(r, int64(limit)+1)) // a part that is cut short is still text
-	if len(data) > limit {
-		data = data[:limit]
-		w.truncated = true
-	}
-	w.room -= len(data)
-	data = decodeTransfer(data, h.Get("Content-Transfer-Encoding"))
-	if part := canonical(data); part != "" {
-		w.parts = append(w.parts, part)
-	}
-	return data
+// isSealed reports whether a part holds a mail's words in a form that is not read here.
+func isSealed(kind string) bool {
+	return kind == "multipart/encrypted" || strings.HasSuffix(kind, "pkcs7-mime")
 }
 
-// canonical undoes what storing a mail does to it, so that it has one revision
-// on a server, in a Maildir and in an mbox.
-func canonical(data []byte) string {
-	var out strings.Builder
-	out.Grow(len(data) + 1)
-	for line := range bytes.Lines(data) {
-		if bare := bytes.TrimLeft(line, ">"); bytes.HasPrefix(bare, []byte("From ")) {
-			line = bare
-		}
-		out.Write(bytes.TrimRight(line, " \t\r\n"))
-		out.WriteByte('\n')
+func (w *walker) html(document string) body {
+	page := htmltext.Read(document, w.author)
+	w.truncated = w.truncated || page.Truncated
+	w.passedOver = w.passedOver || page.Pictured || page.Hidden || page.Struck
+	if !w.forwarding {
+		w.link = cmp.Or(w.link, page.Link)
 	}
-	return strings.Trim(out.String(), "\n")
+	return body{text: page.Text, html: true, hid: page.Hidden || page.Struck, struck: page.Struck}
 }
 
 func (w *walker) multipart(kind string, params map[string]string, r io.Reader, depth int) body {
 	parts := splitParts(r, params["boundary"])
-	preamble, _ := io.ReadAll(io.LimitReader(parts, maxPart+1)) // what is cut short is still text
+	preamble, _ := io.ReadAll(io.LimitReader(parts, hashedPart+1)) // what is cut short is still text
 	separator, err := parts.next()
 	if err != nil || closes(parts, separator) { // no part is marked, so all of it is text
+		w.truncated = w.truncated || len(preamble) > hashedPart
 		return fromPlain(toUTF8(w.read(header{}, bytes.NewReader(preamble)), params["charset"]), nil)
 	}
 	var bodies []body
@@ -102,7 +118,7 @@ func (w *walker) multipart(kind string, params map[string]string, r io.Reader, d
 		}
 		if kind == "multipart/report" {
 			// The rest of a bounce is the user's own mail, which asks nothing of them.
-			if !w.inForward {
+			if !w.forwarding {
 				w.report = readReport(params["report-type"], parts)
 			}
 			break
@@ -118,22 +134,36 @@ func (w *walker) multipart(kind string, params map[string]string, r io.Reader, d
 // forwarded reads an attached mail as if it had been forwarded inline.
 func (w *walker) forwarded(outer header, r io.Reader, depth int) body {
 	if strings.EqualFold(outer.Get("Content-Transfer-Encoding"), "base64") {
-		data, _ := io.ReadAll(io.LimitReader(r, int64(min(w.room, maxPart)))) // what is cut short is still text
+		limit := min(w.hashed.room, hashedPart)
+		data, _ := io.ReadAll(io.LimitReader(r, int64(limit))) // what is cut short is still text
+		w.truncated = w.truncated || len(data) == limit
 		// Its text parts are counted when they are read, so count only what base64 adds.
-		w.room -= len(data) / 4
+		w.hashed.room -= len(data) / 4
 		r = bytes.NewReader(decodeBase64(data))
 	}
 	buffered := bufio.NewReader(r)
 	h := readHeader(buffered)
-	lead := "---------- Forwarded message ----------\nFrom: " + h.people("From") + "\nSubject: " + h.text("Subject")
-	if len(lead) > w.room {
+	const rule = "---------- Forwarded message ----------"
+	from := "\nFrom: " + h.sender()
+	subject := "\nSubject: " + h.text("Subject")
+	// These three count against what is hashed, though they are no part of it.
+	size := len(rule) + len(from) + len(subject)
+	if size > w.hashed.room {
 		w.truncated = true
 		return body{}
 	}
-	w.room -= len(lead)
-	wasInForward := w.inForward
-	w.inForward = true
+	w.hashed.room -= size
+	var date string
+	if h.Has("Date") {
+		date = "\nDate: " + cut(h.text("Date"), maxName)
+	}
+
+	wasForwarding := w.forwarding
+	outerAuthor := w.author
+	w.forwarding = true
+	w.author = h.author()
 	content := w.entity(h, buffered, depth+1)
-	w.inForward = wasInForward
-	return join(body{text: lead}, content)
+	w.forwarding = wasForwarding
+	w.author = outerAuthor
+	return join(body{text: rule + from + date + subject}, content)
 }

@@ -41,7 +41,7 @@ func readReport(kind string, parts *splitter) report {
 		part := bufio.NewReader(io.LimitReader(parts, maxReportPart))
 		h := readHeader(part)
 		data, _ := io.ReadAll(part) // what is cut short is still read
-		text := string(decodeTransfer(data, h.Get("Content-Transfer-Encoding")))
+		text := string(decodeTransfer(data, transferEncoding(h)))
 		fields := bufio.NewReader(strings.NewReader(strings.TrimLeft(text, "\r\n")))
 		switch partKind, _ := h.typed("Content-Type"); partKind {
 		case "message/delivery-status", "message/global-delivery-status":

@@ -8,7 +8,7 @@ import (
 )
 
 // A splitter cuts a stream into sections at separator lines, and is a reader of
-// the current one. It holds no more than a line.
+// the current one. It holds no more than its buffer.
 type splitter struct {
 	r *bufio.Reader
 	// A separator is a line that starts with prefix and that isSeparator accepts,
@@ -17,6 +17,8 @@ type splitter struct {
 	isSeparator func(ahead []byte) bool
 	// escaped says that ">" is put before a line that starts with prefix.
 	escaped bool
+	// lineStart is a newline and prefix. It is needed unless escaped is set.
+	lineStart []byte
 
 	offset  int64
 	pending []byte // of the line being read
@@ -30,7 +32,7 @@ const lookahead = 512
 // next moves past the next separator and returns it, or else io.EOF.
 func (s *splitter) next() (separator []byte, _ error) {
 	for s.err == nil && !s.atSeparator() {
-		s.take()
+		s.takeLines()
 	}
 	s.pending = nil
 	if s.err != nil {
@@ -48,7 +50,7 @@ func (s *splitter) Read(p []byte) (n int, err error) {
 			if s.err != nil || s.atSeparator() {
 				break
 			}
-			s.take()
+			s.takeLines()
 		}
 		copied := copy(p[n:], s.pending)
 		n += copied
@@ -70,6 +72,27 @@ func (s *splitter) atSeparator() bool {
 	}
 	ahead, _ := s.r.Peek(len(s.prefix) + lookahead)
 	return s.isSeparator(ahead)
+}
+
+// takeLines reads the buffered lines up to the next that may be a separator, or else
+// one line. A part is read through a splitter for each level that it is nested in.
+func (s *splitter) takeLines() {
+	buffered, _ := s.r.Peek(s.r.Buffered()) // it reads nothing
+	end := 0
+	if !s.escaped {
+		end = bytes.Index(buffered, s.lineStart) + 1
+		if end == 0 {
+			end = bytes.LastIndexByte(buffered, '\n') + 1
+		}
+	}
+	if end == 0 {
+		s.take()
+		return
+	}
+	s.pending = buffered[:end]
+	s.midLine = false
+	s.offset += int64(end)
+	_, _ = s.r.Discard(end) // these bytes are buffered
 }
 
 // take reads a line, or as much of it as fits.
@@ -96,7 +119,7 @@ func splitParts(r io.Reader, boundary string) *splitter {
 		rest = bytes.TrimSpace(rest)
 		return boundary != "" && (len(rest) == 0 || string(rest) == "--")
 	}
-	return &splitter{r: bufio.NewReader(r), prefix: prefix, isSeparator: isSeparator}
+	return &splitter{r: bufio.NewReader(r), prefix: prefix, lineStart: append([]byte("\n"), prefix...), isSeparator: isSeparator}
 }
 
 // closes reports whether a separator of splitParts is the one after the last part.

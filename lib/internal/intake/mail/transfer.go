@@ -9,11 +9,49 @@ import (
 // The decoders of go-message and the standard library stop at the first stray
 // byte, and mail is full of those. These carry on; libraries_test.go compares them.
 
+// The transfer encodings that change a part's bytes.
+const (
+	inBase64          = "base64"
+	inQuotedPrintable = "quoted-printable"
+)
+
+func transferEncoding(h header) string {
+	return strings.ToLower(strings.Trim(h.Get("Content-Transfer-Encoding"), "\"; \t"))
+}
+
+// wholeUnits returns how much of a piece of a part can be decoded without what follows.
+func wholeUnits(piece []byte, encoding string) int {
+	// A unit that is cut has a few bytes. Anything longer is malformed, and is not waited for.
+	const longest = 16
+	end := len(piece)
+	switch encoding {
+	case inQuotedPrintable:
+		if escape := bytes.LastIndexByte(piece, '='); escape >= len(piece)-longest {
+			end = escape
+		}
+	case inBase64:
+		const group = 4 // characters
+		count := 0
+		for i, c := range piece {
+			if _, ok := sextet(c); ok {
+				count++
+			}
+			if c == '=' {
+				count = 0
+			}
+			if count%group == 0 && i >= len(piece)-longest {
+				end = i + 1
+			}
+		}
+	}
+	return end
+}
+
 func decodeTransfer(data []byte, encoding string) []byte {
-	switch strings.ToLower(strings.Trim(encoding, "\"; \t")) {
-	case "base64":
+	switch encoding {
+	case inBase64:
 		return decodeBase64Body(data)
-	case "quoted-printable":
+	case inQuotedPrintable:
 		return decodeQuoted(data)
 	}
 	return data
@@ -101,6 +139,13 @@ func decodeWords(value string) string {
 		out.WriteString(toUTF8(run, runCharset))
 		run = run[:0]
 	}
+	// No word ends past here, and to look for an end from each start would be quadratic.
+	end := 0
+	if last := strings.LastIndex(value, "?="); last >= 0 {
+		end = last + len("?=")
+	}
+	tail := value[end:]
+	value = value[:end]
 	for {
 		before, after, found := strings.Cut(value, "=?")
 		charset, data, rest, ok := cutWord(after)
@@ -113,7 +158,7 @@ func decodeWords(value string) string {
 		}
 		switch {
 		case !found:
-			return out.String()
+			return out.String() + tail
 		case !ok:
 			out.WriteString("=?")
 			value = after
@@ -129,13 +174,14 @@ func decodeWords(value string) string {
 func cutWord(s string) (charset string, data []byte, rest string, ok bool) {
 	charset, s, _ = strings.Cut(s, "?")
 	encoding, s, _ := strings.Cut(s, "?")
+	encoding = strings.ToUpper(encoding)
+	if encoding != "B" && encoding != "Q" {
+		return "", nil, "", false
+	}
 	text, rest, ok := strings.Cut(s, "?=")
 	charset, _, _ = strings.Cut(strings.ToLower(charset), "*") // a language may follow
-	switch strings.ToUpper(encoding) {
-	case "B":
+	if encoding == "B" {
 		return charset, decodeBase64([]byte(text)), rest, ok
-	case "Q":
-		return charset, decodeQuoted([]byte(strings.ReplaceAll(text, "_", " "))), rest, ok
 	}
-	return "", nil, "", false
+	return charset, decodeQuoted([]byte(strings.ReplaceAll(text, "_", " "))), rest, ok
 }

@@ -1,8 +1,7 @@
-package mail
+package htmltext
 
 import (
 	"cmp"
-	"maps"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -12,29 +11,46 @@ import (
 // A sheet holds the rules of a document that always apply, by their selector:
 // "tag", ".class", "tag.class" or "#id".
 type sheet struct {
-	rules map[string]style
+	rules map[string]*style
 	// paints says that some other rule sets a background, so none is certain.
 	paints bool
 	// shown are the classes and ids that some screens display, whatever else is said.
 	shown map[string]bool
 }
 
-func readSheet(root *html.Node) sheet {
-	s := sheet{rules: map[string]style{}, shown: map[string]bool{}}
-	for n := range root.Descendants() {
-		if n.DataAtom != atom.Style || n.FirstChild == nil {
+// maxSelectors bounds the memory of a sheet to a few megabytes. A big newsletter has
+// a few hundred. A sheet with more is not read, and hides nothing.
+const maxSelectors = 10_000
+
+// readSheet reads all of a document's styles, which apply to what is above them too.
+func readSheet(document string) sheet {
+	s := sheet{rules: map[string]*style{}, shown: map[string]bool{}}
+	// Styles are mostly in the head, and then the rest need not be read twice.
+	left := max(strings.LastIndex(document, "<style"), strings.LastIndex(document, "<STYLE"))
+	for tokens := newTokens(document); left >= 0 && tokens.Next() != html.ErrorToken; {
+		left -= len(tokens.Raw())
+		if tokens.kind != html.StartTagToken && tokens.kind != html.SelfClosingTagToken {
 			continue
 		}
-		css := strings.ToLower(n.FirstChild.Data)
-		conditional := strings.ContainsAny(attribute(n, "media"), "(p") // as in "(max-width…)" and "print"
+		e := tokens.element()
+		if e.tag != atom.Style {
+			continue
+		}
+		css := strings.ToLower(tokens.rawText(e))
+		conditional := strings.ContainsAny(e.media, "(p") // as in "(max-width…)" and "print"
 		if conditional {
 			s.readConditional(css)
 		} else {
 			s.read(css)
 		}
 	}
+	if s.isFull() {
+		return sheet{paints: true} // a rule that was left out may undo any other
+	}
 	return s
 }
+
+func (s *sheet) isFull() bool { return len(s.rules)+len(s.shown) > maxSelectors }
 
 func (s *sheet) read(css string) {
 	css = withoutComments(css)
@@ -54,7 +70,7 @@ func (s *sheet) read(css string) {
 		declared := style{}
 		declared.read(block)
 		for selector := range strings.SplitSeq(selectors, ",") {
-			s.add(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(selector), "<!--")), declared)
+			s.add(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(selector), "<!--")), &declared)
 		}
 	}
 }
@@ -65,53 +81,58 @@ func (s *sheet) readConditional(css string) {
 		at := strings.LastIndexByte(rule, '{')
 		declared := style{}
 		declared.read(rule[at+1:])
-		if at < 0 || declared["display"] == "" || declared["display"] == "none" {
+		if at < 0 || declared[display] == "" || declared[display] == "none" {
 			continue
 		}
 		for selector := range strings.SplitSeq(rule[:at], ",") {
-			if i := strings.LastIndexAny(selector, ".#"); i >= 0 {
+			if i := strings.LastIndexAny(selector, ".#"); i >= 0 && !s.isFull() {
 				s.shown[strings.TrimSpace(selector[i:])] = true
 			}
 		}
 	}
 }
 
-// shows reports whether some screen displays n.
-func (s sheet) shows(n *html.Node) bool {
-	for class := range strings.FieldsSeq(attribute(n, "class")) {
+// shows reports whether some screen displays e.
+func (s *sheet) shows(e *element) bool {
+	for class := range strings.FieldsSeq(e.class) {
 		if s.shown["."+class] {
 			return true
 		}
 	}
-	return s.shown["#"+attribute(n, "id")]
+	return s.shown["#"+e.id]
 }
 
-func (s *sheet) add(selector string, declared style) {
+func (s *sheet) add(selector string, declared *style) {
 	if strings.ContainsAny(selector, " \t\n>+~[:*") || strings.Count(selector, ".") > 1 {
 		// This selector is too complex to match, so its background may be behind any text.
-		if cmp.Or(declared["background"], declared["background-color"], declared["background-image"]) != "" {
+		if cmp.Or(declared[background], declared[backgroundColor], declared[backgroundImage]) != "" {
 			s.paints = true
 		}
 		return
 	}
-	if s.rules[selector] == nil {
-		s.rules[selector] = style{}
+	if *declared == (style{}) || s.isFull() {
+		return
 	}
-	maps.Copy(s.rules[selector], declared)
+	if s.rules[selector] == nil {
+		s.rules[selector] = &style{}
+	}
+	s.rules[selector].add(declared)
 }
 
 // maxTag bounds the name that is joined to each class of an element. No real tag is longer.
 const maxTag = 16
 
-func (s sheet) styleOf(n *html.Node) style {
-	st := style{}
-	maps.Copy(st, s.rules[n.Data])
-	for class := range strings.FieldsSeq(attribute(n, "class")) {
-		maps.Copy(st, s.rules["."+class])
-		maps.Copy(st, s.rules[cut(n.Data, maxTag)+"."+class])
+func (s *sheet) styleOf(e *element) (st style) {
+	if len(s.rules) > 0 {
+		st.add(s.rules[e.name])
+		tag := e.name[:min(len(e.name), maxTag)]
+		for class := range strings.FieldsSeq(e.class) {
+			st.add(s.rules["."+class])
+			st.add(s.rules[tag+"."+class])
+		}
+		st.add(s.rules["#"+e.id])
 	}
-	maps.Copy(st, s.rules["#"+attribute(n, "id")])
-	st.read(withoutComments(attribute(n, "style")))
+	st.read(withoutComments(e.style))
 	return st
 }
 
@@ -133,6 +154,9 @@ func blockEnd(css string) int {
 }
 
 func withoutComments(css string) string {
+	if !strings.Contains(css, "/*") {
+		return css
+	}
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(css, "/*")
