@@ -13,6 +13,8 @@ type InputError struct {
 	Line int    // from 1; 0 when the input has no lines
 	Raw  []byte // the input itself, when it was small enough to keep
 	Err  error  // the cause; it never quotes a message's text
+	// Header is the row of column names, if Raw is a row of a table.
+	Header []byte
 }
 
 func (e *InputError) Error() string {

@@ -22,13 +22,14 @@ func program() shell.Program {
 			Summary: "add a verdict to each message: does it need me to act?",
 			Args:    "[INPUT…]",
 			Help: `Reads messages and writes each with a "verdict". An input is JSON (lines or an
-array; only "text" is required), an mbox, an .eml file, a Maildir or an imaps://
-address; with none, it reads stdin. The embedded classifier needs no key and no
-network.
+array; only "text" is required), CSV or TSV, an mbox, an .eml file, a Maildir or
+an imaps:// address; with none, it reads stdin. The embedded classifier needs no
+key and no network.
 
 Examples:
   echo '{"text":"Can you send me the slides?"}' | judge-classify
   judge-classify inbox.jsonl | judge-route
+  judge-classify tickets.csv --format csv > judged.csv
   judge-classify --resume ~/Maildir | judge-route
   judge-classify --records-path messages --source telegram result.json
   judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route
@@ -40,8 +41,9 @@ Examples:
 				},
 				noDBFlag(),
 			}, inputFlags(), busflags.Flags(), judgeflags.Flags(), []cli.Flag{modelflags.Estimate()}),
-			ReadsText: true,
-			Run:       filter,
+			ReadsText:   true,
+			ReadsTables: true,
+			Run:         filter,
 		},
 		Commands:  []shell.Command{evalCommand(), correctCommand(), trainCommand()},
 		GCPercent: 300,

@@ -36,8 +36,9 @@ Examples:
 			shell.Switch("mistakes", "print the records that it got wrong (--stats then has the figures)"),
 			noDBFlag(),
 		}, layoutFlags(), judgeflags.Flags()),
-		ReadsText: true,
-		Run:       eval,
+		ReadsText:   true,
+		ReadsTables: true,
+		Run:         eval,
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 )
@@ -22,10 +23,10 @@ import (
 // layoutFlags say where a record's fields are.
 func layoutFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "text-path", Usage: "find a record's text at this gjson `PATH`"},
-		&cli.StringFlag{Name: "id-path", Usage: "find a record's id at this gjson `PATH`"},
-		&cli.StringFlag{Name: "from-path", Usage: "find a record's sender at this gjson `PATH`"},
-		&cli.StringFlag{Name: "time-path", Usage: "find a record's time at this gjson `PATH`"},
+		&cli.StringFlag{Name: "text-path", Usage: "find a record's text at this gjson `PATH`, or in this column"},
+		&cli.StringFlag{Name: "id-path", Usage: "find a record's id at this gjson `PATH`, or in this column"},
+		&cli.StringFlag{Name: "from-path", Usage: "find a record's sender at this gjson `PATH`, or in this column"},
+		&cli.StringFlag{Name: "time-path", Usage: "find a record's time at this gjson `PATH`, or in this column"},
 		&cli.StringFlag{Name: "records-path", Usage: "find the array of records at this gjson `PATH` in a document"},
 	}
 }
@@ -45,6 +46,7 @@ func readLayout(s *shell.Session) source.Options {
 		IMAP:        s.Config.IMAP,
 		KeepHeaders: s.Config.KeepHeaders,
 		Encoding:    s.Encoding,
+		Tables:      s.Tables,
 		Now:         s.Now,
 		Warn:        s.Warn,
 		Note:        func(string) {},
@@ -92,6 +94,8 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 		return opts, errors.New("--ack says when a position moves, so it needs --resume or --follow")
 	case state == nil && (opts.Resume || ack != ""):
 		return opts, errors.New("a position is kept in the state file; leave out --no-db")
+	case opts.Lines && opts.Tables.Forced:
+		return opts, errors.New("--lines reads plain text, and --table rows; leave out one or the other")
 	case opts.Lines && hasPaths:
 		return opts, errors.New("--lines reads plain text, which has no paths; leave out one or the other")
 	}
@@ -105,7 +109,7 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 // looksLikePath catches a --source that was mistaken for the input.
 func looksLikePath(name string) bool {
 	extension := filepath.Ext(name)
-	if extension == ".jsonl" || extension == ".json" || strings.Contains(name, "://") {
+	if extension == ".jsonl" || extension == ".json" || table.IsNamed(name) || strings.Contains(name, "://") {
 		return true
 	}
 	_, err := os.Stat(name)
@@ -173,7 +177,9 @@ func (w *pathWatch) see(raw []byte) {
 		return
 	}
 	w.records++
-	w.unmatched = slices.DeleteFunc(w.unmatched, func(p flagPath) bool { return gjson.GetBytes(raw, p.path).Exists() })
+	w.unmatched = slices.DeleteFunc(w.unmatched, func(p flagPath) bool {
+		return gjson.GetBytes(raw, p.path).Exists() || gjson.GetBytes(raw, table.Key(p.path)).Exists()
+	})
 }
 
 func (w *pathWatch) warn(s *shell.Session) {

@@ -36,9 +36,9 @@ func truthOf(raw []byte, preset triage.Preset) (accuracy.Truth, error) {
 	switch strings.ToLower(action) {
 	case "":
 		return accuracy.Truth{}, errUnlabelled
-	case "true", "yes", "1":
+	case "true", "yes", "y", "1", "1.0":
 		return accuracy.Truth{Action: true}, nil
-	case "false", "no", "0":
+	case "false", "no", "n", "0", "0.0":
 		return accuracy.Truth{}, nil
 	}
 	return accuracy.Truth{}, errors.New(`"action" is neither true nor false`)

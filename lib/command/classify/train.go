@@ -40,8 +40,9 @@ Examples:
 			&cli.StringFlag{Name: "out", Usage: "write the weights to `MODEL`", TakesFile: true},
 			stageflags.Preset(),
 		}, layoutFlags()...),
-		ReadsText: true,
-		Run:       train,
+		ReadsText:   true,
+		ReadsTables: true,
+		Run:         train,
 	}
 }
 

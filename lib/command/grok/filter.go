@@ -15,6 +15,7 @@ import (
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/question"
 )
@@ -143,7 +144,8 @@ func (f *filter) input() (shell.NextInput, error) {
 	if f.lines {
 		return f.s.Lines(f.s.Args, question.MaxBytes)
 	}
-	return f.s.Records(f.s.Args, jsonl.Options{TextHint: "add --lines to ask about each line"})
+	opts := jsonl.Options{TextHint: "add --lines to ask about each line" + table.Hint}
+	return f.s.RecordsOrRows(f.s.Args, opts, table.Options{})
 }
 
 func (f *filter) answer(in shell.Input) answered {

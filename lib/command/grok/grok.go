@@ -61,8 +61,9 @@ func evaluateCommand(name, summary string) shell.Command {
 			shell.Switch("lines", `read plain lines; each comes out as {"text":…}`),
 			modelflags.Estimate(),
 		}, backendFlags()),
-		ReadsText: true,
-		Run:       evaluate,
+		ReadsText:   true,
+		ReadsTables: true,
+		Run:         evaluate,
 	}
 }
 

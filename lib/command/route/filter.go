@@ -12,6 +12,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/service"
@@ -97,8 +98,9 @@ func withOutput(s *shell.Session, opts pipeline.RouteOptions) pipeline.RouteOpti
 
 func readJudged(s *shell.Session, preset triage.Preset) (nextRecord, error) {
 	const hint = "pipe judge-classify's JSON Lines into judge-route"
-	read, err := s.Records(s.Args, jsonl.Options{MaxBytes: maxRecord, TextHint: hint})
 	layout := record.Layout{Zone: s.Zone}
+	opts := jsonl.Options{MaxBytes: maxRecord, TextHint: hint}
+	read, err := s.RecordsOrRows(s.Args, opts, table.Options{Fields: layout.Columns()})
 	count := 0
 	return func(ctx context.Context) (triage.Record, error) {
 		in, err := read(ctx)

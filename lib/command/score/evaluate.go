@@ -94,6 +94,11 @@ func evaluate(s *shell.Session) error {
 	if err != nil {
 		return err
 	}
+	if !set.annotate {
+		s.Expect("id", "decision", "score", "summary", "reason_codes", "required_changes", "error", "issues")
+	} else {
+		s.Expect("id", "message", "result.decision", "result.score", "result.summary", "error", "issues")
+	}
 	r := &run{Session: s, batch: batch, settings: set, stats: stats{ReasonCodes: map[string]int{}}}
 	if batch.Policy.HasCaps() {
 		err = inBatches(s, next, r.scoreInOrder)

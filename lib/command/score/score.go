@@ -28,7 +28,7 @@ Examples:
   judge-score --policy weekly.json --reserve --exit-code packet.json && ./send`
 
 const sentHelp = `The ledger keeps who, when, channel and topic, and never the text. Without
---recipient, sends are read as JSON Lines with those flags' names as keys.
+--recipient, sends are read as JSON Lines or CSV, with those flags' names as keys.
 
 Examples:
   judge-score sent --recipient ana@example.com --channel email --id tip-41
@@ -59,7 +59,7 @@ func program() shell.Program {
 			},
 			{
 				Name: "sent", Summary: "record real sends, for a policy's caps", Args: "[FILE…]", Help: sentHelp,
-				ReadsText: true, Run: recordSends,
+				ReadsText: true, ReadsTables: true, Run: recordSends,
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "recipient", Usage: "`WHO` it went to, as in a packet's delivery.recipient"},
 					&cli.StringFlag{Name: "channel", Usage: "the `CHANNEL` that it went by"},

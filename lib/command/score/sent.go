@@ -8,6 +8,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -27,6 +28,7 @@ func recordSends(s *shell.Session) error {
 		return err
 	}
 	r := &recorder{session: s, state: state}
+	s.Expect("id", "channel", "topic")
 	line := ""
 	if report, given := readReport(s.Flags); given {
 		err = r.fromReport(report)
@@ -68,7 +70,8 @@ func (r *recorder) fromReport(report contact.Report) error {
 
 func (r *recorder) fromRecords() error {
 	s := r.session
-	next, err := s.Records(s.Args, jsonl.Options{TextHint: `give lines such as {"recipient": "ana@example.com"}`})
+	opts := jsonl.Options{TextHint: `give lines such as {"recipient": "ana@example.com"}` + table.Hint}
+	next, err := s.RecordsOrRows(s.Args, opts, table.Options{Fields: sendColumns(), OnlyFields: true})
 	if err != nil {
 		return err
 	}

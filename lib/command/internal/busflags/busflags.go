@@ -43,8 +43,8 @@ func Read(s *shell.Session) (*natsio.Options, error) {
 		s.Endless = true
 	}
 	if s.Flags.IsSet("to") {
-		if s.Format == "text" {
-			return nil, shell.Usagef("--to publishes JSON; leave out --format text")
+		if s.Format == "text" || s.Format == "csv" {
+			return nil, shell.Usagef("--to publishes JSON; leave out --format %s", s.Format)
 		}
 		ends.To, err = natsio.ParseTo(s.Flags.String("to"))
 		if err != nil {

@@ -3,11 +3,13 @@ package shell
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 )
 
 // Flags are a command's parsed flags. They are read once, as the command starts,
@@ -83,7 +85,7 @@ func commonFlags() []cli.Flag {
 			Name: "db", TakesFile: true,
 			Usage: "keep state in `FILE` (default: $JUDGE_DB, else ~/.local/state/judge/judge.db)",
 		},
-		&cli.StringFlag{Name: "format", Usage: "write `jsonl` or text (default: text on a terminal)"},
+		&cli.StringFlag{Name: "format", Usage: "write `jsonl`, csv or text (default: text on a terminal)"},
 		&cli.StringFlag{Name: "rejects", Usage: "append bad records to `FILE`", TakesFile: true},
 		&cli.StringFlag{Name: "tz", Usage: "use this IANA time `ZONE` (default: the machine's)"},
 		&cli.StringFlag{Name: "now", Usage: "fix the clock at `TIME` (RFC 3339), for replays"},
@@ -96,4 +98,19 @@ func encodingFlag() cli.Flag {
 		Name:  "encoding",
 		Usage: "read text in the encoding `NAME`, such as euc-kr or windows-1252 (default: UTF-8)",
 	}
+}
+
+func tableFlags() []cli.Flag {
+	return []cli.Flag{
+		Switch("table", "read CSV or TSV, even if neither the file's name nor its header shows that"),
+		&cli.StringFlag{Name: "date-order", Usage: "read a table's 03/04/2027 in this `ORDER`: dmy or mdy"},
+	}
+}
+
+func readTableFlags(flags Flags) (table.Settings, error) {
+	order := clock.DateOrder(strings.ToLower(flags.String("date-order")))
+	if order != "" && order != clock.DayFirst && order != clock.MonthFirst {
+		return table.Settings{}, fmt.Errorf("--date-order %q: use dmy for the day first, or mdy for the month", order)
+	}
+	return table.Settings{Forced: flags.Bool("table"), DateOrder: order}, nil
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/lines"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -77,6 +79,23 @@ func (s *Session) Records(args []string, opts jsonl.Options) (NextInput, error) 
 	return s.inTurn(args, func(r io.Reader, name string) nextRecord { return jsonl.NewReader(r, name, opts).Next })
 }
 
+// RecordsOrRows is Records for a command that also reads tables. Of rows, only
+// Fields and OnlyFields need be set.
+func (s *Session) RecordsOrRows(args []string, opts jsonl.Options, rows table.Options) (NextInput, error) {
+	opts.Encoding = s.Encoding
+	rows.Encoding = s.Encoding
+	rows.Settings = s.Tables
+	rows.Zone = s.Zone
+	rows.MaxBytes = opts.MaxBytes
+	return s.inTurn(args, func(r io.Reader, name string) nextRecord {
+		buffered := bufio.NewReader(r)
+		if rows.Sniff(name, buffered) {
+			return table.NewReader(buffered, name, rows).Next
+		}
+		return jsonl.NewReader(buffered, name, opts).Next
+	})
+}
+
 // Lines reads the inputs as lines of at most limit bytes, and skips blank ones.
 // The Raw of each is the line itself, which is also what --rejects should keep.
 func (s *Session) Lines(args []string, limit int) (NextInput, error) {
@@ -96,6 +115,9 @@ func (s *Session) Lines(args []string, limit int) (NextInput, error) {
 						return at, at.Bad(fmt.Errorf("the line is over the limit of %d bytes; split it", limit))
 					}
 					rest = bytes.Clone(line.Text)
+					if line.Number == 1 {
+						table.WarnOfLines(name, rest, s.Warn)
+					}
 				}
 				rec := at
 				rec.Raw, rest, _ = bytes.Cut(rest, []byte("\r"))

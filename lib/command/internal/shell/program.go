@@ -26,7 +26,9 @@ type Command struct {
 	Flags []cli.Flag // besides those that every command has
 	// ReadsText gives the command --encoding.
 	ReadsText bool
-	Run       func(*Session) error
+	// ReadsTables gives it --table and --date-order.
+	ReadsTables bool
+	Run         func(*Session) error
 }
 
 // A Program is a Command, which runs when no subcommand is named, and its
@@ -130,6 +132,9 @@ func (p Program) command(c Command, std Stdio) *cli.Command {
 	own := c.Flags
 	if c.ReadsText {
 		own = append(slices.Clip(own), encodingFlag())
+	}
+	if c.ReadsTables {
+		own = slices.Concat(own, tableFlags())
 	}
 	return &cli.Command{
 		Name: c.Name, Usage: c.Summary, UsageText: usage, HideHelpCommand: true,

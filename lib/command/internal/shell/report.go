@@ -1,10 +1,12 @@
 package shell
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -22,7 +24,7 @@ func (s *Session) Fail(err error) {
 		s.say(err.Error())
 	}
 	if bad, ok := errors.AsType[*triage.InputError](err); ok && len(bad.Raw) > 0 {
-		if err := s.reject(bad.Raw); err != nil {
+		if err := s.reject(bad); err != nil {
 			s.say("--rejects: " + err.Error())
 		}
 	}
@@ -82,7 +84,8 @@ func (s *Session) checkRejects() error {
 	return nil
 }
 
-func (s *Session) reject(raw []byte) (err error) {
+// reject keeps a bad record. Rows go under their header, so that the file can be read again.
+func (s *Session) reject(bad *triage.InputError) (err error) {
 	path := s.rejectsPath
 	if path == "" {
 		return nil
@@ -93,7 +96,13 @@ func (s *Session) reject(raw []byte) (err error) {
 			return err
 		}
 	}
-	_, err = s.rejects.Write(append(raw[:len(raw):len(raw)], '\n'))
+	newline := []byte("\n")
+	kept := slices.Concat(bad.Raw, newline)
+	if bad.Header != nil && !bytes.Equal(bad.Header, s.rejectsHeader) {
+		kept = slices.Concat(bad.Header, newline, kept)
+		s.rejectsHeader = bad.Header
+	}
+	_, err = s.rejects.Write(kept)
 	return err
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 )
 
@@ -36,6 +37,8 @@ type Session struct {
 	FixedClock bool
 	// Encoding is that of the inputs.
 	Encoding textenc.Encoding
+	// Tables is what the flags say of inputs that are tables.
+	Tables table.Settings
 	// Endless is set by a command that runs until it is stopped, so that a signal
 	// is its normal end.
 	Endless bool
@@ -51,6 +54,8 @@ type Session struct {
 	// Format is --format as given, for a command whose default is another.
 	Format string
 
+	csv *table.Writer // nil unless that is the format
+
 	usage       string
 	commands    []string // that the first argument could have been meant for
 	statePath   string
@@ -62,6 +67,8 @@ type Session struct {
 	summarized bool
 	rejects    *os.File
 	progress   progress
+
+	rejectsHeader []byte // the last one written
 }
 
 // newSession reads the flags that every command has.
@@ -111,13 +118,21 @@ func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Ses
 			return nil, err
 		}
 	}
+	if c.ReadsTables {
+		s.Tables, err = readTableFlags(flags)
+		if err != nil {
+			return nil, err
+		}
+	}
 	switch s.Format {
 	case "":
 		s.Text = IsTerminal(std.Out)
 	case "text", "jsonl", "json":
 		s.Text = s.Format == "text"
+	case "csv":
+		s.csv = table.NewWriter(s.Out)
 	default:
-		return nil, fmt.Errorf("--format %q: use jsonl or text", s.Format)
+		return nil, fmt.Errorf("--format %q: use jsonl, csv or text", s.Format)
 	}
 	return s, s.checkRejects()
 }
@@ -128,8 +143,19 @@ func (s *Session) StatePath() (string, error) {
 	return path, Usage(err)
 }
 
-// Line writes one line to Out.
+// Expect names the fields that CSV output has a column for even if its first
+// record lacks them, as paths such as verdict.event.date.
+func (s *Session) Expect(paths ...string) {
+	if s.csv != nil {
+		s.csv.Expect(paths...)
+	}
+}
+
+// Line writes one line of text, or one record of JSON, to Out.
 func (s *Session) Line(line []byte) error {
+	if s.csv != nil {
+		return s.csv.Write(line)
+	}
 	_, _ = s.Out.Write(line) // a bufio.Writer keeps its error
 	return s.Out.WriteByte('\n')
 }

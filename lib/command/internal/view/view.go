@@ -20,6 +20,8 @@ type View struct {
 
 // New returns a View that speaks the preset's language.
 func New(s *shell.Session, preset triage.Preset) View {
+	s.Expect("from", "to", "subject", "verdict.event.date", "verdict.event.time", "verdict.event.title",
+		"verdict.event.start", "verdict.event.end", "verdict.event.clear", "verdict.fallback")
 	return View{s: s, voice: wording.For(preset, s.Zone)}
 }
 

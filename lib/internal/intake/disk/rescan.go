@@ -14,7 +14,8 @@ import (
 // rescan reads a file that has no offset to resume at, such as an export that is
 // written afresh each time. It reads all of it, but only when it has changed.
 func (in *input) rescan(ctx context.Context, current *file) error {
-	version := stamp(current.info)
+	// Rows that were refused are read once the user has added the flag that they need.
+	version := stamp(current.info) + in.Format.TableFlags(in.path, current.head)
 	seen, err := in.sink.Seen([]string{version})
 	if err != nil || seen[0] {
 		return err

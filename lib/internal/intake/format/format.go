@@ -1,5 +1,5 @@
 // Package format tells what an input holds, and reads messages out of it: JSON,
-// plain lines, an mbox or one mail. It knows nothing of where the bytes are kept.
+// a table, plain lines, an mbox or one mail. It knows nothing of where the bytes are kept.
 package format
 
 import (
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/mail"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/triage"
@@ -24,10 +25,13 @@ type Options struct {
 	RecordsPath string
 	// Lines takes each line as the text of a message.
 	Lines bool
-	// Encoding is that of JSON and lines with no byte-order mark. A mail declares its own.
+	// Encoding is that of JSON, tables and lines with no byte-order mark. A mail declares its own.
 	Encoding textenc.Encoding
 	// KeepHeaders names more of a mail's headers to keep.
 	KeepHeaders []string
+	Tables      table.Settings
+	// Warn, if set, hears of a table that is read as lines.
+	Warn func(string)
 }
 
 // A Message is a message and the time by which --since judges it, or zero.
@@ -61,6 +65,7 @@ type Kind int
 // The formats, in the order in which they are tried.
 const (
 	Lines Kind = iota
+	Table
 	Mbox
 	Mail
 	JSON
@@ -78,6 +83,7 @@ type format struct {
 func formats() []format {
 	return []format{
 		Lines: {matches: isLines, open: openLines, resume: resumeLines},
+		Table: {matches: isTable, open: openTable},
 		Mbox:  {matches: isMbox, open: openMbox},
 		Mail:  {matches: isMail, open: openMail},
 		// JSON takes all the rest, since its errors say what else the input might be.
@@ -102,9 +108,14 @@ func (o Options) Open(in Input) Reader {
 	o.Encoding = o.encodingOf(rawHead)
 	// Only a byte-order mark is heeded so far, since a named encoding is not for mail.
 	text, head := peek(byMark(raw))
-	// JSON is known by its first bytes, so a live pipe of it never waits here.
+	// JSON is known by its first bytes and a table by its header, so a live pipe of
+	// either never waits for more.
 	if !o.Lines && !startsJSON(head) {
-		head, _ = text.Peek(HeadLen) // an error comes again at the next read
+		wanted := HeadLen
+		if o.tableOptions().Sniff(in.Name, text) {
+			wanted = text.Buffered()
+		}
+		head, _ = text.Peek(wanted) // an error comes again at the next read
 	}
 	in.Reader = text
 	return formats()[o.Detect(in.Name, head)].open(o, in)

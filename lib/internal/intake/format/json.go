@@ -5,12 +5,13 @@ import (
 	"errors"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/triage"
 )
 
-const textHint = "use --lines to take each line as a message"
+const textHint = "use --lines to take each line as a message" + table.Hint
 
 func startsJSON(head []byte) bool {
 	head = bytes.TrimSpace(head)
@@ -37,7 +38,11 @@ func (r *jsonReader) Next() (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	m, err := r.layout.Message(rec.Raw)
+	return messageOf(rec, r.layout)
+}
+
+func messageOf(rec jsonl.Record, layout record.Layout) (Message, error) {
+	m, err := layout.Message(rec.Raw)
 	if err != nil {
 		return Message{}, rec.Bad(err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/lines"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/triage"
 )
@@ -21,11 +22,12 @@ type lineReader struct {
 	lines    *lines.Reader
 	name     string
 	encoding textenc.Encoding
+	warn     func(string)
 }
 
 func newLineReader(o Options, in Input, text io.Reader, linesBefore int) lineReader {
 	opts := lines.Options{Limit: jsonl.MaxBytes, LinesBefore: linesBefore, Growing: in.Growing}
-	return lineReader{lines: lines.NewReader(text, opts), name: in.Name, encoding: o.Encoding}
+	return lineReader{lines: lines.NewReader(text, opts), name: in.Name, encoding: o.Encoding, warn: o.Warn}
 }
 
 func openLines(o Options, in Input) Reader {
@@ -41,6 +43,9 @@ func (r lineReader) Next() (Message, error) {
 		if err := r.encoding.Check(line.Text); err != nil {
 			bad := &triage.InputError{Name: r.name, Line: line.Number, Raw: bytes.Clone(line.Text), Err: err}
 			return Message{}, bad
+		}
+		if line.Number == 1 && r.warn != nil {
+			table.WarnOfLines(r.name, line.Text, r.warn)
 		}
 		text := plainText(string(line.Text))
 		if text != "" {

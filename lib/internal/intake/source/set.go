@@ -21,6 +21,7 @@ import (
 	"github.com/judge/judge/lib/internal/intake/disk"
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -34,10 +35,11 @@ type Options struct {
 	RecordsPath string
 	// Lines takes each line of a file as the text of a message.
 	Lines bool
-	// Encoding is that of JSON and lines with no byte-order mark.
+	// Encoding is that of JSON, tables and lines with no byte-order mark.
 	Encoding textenc.Encoding
 	// KeepHeaders names more of a mail's headers to keep.
 	KeepHeaders []string
+	Tables      table.Settings
 	// Since skips the messages that are known to be older.
 	Since time.Time
 	// Source is the one that a later stage gives to messages that have none.
@@ -72,6 +74,8 @@ func (o *Options) forPlace(name string) place.Options {
 			Lines:       o.Lines,
 			Encoding:    o.Encoding,
 			KeepHeaders: o.KeepHeaders,
+			Tables:      o.Tables,
+			Warn:        o.Warn,
 		},
 		Since:   o.Since,
 		Tracked: o.tracked(),

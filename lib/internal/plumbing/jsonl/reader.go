@@ -42,10 +42,15 @@ type Record struct {
 	Raw  []byte // the caller's to keep
 	Name string // of the input
 	Line int    // on which it starts
+	// Row and Header are as they were written, if the record is made from a table's row.
+	Row, Header []byte
 }
 
 // Bad makes the error for a record that is JSON but of no use.
 func (r Record) Bad(cause error) *triage.InputError {
+	if r.Row != nil {
+		return &triage.InputError{Name: r.Name, Line: r.Line, Raw: r.Row, Header: r.Header, Err: cause}
+	}
 	return &triage.InputError{Name: r.Name, Line: r.Line, Raw: r.Raw, Err: cause}
 }
 
@@ -255,7 +260,7 @@ func (r *Reader) isBinary() bool {
 // notJSON is the one error for an input in another format.
 func (r *Reader) notJSON() error {
 	const cause = "this is not JSON; give JSON Lines or a JSON array of objects, " +
-		"and first convert or unpack any other format, such as CSV, XML or gzip"
+		"and first convert or unpack any other format, such as XLSX, XML or gzip"
 	if r.opts.TextHint == "" {
 		return errors.New(cause)
 	}

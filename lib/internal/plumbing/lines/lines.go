@@ -34,6 +34,8 @@ type Line struct {
 	TooLong bool
 	// Tail is the last few hundred bytes of a line that is TooLong.
 	Tail []byte
+	// CRs counts the carriage returns that were dropped from its end.
+	CRs int
 	// Number counts from 1.
 	Number int
 }
@@ -102,7 +104,9 @@ func lastBytes(b []byte) []byte { return b[max(0, len(b)-tailSize):] }
 
 // trim drops the line's end, and any character that the limit cut in two.
 func (l *Line) trim() {
-	l.Text = bytes.TrimRight(l.Text, "\r\n")
+	withCRs := bytes.TrimSuffix(l.Text, []byte("\n"))
+	l.Text = bytes.TrimRight(withCRs, "\r")
+	l.CRs = len(withCRs) - len(l.Text)
 	if !l.TooLong {
 		l.Tail = nil
 		return

@@ -66,6 +66,9 @@ func standardName(name string) string {
 	return name
 }
 
+// String returns the name that the encoding was looked up by, or "" for UTF-8.
+func (e Encoding) String() string { return e.name }
+
 // Decode returns a whole document as UTF-8, without its byte-order mark.
 func (e Encoding) Decode(data []byte) ([]byte, error) {
 	text, err := io.ReadAll(e.NewReader(bytes.NewReader(data)))
