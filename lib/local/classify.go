@@ -53,7 +53,7 @@ func (c *Classifier) Assess(m *prepared.Message) Opinion {
 		return Opinion{Verdict: v, forAction: v.Reason, forNone: v.Reason}
 	}
 
-	r := c.read(textOf(m))
+	r := c.read(feature.TextOf(m))
 	v = c.decide(r)
 	if c.biases != nil {
 		wasListed := v.Action || v.Unsure

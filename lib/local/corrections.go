@@ -63,7 +63,7 @@ func (c *Classifier) learn(corrections []Example) (used []Example) {
 		if m.Body == "" || unknown {
 			continue
 		}
-		r := c.read(textOf(&m))
+		r := c.read(feature.TextOf(&m))
 		if category < 0 {
 			category = r.ifNone
 			if e.Action {
@@ -130,7 +130,7 @@ func NewDuplicates(corrections []Example) *Duplicates {
 	for i, e := range corrections {
 		m := prepared.New(&e.Message)
 		one := corrected{from: m.From, category: e.Category, action: e.Action}
-		reader.Fingerprint(textOf(&m), &one.fingerprint)
+		reader.Fingerprint(feature.TextOf(&m), &one.fingerprint)
 		for _, term := range one.fingerprint.Terms {
 			d.postings[term.Hash] = append(d.postings[term.Hash], posting{index: int32(i), weight: int32(term.Weight)})
 		}
@@ -148,7 +148,7 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 	}
 	s := d.searches.Get().(*search)
 	defer d.searches.Put(s)
-	s.reader.Fingerprint(textOf(m), &s.fingerprint)
+	s.reader.Fingerprint(feature.TextOf(m), &s.fingerprint)
 	clear(s.shared)
 	for _, term := range s.fingerprint.Terms {
 		for _, p := range d.postings[term.Hash] {

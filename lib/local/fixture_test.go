@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )
@@ -47,7 +49,11 @@ func TestWeightsOfTheFirstReleaseGiveItsVerdicts(t *testing.T) {
 		if err := json.Unmarshal(line, &want); err != nil {
 			t.Fatal(err)
 		}
-		v := judgeMessage(c, triage.Message{From: want.From, Subject: want.Subject, Text: want.Text})
+		m := triage.Message{From: want.From, Subject: want.Subject, Text: want.Text}
+		if p := prepared.New(&m); p.Has(zones.Footer) {
+			continue // that release judged footers, so the weights saw other words
+		}
+		v := judgeMessage(c, m)
 		got := triage.Verdict{Category: v.Category, Action: v.Action, PAction: v.PAction, Unsure: v.Unsure}
 		if got != want.Verdict {
 			t.Errorf("%q: got %+v, want %+v", want.Text, got, want.Verdict)

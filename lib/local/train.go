@@ -38,7 +38,7 @@ func Train(preset triage.Preset, examples []Example) (*Weights, error) {
 	for i, e := range examples {
 		message := prepared.New(&e.Message)
 		one := learn.Example{
-			Text: textOf(&message), Category: slices.Index(names, e.Category),
+			Text: feature.TextOf(&message), Category: slices.Index(names, e.Category),
 			Action: e.Action, Noise: e.Category == triage.Noise,
 		}
 		if one.Category >= 0 {
@@ -77,11 +77,4 @@ func actionFlags(preset triage.Preset, names []string) []bool {
 		flags[i] = preset.IsAction(name)
 	}
 	return flags
-}
-
-// textOf returns what the features are taken from.
-func textOf(m *prepared.Message) feature.Text {
-	const longestSender = 200 // bytes, as when the weights were trained
-	from := m.From[:min(len(m.From), longestSender)]
-	return feature.Text{From: from, Subject: m.Topic, Body: m.Body, Reply: m.Reply}
 }

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/language/prose"
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -81,7 +81,7 @@ func Gist(r *triage.Record) string {
 	if reason := r.Verdict.Reason; reason != "" && reason != r.Subject {
 		return reason
 	}
-	return cmp.Or(strings.TrimSpace(prose.Own(r.Text)), r.Subject)
+	return cmp.Or(prepared.New(&r.Message).Body, r.Subject)
 }
 
 // Notes are what there is to say about a record besides its own words.

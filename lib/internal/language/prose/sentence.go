@@ -1,3 +1,5 @@
+// Package prose reads running text: what of it can be seen, and where its
+// sentences end. It takes time in proportion to the text.
 package prose
 
 import (
@@ -13,7 +15,7 @@ const longestSentence = 1000
 // wrapWidth is the least length of a line that a mail program broke.
 const wrapWidth = 55
 
-// Cut splits off the first sentence of a text that Own returned. The sentence
+// Cut splits off the first sentence of a text that Visible returned. The sentence
 // is empty only when the text is blank, and may span wrapped lines.
 func Cut(text string) (sentence, rest string) {
 	for text != "" && (text[0] == ' ' || text[0] == '\n') {
@@ -88,25 +90,5 @@ func isAbbreviation(word, after string) bool {
 	return len(word) == 1 && isUpper(word[0]) && word != "I"
 }
 
-// Subject splits off a "Subject:" line at the start of a text, as in mail that
-// was saved or pasted with it.
-func Subject(text string) (subject, body string) {
-	if !hasPrefix(text, "subject:", "제목:") {
-		return "", text
-	}
-	line, body, _ := strings.Cut(text, "\n")
-	subject, _ = cutSubject(line)
-	return subject, body
-}
-
-// Topic removes the "Re:" and "Fwd:" from a subject. It reports whether the
-// message is a reply, in which case somebody else may have written the subject.
-func Topic(subject string) (topic string, reply bool) {
-	subject = strings.TrimSpace(subject)
-	reply = hasPrefix(subject, "re:", "회신:", "답장:")
-	for hasPrefix(subject, "re:", "fw:", "fwd:", "회신:", "답장:", "전달:") {
-		_, subject, _ = strings.Cut(subject, ":")
-		subject = strings.TrimSpace(subject)
-	}
-	return subject, reply
-}
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }

@@ -3,13 +3,20 @@ package prose
 import (
 	"encoding/binary"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
-// Visible returns text as a reader sees it: without zero-width, directional
-// and control characters, with plain spaces and "\n" line ends, and with
-// full-width Latin letters and split Hangul syllables in their usual form.
+// Visible returns text as a reader sees it: without zero-width, directional and
+// control characters, with plain spaces and "\n" line ends, with full-width Latin
+// letters in their usual form, and with letters composed (NFC). It keeps the
+// joiners that shape an emoji or a word of Persian or Hindi.
 func Visible(text string) string {
+	mayCompose := false
 	for i := 0; i < len(text); {
 		if i+8 <= len(text) && allPrintable(text[i:i+8]) {
 			i += 8
@@ -20,13 +27,20 @@ func Visible(text string) string {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if plain(r) != r || r == utf8.RuneError || isLeadingJamo(r) {
-			return rewrite(text, i)
+		if plain(r) != r || r == utf8.RuneError {
+			return norm.NFC.String(rewrite(text, i))
 		}
+		mayCompose = mayCompose || (r >= firstCombining && !lex.IsHangul(r))
 		i += size
+	}
+	if mayCompose {
+		return norm.NFC.String(text)
 	}
 	return text
 }
+
+// firstCombining is the lowest character that composition can change.
+const firstCombining = 0x300
 
 // allPrintable reports whether eight bytes are all from space to tilde.
 func allPrintable(s string) bool {
@@ -39,20 +53,40 @@ func rewrite(text string, from int) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	out.WriteString(text[:from])
-	for text = text[from:]; text != ""; {
-		r, size := utf8.DecodeRuneInString(text)
-		if isLeadingJamo(r) {
-			r, size = compose(r, text)
-		} else if strings.HasPrefix(text, "\r\n") {
+	for at := from; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if strings.HasPrefix(text[at:], "\r\n") {
 			size++
 		}
-		r = plain(r)
-		if r != hidden {
-			out.WriteRune(r)
+		if r == nonJoiner || r == joiner {
+			if shapes(r, text[:at], text[at+size:]) {
+				out.WriteRune(r)
+			}
+		} else if seen := plain(r); seen != hidden {
+			out.WriteRune(seen)
 		}
-		text = text[size:]
+		at += size
 	}
 	return out.String()
+}
+
+const (
+	nonJoiner = 0x200C
+	joiner    = 0x200D
+)
+
+// shapes reports whether a joiner changes how its neighbours are drawn. Anywhere
+// else it only hides a word from a filter, or pads a preview.
+func shapes(r rune, before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	const arabic, afterSinhala = 0x620, 0xE00 // with the scripts of India between
+	if arabic <= last && last < afterSinhala {
+		return true
+	}
+	const emojiStyle = 0xFE0F
+	isEmoji := func(r rune) bool { return r != utf8.RuneError && r > joiner && unicode.IsSymbol(r) }
+	return r == joiner && (isEmoji(last) || last == emojiStyle) && isEmoji(next)
 }
 
 const hidden = -1
@@ -74,20 +108,4 @@ func plain(r rune) rune {
 		return r - 0xFF01 + '!'
 	}
 	return r
-}
-
-func isLeadingJamo(r rune) bool { return 0x1100 <= r && r <= 0x1112 }
-
-// compose joins the letters of a Hangul syllable, which macOS keeps apart.
-func compose(lead rune, text string) (syllable rune, size int) {
-	const width = 3 // bytes in a letter
-	vowel, _ := utf8.DecodeRuneInString(text[width:])
-	if vowel < 0x1161 || vowel > 0x1175 {
-		return lead, width
-	}
-	syllable = 0xAC00 + ((lead-0x1100)*21+vowel-0x1161)*28
-	if tail, _ := utf8.DecodeRuneInString(text[2*width:]); 0x11A8 <= tail && tail <= 0x11C2 {
-		return syllable + tail - 0x11A7, 3 * width
-	}
-	return syllable, 2 * width
 }

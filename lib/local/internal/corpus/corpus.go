@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/local/internal/learn"
 	"github.com/judge/judge/lib/triage"
@@ -50,7 +51,10 @@ func (r Row) Message() triage.Message {
 }
 
 // Own returns the part of the row that is judged.
-func (r Row) Own() feature.Text { return feature.NewText(r.From, r.Subject, r.Text) }
+func (r Row) Own() feature.Text {
+	m := prepared.New(new(r.Message()))
+	return feature.TextOf(&m)
+}
 
 func setOf(path string) string {
 	name := strings.TrimSuffix(filepath.Base(path), ".jsonl")

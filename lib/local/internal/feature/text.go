@@ -4,7 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/language/lex"
-	"github.com/judge/judge/lib/internal/language/prose"
+	"github.com/judge/judge/lib/internal/language/prepared"
 )
 
 // A Text is the part of a message that is judged.
@@ -15,22 +15,11 @@ type Text struct {
 	Reply   bool   // so the subject is somebody else's
 }
 
-const longestSender = 200
+const longestSender = 200 // bytes
 
-// NewText takes quoted history and the like out of a message.
-func NewText(from, subject, text string) Text {
-	if subject == "" {
-		subject, text = prose.Subject(text)
-	}
-	t := Text{From: from[:min(len(from), longestSender)], Body: prose.Own(text)}
-	if subject != "" {
-		t.Subject, t.Reply = prose.Topic(prose.Visible(subject))
-	}
-	if t.Body == "" {
-		t.Body = t.Subject
-		t.Subject = ""
-	}
-	return t
+// TextOf returns the part of a message that is judged.
+func TextOf(m *prepared.Message) Text {
+	return Text{From: m.From[:min(len(m.From), longestSender)], Subject: m.Topic, Body: m.Body, Reply: m.Reply}
 }
 
 // Korean reports whether a fair share of the text is Hangul.

@@ -141,6 +141,7 @@ func (r *Reader) scan(s string) int {
 		r.push(token{word: shapeMoney, part: shapeMoney, topics: topicMoney})
 	case first == '–' || first == '—' || first == '…':
 		r.push(token{word: '-' << 8, part: '-' << 8, pause: true})
+	case first == 0x200C || first == 0x200D: // a joiner
 	case first < 0x2018 || (first > 0x201F && first != 0xFE0F): // not a quotation mark
 		r.push(token{word: uint64(first) << 8, part: shapeSymbol, pause: true})
 	}
