@@ -38,7 +38,7 @@ func NewReader() *Reader { return &Reader{lexicon: groups()} }
 func (r *Reader) Reset(t Text) {
 	r.text = t
 	r.topics = topics{}
-	r.counts = counts{}
+	r.counts = counts{shape: Shape{Footed: t.Footed}}
 }
 
 // Next returns the next sentence and its features, which last until the next
@@ -69,6 +69,7 @@ type Shape struct {
 	Links     int // and mail addresses
 	Fragments int // sentences with no full stop, such as headlines
 	Bulk      int // sentences with the words of adverts and mailing lists
+	Footed    bool
 }
 
 // Shape describes what has been read.

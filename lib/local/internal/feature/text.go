@@ -5,6 +5,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/language/zones"
 )
 
 // A Text is the part of a message that is judged.
@@ -13,13 +14,15 @@ type Text struct {
 	Subject string
 	Body    string // the sender's own words, or the subject if there are none
 	Reply   bool   // so the subject is somebody else's
+	Footed  bool   // a footer was taken off it
 }
 
 const longestSender = 200 // bytes
 
 // TextOf returns the part of a message that is judged.
 func TextOf(m *prepared.Message) Text {
-	return Text{From: m.From[:min(len(m.From), longestSender)], Subject: m.Topic, Body: m.Body, Reply: m.Reply}
+	from := m.From[:min(len(m.From), longestSender)]
+	return Text{From: from, Subject: m.Topic, Body: m.Body, Reply: m.Reply, Footed: m.Has(zones.Footer)}
 }
 
 // Korean reports whether a fair share of the text is Hangul.

@@ -59,16 +59,21 @@ func (sc *Scorer) adjustForMail(action float32) float32 {
 // alone must never make it one, or a request in a long personal mail would be lost.
 func (sc *Scorer) bulk() float32 {
 	const (
-		withoutSigns = -3 // no link, and none of the words of bulk mail
-		withSigns    = 1
-		shortMail    = 15 // sentences that add nothing
+		withoutSigns    = -3 // no link, and none of the words of bulk mail
+		withSigns       = 1
+		shortMail       = 15 // sentences that add nothing
+		footerSentences = 2  // with the words of bulk mail, in a usual footer
 	)
 	s := &sc.scores
-	if s.Bulk+s.Links == 0 {
+	bulkSentences := s.Bulk
+	if s.Footed && s.sentences > shortMail {
+		bulkSentences += footerSentences // under a short message, a footer says nothing
+	}
+	if bulkSentences+s.Links == 0 {
 		return withoutSigns
 	}
 	// Each sign adds so many tenths, up to a limit.
-	wording := 5 * min(s.Bulk, 12)
+	wording := 5 * min(bulkSentences, 12)
 	headlines := min(s.Fragments, 30)
 	length := 2 * min(max(s.sentences-shortMail, 0), 20)
 	return withSigns + sc.in[wholeInput(headBulk)]*inputScale + float32(wording+headlines+length)/10
