@@ -39,7 +39,8 @@ const help = `It needs no config, and shares the state file with judge-classify 
 
   triage     judge_ingest, judge_pending, judge_get, judge_resolve, judge_correct,
              judge_health
-  score      get_message_rubric, evaluate_message; record_send under a policy with caps
+  score      get_message_rubric, evaluate_message; under a policy with caps or a holdout,
+             record_send, release_send, record_outcome
   questions  judge_evaluate, judge_status, and the same as jev_evaluate, jev_status
 
 ` + serving.Help + `
@@ -142,14 +143,14 @@ func chosenGroups(list string) ([]string, error) {
 	return chosen, nil
 }
 
-// openScore does not so much as look for the state file unless the policy has caps.
+// openScore does not so much as look for the state file unless the policy has caps or a holdout.
 func openScore(s *shell.Session, policyFile string) (mcpserver.Group, error) {
 	policy, err := contact.LoadPolicy(policyFile)
 	if err != nil {
 		return mcpserver.Group{}, shell.Usage(err)
 	}
 	evaluator := contact.Evaluator{Policy: policy, Now: s.Now}
-	if policy.HasCaps() {
+	if policy.CanReserve() {
 		path, err := s.StatePath()
 		if err != nil {
 			return mcpserver.Group{}, err

@@ -64,7 +64,7 @@ func TestGroups(t *testing.T) {
 		{[]string{"judge-mcp"}, triageNames + " " + scoreNames + " " + questionNames},
 		{[]string{"judge-mcp", "--tools", "triage"}, triageNames},
 		{[]string{"judge-mcp", "--tools", "score"}, scoreNames},
-		{[]string{"judge-mcp", "--tools", "score", weekly()}, scoreNames + " record_send"},
+		{[]string{"judge-mcp", "--tools", "score", weekly()}, scoreNames + " record_send release_send record_outcome"},
 		{[]string{"judge-mcp", "--tools", "Questions, score"}, questionNames + " " + scoreNames},
 		{[]string{"judge-grok", "mcp"}, questionNames},
 	} {
@@ -89,11 +89,13 @@ func TestWrongUsage(t *testing.T) {
 
 func TestDefinitions(t *testing.T) {
 	t.Parallel()
-	const writers, unrepeatable = "judge_ingest judge_resolve judge_correct record_send", "judge_evaluate jev_evaluate record_send"
+	const writers = "judge_ingest judge_resolve judge_correct evaluate_message record_send release_send record_outcome"
+	const unrepeatable = "judge_evaluate jev_evaluate evaluate_message record_send"
 	const showText = "judge_ingest judge_pending judge_get judge_resolve judge_correct"
 	samples := map[string]string{
 		"judge_ingest": request, "judge_get": `{"item_id":7}`, "judge_resolve": `{"item_id":"m1","source":"mail"}`,
 		"judge_correct": `{"item_id":"m1","category":"noise"}`, "record_send": `{"recipient":"ana"}`,
+		"release_send": `{"recipient":"ana","id":1}`, "record_outcome": `{"recipient":"ana","event":"adopted"}`,
 		"evaluate_message": testdata(t, "packets/missing-context.json"),
 		"judge_evaluate":   testdata(t, "questions/request.json"), "jev_evaluate": noul("x"),
 	}

@@ -28,7 +28,7 @@ func card(style shell.Style, r *rubric.Result, zone *time.Location) []byte {
 	for _, check := range r.Checks {
 		p.check(check)
 	}
-	if r.PathToSend != nil {
+	if len(r.RequiredChanges) > 0 {
 		p.path(r, zone)
 	}
 	if r.WeakestAssumption != "" {

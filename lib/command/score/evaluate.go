@@ -11,15 +11,14 @@ import (
 	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
-	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/rubric"
 	"github.com/judge/judge/lib/triage"
 )
 
 // settings are those of a run.
 type settings struct {
-	policy                      *contact.Policy
-	annotate, reserve, exitCode bool
+	policy                            *contact.Policy
+	annotate, reserve, best, exitCode bool
 }
 
 func readSettings(s *shell.Session) (settings, error) {
@@ -31,10 +30,12 @@ func readSettings(s *shell.Session) (settings, error) {
 		policy:   policy,
 		annotate: s.Flags.Bool("annotate"),
 		reserve:  s.Flags.Bool("reserve"),
+		best:     s.Flags.Bool("best"),
 		exitCode: s.Flags.Bool("exit-code"),
 	}
-	if set.reserve && !policy.HasCaps() {
-		return set, shell.Usagef(`--reserve needs a --policy with caps, such as {"caps": [{"max": 1, "per": "7d"}]}`)
+	if set.reserve && !policy.CanReserve() {
+		return set, shell.Usagef(
+			`--reserve needs a --policy with caps or a holdout, such as {"caps": [{"max": 1, "per": "7d"}]}`)
 	}
 	return set, nil
 }
@@ -100,9 +101,12 @@ func evaluate(s *shell.Session) error {
 		s.Expect("id", "message", "result.decision", "result.score", "result.summary", "error", "issues")
 	}
 	r := &run{Session: s, batch: batch, settings: set, stats: stats{ReasonCodes: map[string]int{}}}
-	if batch.Policy.HasCaps() {
-		err = inBatches(s, next, r.scoreInOrder)
-	} else {
+	switch {
+	case set.best:
+		err = r.scoreBest(next)
+	case set.reserve || !set.policy.SelfContained():
+		err = inBatches(s, next, func(inputs []shell.Input) error { return r.scoreTogether(inputs, batch.Score) })
+	default:
 		err = stream.Map[shell.Input, outcome]{
 			Reader: stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size},
 			Jobs:   runtime.GOMAXPROCS(0), Chunk: packetsAtOnce,
@@ -128,15 +132,19 @@ func (r *run) exit(err error) error {
 	return cmp.Or(r.stats.exit(), err)
 }
 
-func newBatch(s *shell.Session, set settings) (batch *contact.Batch, err error) {
+func newBatch(s *shell.Session, set settings) (*contact.Batch, error) {
 	evaluator := contact.Evaluator{Policy: set.policy, Now: s.Now}
-	if set.policy.HasCaps() {
-		evaluator.Store, err = openState(s)
+	if set.reserve || set.policy.HasCaps() {
+		ledger, err := openLedger(s)
+		if err != nil {
+			return nil, err
+		}
+		evaluator.Store = ledger.Store
 	}
-	return evaluator.Batch(set.reserve), err
+	return evaluator.Batch(set.reserve), nil
 }
 
-// scoreAlone suits a policy without caps, where no packet depends on another.
+// scoreAlone suits a policy under which no packet depends on another, nor on a file.
 func (r *run) scoreAlone(in shell.Input) outcome {
 	packet, fault := r.parse(in)
 	if fault != nil {
@@ -145,8 +153,24 @@ func (r *run) scoreAlone(in shell.Input) outcome {
 	return r.render(in, r.batch.Policy.Score(packet, r.Now()))
 }
 
-// scoreInOrder gives the inputs one lease, and writes once it has ended.
-func (r *run) scoreInOrder(inputs []shell.Input) error {
+// scoreBest reads the whole input first, since its last packet may be the best.
+func (r *run) scoreBest(next shell.NextInput) error {
+	var all []shell.Input
+	err := inBatches(r.Session, next, func(inputs []shell.Input) error {
+		all = append(all, inputs...)
+		return nil
+	})
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted before the end of the input, so --best chose nothing")
+	}
+	if err != nil {
+		return err
+	}
+	return r.scoreTogether(all, r.batch.ScoreBest)
+}
+
+// scoreTogether scores the inputs in one go, and writes once the ledger is free again.
+func (r *run) scoreTogether(inputs []shell.Input, score func([]*rubric.Packet) ([]contact.Scored, error)) error {
 	var packets []*rubric.Packet
 	faults := make([]fault, len(inputs))
 	for i, in := range inputs {
@@ -156,21 +180,50 @@ func (r *run) scoreInOrder(inputs []shell.Input) error {
 			packets = append(packets, packet)
 		}
 	}
-	results, err := r.batch.Score(packets)
+	unwritten, err := score(packets)
 	if err != nil {
 		return err
 	}
 	for i, in := range inputs {
-		o := outcome{fault: faults[i]}
-		if o.fault == nil {
-			o = r.render(in, results[0])
-			results = results[1:]
+		if faults[i] != nil {
+			err = r.write(outcome{fault: faults[i]})
+		} else {
+			err = r.writeScored(in, unwritten[0])
 		}
-		if err := r.write(o); err != nil {
-			return err
+		if err != nil {
+			return r.outputFailed(err, unwritten)
+		}
+		if faults[i] == nil {
+			unwritten = unwritten[1:]
 		}
 	}
+	if err := r.Out.Flush(); err != nil {
+		return r.outputFailed(err, nil)
+	}
 	return nil
+}
+
+// writeScored flushes a result that took a slot, so that it is known which ones a
+// reader can have had if the output then fails.
+func (r *run) writeScored(in shell.Input, scored contact.Scored) error {
+	if err := r.write(r.render(in, scored.Result)); err != nil || !scored.TookSlot() {
+		return err
+	}
+	return r.Out.Flush()
+}
+
+// outputFailed frees the slots of the results that were not written. Under
+// --reserve even a closed pipe is a failure: the reader may have left results
+// unread, whose slots must stay taken, since it may as well have sent them.
+func (r *run) outputFailed(err error, unwritten []contact.Scored) error {
+	if !r.reserve {
+		return err
+	}
+	if err := r.batch.Undo(unwritten); err != nil {
+		r.Fail(fmt.Errorf("the slots of results that were not written are still taken: %w", err))
+	}
+	return errors.New("the output ended before the results did; those that were not written hold no slot. " +
+		"For the others, see judge-score ledger list --status reserved")
 }
 
 func (r *run) render(in shell.Input, result *rubric.Result) outcome {
@@ -217,36 +270,6 @@ func (r *run) reject(err error) error {
 		invalid = &rubric.InvalidError{Issues: []rubric.Issue{{Path: "$", Message: bad.Err.Error()}}}
 	}
 	return shell.Print(r.Session, invalid)
-}
-
-func openState(s *shell.Session) (*store.Store, error) {
-	path, err := s.StatePath()
-	if err != nil {
-		return nil, err
-	}
-	return store.New(path), nil
-}
-
-// inBatches hands use all the inputs that are waiting, so that they can share a
-// lease on the state file.
-func inBatches(s *shell.Session, next shell.NextInput, use func([]shell.Input) error) error {
-	const mostRecords = 10_000
-	const mostBytes = 8 << 20
-	reader := stream.Reader[shell.Input]{Next: next, Size: shell.Input.Size}
-	queue := stream.ReadAhead(s.Ctx, reader, mostRecords, mostBytes)
-	defer queue.Close()
-	for {
-		inputs, err := queue.Take(nil)
-		if len(inputs) == 0 {
-			return err
-		}
-		if err := use(inputs); err != nil {
-			return err
-		}
-		if err := s.Out.Flush(); err != nil {
-			return err
-		}
-	}
 }
 
 type stats struct {

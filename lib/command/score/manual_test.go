@@ -32,32 +32,17 @@ func TestManualHoldsTheRubric(t *testing.T) {
 
 func markdown(r rubric.Rubric) string {
 	var b strings.Builder
-	steps := func(title string, steps []string) {
-		fmt.Fprintf(&b, "\n### %s\n\n", title)
-		for i, step := range steps {
-			fmt.Fprintf(&b, "%d. %s\n", i+1, step)
-		}
-	}
-	terms := func(title, column string, terms []rubric.Term) {
-		fmt.Fprintf(&b, "\n### %s\n\n| %s | Meaning |\n|---|---|\n", title, column)
-		for _, term := range terms {
-			fmt.Fprintf(&b, "| `%s` | %s |\n", term.ID, term.Meaning)
-		}
-	}
-	steps("How to assess", r.Instructions)
-	terms("Essential context", "Field", r.EssentialContext)
-	terms("Kinds of evidence", "Kind", r.EvidenceKinds)
-	b.WriteString("\n### Checks\n\n| Check | Settled by | Pass | Fail |\n|---|---|---|---|\n")
+	b.WriteString("\n| Check | Question |\n|---|---|\n")
 	for _, c := range r.Checks {
-		fmt.Fprintf(&b, "| `%s`: %s | %s | %s | %s |\n", c.ID, c.Question, c.SettledBy, c.Pass, c.Fail)
+		fmt.Fprintf(&b, "| `%s` | %s |\n", c.ID, c.Question)
 	}
-	b.WriteString("\n### Dimensions\n")
+	b.WriteString("\n| Dimension | Question | Weight | Minimum |\n|---|---|---|---|\n")
 	for _, d := range r.Dimensions {
-		fmt.Fprintf(&b, "\n**`%s`**: weight %d, minimum %d (or else %s).\n\n| Rating | %s |\n|---|---|\n", d.ID, d.Weight, d.Minimum, d.BelowMinimum, d.Question)
-		for rating, anchor := range d.Anchors {
-			fmt.Fprintf(&b, "| %d | %s |\n", rating, anchor)
-		}
+		fmt.Fprintf(&b, "| `%s` | %s | %d | %d, or else %s |\n", d.ID, d.Question, d.Weight, d.Minimum, d.BelowMinimum)
 	}
-	steps("The decision", r.Rules)
+	b.WriteString("\n")
+	for i, rule := range r.Rules {
+		fmt.Fprintf(&b, "%d. %s\n", i+1, rule)
+	}
 	return b.String()
 }

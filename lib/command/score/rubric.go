@@ -53,15 +53,18 @@ func (p *page) terms(title string, terms []rubric.Term) {
 }
 
 func (p *page) contactRules(r contact.Rubric) {
-	if len(r.Caps) == 0 && r.QuietHours == "" {
+	if len(r.Caps) == 0 && r.QuietHours == "" && len(r.ContactRules) == 0 {
 		return
 	}
-	p.heading("Contact rules, which overrule contact_window_clear")
+	p.heading("Contact rules, which overrule the packet")
 	for _, c := range r.Caps {
 		p.item("  ", "At most "+c.String()+".")
 	}
 	if r.QuietHours != "" {
 		p.item("  ", "Quiet hours are "+r.QuietHours+" in the recipient's zone.")
+	}
+	for _, rule := range r.ContactRules {
+		p.item("  ", rule)
 	}
 	if len(r.DeliveryNeeds) > 0 {
 		p.item("  ", "A packet's delivery must give "+strings.Join(r.DeliveryNeeds, ", ")+".")

@@ -25,14 +25,8 @@ Examples:
   judge-score template > packet.json  # a packet to fill in
   judge-score packet.json
   judge-score --annotate packets.jsonl | jq -c 'select(.result.decision == "send")'
-  judge-score --policy weekly.json --reserve --exit-code packet.json && ./send`
-
-const sentHelp = `The ledger keeps who, when, channel and topic, and never the text. Without
---recipient, sends are read as JSON Lines or CSV, with those flags' names as keys.
-
-Examples:
-  judge-score sent --recipient ana@example.com --channel email --id tip-41
-  echo '{"recipient":"ana@example.com","at":"2026-05-04T09:00:00Z"}' | judge-score sent`
+  judge-score --policy weekly.json --reserve --exit-code packet.json && ./send
+  judge-score --policy weekly.json --best --reserve --annotate drafts.jsonl`
 
 func program() shell.Program {
 	root := evaluateCommand("judge-score", "say whether a message is worth sending")
@@ -43,7 +37,7 @@ func program() shell.Program {
 		Commands: []shell.Command{
 			evaluateCommand("evaluate", "score packets (the default command)"),
 			{
-				Name: "rubric", Summary: "print the anchors and the policy", Flags: []cli.Flag{policyFlag()},
+				Name: "rubric", Summary: "print the anchors and the policy", Flags: []cli.Flag{policyFlag(policyUsage)},
 				Run:  printRubric,
 				Help: "Read this before you assess a draft.\n\nExample:\n  judge-score rubric --format text | less",
 			},
@@ -57,20 +51,10 @@ func program() shell.Program {
 				Help:  "Example:\n  judge-score schema > packet.schema.json",
 				Flags: []cli.Flag{shell.Switch("result", "print the schema of a result instead")},
 			},
-			{
-				Name: "sent", Summary: "record real sends, for a policy's caps", Args: "[FILE…]", Help: sentHelp,
-				ReadsText: true, ReadsTables: true, Run: recordSends,
-				Flags: []cli.Flag{
-					&cli.StringFlag{Name: "recipient", Usage: "`WHO` it went to, as in a packet's delivery.recipient"},
-					&cli.StringFlag{Name: "channel", Usage: "the `CHANNEL` that it went by"},
-					&cli.StringFlag{Name: "topic", Usage: "the `TOPIC` that it was about"},
-					&cli.StringFlag{Name: "at", Usage: "the `TIME` when it went (default: now)"},
-					&cli.StringFlag{
-						Name:  "id",
-						Usage: "record this `ID` only once; a packet's id confirms its reservation",
-					},
-				},
-			},
+			sentCommand(),
+			outcomeCommand(),
+			reportCommand(),
+			ledgerCommand(),
 		},
 	}
 }
@@ -79,19 +63,19 @@ func evaluateCommand(name, summary string) shell.Command {
 	return shell.Command{
 		Name: name, Summary: summary, Args: "[FILE…]", Help: help, ReadsText: true, Run: evaluate,
 		Flags: []cli.Flag{
-			policyFlag(),
+			policyFlag(policyUsage),
 			shell.Switch("annotate", "write each packet itself, with a result field"),
+			shell.Switch("best", "read all packets first, and give each slot to the highest score"),
 			shell.Switch("exit-code", "exit 3 if any packet is revise, and 4 if any is hold"),
 			shell.Switch("reserve", "record each send in the ledger as it is decided, so that no rival takes its slot"),
 		},
 	}
 }
 
-func policyFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "policy", TakesFile: true,
-		Usage: "read weights, minimums, thresholds, caps and quiet hours from `FILE`",
-	}
+const policyUsage = "read weights, minimums, thresholds and contact rules from `FILE`"
+
+func policyFlag(usage string) cli.Flag {
+	return &cli.StringFlag{Name: "policy", TakesFile: true, Usage: usage}
 }
 
 func loadPolicy(s *shell.Session) (*contact.Policy, error) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -179,5 +180,50 @@ func TestAClosedPipeIsNeverTakenForSend(t *testing.T) {
 		if code := program().Execute(t.Context(), shell.Stdio{In: strings.NewReader(input), Out: closed, Err: io.Discard}, []string{"--exit-code"}); code != want {
 			t.Errorf("exit %d, want %d", code, want)
 		}
+	}
+}
+
+// A leavingReader takes so many lines, and then closes the pipe.
+type leavingReader struct{ lines int }
+
+func (r *leavingReader) Write(p []byte) (int, error) {
+	if r.lines <= 0 {
+		return 0, io.ErrClosedPipe
+	}
+	r.lines -= bytes.Count(p, []byte("\n"))
+	return len(p), nil
+}
+
+func TestAResultThatNobodyGotHoldsNoSlot(t *testing.T) {
+	testenv.Isolate(t)
+	var packets string
+	for _, who := range []string{"ana", "bo", "cy"} {
+		packets += strings.Replace(packetLine(t, "send"), "tomas@dental.example", who, 1)
+	}
+	for lines, want := range []string{`[]`, `["ana"]`, `["ana","bo"]`} {
+		for _, mode := range []string{"--annotate", "--best"} {
+			db := t.TempDir() + "/state.db"
+			std := shell.Stdio{In: strings.NewReader(packets), Out: &leavingReader{lines: lines}, Err: io.Discard}
+			args := []string{mode, "--reserve", "--db", db, "--policy", testenv.Path("testdata", "policies", "weekly.json")}
+			code := program().Execute(t.Context(), std, args)
+			if got := gjson.Get(execute(t, "", 0, "ledger", "list", "--db", db), "..#.recipient").Raw; got != want || code != 1 {
+				t.Errorf("%s, %d lines read: exit %d with slots for %s, want 1 and %s", mode, lines, code, got, want)
+			}
+		}
+	}
+}
+
+func TestEverySendIsRecordedThoughNobodyReadsTheReceipts(t *testing.T) {
+	testenv.Isolate(t)
+	const sends = 12_000 // more than one batch
+	db := t.TempDir() + "/state.db"
+	var input strings.Builder
+	for i := range sends {
+		fmt.Fprintf(&input, `{"recipient":%d}`+"\n", i)
+	}
+	std := shell.Stdio{In: strings.NewReader(input.String()), Out: &leavingReader{}, Err: io.Discard}
+	code := program().Execute(t.Context(), std, []string{"sent", "--db", db})
+	if got := strings.Count(execute(t, "", 0, "ledger", "list", "--db", db), "\n"); got != sends || code != 0 {
+		t.Errorf("exit %d with %d recorded", code, got)
 	}
 }

@@ -1,125 +1,137 @@
 package score
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/contact"
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
-	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/store"
 )
 
-// A recorder is one run of the sent command, and its statistics.
-type recorder struct {
-	session *shell.Session
-	state   *store.Store
+const sentHelp = `The ledger keeps who, when, channel and topic, and never the text. Without
+--recipient, sends are read as JSON Lines or CSV, with those flags' names as keys,
+or as annotated packets. Of a packet the ledger also keeps the score, ratings and
+policy; one that did not earn a send is skipped.
 
-	Recorded   int `json:"recorded"`
-	Duplicates int `json:"duplicates"`
-	Invalid    int `json:"invalid"`
+Examples:
+  judge-score sent --recipient ana@example.com --channel email --id tip-41
+  echo '{"recipient":"ana@example.com","at":"2026-05-04T09:00:00Z"}' | judge-score sent
+  judge-score --annotate packets.jsonl | your-sender | judge-score sent`
+
+func sentCommand() shell.Command {
+	return shell.Command{
+		Name: "sent", Summary: "record real sends in the ledger", Args: "[FILE…]", Help: sentHelp,
+		ReadsText: true, ReadsTables: true, Run: recordSends,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "recipient", Usage: "`WHO` it went to, as in a packet's delivery.recipient"},
+			&cli.StringFlag{Name: "channel", Usage: "the `CHANNEL` that it went by"},
+			&cli.StringFlag{Name: "topic", Usage: "the `TOPIC` that it was about"},
+			&cli.StringFlag{Name: "at", Usage: "the `TIME` when it went (default: now)"},
+			&cli.StringFlag{
+				Name:  "id",
+				Usage: "record this `ID` only once in a day; a packet's id confirms its reservation",
+			},
+			shell.Switch("any-decision", "record packets that you sent although they were revise or hold"),
+		},
+	}
+}
+
+// A sendRecorder is one run of the sent command.
+type sendRecorder struct {
+	*shell.Session
+	ledger contact.Ledger
+	reader contact.SendReader
+	counts recordCounts
 }
 
 func recordSends(s *shell.Session) error {
-	state, err := openState(s)
+	ledger, err := openLedger(s)
 	if err != nil {
 		return err
 	}
-	r := &recorder{session: s, state: state}
-	s.Expect("id", "channel", "topic")
-	line := ""
-	if report, given := readReport(s.Flags); given {
-		err = r.fromReport(report)
+	r := &sendRecorder{
+		Session: s,
+		ledger:  ledger,
+		reader:  contact.SendReader{Now: s.Now, Zone: s.Zone, AnyDecision: s.Flags.Bool("any-decision")},
+	}
+	s.Expect("id", "channel", "topic", "at", "score", "holdout", "duplicate", "skipped")
+	if slices.ContainsFunc([]string{"recipient", "id", "channel", "topic", "at"}, s.Flags.IsSet) {
+		err = r.fromFlags()
 	} else {
-		err = r.fromRecords()
-		r.Invalid = s.Failures()
-		line = fmt.Sprintf("%d recorded, %d already known, %d invalid", r.Recorded, r.Duplicates, r.Invalid)
+		err = readRecords(s, contact.SendFields(), `{"recipient": "ana@example.com"}`, r.fromRecords)
 	}
 	if err != nil {
 		return err
 	}
-	shell.Summary(s, line, r)
+	r.counts.summarize(s)
 	return nil
 }
 
-// readReport returns the send that the flags describe, if any of them was given.
-func readReport(flags shell.Flags) (report contact.Report, given bool) {
-	report = contact.Report{
-		Recipient: flags.String("recipient"),
-		ID:        flags.String("id"),
-		Channel:   flags.String("channel"),
-		Topic:     flags.String("topic"),
-		At:        flags.String("at"),
-	}
-	return report, slices.ContainsFunc([]string{"recipient", "id", "channel", "topic", "at"}, flags.IsSet)
-}
-
-func (r *recorder) fromReport(report contact.Report) error {
-	s := r.session
-	if len(s.Args) > 0 {
+func (r *sendRecorder) fromFlags() error {
+	if len(r.Args) > 0 {
 		return shell.Usagef("give one send in flags, or a file of sends, but not both")
 	}
-	send, err := report.Send(s.Now(), s.Zone)
+	report := contact.Report{
+		Recipient: r.Flags.String("recipient"),
+		ID:        r.Flags.String("id"),
+		Channel:   r.Flags.String("channel"),
+		Topic:     r.Flags.String("topic"),
+		At:        r.Flags.String("at"),
+	}
+	send, err := report.Send(r.Now(), r.Zone)
 	if err != nil {
 		return shell.Usagef("--%w", err)
 	}
-	return r.record(send)
-}
-
-func (r *recorder) fromRecords() error {
-	s := r.session
-	opts := jsonl.Options{TextHint: `give lines such as {"recipient": "ana@example.com"}` + table.Hint}
-	next, err := s.RecordsOrRows(s.Args, opts, table.Options{Fields: sendColumns(), OnlyFields: true})
+	entries, err := r.ledger.Record(send)
 	if err != nil {
 		return err
 	}
-	return inBatches(s, next, func(inputs []shell.Input) error { return r.record(r.parse(inputs)...) })
+	return r.printEntry(entries[0])
 }
 
-func (r *recorder) parse(inputs []shell.Input) (sends []store.Send) {
-	s := r.session
+// fromRecords gives the inputs one lease, and then writes a line for each good one.
+func (r *sendRecorder) fromRecords(inputs []shell.Input) error {
+	var sends []store.Send
+	var skips []skip // one for each good input; Why is empty if it is a send
 	for _, in := range inputs {
-		if in.Err != nil {
-			s.Fail(in.Err)
-			continue
-		}
-		send, err := contact.ParseSend(in.Raw, s.Now(), s.Zone)
+		send, why, err := r.reader.Read(in.Raw)
 		if err != nil {
-			s.Fail(in.Bad(err))
+			r.Fail(in.Bad(err))
 			continue
 		}
-		sends = append(sends, send)
+		skips = append(skips, skip{ID: send.ID, Recipient: send.Recipient, Why: why})
+		if why == "" {
+			sends = append(sends, send)
+		}
 	}
-	return sends
-}
-
-func (r *recorder) record(sends ...store.Send) error {
-	entries, err := contact.Record(r.state, sends...)
+	entries, err := r.ledger.Record(sends...)
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if err := r.print(entry); err != nil {
+	for _, skipped := range skips {
+		if skipped.Why != "" {
+			err = r.counts.printSkip(r.Session, skipped)
+		} else {
+			err = r.printEntry(entries[0])
+			entries = entries[1:]
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *recorder) print(e contact.Entry) error {
-	s := r.session
-	verb := "recorded"
-	if e.Duplicate {
-		verb = "already known"
-		r.Duplicates++
-	} else {
-		r.Recorded++
+func (r *sendRecorder) printEntry(e contact.Entry) error {
+	verb := r.counts.add(e.Duplicate)
+	if !r.Text {
+		return shell.Print(r.Session, e)
 	}
-	if !s.Text {
-		return shell.Print(s, e)
+	if e.Holdout {
+		verb += " as a holdout"
 	}
-	what := shell.Safe(strings.Join([]string{e.Recipient, e.Channel, e.Topic}, " "))
-	return s.Line([]byte(s.Style.Paint(shell.Dim, e.At.In(s.Zone).Format(timeLayout)) + "  " + verb + ": " + what))
+	return printDated(r.Session, e.At, verb+": "+strings.Join([]string{e.Recipient, e.Channel, e.Topic}, " "))
 }

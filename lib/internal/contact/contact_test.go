@@ -1,6 +1,7 @@
 package contact
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -8,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 	"pgregory.net/rapid"
 
@@ -40,12 +39,22 @@ func packet(delivery string) []byte {
 	return must(sjson.SetRawBytes(must(os.ReadFile(testenv.Path("testdata", "packets", "send.json"))), "delivery", []byte(delivery)))
 }
 
-func record(e Evaluator, reports ...string) []Entry {
+func ledger(e Evaluator) Ledger { return Ledger{Store: e.Store, Now: e.Now} }
+
+func report(e Evaluator, reports ...string) []Entry {
 	var sends []store.Send
-	for _, report := range reports {
-		sends = append(sends, must(ParseSend([]byte(report), e.Now(), time.UTC)))
+	for _, text := range reports {
+		send, skipped, err := SendReader{Now: e.Now, Zone: time.UTC}.Read([]byte(text))
+		if err != nil || skipped != "" {
+			panic(fmt.Sprint(err, skipped))
+		}
+		sends = append(sends, send)
 	}
-	return must(Record(e.Store, sends...))
+	return must(ledger(e).Record(sends...))
+}
+
+func evaluate(e Evaluator, reserve bool, raw []byte) *rubric.Result {
+	return must(e.Batch(reserve).Score([]*rubric.Packet{must(rubric.Parse(raw, e.Now()))}))[0].Result
 }
 
 // outcome is the contact check's status, and the next allowed time if any.
@@ -66,6 +75,7 @@ func TestCaps(t *testing.T) {
 		weekly  = `{"caps":[{"max":1,"per":"7d"}]}`
 		twice   = `{"caps":[{"max":2,"per":"7d"}]}`
 		byTopic = `{"caps":[{"max":1,"per":"7d","by":["recipient","topic"]}]}`
+		onSMS   = `{"caps":[{"max":1,"per":"7d","channel":["sms","push"]}]}`
 		ana     = `{"recipient":"ana","channel":"email","topic":"import","timezone":"UTC"}`
 	)
 	sent := func(recipient string, day int, more string) string {
@@ -75,30 +85,52 @@ func TestCaps(t *testing.T) {
 		policy, delivery, want string
 		sends                  []string
 	}{
-		"nothing sent":         {weekly, ana, "pass", nil},
-		"another recipient":    {weekly, ana, "pass", []string{sent("anabel", 14, ""), sent("Ana", 14, "")}},
-		"long ago":             {weekly, ana, "pass", []string{sent("ana", 7, "")}},
-		"this week":            {weekly, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, "")}},
-		"scheduled":            {weekly, ana, "fail 2026-06-25T22:00:00Z", []string{sent("ana", 18, "")}},
-		"far ahead":            {weekly, ana, "pass", []string{sent("ana", 28, "")}},
-		"under a cap of two":   {twice, ana, "pass", []string{sent("ana", 10, "")}},
-		"over a cap of two":    {twice, ana, "fail 2026-06-18T22:00:00Z", []string{sent("ana", 13, ""), sent("ana", 9, ""), sent("ana", 11, "")}},
-		"one id, two people":   {weekly, ana, "fail 2026-06-17T22:00:00Z", []string{sent("bo", 10, `,"id":1`), sent("ana", 10, `,"id":1`)}},
-		"one id twice":         {twice, ana, "pass", []string{sent("ana", 10, `,"id":1`), sent("ana", 11, `,"id":"1"`)}},
-		"another topic":        {byTopic, ana, "pass", []string{sent("ana", 10, `,"topic":"export"`)}},
-		"the same topic":       {byTopic, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, `,"topic":"Import"`)}},
-		"a send with no topic": {byTopic, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, "")}},
-		"across recipients":    {`{"caps":[{"max":2,"per":"7d","by":["channel"]}]}`, `{"channel":"email"}`, "fail 2026-06-17T22:00:00Z", []string{sent("bo", 10, ""), sent("cy", 11, "")}},
-		"a cap of none":        {`{"caps":[{"max":0,"per":"1d"}]}`, ana, "fail", nil},
-		"into quiet hours":     {`{"caps":[{"max":1,"per":"7d"}],"quiet_hours":"21:00-08:00"}`, ana, "fail 2026-06-18T08:00:00Z", []string{sent("ana", 10, "")}},
-		"no delivery":          {weekly, "null", "unknown", nil},
-		"no topic":             {byTopic, `{"recipient":"ana"}`, "unknown", nil},
-		"no zone":              {`{"quiet_hours":"21:00-08:00"}`, `{"recipient":"ana"}`, "unknown", nil},
+		"nothing sent":              {weekly, ana, "pass", nil},
+		"another recipient":         {weekly, ana, "pass", []string{sent("anabel", 14, ""), sent("Ana", 14, "")}},
+		"long ago":                  {weekly, ana, "pass", []string{sent("ana", 7, "")}},
+		"this week":                 {weekly, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, "")}},
+		"scheduled":                 {weekly, ana, "fail 2026-06-25T22:00:00Z", []string{sent("ana", 18, "")}},
+		"far ahead":                 {weekly, ana, "pass", []string{sent("ana", 28, "")}},
+		"under a cap of two":        {twice, ana, "pass", []string{sent("ana", 10, "")}},
+		"over a cap of two":         {twice, ana, "fail 2026-06-18T22:00:00Z", []string{sent("ana", 13, ""), sent("ana", 9, ""), sent("ana", 11, "")}},
+		"one id, two people":        {weekly, ana, "fail 2026-06-17T22:00:00Z", []string{sent("bo", 10, `,"id":1`), sent("ana", 10, `,"id":1`)}},
+		"one id twice":              {twice, ana, "pass", []string{sent("ana", 10, `,"id":1`), sent("ana", 10, `,"id":"1"`)}},
+		"one id a day later":        {twice, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, `,"id":1`), sent("ana", 11, `,"id":1`)}},
+		"a display name":            {weekly, `{"recipient":"ana@x.example"}`, "fail 2026-06-17T22:00:00Z", []string{sent("Ana <Ana@x.example>", 10, "")}},
+		"a phone number":            {weekly, `{"recipient":"+1 (202) 555-0143"}`, "fail 2026-06-17T22:00:00Z", []string{sent("12025550143", 10, "")}},
+		"an id as a float":          {weekly, `{"recipient":7031.0}`, "fail 2026-06-17T22:00:00Z", []string{sent("7031", 10, "")}},
+		"the cap's channel":         {onSMS, `{"recipient":"ana","channel":"SMS"}`, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, `,"channel":"push"`)}},
+		"not the cap's channel":     {onSMS, ana, "pass", []string{sent("ana", 10, `,"channel":"sms"`)}},
+		"sent by another channel":   {onSMS, `{"recipient":"ana","channel":"sms"}`, "pass", []string{sent("ana", 10, `,"channel":"email"`)}},
+		"sent by no channel":        {onSMS, `{"recipient":"ana","channel":"sms"}`, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, "")}},
+		"no channel":                {onSMS, `{"recipient":"ana"}`, "unknown", nil},
+		"no need of a recipient":    {onSMS, `{"channel":"email"}`, "pass", nil},
+		"the cap's topic":           {`{"caps":[{"max":0,"per":"1d","topic":"Import"}]}`, ana, "fail", nil},
+		"to go when it is free":     {weekly, `{"recipient":"ana","send_at":"2026-06-17T22:00:00Z"}`, "pass", []string{sent("ana", 10, "")}},
+		"to go when it is taken":    {weekly, `{"recipient":"ana","send_at":"2026-06-27T00:00:00Z"}`, "fail 2026-07-05T22:00:00Z", []string{sent("ana", 28, "")}},
+		"to go in the past":         {weekly, `{"recipient":"ana","send_at":"2026-01-01T00:00:00Z"}`, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, "")}},
+		"to go in quiet hours":      {`{"quiet_hours":"21:00-08:00"}`, `{"timezone":"UTC","send_at":"2026-06-15T23:00:00Z"}`, "fail 2026-06-16T08:00:00Z", nil},
+		"a default zone":            {`{"quiet_hours":"21:00-08:00","default_timezone":"Asia/Seoul"}`, `{}`, "fail 2026-06-15T23:00:00Z", nil},
+		"a zone of their own":       {`{"quiet_hours":"21:00-08:00","default_timezone":"Asia/Seoul"}`, ana, "pass", nil},
+		"in a window":               {`{"send_windows":{"days":"Mon-Fri","hours":"9am-5pm"}}`, ana, "pass", nil},
+		"before a window":           {`{"send_windows":[{"days":["tues","thursday"],"hours":"09:00-17:00"}]}`, ana, "fail 2026-06-16T09:00:00Z", nil},
+		"days round the week":       {`{"send_windows":{"days":"sat-sun"},"quiet_hours":"21:00-08:00"}`, ana, "fail 2026-06-20T08:00:00Z", nil},
+		"a window past midnight":    {`{"send_windows":{"days":"sun","hours":"22:00-13:00"}}`, ana, "pass", nil},
+		"from a cap into a weekend": {`{"caps":[{"max":1,"per":"7d"}],"send_windows":{"days":"mon-fri"}}`, ana, "fail 2026-06-22T00:00:00Z", []string{sent("ana", 13, "")}},
+		"another topic":             {byTopic, ana, "pass", []string{sent("ana", 10, `,"topic":"export"`)}},
+		"the same topic":            {byTopic, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, `,"topic":"Import"`)}},
+		"a send with no topic":      {byTopic, ana, "fail 2026-06-17T22:00:00Z", []string{sent("ana", 10, "")}},
+		"across recipients":         {`{"caps":[{"max":2,"per":"7d","by":["channel"]}]}`, `{"channel":"email"}`, "fail 2026-06-17T22:00:00Z", []string{sent("bo", 10, ""), sent("cy", 11, "")}},
+		"a cap of none":             {`{"caps":[{"max":0,"per":"1d"}]}`, ana, "fail", nil},
+		"into quiet hours":          {`{"caps":[{"max":1,"per":"7d"}],"quiet_hours":"21:00-08:00"}`, ana, "fail 2026-06-18T08:00:00Z", []string{sent("ana", 10, "")}},
+		"no delivery":               {weekly, "null", "unknown", nil},
+		"no topic":                  {byTopic, `{"recipient":"ana"}`, "unknown", nil},
+		"no zone":                   {`{"quiet_hours":"21:00-08:00"}`, `{"recipient":"ana"}`, "unknown", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := evaluator(t, c.policy, "2026-06-15T12:00:00Z")
-			record(e, c.sends...)
-			if got := outcome(t, must(e.Evaluate(packet(c.delivery)))); got != c.want {
+			report(e, c.sends...)
+			if got := outcome(t, evaluate(e, false, packet(c.delivery))); got != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})
@@ -120,7 +152,7 @@ func TestQuietHours(t *testing.T) {
 	} {
 		e := evaluator(t, `{"quiet_hours":"`+c[0]+`"}`, c[1])
 		e.Store = nil
-		if got := outcome(t, must(e.Evaluate(packet(`{"timezone":"America/New_York"}`)))); got != c[2] {
+		if got := outcome(t, evaluate(e, false, packet(`{"timezone":"America/New_York"}`))); got != c[2] {
 			t.Errorf("%s at %s: got %s, want %s", c[0], c[1], got, c[2])
 		}
 	}
@@ -130,7 +162,7 @@ func TestLedgerNeverLoosens(t *testing.T) {
 	e := evaluator(t, `{"caps":[{"max":1,"per":"7d"}]}`, "2026-06-15T12:00:00Z")
 	for _, status := range []string{"fail", "unknown"} {
 		raw := must(sjson.SetBytes(packet(`{"recipient":"ana"}`), "assessment.checks.contact_window_clear.status", status))
-		if got := outcome(t, must(e.Evaluate(raw))); got != status {
+		if got := outcome(t, evaluate(e, false, raw)); got != status {
 			t.Errorf("a clear ledger turned %s into %s", status, got)
 		}
 	}
@@ -142,7 +174,7 @@ func TestBatchCountsEachSendOnce(t *testing.T) {
 		batch, good := e.Batch(reserve), must(rubric.Parse(packet(`{"recipient":"ana"}`), e.Now()))
 		weak := must(rubric.Parse(must(sjson.SetBytes(packet(`{"recipient":"ana"}`), "assessment.dimensions.actionability.rating", 1)), e.Now()))
 		results := must(batch.Score([]*rubric.Packet{weak, good}))
-		record(e, `{"recipient":"ana","id":"no-show-report"}`) // as a sender would, for the one just passed
+		report(e, `{"recipient":"ana","id":"no-show-report"}`) // as a sender would, for the one just passed
 		results = append(results, must(batch.Score([]*rubric.Packet{good}))...)
 		results = append(results, must(batch.Score([]*rubric.Packet{good, good}))...)
 		var got []rubric.Decision
@@ -166,7 +198,7 @@ func TestBatchUnderTwoCaps(t *testing.T) {
 		var got []string
 		for some := range slices.Chunk(packets, perLease) {
 			for _, r := range must(batch.Score(some)) {
-				got = append(got, outcome(t, r))
+				got = append(got, outcome(t, r.Result))
 			}
 		}
 		if want := []string{"pass", "fail 2026-06-22T12:00:00Z", "pass", "fail 2026-06-16T12:00:00Z", "pass"}; !slices.Equal(got, want) {
@@ -207,20 +239,6 @@ func TestHashCoversContactRules(t *testing.T) {
 	}
 }
 
-func TestSchemasFitRecords(t *testing.T) {
-	report := `{"recipient":"ana","id":7,"channel":"email","topic":"import","at":"2026-06-01T00:00:00Z"}`
-	entry := must(json.Marshal(record(evaluator(t, "{}", "2026-06-15T12:00:00Z"), report)[0]))
-	for schemaJSON, doc := range map[string]string{ReportSchema: report, EntrySchema: string(entry)} {
-		var schema jsonschema.Schema
-		if err := json.Unmarshal([]byte(schemaJSON), &schema); err != nil {
-			t.Fatal(err)
-		}
-		if err := must(schema.Resolve(nil)).Validate(gjson.Parse(doc).Value()); err != nil {
-			t.Error(err)
-		}
-	}
-}
-
 func FuzzPolicy(f *testing.F) {
 	for _, name := range []string{"considerate.json", "recipient-first.json"} {
 		f.Add(must(os.ReadFile(testenv.Path("testdata", "policies", name))))
@@ -228,14 +246,14 @@ func FuzzPolicy(f *testing.F) {
 	now := at("2026-06-15T22:00:00Z")
 	p := must(rubric.Parse(packet(`{"recipient":"ana","channel":"c","topic":"t","timezone":"UTC"}`), now))
 	f.Fuzz(func(t *testing.T, doc []byte) {
-		if !json.Valid(doc) {
+		if !json.Valid(doc) || bytes.Contains(doc, []byte("_file")) {
 			return
 		}
 		policy, err := parsePolicy(doc, "fuzz")
 		if err != nil {
 			return
 		}
-		r := policy.score(p, now, func(c *Cap, s store.Send) *tally { return c.tally(s, []store.Send{s}) })
+		r := policy.score(p, now, func(g group) *tally { return g.tally([]store.Send{{At: now}}) })
 		if out := r.AppendJSON(nil); !json.Valid(out) || !r.NextAllowedAt.IsZero() && !r.NextAllowedAt.After(now) {
 			t.Fatalf("got %s", out)
 		}
@@ -245,7 +263,8 @@ func FuzzPolicy(f *testing.F) {
 func FuzzParseSend(f *testing.F) {
 	f.Add([]byte(`{"recipient":"Ana@x","id":7,"topic":"t","at":"9999-12-31T23:00:00-05:00"}`))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		if s, err := ParseSend(raw, time.Unix(0, 0), time.UTC); err == nil {
+		reader := SendReader{Now: func() time.Time { return time.Unix(0, 0) }, Zone: time.UTC}
+		if s, skipped, err := reader.Read(raw); err == nil && skipped == "" {
 			if _, err := json.Marshal(s); err != nil || s.Recipient == "" {
 				t.Fatalf("%+v cannot be kept: %v", s, err)
 			}

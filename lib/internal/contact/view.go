@@ -3,11 +3,12 @@ package contact
 import (
 	"maps"
 	"slices"
-	"sort"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/recipient"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/rubric"
 )
@@ -17,48 +18,23 @@ type view struct {
 	*Batch
 	tx         *store.Tx
 	now, since time.Time
-	sends      map[string][]store.Send // by recipient, or "" for anyone
+	sends      map[string][]store.Send // by person, or "" for anyone
 	tallies    map[group]*tally
 }
 
-// A group is the messages that one cap counts together.
-type group struct {
-	cap    *Cap
-	values [3]string // of capFields; "" for those that the cap is not by
-}
-
-func groupOf(c *Cap, s store.Send) group {
-	g := group{cap: c}
-	for i, field := range capFields {
-		if slices.Contains(c.By, field) {
-			g.values[i] = fieldOf(&s, field)
-		}
-	}
-	return g
-}
-
-func (g group) recipient() string { return g.values[0] }
-
 func (b *Batch) view(tx *store.Tx) *view {
-	var longest time.Duration
-	for _, c := range b.Policy.caps {
-		longest = max(longest, c.span)
-	}
 	now := b.Now() // after the wait for the lease
 	v := &view{
 		Batch:   b,
 		tx:      tx,
 		now:     now,
-		since:   now.Add(-longest),
+		since:   now.Add(-b.Policy.Memory()),
 		sends:   map[string][]store.Send{},
 		tallies: map[group]*tally{},
 	}
-	if b.assumed == nil {
-		b.assumed = map[string][]store.Send{}
-	}
 	if b.swept.Before(v.since) { // so that an endless stream does not remember for ever
-		for recipient, sends := range b.assumed {
-			b.assumed[recipient] = slices.DeleteFunc(sends, func(s store.Send) bool {
+		for person, sends := range b.assumed {
+			b.assumed[person] = slices.DeleteFunc(sends, func(s store.Send) bool {
 				return s.At.Before(v.since)
 			})
 		}
@@ -68,47 +44,77 @@ func (b *Batch) view(tx *store.Tx) *view {
 	return v
 }
 
-// sent returns the sends that count against a cap, for a message like s.
-func (v *view) sent(c *Cap, s store.Send) *tally {
-	g := groupOf(c, s)
+// score decides on a packet, and counts it against those that follow if it earned a send.
+func (v *view) score(packet *rubric.Packet) Scored {
+	result := v.Policy.score(packet, v.now, v.sent)
+	if result.Decision != rubric.Send && !isHoldout(result) {
+		return Scored{Result: result}
+	}
+	s := detach(sendOf(packet.Delivery, v.now))
+	s.ID = idOf(packet)
+	s.Holdout = isHoldout(result)
+	s.Reserved = true
+	v.count(s)
+	if !v.reserve {
+		return Scored{Result: result}
+	}
+	s.Scoring = scoringOf(result)
+	if !s.Holdout && v.Policy.ReservationTTL != nil {
+		s.ExpiresAt = s.At.Add(time.Duration(*v.Policy.ReservationTTL))
+	}
+	v.tx.AddSend(&s)
+	return Scored{Result: result, slot: &s}
+}
+
+func isHoldout(r *rubric.Result) bool { return slices.Contains(r.ReasonCodes, holdoutCode) }
+
+// detach copies a send's strings, which would keep their whole packet in memory.
+func detach(s store.Send) store.Send {
+	s.Recipient = strings.Clone(s.Recipient)
+	s.Channel = strings.Clone(s.Channel)
+	s.Topic = strings.Clone(s.Topic)
+	return s
+}
+
+// sent is the view's history.
+func (v *view) sent(g group) *tally {
 	if v.tallies[g] == nil {
-		sends, read := v.sends[g.recipient()]
+		sends, read := v.sends[g.person]
 		if !read {
-			sends = merge(v.tx.SendsSince(g.recipient(), v.since), v.assumed[g.recipient()])
-			v.sends[g.recipient()] = sends
+			sends = v.tx.Sends(store.SendRange{Recipient: g.person, Since: v.since})
+			sends = merge(slices.DeleteFunc(sends, v.isVoid), v.assumed[g.person])
+			v.sends[g.person] = sends
 		}
-		v.tallies[g] = c.tally(s, sends)
+		v.tallies[g] = g.tally(sends)
 	}
 	return v.tallies[g]
 }
 
-// add counts a packet as sent now.
-func (v *view) add(packet *rubric.Packet) {
-	s := sendOf(packet.Delivery, v.now)
-	s.ID = idOf(packet)
-	s.Reserved = true
-	recipients := map[string]bool{}
-	for i := range v.Policy.caps {
-		c := &v.Policy.caps[i]
-		v.sent(c, s).add(s.At)
-		recipients[groupOf(c, s).recipient()] = true
-	}
-	if v.reserve {
-		v.tx.AddSend(s)
-		return
-	}
-	for recipient := range recipients {
-		v.assumed[recipient] = append(v.assumed[recipient], s)
+// isVoid reports whether an entry stands for nothing any more. Somebody who has
+// left the holdout got no message, and need not wait for one.
+func (v *view) isVoid(s store.Send) bool {
+	return StatusOf(&s, v.now) == Expired || (s.Holdout && !v.Policy.holdsOut(s.Recipient))
+}
+
+// count adds a send to the tallies of this lease and, unless the ledger is about
+// to have it, remembers it for the leases to come.
+func (v *view) count(s store.Send) {
+	var people []string
+	for i := range v.Policy.Caps {
+		g := v.Policy.Caps[i].groupOf(&s)
+		if !g.counts(&s) {
+			continue
+		}
+		v.sent(g).add(s.At)
+		if !v.reserve && !slices.Contains(people, g.person) {
+			people = append(people, g.person)
+			v.assumed[g.person] = append(v.assumed[g.person], s)
+		}
 	}
 }
 
 // idOf spells a packet's id as a send's is read: a number as it was written.
-func idOf(packet *rubric.Packet) string {
-	if id := gjson.ParseBytes(packet.ID); id.Type == gjson.String {
-		return id.Str
-	}
-	return string(packet.ID)
-}
+func idOf(packet *rubric.Packet) string { return textOf(gjson.ParseBytes(packet.ID)) }
 
 // merge adds the assumed sends, except those that a sender further down the
 // pipeline has recorded since.
@@ -118,11 +124,11 @@ func merge(recorded, assumed []store.Send) []store.Send {
 	}
 	unmatched := map[[2]string][]time.Time{}
 	for _, s := range recorded {
-		key := [2]string{s.Recipient, s.ID}
+		key := [2]string{recipient.Key(s.Recipient), s.ID}
 		unmatched[key] = append(unmatched[key], s.At)
 	}
 	for _, s := range assumed {
-		key := [2]string{s.Recipient, s.ID}
+		key := [2]string{recipient.Key(s.Recipient), s.ID}
 		i := slices.IndexFunc(unmatched[key], func(at time.Time) bool { return !at.Before(s.At) })
 		if i >= 0 && s.ID != "" {
 			unmatched[key] = unmatched[key][i+1:]
@@ -132,79 +138,4 @@ func merge(recorded, assumed []store.Send) []store.Send {
 	}
 	slices.SortFunc(recorded, func(a, b store.Send) int { return a.At.Compare(b.At) })
 	return recorded
-}
-
-// A tally is the sends that count against one cap, for one message.
-type tally struct {
-	most  int
-	span  time.Duration
-	times []time.Time // oldest first
-}
-
-// applies reports whether s has every field that the cap is by.
-func (c *Cap) applies(s store.Send) bool {
-	return !slices.ContainsFunc(c.By, func(field string) bool { return fieldOf(&s, field) == "" })
-}
-
-// tally counts the sends that agree with s. One that was recorded with no
-// channel or topic might have had any, so it agrees with all.
-func (c *Cap) tally(s store.Send, sends []store.Send) *tally {
-	t := &tally{most: *c.Max, span: c.span}
-	for _, other := range sends {
-		differs := func(field string) bool {
-			value := fieldOf(&other, field)
-			return value != "" && value != fieldOf(&s, field)
-		}
-		if !slices.ContainsFunc(c.By, differs) {
-			t.add(other.At)
-		}
-	}
-	return t
-}
-
-func (t *tally) add(at time.Time) {
-	firstLater := sort.Search(len(t.times), func(i int) bool { return t.times[i].After(at) })
-	t.times = slices.Insert(t.times, firstLater, at)
-}
-
-// next returns the first instant from at on when one more send keeps within the
-// cap, or zero for never.
-func (t *tally) next(at time.Time) time.Time {
-	if t.most == 0 {
-		return time.Time{}
-	}
-	for {
-		end, full := t.fullUntil(at)
-		if !full {
-			return at
-		}
-		at = end
-	}
-}
-
-// fullUntil looks for the latest run of sends that fills the cap and shares a
-// span with at. Sends later than at count too: one may be scheduled, or come
-// from a rival whose clock ran a moment ahead.
-func (t *tally) fullUntil(at time.Time) (end time.Time, full bool) {
-	inReach, _ := slices.BinarySearchFunc(t.times, at.Add(t.span), time.Time.Compare)
-	for first := inReach - t.most; first >= 0; first-- {
-		end = t.times[first].Add(t.span)
-		if !end.After(at) {
-			break
-		}
-		if t.times[first+t.most-1].Before(end) {
-			return end, true
-		}
-	}
-	return time.Time{}, false
-}
-
-func fieldOf(s *store.Send, field string) string {
-	switch field {
-	case "channel":
-		return s.Channel
-	case "topic":
-		return s.Topic
-	}
-	return s.Recipient
 }

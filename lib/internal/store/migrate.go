@@ -28,4 +28,5 @@ func toFormat2(tx *Tx) {
 		tx.bucket(pendingBucket).put(key, value)
 	}
 	tx.bucket(pendingBucketOfFormat1).drop()
+	ledgerToFormat2(tx)
 }

@@ -58,6 +58,16 @@ func (w Window) Contains(t time.Time) bool {
 	return minute >= w.from || minute < w.to
 }
 
+// StartDay returns the day on which the window began, for a t that is in it. That
+// is the day before t's if the window has passed midnight.
+func (w Window) StartDay(t time.Time) time.Weekday {
+	const week = 7
+	if t.Hour()*60+t.Minute() < w.from {
+		return (t.Weekday() + week - 1) % week
+	}
+	return t.Weekday()
+}
+
 // End returns the first instant from t on that is outside the window. It walks
 // real minutes, which makes it right on the nights when the clocks change.
 func (w Window) End(t time.Time) time.Time {

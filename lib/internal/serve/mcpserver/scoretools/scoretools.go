@@ -5,7 +5,10 @@ package scoretools
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -44,57 +47,89 @@ func New(e contact.Evaluator, zone *time.Location) (mcpserver.Group, error) {
 			Output: mcpserver.SchemaOf[contact.Rubric](),
 			Hints:  mcpserver.Hints{ReadOnly: true, Idempotent: true},
 			Call:   func(context.Context, []byte) ([]byte, error) { return anchors, nil },
-		}, {
-			Name:  "evaluate_message",
-			Title: "Score a draft message",
-			Description: "Decides send, revise or hold for a draft, from your evidence and your own " +
-				"ratings. The arguments are the packet itself. Read get_message_rubric first. Every pass, fail and " +
-				`rating must cite evidence ids; where you do not know, say "unknown" or null, and the result lists ` +
-				"what is missing. path_to_send is the least that would have to improve. A faulty packet fails as " +
-				"invalid_packet, with every fault in issues. Nothing is sent or stored.",
-			Input:  string(rubric.PacketSchema()),
-			Output: string(rubric.ResultSchema()),
-			Hints:  mcpserver.Hints{ReadOnly: true, Idempotent: true},
-			Call:   s.evaluate,
 		}},
 	}
-	if e.Policy.HasCaps() {
-		g.Instructions += " The policy caps contact: fill in the packet's delivery, and call record_send " +
-			"after each real send."
-		g.Tools = append(g.Tools, mcpserver.Tool{
-			Name:  "record_send",
-			Title: "Record a real send",
-			Description: "Tells the contact ledger that a message was really sent, so that the policy's " +
-				"caps count it. Call it after sending, with the recipient, channel and topic of the packet's " +
-				"delivery. Give an id, and a retry counts only once. It sends nothing and keeps no text.",
-			Input:  contact.ReportSchema,
-			Output: contact.EntrySchema,
-			Call:   s.recordSend,
-		})
+	if !e.Policy.CanReserve() {
+		g.Tools = append(g.Tools, s.evaluateTool())
+		return g, err
 	}
+	g.Instructions += " The policy limits contact: fill in the packet's id and delivery, and set reserve when " +
+		"you mean to send. Then call record_send, or release_send if you do not send after all."
+	g.Tools = append(g.Tools, s.reservingEvaluateTool())
+	g.Tools = append(g.Tools, s.ledgerTools()...)
 	return g, err
 }
 
-func (s scorer) evaluate(_ context.Context, packet []byte) ([]byte, error) {
-	result, err := s.Evaluate(packet)
+func (s scorer) evaluateTool() mcpserver.Tool {
+	return mcpserver.Tool{
+		Name:  "evaluate_message",
+		Title: "Score a draft message",
+		Description: "Decides send, revise or hold for a draft, from your evidence and your own " +
+			"ratings. The arguments are the packet itself. Read get_message_rubric first. Every pass, fail and " +
+			`rating must cite evidence ids; where you do not know, say "unknown" or null, and the result lists ` +
+			"what is missing. path_to_send is the least that would have to improve. A faulty packet fails as " +
+			"invalid_packet, with every fault in issues. Nothing is sent.",
+		Input:  string(rubric.PacketSchema()),
+		Output: string(rubric.ResultSchema()),
+		Hints:  mcpserver.Hints{ReadOnly: true, Idempotent: true},
+		Call:   s.evaluate,
+	}
+}
+
+// reservingEvaluateTool is not a tool of its own, which would list the packet's long schema twice.
+func (s scorer) reservingEvaluateTool() mcpserver.Tool {
+	tool := s.evaluateTool()
+	input := mcpserver.ParseSchema(tool.Input)
+	input.Properties[reserveKey] = &mcpserver.Schema{
+		Type:        "boolean",
+		Description: "If the decision is send, take its slot under the caps, so that no other call can.",
+	}
+	input.PropertyOrder = append(input.PropertyOrder, reserveKey)
+	tool.Input = mcpserver.SchemaText(input)
+	tool.Hints = mcpserver.Hints{}
+	return tool
+}
+
+// reserveKey is the one argument of evaluate_message that is not the packet's.
+const reserveKey = "reserve"
+
+// cutReserve returns the packet in the arguments, and whether to reserve.
+func (s scorer) cutReserve(args []byte) (packet []byte, reserve bool, err error) {
+	given := gjson.GetBytes(args, reserveKey)
+	if !given.Exists() {
+		return args, false, nil
+	}
+	if given.Type != gjson.Null {
+		reserve, err = strconv.ParseBool(given.String())
+	}
+	if err != nil {
+		return nil, false, errors.New("reserve: must be true or false")
+	}
+	if reserve && !s.Policy.CanReserve() {
+		return nil, false, errors.New("reserve: this server's policy has no caps, so there is no slot to take; leave it out")
+	}
+	packet = jsonl.AppendOpen(nil, args, func(key string) bool { return key == reserveKey })
+	return append(packet, '}'), reserve, nil
+}
+
+func (s scorer) evaluate(ctx context.Context, args []byte) ([]byte, error) {
+	raw, reserve, err := s.cutReserve(args)
+	if err != nil {
+		return nil, mcpserver.Fail(mcpserver.InvalidArguments, err)
+	}
+	packet, err := rubric.Parse(raw, s.Now())
 	if invalid, ok := errors.AsType[*rubric.InvalidError](err); ok {
 		issues, _ := invalid.MarshalJSON() // strings, and JSON that was just parsed
 		return nil, &mcpserver.Failure{Code: "invalid_packet", Err: err, Detail: issues}
 	}
+	batch := s.Batch(reserve)
+	scored, err := batch.Score([]*rubric.Packet{packet})
 	if err != nil {
 		return nil, err
 	}
-	return result.AppendJSON(nil), nil
-}
-
-func (s scorer) recordSend(_ context.Context, args []byte) ([]byte, error) {
-	send, err := contact.ParseSend(args, s.Now(), s.zone)
-	if err != nil {
-		return nil, mcpserver.Fail(mcpserver.InvalidArguments, err)
+	result := scored[0].AppendJSON(nil)
+	if ctx.Err() != nil || mcpserver.Weight(result) > mcpserver.MaxResult {
+		return result, errors.Join(ctx.Err(), batch.Undo(scored)) // the agent will not see this result
 	}
-	entries, err := contact.Record(s.Store, send)
-	if err != nil {
-		return nil, err
-	}
-	return jsonl.Marshal(entries[0])
+	return result, nil
 }
