@@ -17,6 +17,8 @@ const inbox = "inbox"
 
 // usualNames are those that mail programs and servers give their own folders and
 // labels, in lower case, by the flag of the mail in them.
+//
+//nolint:misspell // they are in many languages
 var usualNames = map[string]string{
 	inbox: `inbox, posteingang, boîte de réception, recibidos, bandeja de entrada, caixa de entrada, posta in arrivo,
 		postvak in, odebrane, входящие, inkorgen, indbakke, innboks, postilaatikko, 받은편지함, 受信トレイ, 收件箱, 收件匣`,

@@ -31,12 +31,12 @@ const (
 
 type header struct {
 	textproto.Header
-	overflowed bool // it was longer than maxHeader
+	incomplete bool // not all its fields could be read
 }
 
 // isCut reports whether a limit has kept from the message some of what decides its verdict.
 func (h header) isCut() bool {
-	return h.overflowed || len(h.all("To")) > maxPeople || len(h.all("Cc")) > maxPeople ||
+	return h.incomplete || len(h.all("To")) > maxPeople || len(h.all("Cc")) > maxPeople ||
 		len(h.Get("Subject")) > maxField
 }
 
@@ -72,9 +72,11 @@ func readHeader(r *bufio.Reader) header {
 		}
 		startsLine = err == nil
 	}
+	// With bare CR for its line ends, a whole mail looks like one field.
+	isOneLine := bytes.Contains(bytes.TrimRight(kept, "\r\n"), []byte("\r\r")) && bytes.Count(kept, []byte("\n")) <= 1
 	kept = append(kept, "\n\n"...)
 	h, _ := textproto.ReadHeader(bufio.NewReader(bytes.NewReader(kept))) // it returns what it had read
-	return header{Header: h, overflowed: len(kept) > maxHeader}
+	return header{Header: h, incomplete: len(kept) > maxHeader || isOneLine}
 }
 
 func isContinuation(line []byte) bool { return line[0] == ' ' || line[0] == '\t' }

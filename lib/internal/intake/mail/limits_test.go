@@ -73,6 +73,7 @@ func TestWhatWasNotReadIsMarked(t *testing.T) {
 		"recipients":       "To: " + strings.Repeat("person@x.example, ", maxPeople/10) + "\n\nHi",
 		"subject":          "Subject: " + strings.Repeat("word ", maxField) + "\n\nHi",
 		"header":           strings.Repeat("X-Filler: "+strings.Repeat("x", 990)+"\n", maxHeader/900) + "Subject: s\n\nHi",
+		"bare CR":          "From: a@b\rSubject: s\r\r" + ask,
 		"markup":           typed("text/html", "Hi"+strings.Repeat("<!-- -->", maxPart/7)+ask),
 		"depth":            multipart("mixed", "\nHi", nested(maxDepth, ask)),
 		"deep and long":    nested(2*hashedDepth, "Hi"+strings.Repeat(" ", maxDeep)+ask),

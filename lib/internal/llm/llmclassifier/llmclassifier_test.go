@@ -122,6 +122,18 @@ func TestWhatIsSent(t *testing.T) {
 	}
 }
 
+func TestEvidenceIsSentWithoutSecrets(t *testing.T) {
+	r := newRig(t)
+	r.judge("m", triage.ScheduleEN(), triage.Message{
+		Text: "Hi", Cc: "Ana", InReplyTo: "0", Link: "https://x.example/SECRET",
+		Headers: map[string]string{"list-id": "dev", "authorization": "SECRET", "list-unsubscribe": "SECRET"},
+	})
+	const want = `"cc":"Ana","in_reply_to":"0","headers":{"authorization":"yes","list-id":"dev","list-unsubscribe":"yes"}`
+	if sent := modeltest.Calls(r.dir)[0].Input; !strings.Contains(sent, want) || strings.Contains(sent, "SECRET") {
+		t.Errorf("sent %s", sent)
+	}
+}
+
 func TestWhatAStoredVerdictDependsOn(t *testing.T) {
 	r, en := newRig(t), triage.ScheduleEN()
 	for i, run := range []struct {
@@ -142,6 +154,10 @@ func TestWhatAStoredVerdictDependsOn(t *testing.T) {
 		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Thread: "Ana"}, 9},
 		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Invitation: &triage.Invitation{Start: monday}}, 10},
 		{"a", en, triage.Message{ItemID: "1", Text: "Hi", From: "Ana"}, 10},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Flags: []string{triage.FlagAnswered}, Link: "https://x.example"}, 10},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Cc: "Ana"}, 11},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", InReplyTo: "0"}, 12},
+		{"a", en, triage.Message{ItemID: "1", Text: "Hi", Headers: map[string]string{"list-id": "dev"}}, 13},
 	} {
 		if r.judge(run.model, run.preset, run.m); len(modeltest.Calls(r.dir)) != run.calls {
 			t.Fatalf("after run %d the model has had %d calls, want %d", i, len(modeltest.Calls(r.dir)), run.calls)
