@@ -10,11 +10,11 @@ import (
 	netmail "net/mail"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/emersion/go-message/textproto"
 
 	"github.com/judge/judge/lib/internal/intake/htmltext"
+	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
@@ -151,17 +151,15 @@ func joinPeople(a, b string) string {
 
 func (h header) sender() string { return cut(h.people("From", 4*maxField), maxField) }
 
-// author returns what the header says that helps to read its mail's HTML.
-func (h header) author() htmltext.Options {
+// htmlOptions returns what the header says that helps to read its mail's HTML.
+func (h header) htmlOptions() htmltext.Options {
 	name, _, _ := strings.Cut(h.sender(), "<")
-	// A short word and a colon start the subject of a reply, in every language.
-	prefix, _, hasColon := strings.Cut(strings.ReplaceAll(h.text("Subject"), "：", ":"), ":")
-	const longestPrefix = len("Antw")
-	hasPrefix := hasColon && utf8.RuneCountInString(prefix) <= longestPrefix
-	answers := hasPrefix || h.Has("In-Reply-To") || h.Has("References")
+	subject := zones.ReadSubject(h.text("Subject"))
+	answers := subject.Reply || h.Has("In-Reply-To") || h.Has("References")
+	forwards := subject.Forward && !subject.Reply
 	submitted := strings.ToLower(h.Get("Auto-Submitted"))
 	isAutomatic := strings.HasPrefix(submitted, "auto-generated") || strings.EqualFold(h.Get("Precedence"), "bulk")
-	return htmltext.Options{Limit: MaxText, Sender: name, IsReply: answers && !isAutomatic}
+	return htmltext.Options{Limit: MaxText, Sender: name, IsReply: answers && !forwards && !isAutomatic}
 }
 
 func charsetReader(charset string, r io.Reader) (io.Reader, error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/judge/judge/lib/internal/intake/htmltext"
 )
@@ -23,10 +24,10 @@ type walker struct {
 	hashed   hashed
 	room     int // bytes of text that may still be kept
 	deepRoom int64
-	// forwarding says that the present parts are those of an attached mail, and
-	// author is what the header of their mail says.
+	// mail describes the mail that the present parts belong to, and forwarding
+	// says that this is an attached one.
+	mail       func() htmltext.Options
 	forwarding bool
-	author     htmltext.Options
 
 	calendars []string
 	report    report
@@ -37,7 +38,7 @@ type walker struct {
 }
 
 func newWalker(h header) *walker {
-	return &walker{hashed: hashed{room: hashedMail}, room: maxRead, deepRoom: maxDeep, author: h.author()}
+	return &walker{hashed: hashed{room: hashedMail}, room: maxRead, deepRoom: maxDeep, mail: sync.OnceValue(h.htmlOptions)}
 }
 
 // entity reads a part that is nested this deep.
@@ -91,7 +92,7 @@ func isSealed(kind string) bool {
 }
 
 func (w *walker) html(document string) body {
-	page := htmltext.Read(document, w.author)
+	page := htmltext.Read(document, w.mail())
 	w.truncated = w.truncated || page.Truncated
 	w.passedOver = w.passedOver || page.Pictured || page.Hidden || page.Struck
 	if !w.forwarding {
@@ -159,11 +160,11 @@ func (w *walker) forwarded(outer header, r io.Reader, depth int) body {
 	}
 
 	wasForwarding := w.forwarding
-	outerAuthor := w.author
+	outerMail := w.mail
 	w.forwarding = true
-	w.author = h.author()
+	w.mail = sync.OnceValue(h.htmlOptions)
 	content := w.entity(h, buffered, depth+1)
 	w.forwarding = wasForwarding
-	w.author = outerAuthor
+	w.mail = outerMail
 	return join(body{text: rule + from + date + subject}, content)
 }
