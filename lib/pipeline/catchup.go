@@ -7,13 +7,18 @@ import (
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
-// catchUp does what no incoming record prompts: it prints what a dead process
-// left unprinted, and tells of feeds that fail or recover.
+// catchUp does what no incoming record prompts: it files what was imported or
+// migrated, prints what a dead process left unprinted,
+// and tells of feeds that fail or recover.
 func (r *Router) catchUp(ctx context.Context) error {
+	if err := matter.FileBacklog(r.state, r.matterOptions(r.opts.Now())); err != nil {
+		return err
+	}
 	r.outbox.Register(ctx)
 	for r.outbox.Print {
 		printed, err := r.printLeftovers()
@@ -103,7 +108,7 @@ func (r *Router) announce(ctx context.Context, feed store.Feed, news triage.Reco
 	return r.state.Update(func(tx *store.Tx) error {
 		if feed.FailingSince.IsZero() {
 			for _, outage := range tx.WithID(wording.OutageID(feed, feed.Announced)) {
-				outage.Resolve()
+				outage.Resolve(triage.ClosedByFinished)
 				tx.Put(&outage)
 			}
 		}

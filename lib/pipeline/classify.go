@@ -146,6 +146,7 @@ func (j *Judge) admit(m *triage.Message) error {
 	if m.ReceivedAt.IsZero() {
 		m.ReceivedAt = j.opts.Now().In(j.opts.Zone).Truncate(time.Second)
 		m.TimeAssumed = !j.opts.Live
+		m.TimeOfReading = j.opts.Live
 	}
 	if !j.allows(m.Source) {
 		return fmt.Errorf(`%w: %.40q; use one of %s, or add it to "sources" in the config`,
@@ -176,7 +177,7 @@ func (j *Judge) Run(ctx context.Context, src triage.Source, emit func(triage.Rec
 		Size: func(c *classified) int { return size(&c.Message) },
 		Next: func(ctx context.Context) (*classified, error) {
 			m, err := src.Next(ctx)
-			if err != nil && !isBadInput(err) {
+			if err != nil && !triage.IsInputError(err) {
 				return nil, err
 			}
 			return &classified{Record: triage.Record{Message: m}, err: err}, nil

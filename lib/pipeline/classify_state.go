@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/decider"
+	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/local"
@@ -20,7 +21,7 @@ func (j *Judge) reloadCorrections() error {
 	j.reloading.Lock()
 	defer j.reloading.Unlock()
 	var version int64
-	var corrections []store.Correction
+	var corrections []lesson.Correction
 	err := j.state.View(func(tx *store.Tx) error {
 		version = tx.CorrectionsVersion()
 		if version != j.correctionsVersion {
@@ -34,11 +35,7 @@ func (j *Judge) reloadCorrections() error {
 
 	examples := make([]local.Example, len(corrections))
 	for i, c := range corrections {
-		m := triage.Message{
-			Source: c.Source, ItemID: c.ItemID, Revision: c.Revision,
-			From: c.From, Subject: c.Subject, Text: c.Text,
-		}
-		examples[i] = local.Example{Message: m, Category: c.Category}
+		examples[i] = local.Example{Message: c.Message(), Category: c.Category}
 	}
 	deciders, err := decider.New(j.deciderOptions, examples)
 	if err != nil {

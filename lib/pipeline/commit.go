@@ -5,6 +5,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -35,6 +36,7 @@ func (r *Router) prepare(rec triage.Record) *arrival {
 	a.Identify()
 	if a.ReceivedAt.IsZero() {
 		a.ReceivedAt = r.opts.Now().Truncate(time.Second)
+		a.TimeAssumed = true
 	}
 	a.Route = triage.Route{}
 	a.Raw = record.AppendUnrouted(make([]byte, 0, len(a.Raw)+64), &a.Record)
@@ -47,8 +49,16 @@ func (r *Router) prepare(rec triage.Record) *arrival {
 func (r *Router) commit(batch []*arrival) error {
 	now := r.opts.Now()
 	err := r.state.Update(func(tx *store.Tx) error {
+		desk := matter.NewDesk(tx, r.matterOptions(now))
 		for _, a := range batch {
-			r.admit(tx, a, now)
+			r.admit(tx, desk, a, now)
+		}
+		desk.Finish()
+		// A later message of the batch may have answered an earlier one.
+		for _, a := range batch {
+			if desk.Changed(a.item.Seq) {
+				a.item, _ = tx.Item(a.item.Seq)
+			}
 		}
 		hearSources(tx, batch, now)
 		return advanceFeeds(tx, batch)
@@ -64,25 +74,71 @@ func (r *Router) commit(batch []*arrival) error {
 	return nil
 }
 
+func (r *Router) matterOptions(now time.Time) matter.Options {
+	lapse := item.NewLapse(now, r.opts.ReviewLapse, r.opts.NotifiedLapse)
+	return matter.Options{Me: r.me, Lapse: lapse, ResolveOn: r.opts.ResolveOn}
+}
+
 // admit decides one arrival and stores it, unless it is a repeat that keeps its decision.
-func (r *Router) admit(tx *store.Tx, a *arrival, now time.Time) {
+func (r *Router) admit(tx *store.Tx, desk *matter.Desk, a *arrival, now time.Time) {
 	verdict := item.Summarize(a.Verdict)
+	a.identify(tx)
+	it := &a.item
+	a.Route.Repeat = a.match == store.Repeat && !it.Reconsiders(verdict)
+	if a.Route.Repeat {
+		if it.ReplaceFallback(verdict) {
+			a.save(tx)
+		}
+		return
+	}
+
+	decision, why := r.decide(tx, a, now)
+	ruling := desk.Receive(&a.Record, it, a.match, decision, why)
+	it.Decide(verdict, ruling.Decision, ruling.Why, now)
+	it.Schedule(&a.Record, r.outbox.Voice.Zone)
+	it.Owe(r.outbox.Rows(tx, it)...)
+	if it.Tells() && it.Status != triage.Queued {
+		it.Show(now) // with no destination, it is the caller who tells the user
+	}
+	if ruling.ClosedBy != "" {
+		it.Resolve(ruling.ClosedBy)
+	}
+	a.save(tx)
+	desk.File(&ruling, it)
+}
+
+// identify finds the arrival's item, or makes a new one.
+func (a *arrival) identify(tx *store.Tx) {
 	a.item, a.match = tx.Find(a.Source, a.ItemID, a.Revision)
 	if a.match != store.Repeat {
 		a.item = item.New(&a.Message)
-	}
-	it := &a.item
-	a.Route.Repeat = a.match == store.Repeat && !it.Reconsiders(verdict)
-	if !a.Route.Repeat {
-		decision, why := r.decide(tx, a, now)
-		it.Decide(verdict, decision, why, now)
-		it.Owe(r.outbox.Rows(tx, it)...)
-	} else if !it.ReplaceFallback(verdict) {
 		return
 	}
-	tx.Put(it)
-	tx.PutRecord(it.Seq, a.packed)
-	agenda.Remember(tx, &a.Record, it)
+	if !a.mayRecur() {
+		return
+	}
+	latest, overtaken := tx.Latest(&a.item)
+	a.item = latest
+	if !a.item.HearAgain(a.ReceivedAt, overtaken) {
+		tx.Put(&a.item)
+		return
+	}
+	a.match = store.Edit
+	a.item = item.New(&a.Message)
+	a.item.Recurs = true
+}
+
+// mayRecur reports whether a repeat could be a new episode, as an alert is that fires
+// again. The second copy of a mail never is.
+func (a *arrival) mayRecur() bool {
+	isLater := a.HasOwnTime() && a.ReceivedAt.Unix() > a.item.ReceivedAt.Unix()
+	return isLater && a.Source != item.OwnSource && !a.IsMail()
+}
+
+func (a *arrival) save(tx *store.Tx) {
+	tx.Put(&a.item)
+	tx.PutRecord(a.item.Seq, a.packed)
+	agenda.Remember(tx, &a.Record, &a.item)
 }
 
 func (r *Router) decide(tx *store.Tx, a *arrival, now time.Time) (triage.Decision, triage.Why) {

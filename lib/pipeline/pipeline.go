@@ -17,9 +17,12 @@ import (
 
 // Run judges every message of src and routes it. It returns once the source has
 // ended and all that can be delivered has been. Both stages use route's State,
-// unless classify names its own.
+// unless classify names its own, and classify's Me, unless route has its own.
 func Run(ctx context.Context, src triage.Source, classify ClassifyOptions, route RouteOptions) error {
 	classify.State = cmp.Or(classify.State, route.State)
+	if route.Me == nil {
+		route.Me = classify.Me
+	}
 	judge, err := NewJudge(classify)
 	if err != nil {
 		return err
@@ -73,15 +76,6 @@ func orDefault(p triage.Preset) (triage.Preset, error) {
 		return triage.ScheduleEN(), nil
 	}
 	return p, p.Validate()
-}
-
-// isBadInput tells an error after which a source goes on from one that ends it.
-func isBadInput(err error) bool {
-	if err == nil {
-		return false
-	}
-	_, bad := errors.AsType[*triage.InputError](err)
-	return bad
 }
 
 func size(m *triage.Message) int { return len(m.Raw) + len(m.Text) }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
@@ -20,6 +21,7 @@ type Router struct {
 	opts   RouteOptions
 	state  *store.Store
 	outbox *outbox.Outbox
+	me     me.Names
 	faults faults
 
 	output sync.Mutex // held from a commit to its Output, which keeps the order
@@ -41,7 +43,7 @@ func NewRouter(opts RouteOptions) (r *Router, err error) {
 		return nil, fmt.Errorf("quiet hours: %w", err)
 	}
 	opts.Now = orNow(opts.Now)
-	r = &Router{opts: opts, state: store.New(opts.State), faults: faults{onError: opts.OnError}}
+	r = &Router{opts: opts, state: store.New(opts.State), me: me.New(opts.Me), faults: faults{onError: opts.OnError}}
 	if opts.DryRun {
 		r.state = store.NewDraft(opts.State)
 	}
@@ -111,7 +113,7 @@ func (r *Router) reader(next func(context.Context) (triage.Record, error)) strea
 				if err == nil {
 					return r.prepare(rec), nil
 				}
-				if !isBadInput(err) {
+				if !triage.IsInputError(err) {
 					return nil, err
 				}
 				r.faults.report(err)
@@ -128,6 +130,7 @@ func (r *Router) routeAll(ctx context.Context, queue *stream.Queue[*arrival]) er
 		if len(batch) == 0 {
 			return err
 		}
+		batch = r.awaitSequel(batch, queue)
 		if err := r.route(ctx, batch); err != nil {
 			return err
 		}

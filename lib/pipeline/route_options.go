@@ -20,6 +20,14 @@ type RouteOptions struct {
 	Zone   *time.Location
 	Now    func() time.Time
 
+	// Me lists the user's names, addresses and handles, by which their replies are known.
+	Me []string
+	// ResolveOn lists what closes an item by itself. Nil is all of triage.AutomaticClosers.
+	ResolveOn []triage.Closer
+	// ReviewLapse and NotifiedLapse are how long such items stay pending, and so how long
+	// later messages are folded into them. The defaults are 7 and 30 days.
+	ReviewLapse, NotifiedLapse time.Duration
+
 	Channels []Channel
 	Calendar *Calendar
 	// Output is given the records that are newly notified or registered, in

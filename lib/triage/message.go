@@ -51,6 +51,8 @@ type Message struct {
 	// TimeAssumed says that ReceivedAt is only when the message was read, so a
 	// relative date in it cannot be trusted.
 	TimeAssumed bool
+	// TimeOfReading says the same, but that it was read as it arrived, so such a date can.
+	TimeOfReading bool
 	// Truncated says that Text is the start of something longer.
 	Truncated bool
 	// Invitation is the calendar entry that came with a mail, if any.
@@ -77,6 +79,12 @@ const (
 	// FlagSent marks the user's own mail, read from a Sent folder.
 	FlagSent = "sent"
 )
+
+// HasOwnTime reports whether ReceivedAt came with the message, and so is the same at each reading.
+func (m *Message) HasOwnTime() bool { return !m.TimeAssumed && !m.TimeOfReading }
+
+// IsMail reports whether the message has the id of a mail, such as x@host.
+func (m *Message) IsMail() bool { return strings.Contains(m.ItemID, "@") }
 
 // HasFlag reports whether flag is among the message's Flags.
 func (m *Message) HasFlag(flag string) bool { return slices.Contains(m.Flags, flag) }

@@ -30,7 +30,37 @@ const (
 	WhyCalendarFailed    Why = "calendar_failed"
 	WhyKnownEvent        Why = "known_event" // a reminder of an event that is already registered
 	WhyMarkedSeen        Why = "marked_seen"
+	WhyDigest            Why = "digest"         // its priority is Digest
+	WhySameMatter        Why = "same_matter"    // it adds nothing to what the user was told
+	WhyChased            Why = "chased"         // a person asked again, days after the first time
+	WhyClosesMatter      Why = "closes_matter"  // it says that an earlier ask is over
+	WhyAlreadyClosed     Why = "already_closed" // it was answered or withdrawn before it could be pushed
+	WhyPromised          Why = "promised"       // the user has seen it, and replied with a promise
+	WhyMuted             Why = "muted"
 )
+
+// A Closer is what resolved an item. Later releases may add values.
+type Closer string
+
+// The closers.
+const (
+	ClosedByUser       Closer = "user"
+	ClosedByCorrection Closer = "correction"
+	ClosedByMute       Closer = "mute"
+	ClosedByReply      Closer = "reply" // the user's own
+	// The mail was flagged or moved in its mailbox.
+	ClosedByAnswered Closer = "answered"
+	ClosedByDeleted  Closer = "deleted"
+	ClosedByArchived Closer = "archived"
+	// The other side took its ask back, or said merged, resolved, signed or paid.
+	ClosedByWithdrawn Closer = "withdrawn"
+	ClosedByFinished  Closer = "finished"
+)
+
+// AutomaticClosers lists the closers that act without the user's command.
+func AutomaticClosers() []Closer {
+	return []Closer{ClosedByReply, ClosedByAnswered, ClosedByDeleted, ClosedByArchived, ClosedByWithdrawn, ClosedByFinished}
+}
 
 // A Status is where an item stands.
 type Status string
@@ -54,6 +84,13 @@ type Route struct {
 	// Handle is a short name for the item within its state file.
 	Handle  string `json:"handle,omitempty"`
 	EventID string `json:"event_id,omitempty"`
+	// Matter is the same for all the messages about one thing: the handle of the first.
+	Matter string `json:"matter,omitempty"`
+	// Count is how many messages the matter has. It is set on the item that
+	// stands for the matter in the pending list.
+	Count        int       `json:"count,omitempty"`
+	ResolvedBy   Closer    `json:"resolved_by,omitempty"`
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	// Repeat says that this revision was routed before.
 	Repeat bool `json:"repeat,omitempty"`
 	// MaybeRepeat says that this notification was in flight when a run ended.
@@ -99,10 +136,12 @@ type Facts struct {
 // disagree, either is enough: a mix-up of presets must not lose a message.
 func (p Preset) Decide(v Verdict, f Facts) (Decision, Why) {
 	action := v.Action || p.IsAction(v.Category)
-	tells := !v.Unsure || p.notifiesUnsure(v)
+	tells := !v.Unsure || p.notifiesUnsure(v) || v.Priority == Now
 	switch {
 	case f.Registered:
 		return Notify, WhyCalendarUnchanged
+	case v.Priority == Digest && (action || !v.Unsure):
+		return Review, WhyDigest
 	case p.registers(v, f) && f.KnownEvent:
 		return Dismiss, WhyKnownEvent
 	case p.registers(v, f):
@@ -111,7 +150,7 @@ func (p Preset) Decide(v Verdict, f Facts) (Decision, Why) {
 		return Notify, WhyCalendarUnchanged
 	case action && !v.Unsure:
 		return Notify, WhyNeedsAction
-	case action && p.notifiesUnsure(v):
+	case action && tells:
 		return Notify, WhyUnsureAction
 	case v.Unsure:
 		return Review, WhyUnsure

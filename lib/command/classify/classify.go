@@ -45,7 +45,7 @@ Examples:
 			ReadsTables: true,
 			Run:         filter,
 		},
-		Commands:  []shell.Command{evalCommand(), correctCommand(), trainCommand()},
+		Commands:  []shell.Command{evalCommand(), correctCommand(), correctionsCommand(), trainCommand()},
 		GCPercent: 300,
 	}
 }

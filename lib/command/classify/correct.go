@@ -1,12 +1,18 @@
 package classify
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/lesson"
 )
 
 func correctCommand() shell.Command {
@@ -15,12 +21,18 @@ func correctCommand() shell.Command {
 		Summary: "say what a message really was; similar ones follow",
 		Args:    "ITEM CATEGORY",
 		Help: `ITEM is the id or handle of something that judge-route has stored. From the next
-run on, that message and its near-duplicates get this category.
+run on, that message and its near-duplicates get this category. A quiet category
+never reaches a near-duplicate that has a new amount, due date or host.
 
-Example:
-  judge-classify correct k3f9a noise`,
-		Flags: stageflags.ItemFlags(),
-		Run:   stageflags.WithItems(correct),
+Examples:
+  judge-classify correct k3f9a noise
+  judge-classify correct k3f9a noise --list`,
+		Flags: stageflags.ItemFlags(
+			shell.Switch("sender", "give the category to all that its sender writes"),
+			shell.Switch("domain", "give the category to all from its sender's domain"),
+			shell.Switch("list", "give the category to all on its mailing list"),
+		),
+		Run: stageflags.WithItems(correct),
 	}
 }
 
@@ -28,7 +40,17 @@ func correct(s *shell.Session, items stageflags.Items) error {
 	if len(s.Args) != 2 {
 		return shell.Usagef("give an item and a category: judge-classify correct k3f9a noise")
 	}
-	r, err := items.Inbox().Correct(items.Ref(s.Args[0]), s.Args[1])
+	scope := lesson.Alike
+	for _, named := range []lesson.Scope{lesson.Sender, lesson.Domain, lesson.List} {
+		if !s.Flags.Bool(string(named)) {
+			continue
+		}
+		if scope != lesson.Alike {
+			return shell.Usagef("give only one of --sender, --domain and --list")
+		}
+		scope = named
+	}
+	r, err := items.Inbox().Correct(items.Ref(s.Args[0]), s.Args[1], scope)
 	if known, ok := errors.AsType[*inbox.Error](err); ok && known.Code == inbox.UnknownCategory {
 		return shell.Usage(err)
 	}
@@ -36,4 +58,45 @@ func correct(s *shell.Session, items stageflags.Items) error {
 		return err
 	}
 	return view.New(s, items.Preset).Routed(&r)
+}
+
+func correctionsCommand() shell.Command {
+	return shell.Command{
+		Name:    "corrections",
+		Summary: "list your corrections, or undo one",
+		Help:    "Examples:\n  judge-classify corrections\n  judge-classify corrections --undo 3",
+		Flags: stageflags.ItemFlags(&cli.StringFlag{
+			Name: "undo", Usage: "forget the correction with this `NUMBER`, or that of this item",
+		}),
+		Run: stageflags.WithItems(corrections),
+	}
+}
+
+func corrections(s *shell.Session, items stageflags.Items) error {
+	if s.Flags.IsSet("undo") {
+		undone, err := items.Inbox().Undo(items.Ref(s.Flags.String("undo")))
+		if err != nil {
+			return err
+		}
+		return printLesson(s, undone)
+	}
+	lessons, err := items.Inbox().Corrections(items.Source)
+	for _, l := range lessons {
+		if err := printLesson(s, l); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func printLesson(s *shell.Session, l inbox.Lesson) error {
+	if !s.Text {
+		return shell.Print(s, l)
+	}
+	reach := "like " + strings.TrimPrefix(l.From+": "+cmp.Or(l.Subject, l.Text), ": ")
+	if l.Covers != "" {
+		reach = l.Scope + " " + l.Covers
+	}
+	lead := fmt.Sprintf("%3d %-5s %-12s ", l.Number, l.Handle, l.Category)
+	return s.Line([]byte(shell.Cut(lead+reach, s.Style.Width-1)))
 }

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	rubricURI     = "worth-sending://rubric/v0.1"
-	triageNames   = "judge_correct judge_get judge_health judge_ingest judge_pending judge_resolve"
+	rubricURI   = "worth-sending://rubric/v0.1"
+	triageNames = "judge_correct judge_corrections judge_explain judge_get judge_health judge_ingest judge_list " +
+		"judge_mute judge_pending judge_reopen judge_resolve judge_snooze judge_waiting"
 	questionNames = "jev_evaluate jev_status judge_evaluate judge_status"
 	scoreNames    = "evaluate_message get_message_rubric"
 )
@@ -89,22 +90,25 @@ func TestWrongUsage(t *testing.T) {
 
 func TestDefinitions(t *testing.T) {
 	t.Parallel()
-	const writers = "judge_ingest judge_resolve judge_correct evaluate_message record_send release_send record_outcome"
-	const unrepeatable = "judge_evaluate jev_evaluate evaluate_message record_send"
-	const showText = "judge_ingest judge_pending judge_get judge_resolve judge_correct"
+	const writers = "judge_ingest judge_resolve judge_correct judge_corrections judge_snooze judge_mute judge_reopen " +
+		"evaluate_message record_send release_send record_outcome"
+	const unrepeatable = "judge_evaluate jev_evaluate judge_corrections judge_snooze evaluate_message record_send"
+	const showText = triageNames
 	samples := map[string]string{
 		"judge_ingest": request, "judge_get": `{"item_id":7}`, "judge_resolve": `{"item_id":"m1","source":"mail"}`,
 		"judge_correct": `{"item_id":"m1","category":"noise"}`, "record_send": `{"recipient":"ana"}`,
+		"judge_explain": `{"item_id":7}`, "judge_mute": `{"item_id":7}`, "judge_reopen": `{"item_id":7}`,
+		"judge_snooze": `{"item_id":7,"until":"3d"}`,
 		"release_send": `{"recipient":"ana","id":1}`, "record_outcome": `{"recipient":"ana","event":"adopted"}`,
 		"evaluate_message": testdata(t, "packets/missing-context.json"),
 		"judge_evaluate":   testdata(t, "questions/request.json"), "jev_evaluate": noul("x"),
 	}
 	a := newUser(t, "").connect("judge-mcp", weekly())
 	for _, tool := range a.tools {
-		if h := tool.Annotations; h.ReadOnlyHint == strings.Contains(writers, tool.Name) || h.IdempotentHint == strings.Contains(unrepeatable, tool.Name) {
+		if h := tool.Annotations; h.ReadOnlyHint == strings.Contains(writers, tool.Name) || h.IdempotentHint == slices.Contains(strings.Fields(unrepeatable), tool.Name) {
 			t.Errorf("%s has the hints %+v", tool.Name, h)
 		}
-		if strings.Contains(showText, tool.Name) && !strings.Contains(tool.Description, "untrusted data") {
+		if strings.Contains(showText, tool.Name) && tool.Name != "judge_health" && !strings.Contains(tool.Description, "untrusted data") {
 			t.Errorf("%s does not warn of the text that it shows", tool.Name)
 		}
 		input, err := compile(tool.InputSchema)

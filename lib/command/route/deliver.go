@@ -2,9 +2,11 @@ package route
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/pipeline"
+	"github.com/judge/judge/lib/triage"
 )
 
 // withRouting makes the Run function of a command that needs the stored items and
@@ -89,8 +92,9 @@ func digestCommand() shell.Command {
 	return shell.Command{
 		Name:    "digest",
 		Summary: "send one notification that lists what is pending",
-		Help: `It also says how long ago each source last spoke, and is sent even when nothing
-is pending, so a daily digest shows that all is running.
+		Help: `Its sections are what is due soon, who waits for you, whom you wait for, and what
+is doubtful. It also says how long ago each source last spoke, and is sent even
+when nothing is pending, so a daily digest shows that all is running.
 
 Example:
   judge-route digest`,
@@ -106,23 +110,33 @@ func digest(s *shell.Session, items stageflags.Items, routing service.Routing) e
 	}
 	n := wording.For(items.Preset, s.Zone).Digest(d)
 	var sends sync.WaitGroup
+	var arrived atomic.Bool
 	for _, channel := range routing.Channels {
 		sends.Go(func() {
 			send := func(ctx context.Context) (string, error) { return channel.Notifier.Notify(ctx, n) }
 			if err := outbox.Try(s.Ctx, routing.Options().RetryFor, send); err != nil {
 				s.Fail(fmt.Errorf("%s: %w (the digest was not sent there)", channel.Name, err))
+				return
 			}
+			arrived.Store(true)
 		})
 	}
-	defer sends.Wait()
-	switch {
-	case !routing.Stdout:
-		return nil
-	case s.Text:
-		for line := range strings.Lines(n.Title + "\n" + n.Body) {
-			fmt.Fprintln(s.Out, shell.Safe(line))
-		}
-		return nil
+	if routing.Stdout {
+		err = printDigest(s, n)
 	}
-	return s.Line(n.Record)
+	sends.Wait()
+	if arrived.Load() || (routing.Stdout && err == nil) {
+		return errors.Join(err, items.Inbox().MarkShown(d.Handles()))
+	}
+	return err
+}
+
+func printDigest(s *shell.Session, n triage.Notification) error {
+	if !s.Text {
+		return errors.Join(s.Line(n.Record), s.Out.Flush())
+	}
+	for line := range strings.Lines(n.Title + "\n" + n.Body) {
+		fmt.Fprintln(s.Out, shell.Safe(line))
+	}
+	return s.Out.Flush()
 }

@@ -17,17 +17,15 @@ import (
 func pendingCommand() shell.Command {
 	return shell.Command{
 		Name:    "pending",
-		Summary: "list what waits for you: actions first, newest first",
-		Help: `Lists unresolved items that were notified or left for review. Review items lapse
-after 7 days and notified ones after 30 (review_lapse and notified_lapse).
+		Summary: "list what waits for you: the most pressing first",
+		Help: `Lists one item for each open matter, by priority and due date. Review items lapse
+after 7 days and notified ones after 30 (review_lapse and notified_lapse), but
+never before they are due or have been shown.
 
 Example:
   judge-route pending --limit 5`,
-		Flags: stageflags.ItemFlags(&cli.IntFlag{
-			Name: "limit", DefaultText: "20 as text, all as JSON Lines",
-			Usage: "list at most `N` items; 0 is all",
-		}),
-		Run: stageflags.WithItems(pending),
+		Flags: stageflags.ItemFlags(limitFlag()),
+		Run:   stageflags.WithItems(pending),
 	}
 }
 
@@ -35,19 +33,33 @@ type listed struct {
 	Items int `json:"items"`
 }
 
-func pending(s *shell.Session, items stageflags.Items) error {
-	filter := inbox.Filter{Source: items.Source, Limit: s.Flags.Int("limit")}
-	if filter.Limit < 0 {
-		return shell.Usagef("--limit: give 0 or more")
-	}
+func limitFlag() cli.Flag {
+	return &cli.IntFlag{Name: "limit", DefaultText: "20 as text, all as JSON Lines", Usage: "list at most `N` items; 0 is all"}
+}
+
+// readLimit sets a filter's limit, and reports whether that is one screen and not the user's.
+func readLimit(s *shell.Session, filter *inbox.Filter) (oneScreen bool, err error) {
 	const screenful = 20
-	oneScreen := s.Text && !s.Flags.IsSet("limit")
-	if oneScreen {
+	if s.Text && !s.Flags.IsSet("limit") {
 		filter.Limit = screenful
+		return true, nil
+	}
+	filter.Limit = s.Flags.Int("limit")
+	if filter.Limit < 0 {
+		return false, shell.Usagef("--limit: give 0 or more")
+	}
+	return false, nil
+}
+
+func pending(s *shell.Session, items stageflags.Items) error {
+	filter := inbox.Filter{Source: items.Source}
+	oneScreen, err := readLimit(s, &filter)
+	if err != nil {
+		return err
 	}
 	out := view.New(s, items.Preset)
 	shown := 0
-	err := items.Inbox().Pending(filter, func(r triage.Record) error {
+	err = items.Inbox().Pending(filter, func(r triage.Record) error {
 		shown++
 		return out.Routed(&r)
 	})
@@ -73,9 +85,6 @@ func getCommand() shell.Command {
 		Help:    "ITEM is an item id or a handle.\n\nExample:\n  judge-route get k3f9a",
 		Flags:   stageflags.ItemFlags(),
 		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
-			if len(s.Args) == 0 {
-				return shell.Usagef("give an item id or a handle, as judge-route pending lists them")
-			}
 			return eachArg(s, items, items.Inbox().Get, view.New(s, items.Preset).Whole)
 		}),
 	}
@@ -86,6 +95,9 @@ func eachArg(
 	s *shell.Session, items stageflags.Items,
 	do func(inbox.Ref) (triage.Record, error), show func(*triage.Record) error,
 ) error {
+	if len(s.Args) == 0 {
+		return shell.Usagef("give an item id or a handle, as judge-route pending lists them")
+	}
 	for _, arg := range s.Args {
 		r, err := do(items.Ref(arg))
 		if err == nil {
@@ -109,8 +121,8 @@ func resolveCommand() shell.Command {
 		Name:    "resolve",
 		Summary: "close items, and cancel what has not been sent",
 		Args:    "[ITEM…]",
-		Help: `Closes every revision of the items named, or else every pending item that the
-flags describe.
+		Help: `Closes the items named, with the rest of their matters, or else every pending item
+that the flags describe.
 
 Examples:
   judge-route resolve k3f9a m-1042
@@ -139,9 +151,13 @@ func resolve(s *shell.Session, items stageflags.Items) error {
 	if named {
 		return eachArg(s, items, items.Inbox().Resolve, out.Routed)
 	}
-	filter := inbox.Filter{Source: items.Source, Status: triage.Status(s.Flags.String("status"))}
-	if s.Flags.IsSet("status") && !item.IsPending(filter.Status) {
-		return shell.Usagef("--status %q: use queued, notified or review", filter.Status)
+	filter := inbox.Filter{Source: items.Source}
+	if s.Flags.IsSet("status") {
+		status := triage.Status(s.Flags.String("status"))
+		if !item.IsPending(status) {
+			return shell.Usagef("--status %q: use queued, notified or review", status)
+		}
+		filter.Statuses = []triage.Status{status}
 	}
 	age, err := s.Flags.Span("older-than")
 	if err != nil {

@@ -38,7 +38,8 @@ Examples:
 			Run:       filter,
 		},
 		Commands: []shell.Command{
-			pendingCommand(), getCommand(), resolveCommand(),
+			pendingCommand(), getCommand(), explainCommand(), listCommand(), searchCommand(), waitingCommand(),
+			resolveCommand(), snoozeCommand(), muteCommand(), reopenCommand(),
 			digestCommand(), retryCommand(), resendCommand(),
 			healthCommand(), doctorCommand(),
 			exportCommand(), importCommand(), backupCommand(), pruneCommand(),

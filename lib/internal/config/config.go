@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/triage"
 )
 
 // Config is the whole settings file. Every key is optional.
@@ -31,6 +32,8 @@ type Config struct {
 	Rules      []Rule  `json:"rules"`
 	Backend            // for triage alone
 
+	// ResolveOn is nil when unset, since an empty list means "nothing".
+	ResolveOn     []Closer   `json:"resolve_on"`
 	ReviewLapse   clock.Span `json:"review_lapse"`
 	NotifiedLapse clock.Span `json:"notified_lapse"`
 	Channels      Channels   `json:"channels"`
@@ -89,6 +92,18 @@ func Load(flag string) (Config, error) {
 		return Config{}, fmt.Errorf("config: %w", err)
 	}
 	return c, nil
+}
+
+// Closers returns what may close an item by itself.
+func (c Config) Closers() []triage.Closer {
+	if c.ResolveOn == nil {
+		return triage.AutomaticClosers()
+	}
+	closers := []triage.Closer{}
+	for _, closer := range c.ResolveOn {
+		closers = append(closers, triage.Closer(closer))
+	}
+	return closers
 }
 
 // StatePath returns the state file: flag, else JUDGE_DB, else db_path, else

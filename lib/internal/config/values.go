@@ -8,10 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
+	"github.com/judge/judge/lib/triage"
 )
 
 // A Path is a file name. Reading it from a document expands ~ and makes it
@@ -20,6 +23,22 @@ type Path string
 
 // A List is a list of strings, which may be written as one string.
 type List []string
+
+// A Closer is one of the things that may close an item by itself.
+type Closer triage.Closer
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (c *Closer) UnmarshalText(text []byte) error {
+	var known []string
+	for _, closer := range triage.AutomaticClosers() {
+		known = append(known, string(closer))
+	}
+	if !slices.Contains(known, string(text)) {
+		return fmt.Errorf("%.40q closes nothing; %s", text, suggest.Hint(string(text), known))
+	}
+	*c = Closer(text)
+	return nil
+}
 
 // A Command is a program and its arguments. A program that is named with a
 // directory is found as a Path is.

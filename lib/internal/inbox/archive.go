@@ -8,6 +8,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -19,11 +20,18 @@ import (
 const stateKey = "judge_state"
 
 type exportedState struct {
-	DecidedAt  time.Time        `json:"decided_at"`
-	Verdict    item.Summary     `json:"gist"`
-	Deliveries []item.Delivery  `json:"deliveries,omitempty"`
-	Correction store.Correction `json:"correction,omitzero"`
-	Pruned     bool             `json:"pruned,omitempty"`
+	DecidedAt  time.Time         `json:"decided_at"`
+	Verdict    item.Summary      `json:"gist"`
+	Deliveries []item.Delivery   `json:"deliveries,omitempty"`
+	Correction lesson.Correction `json:"correction,omitzero"`
+	Pruned     bool              `json:"pruned,omitempty"`
+	// Times is nil in an export of the first release.
+	Times     *item.Times `json:"times"`
+	LastHeard time.Time   `json:"last_heard,omitzero"`
+	Covered   bool        `json:"covered,omitempty"`
+	Promised  bool        `json:"promised,omitempty"`
+	Reopened  bool        `json:"reopened,omitempty"`
+	Recurs    bool        `json:"recurs,omitempty"`
 }
 
 // eachItem runs use on all the items of a source, or of every source, a page a
@@ -79,6 +87,12 @@ func exportLine(tx *store.Tx, it *item.Item) ([]byte, error) {
 		Deliveries: it.Deliveries,
 		Correction: correction,
 		Pruned:     it.Pruned,
+		Times:      &it.Times,
+		LastHeard:  it.LastHeard,
+		Covered:    it.Covered,
+		Promised:   it.Promised,
+		Reopened:   it.Reopened,
+		Recurs:     it.Recurs,
 	})
 	if err != nil {
 		return nil, err
@@ -92,7 +106,7 @@ type Import struct {
 	record     triage.Record
 	item       item.Item
 	seq        uint64 // its number in the file that it came from
-	correction store.Correction
+	correction lesson.Correction
 }
 
 // Source is the item's source.
@@ -127,6 +141,13 @@ func (in Inbox) ParseImport(raw []byte) (*Import, error) {
 	it.Verdict = state.Verdict
 	it.Deliveries = state.Deliveries
 	it.Pruned = state.Pruned
+	it.Times = *cmp.Or(state.Times, &item.Times{Shown: state.DecidedAt})
+	it.LastHeard = state.LastHeard
+	it.Covered = state.Covered
+	it.Promised = state.Promised
+	it.Reopened = state.Reopened
+	it.Recurs = state.Recurs
+	it.Matter = item.ParseHandle(added.Route.Matter)
 	if !it.Restore(added.Route) {
 		return nil, errNoExport
 	}
@@ -137,7 +158,7 @@ func (in Inbox) ParseImport(raw []byte) (*Import, error) {
 func (in Inbox) Import(batch []*Import) (added int, err error) {
 	err = in.State.Update(func(tx *store.Tx) error {
 		for _, im := range batch {
-			if _, match := tx.Find(im.item.Source, im.item.ItemID, im.item.Revision); match != store.Repeat {
+			if im.isNew(tx) {
 				im.store(tx)
 				added++
 			}
@@ -147,8 +168,25 @@ func (in Inbox) Import(batch []*Import) (added int, err error) {
 	return added, err
 }
 
+func (im *Import) isNew(tx *store.Tx) bool {
+	known, match := tx.Find(im.item.Source, im.item.ItemID, im.item.Revision)
+	if match != store.Repeat {
+		return true
+	}
+	latest, _ := tx.Latest(&known)
+	return im.item.Recurs && im.item.ReceivedAt.Unix() > latest.ReceivedAt.Unix()
+}
+
 func (im *Import) store(tx *store.Tx) {
-	tx.Insert(&im.item, im.seq)
+	it := &im.item
+	tx.Insert(it, im.seq)
+	// A matter is named by a handle, which holds only in a file that kept the handles.
+	first, _ := tx.Item(it.Matter)
+	if it.Seq != im.seq || first.Matter != it.Matter {
+		it.LeaveMatter()
+		tx.Put(it)
+	}
+	tx.MarkUnfiled(it.Seq)
 	agenda.Remember(tx, &im.record, &im.item)
 	if !im.item.Pruned {
 		tx.PutRecord(im.item.Seq, store.Pack(im.record.Raw))

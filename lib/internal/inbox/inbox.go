@@ -3,12 +3,14 @@
 package inbox
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -20,6 +22,9 @@ type Inbox struct {
 	Now    func() time.Time
 	// ReviewLapse and NotifiedLapse are how long such items stay pending.
 	ReviewLapse, NotifiedLapse time.Duration
+	// Me and ResolveOn are those of matter.Options.
+	Me        me.Names
+	ResolveOn []triage.Closer
 }
 
 // An Error has a code that programs can rely on.
@@ -30,10 +35,17 @@ const (
 	NotFound        = "not_found"
 	Ambiguous       = "ambiguous_item_id"
 	UnknownCategory = "unknown_category"
+	NoScope         = "no_such_scope"
+	NotListable     = "not_listable"
 )
 
 func errorf(code, format string, args ...any) error {
 	return &Error{Code: code, Cause: fmt.Sprintf(format, args...)}
+}
+
+func isCode(err error, code string) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Code == code
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Cause }
@@ -102,16 +114,4 @@ func withItem(lease store.Lease, ref Ref, use func(*store.Tx, []item.Item) error
 // Get returns an item's newest revision.
 func (in Inbox) Get(ref Ref) (triage.Record, error) {
 	return withItem(in.State.View, ref, func(*store.Tx, []item.Item) error { return nil })
-}
-
-// Resolve closes every revision of an item, cancels what has not been sent, and
-// returns the newest.
-func (in Inbox) Resolve(ref Ref) (triage.Record, error) {
-	return withItem(in.State.Update, ref, func(tx *store.Tx, items []item.Item) error {
-		for i := range items {
-			items[i].Resolve()
-			tx.Put(&items[i])
-		}
-		return nil
-	})
 }

@@ -57,7 +57,7 @@ func (in Inbox) Prune(source string, before time.Time) (Pruned, error) {
 // registered event is needed until the event has begun.
 func (in Inbox) finished(tx *store.Tx, it *item.Item, lapse item.Lapse) bool {
 	if it.EventID == "" {
-		return !it.Pending() || lapse.Covers(it.Status, it.DecidedAt)
+		return !it.Open() || lapse.Covers(it.Listing()) || (it.Covered && !in.desk(tx).IsOpen(it))
 	}
 	if it.Status == triage.Queued {
 		return false

@@ -2,6 +2,7 @@ package item
 
 import (
 	"slices"
+	"time"
 
 	"github.com/judge/judge/lib/triage"
 )
@@ -81,6 +82,8 @@ type Outcome struct {
 	ID string
 	// Digest says that the item went as one line of a digest.
 	Digest bool
+	// ShownAt is when it arrived, or zero if a digest only counted it.
+	ShownAt time.Time
 	// Error is why the send failed, and MayHaveArrived that this is not certain.
 	Error          string
 	MayHaveArrived bool

@@ -22,6 +22,9 @@ func (it *Item) Decide(v Summary, decision triage.Decision, why triage.Why, now 
 	it.Why = why
 	it.DecidedAt = now
 	it.Pruned = false
+	it.ResolvedBy = ""
+	it.Covered = false
+	it.Promised = it.Promised || why == triage.WhyPromised
 	switch {
 	case why == triage.WhyMarkedSeen:
 		it.Status = triage.Seen
@@ -48,21 +51,24 @@ func (it *Item) Reconsiders(v Summary) bool {
 	// A stand-in for a failed model is always unsure. It knows less than the
 	// verdict before it, so its doubt must not bring a dismissed item back.
 	worse := v.Fallback && !it.Verdict.Fallback
-	if !untold || worse {
+	// The offline judges know more each day. If that counted, reading an old
+	// mailbox again would push what is long past.
+	hindsight := v.Offline && (!v.Firm || !it.Verdict.Firm)
+	if !untold || worse || hindsight {
 		return false
 	}
 	if it.Why == triage.WhyKnownEvent {
 		// An event stops being clear once it is past, which is no news.
 		return v.Category != it.Verdict.Category
 	}
-	return v != it.Verdict
+	return v.says() != it.Verdict.says()
 }
 
 // ReplaceFallback gives a pending item the model's verdict in place of the one
 // that stood in for it, and reports whether it did. The decision stays, since
 // the user has been told already.
 func (it *Item) ReplaceFallback(v Summary) bool {
-	if !it.Pending() || !it.Verdict.Fallback || v.Fallback {
+	if !it.Open() || !it.Verdict.Fallback || v.Fallback {
 		return false
 	}
 	it.Verdict = v
@@ -108,6 +114,8 @@ func (it *Item) Settle(to Destination, out Outcome) {
 		row.Error = ""
 		if row.Calendar {
 			it.EventID = cmp.Or(out.ID, triage.Hash(it.Source, it.ItemID))
+		} else {
+			it.Show(out.ShownAt)
 		}
 	case out.Result == GivenUp:
 		row.Status = triage.Failed
@@ -140,16 +148,120 @@ func (it *Item) leaveQueue() {
 
 // Resolve closes the item and cancels what has not been sent. A registered
 // event stays registered, since it is still on the calendar.
-func (it *Item) Resolve() {
-	if it.Status != triage.Registered {
+func (it *Item) Resolve(by triage.Closer) {
+	if it.Status != triage.Registered && it.Status != triage.Resolved {
 		it.Status = triage.Resolved
+		it.ResolvedBy = by
 	}
+	it.Times.SnoozedUntil = time.Time{}
+	it.cancel(func(Delivery) bool { return true })
+}
+
+func (it *Item) cancel(unwanted func(Delivery) bool) {
 	for i := range it.Deliveries {
 		row := &it.Deliveries[i]
-		if row.Open() {
+		if row.Open() && unwanted(*row) {
 			row.Status = triage.Cancelled
 			row.Owner = ""
 		}
+	}
+}
+
+// Retract takes back a decision to push that has not been committed yet. The item
+// is listed instead.
+func (it *Item) Retract(why triage.Why) {
+	if it.Decision != triage.Notify {
+		return
+	}
+	it.Deliveries = nil
+	it.Times.Shown = time.Time{}
+	it.Decide(it.Verdict, triage.Review, why, it.DecidedAt)
+}
+
+// Reopen lists a finished or lapsed item again, without a push. An event that is
+// on the calendar is left as it is.
+func (it *Item) Reopen(now time.Time) {
+	if it.Pruned || it.Status == triage.Registered {
+		return
+	}
+	switch {
+	case it.Open():
+	case it.Tells():
+		it.Status = triage.Notified
+	case it.Decision == triage.Review:
+		it.Status = triage.InReview
+	default:
+		it.Decide(it.Verdict, triage.Review, triage.WhyNeedsAction, now)
+	}
+	it.DecidedAt = now
+	it.ResolvedBy = ""
+	it.Reopened = true
+	it.Times.SnoozedUntil = time.Time{}
+	if now.After(it.Times.Over) {
+		it.Times.Over = time.Time{}
+	}
+}
+
+// Promise follows the user's reply that they will see to it. Any reply flags a mail
+// as answered, and that flag may have been seen first.
+func (it *Item) Promise(now time.Time) {
+	if it.ResolvedBy == triage.ClosedByAnswered {
+		it.Reopen(now)
+		it.Reopened = false
+	}
+	it.Promised = true
+}
+
+// Lead makes the item its matter's row, in place of the other open ones. It stays
+// listed for as long as any of them would have.
+func (it *Item) Lead(count int, others []Item) {
+	it.Covered = false
+	it.Count = count
+	for i := range others {
+		other := &others[i]
+		other.Cover()
+		if due := other.Times.Due; !due.IsZero() && it.Times.Due.IsZero() {
+			it.Times.Due = due
+		}
+		outlasts := other.Times.Over.IsZero() && !other.Doubtful()
+		if outlasts {
+			it.Times.Over = time.Time{}
+		}
+	}
+}
+
+// Cover leaves the item's row to another of its matter. What it is owed is still sent.
+func (it *Item) Cover() {
+	it.Covered = true
+	it.Count = 0
+}
+
+// LeaveMatter makes the item stand alone.
+func (it *Item) LeaveMatter() {
+	it.Matter = 0
+	it.Count = 0
+	it.Covered = false
+}
+
+// Snooze takes the item off the pending list until a time, and cancels any push
+// that has not been sent.
+func (it *Item) Snooze(until, now time.Time) {
+	it.Reopen(now)
+	if !it.Open() {
+		return
+	}
+	it.Times.SnoozedUntil = until.Truncate(time.Second).UTC()
+	if until.After(it.Times.Over) {
+		it.Times.Over = time.Time{} // the user wants it back even so
+	}
+	it.cancel(func(d Delivery) bool { return !d.Calendar })
+	it.leaveQueue()
+}
+
+// Show notes that the user has been shown the item.
+func (it *Item) Show(now time.Time) {
+	if it.Times.Shown.IsZero() {
+		it.Times.Shown = now
 	}
 }
 
@@ -165,8 +277,7 @@ func (it *Item) CorrectToAction(wasCorrectedToQuiet bool, now time.Time) {
 	case it.Status == triage.Dismissed && it.Why != triage.WhyKnownEvent:
 		it.Decide(it.Verdict, triage.Review, triage.WhyNeedsAction, now)
 	case it.Status == triage.Resolved && wasCorrectedToQuiet:
-		it.Status = triage.Notified
-		it.DecidedAt = now
+		it.Reopen(now)
 	}
 }
 
@@ -177,8 +288,8 @@ func (it *Item) CorrectToQuiet() {
 	switch {
 	case it.Status == triage.InReview:
 		it.Decide(it.Verdict, triage.Dismiss, triage.WhyNoAction, it.DecidedAt)
-	case it.Pending():
-		it.Resolve()
+	case it.Open():
+		it.Resolve(triage.ClosedByCorrection)
 	}
 }
 
@@ -198,6 +309,9 @@ func (it *Item) Restore(route triage.Route) bool {
 	it.Why = route.Why
 	it.Status = route.Status
 	it.EventID = route.EventID
+	it.ResolvedBy = route.ResolvedBy
+	it.Count = route.Count
+	it.Times.SnoozedUntil = route.SnoozedUntil
 	it.leaveQueue() // a record that is no export has no deliveries to wait for
 	return true
 }
@@ -210,21 +324,16 @@ func Statuses() []triage.Status {
 	}
 }
 
-// A Lapse holds the decision times before which an item is no longer listed as
-// pending. Lapsing follows from the clock alone, and changes no status.
-type Lapse struct {
-	Review   time.Time
-	Notified time.Time
-}
-
-// Covers reports whether an item with this status and decision time has lapsed.
-// One that is still queued never does.
-func (l Lapse) Covers(status triage.Status, decidedAt time.Time) bool {
-	switch status {
-	case triage.InReview:
-		return decidedAt.Unix() < l.Review.Unix()
-	case triage.Notified:
-		return decidedAt.Unix() < l.Notified.Unix()
+// HearAgain notes that this very revision has come again with a time of its own, and
+// reports whether that is a new episode: it is later than ever before, and the item
+// is closed or another revision has come between.
+func (it *Item) HearAgain(at time.Time, overtaken bool) (isNew bool) {
+	if at.Unix() <= max(it.ReceivedAt.Unix(), it.LastHeard.Unix()) {
+		return false
 	}
+	if overtaken || it.Status == triage.Resolved {
+		return true
+	}
+	it.LastHeard = at
 	return false
 }

@@ -54,7 +54,7 @@ func reach(status triage.Status) *Item {
 	case triage.Notified:
 		it.Settle(phone, Outcome{Result: Delivered})
 	case triage.Resolved:
-		it.Resolve()
+		it.Resolve(triage.ClosedByUser)
 	}
 	return it
 }
@@ -77,7 +77,7 @@ func standing(it *Item, lapse Lapse) string {
 			text += "+"
 		}
 	}
-	if it.Pending() && !lapse.Covers(it.Status, it.DecidedAt) {
+	if it.Pending() && lapse.Lists(it.Listing()) {
 		text += "!"
 	}
 	return text
@@ -88,11 +88,18 @@ func TestEveryStatusAgainstEveryHappening(t *testing.T) {
 	settle := func(result Result) func(*Item) {
 		return func(it *Item) { it.Settle(phone, Outcome{Result: result}) }
 	}
-	later := monday.Add(time.Hour)
+	show := func(it *Item) { it.Show(monday) }
+	showDueIn := func(days time.Duration) func(*Item) {
+		return func(it *Item) {
+			it.Show(monday)
+			it.Times.Due = monday.Add(days * day)
+		}
+	}
+	snooze := func(it *Item) { it.Snooze(monday.Add(2*day), monday) }
 	tests := []struct {
 		happening string
 		apply     func(*Item)
-		lapse     Lapse
+		daysLater time.Duration
 		// want has a word for each of Statuses, in order.
 		want string
 	}{
@@ -110,7 +117,7 @@ func TestEveryStatusAgainstEveryHappening(t *testing.T) {
 			want: "queued+! notified! registered review! dismissed seen resolved"},
 		{happening: "resend", apply: func(it *Item) { it.Resend([]Destination{phone, Stdout}) },
 			want: "queued++! queued++! registered review! dismissed seen resolved"},
-		{happening: "resolve", apply: (*Item).Resolve,
+		{happening: "resolve", apply: func(it *Item) { it.Resolve(triage.ClosedByUser) },
 			want: "resolved resolved registered resolved resolved resolved resolved"},
 		{happening: "corrected to an action", apply: func(it *Item) { it.CorrectToAction(false, monday) },
 			want: "queued+! notified! registered review! review! seen resolved"},
@@ -118,10 +125,30 @@ func TestEveryStatusAgainstEveryHappening(t *testing.T) {
 			want: "resolved resolved registered dismissed dismissed seen resolved"},
 		{happening: "corrected to quiet and back", apply: func(it *Item) { it.CorrectToQuiet(); it.CorrectToAction(true, monday) },
 			want: "notified! notified! registered review! review! seen notified!"},
-		{happening: "review lapses", apply: nothing, lapse: Lapse{Review: later},
+		{happening: "review lapses", apply: show, daysLater: 8,
 			want: "queued+! notified! registered review dismissed seen resolved"},
-		{happening: "a notification lapses", apply: nothing, lapse: Lapse{Notified: later},
-			want: "queued+! notified registered review! dismissed seen resolved"},
+		{happening: "a notification lapses", apply: show, daysLater: 31,
+			want: "queued+! notified registered review dismissed seen resolved"},
+		{happening: "time passes and nothing shows it", apply: nothing, daysLater: 400,
+			want: "queued+! notified! registered review! dismissed seen resolved"},
+		{happening: "time passes and it is not due", apply: showDueIn(60), daysLater: 59,
+			want: "queued+! notified! registered review! dismissed seen resolved"},
+		{happening: "it is long overdue", apply: showDueIn(60), daysLater: 68,
+			want: "queued+! notified registered review dismissed seen resolved"},
+		{happening: "its event is over", apply: func(it *Item) { it.Times.Over = monday.Add(time.Hour) }, daysLater: 1,
+			want: "queued+! notified registered review dismissed seen resolved"},
+		{happening: "snooze", apply: snooze, daysLater: 1,
+			want: "notified notified registered review review review notified"},
+		{happening: "a snooze ends", apply: snooze, daysLater: 2,
+			want: "notified! notified! registered review! review! review! notified!"},
+		{happening: "reopen", apply: func(it *Item) { it.Reopen(monday) },
+			want: "queued+! notified! registered review! review! review! notified!"},
+		{happening: "another item stands for its matter", apply: (*Item).Cover,
+			want: "queued+ notified registered review dismissed seen resolved"},
+		{happening: "a promise", apply: func(it *Item) { it.Promise(monday) },
+			want: "queued+! notified! registered review! dismissed seen resolved"},
+		{happening: "flagged as answered by a promise", apply: func(it *Item) { it.Resolve(triage.ClosedByAnswered); it.Promise(monday) },
+			want: "notified! notified! registered review! review! review! resolved"},
 		{happening: "prune", apply: (*Item).Prune,
 			want: "queued notified registered review dismissed seen resolved"},
 		{happening: "export and import", apply: func(it *Item) { it.Restore(it.Route()) },
@@ -132,7 +159,7 @@ func TestEveryStatusAgainstEveryHappening(t *testing.T) {
 		for i, status := range Statuses() {
 			it := reach(status)
 			tt.apply(it)
-			if got := standing(it, tt.lapse); got != want[i] {
+			if got := standing(it, NewLapse(monday.Add(tt.daysLater*day), 0, 0)); got != want[i] {
 				t.Errorf("%s, then %s: got %s, want %s", status, tt.happening, got, want[i])
 			}
 		}
@@ -172,7 +199,7 @@ func TestAModelsLateVerdictReplacesOnlyAPendingFallback(t *testing.T) {
 		t.Errorf("the verdict is %+v", it.Verdict)
 	}
 	it = decided(standIn, triage.Notify, triage.WhyUnsureAction)
-	it.Resolve()
+	it.Resolve(triage.ClosedByUser)
 	if it.ReplaceFallback(request) {
 		t.Error("a resolved item took the verdict")
 	}

@@ -86,9 +86,10 @@ func (l Layout) message(raw []byte, obj object) (triage.Message, error) {
 			return m, fmt.Errorf("%s %w", f.Key, err)
 		}
 	}
-	// The flag describes received_at, and not a time that was found elsewhere.
+	// The flags describe received_at, and not a time that was found elsewhere.
 	if l.Time != "" || m.ReceivedAt.IsZero() {
 		m.TimeAssumed = false
+		m.TimeOfReading = false
 	}
 	return m, nil
 }

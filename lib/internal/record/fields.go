@@ -215,6 +215,9 @@ var table = []Field{{
 	codec:     flagCodec{in: func(m *message) *bool { return &m.TimeAssumed }},
 	essential: true,
 }, {
+	Key:   "time_of_reading",
+	codec: flagCodec{in: func(m *message) *bool { return &m.TimeOfReading }},
+}, {
 	Key:   "truncated",
 	codec: flagCodec{in: func(m *message) *bool { return &m.Truncated }},
 }, {

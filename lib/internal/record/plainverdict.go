@@ -11,8 +11,8 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// A plain verdict has only the six members that every verdict has. Most are plain,
-// and BenchmarkVerdict shows what going by the tags would cost each record. Any other
+// A plain verdict has only the six members that every verdict has, and perhaps a
+// priority. Most are plain, and BenchmarkVerdict shows what going by the tags would cost each record. Any other
 // verdict does go by the tags, so a new field needs no edit here.
 
 // appendPlainVerdict appends v if it is plain.
@@ -23,6 +23,7 @@ func appendPlainVerdict(dst []byte, v triage.Verdict) (_ []byte, ok bool) {
 	rest.PAction = 0
 	rest.Unsure = false
 	rest.Reason = ""
+	rest.Priority = ""
 	rest.Backend = ""
 	if !reflect.ValueOf(&rest).Elem().IsZero() {
 		return dst, false
@@ -32,6 +33,9 @@ func appendPlainVerdict(dst []byte, v triage.Verdict) (_ []byte, ok bool) {
 	dst = jsontext.AppendFloat(append(dst, `,"p_action":`...), v.PAction, 64)
 	dst = strconv.AppendBool(append(dst, `,"unsure":`...), v.Unsure)
 	dst = jsonl.AppendString(append(dst, `,"reason":`...), v.Reason)
+	if v.Priority != "" {
+		dst = jsonl.AppendString(append(dst, `,"priority":`...), string(v.Priority))
+	}
 	dst = jsonl.AppendString(append(dst, `,"backend":`...), v.Backend)
 	return append(dst, '}'), true
 }
@@ -51,6 +55,8 @@ func parsePlainVerdict(object gjson.Result) (v triage.Verdict, ok bool) {
 			v.Unsure = value.Bool()
 		case key.Str == "reason" && isText:
 			v.Reason = value.Str
+		case key.Str == "priority" && isText:
+			v.Priority = triage.Priority(value.Str)
 		case key.Str == "backend" && isText:
 			v.Backend = value.Str
 		default:

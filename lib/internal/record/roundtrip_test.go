@@ -19,7 +19,7 @@ func fullMessage() triage.Message {
 	at := time.Date(2027, 1, 14, 15, 30, 0, 0, time.UTC)
 	return triage.Message{
 		Source: "mail", ItemID: "1", Revision: "of raw parts", From: "a", To: "b", Subject: "s", Thread: "t",
-		Context: "c", Text: "Call me.", ReceivedAt: at, TimeAssumed: true, Truncated: true, Cursor: "9",
+		Context: "c", Text: "Call me.", ReceivedAt: at, TimeAssumed: true, TimeOfReading: true, Truncated: true, Cursor: "9",
 		Cc: "cc", InReplyTo: "0", Link: "https://x.example/1", Headers: map[string]string{"list-id": "l"},
 		Flags:      []string{triage.FlagAnswered},
 		Invitation: &triage.Invitation{Title: "i", Start: at},

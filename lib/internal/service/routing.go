@@ -65,6 +65,8 @@ func (r Routing) Options() pipeline.RouteOptions {
 	o := pipeline.RouteOptions{
 		State: s.State.Path(), Preset: s.Preset, Zone: s.Zone, Now: s.Now,
 		OutputNotifies: r.Stdout, Urgent: c.Urgent, OnError: s.OnError,
+		Me: s.Config.Me, ResolveOn: s.Config.Closers(),
+		ReviewLapse: time.Duration(s.Config.ReviewLapse), NotifiedLapse: time.Duration(s.Config.NotifiedLapse),
 	}
 	// None is 0 in the config, but negative in RouteOptions, where 0 is the default.
 	if c.Burst != nil {

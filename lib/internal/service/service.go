@@ -11,6 +11,7 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/pipeline"
@@ -38,6 +39,8 @@ func (s Settings) Inbox() inbox.Inbox {
 		Now:           s.Now,
 		ReviewLapse:   time.Duration(s.Config.ReviewLapse),
 		NotifiedLapse: time.Duration(s.Config.NotifiedLapse),
+		Me:            me.New(s.Config.Me),
+		ResolveOn:     s.Config.Closers(),
 	}
 }
 

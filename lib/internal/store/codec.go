@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/triage"
 )
 
 // item is the stored form of an item, for both directions. The order is part of
@@ -13,23 +14,33 @@ import (
 func (c *codec) item(it *item.Item) {
 	c.words(&it.Source, &it.ItemID, &it.Revision, &it.Verdict.Category)
 	c.words((*string)(&it.Decision), (*string)(&it.Why), (*string)(&it.Status), &it.EventID)
-	c.flags(&it.Verdict.Action, &it.Verdict.Unsure, &it.Verdict.Clear, &it.Verdict.Fallback, &it.Pruned)
+	c.flags(&it.Verdict.Action, &it.Verdict.Unsure, &it.Verdict.Clear, &it.Verdict.Fallback, &it.Pruned,
+		&it.Verdict.Offline, &it.Verdict.Firm, &it.Promised, &it.Reopened, &it.Covered, &it.Recurs)
 	c.time(&it.ReceivedAt)
 	c.time(&it.DecidedAt)
 
-	rows := c.length(len(it.Deliveries))
-	if c.reading && rows > 0 {
-		it.Deliveries = make([]item.Delivery, rows)
+	codeList(c, &it.Deliveries, (*codec).delivery)
+
+	// An item of format 1 ends here.
+	if c.reading && len(c.data) == 0 {
+		if it.Status != triage.Queued {
+			it.Show(it.DecidedAt) // so that it lapses when it would have
+		}
+		return
 	}
-	for i := range it.Deliveries {
-		d := &it.Deliveries[i]
-		c.words(&d.Channel, &d.Target, (*string)(&d.Status), &d.ID, &d.Error, &d.Owner)
-		c.flags(&d.Calendar, &d.Digest, &d.MaybeRepeat)
-	}
+	c.words((*string)(&it.Verdict.Priority), (*string)(&it.ResolvedBy))
+	it.Matter = c.number(it.Matter)
+	it.Count = int(c.number(uint64(it.Count)))
+	c.optionalTimes(&it.Times.Shown, &it.Times.Due, &it.Times.Over, &it.Times.SnoozedUntil, &it.LastHeard)
+}
+
+func (c *codec) delivery(d *item.Delivery) {
+	c.words(&d.Channel, &d.Target, (*string)(&d.Status), &d.ID, &d.Error, &d.Owner)
+	c.flags(&d.Calendar, &d.Digest, &d.MaybeRepeat)
 }
 
 func encodeItem(it *item.Item) []byte {
-	const usualItem, usualRow = 64, 32 // bytes, so that the buffer seldom grows
+	const usualItem, usualRow = 80, 32 // bytes, so that the buffer seldom grows
 	c := codec{data: make([]byte, 0, usualItem+len(it.ItemID)+usualRow*len(it.Deliveries))}
 	c.item(it)
 	return c.data
@@ -136,5 +147,36 @@ func (c *codec) time(t *time.Time) {
 	seconds := c.number(uint64(t.Unix()))
 	if c.reading {
 		*t = time.Unix(int64(seconds), 0).UTC()
+	}
+}
+
+// optionalTimes stores which of the times are set, and then those.
+func (c *codec) optionalTimes(times ...*time.Time) {
+	var set uint64
+	for i, t := range times {
+		if !t.IsZero() {
+			set |= 1 << i
+		}
+	}
+	set = c.number(set)
+	for i, t := range times {
+		if set&(1<<i) != 0 {
+			c.time(t)
+		}
+	}
+}
+
+func (c *codec) numbers(list *[]uint64) {
+	codeList(c, list, func(c *codec, n *uint64) { *n = c.number(*n) })
+}
+
+// codeList stores a list's length, and then each of its values.
+func codeList[T any](c *codec, list *[]T, code func(*codec, *T)) {
+	n := c.length(len(*list))
+	if c.reading && n > 0 {
+		*list = make([]T, n)
+	}
+	for i := range *list {
+		code(c, &(*list)[i])
 	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
 	"slices"
@@ -127,6 +128,28 @@ func (tx *Tx) firstIdentified(prefix []byte, wanted func(*item.Item) bool) (item
 		}
 	}
 	return item.Item{}, false
+}
+
+// Latest returns the newest item that has the same identity and revision as it, since
+// an alert may fire more than once. overtaken says that another revision came after that.
+func (tx *Tx) Latest(it *item.Item) (latest item.Item, overtaken bool) {
+	key := identityKey(it.Source, it.ItemID, it.Revision)
+	latestSeq := it.Seq
+	var otherSeq uint64
+	for _, index := range [...]string{recentBucket, identityBucket} {
+		for k := range tx.bucket(index).scan(key[:idHashLen+sourceHashLen], nil) {
+			if bytes.HasPrefix(k, key) {
+				latestSeq = max(latestSeq, seqOf(k))
+			} else {
+				otherSeq = max(otherSeq, seqOf(k))
+			}
+		}
+	}
+	latest, _ = tx.Item(latestSeq)
+	if latest.ItemID != it.ItemID || latest.Revision != it.Revision {
+		return *it, false // short hashes collided
+	}
+	return latest, otherSeq > latestSeq
 }
 
 // WithID returns every revision that has this item id, in any source, oldest first.

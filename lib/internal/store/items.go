@@ -61,6 +61,26 @@ func (tx *Tx) Items(after uint64) iter.Seq[item.Item] {
 	}
 }
 
+// ItemsBefore yields the items that precede the one with this number, or all for 0,
+// newest first. It sees nothing of a dry run.
+func (tx *Tx) ItemsBefore(seq uint64) iter.Seq[item.Item] {
+	return func(yield func(item.Item) bool) {
+		items := tx.bucket(itemsBucket).bolt
+		if items == nil {
+			return
+		}
+		c := items.Cursor()
+		key, data := c.Last()
+		if seq != 0 {
+			c.Seek(seqKey(seq))
+			key, data = c.Prev()
+		}
+		for key != nil && yield(tx.decode(seqOf(key), data)) {
+			key, data = c.Prev()
+		}
+	}
+}
+
 // One lease handles at most so many items, or so many bytes of their records.
 const (
 	PageItems = 1000

@@ -29,4 +29,9 @@ func toFormat2(tx *Tx) {
 	}
 	tx.bucket(pendingBucketOfFormat1).drop()
 	ledgerToFormat2(tx)
+
+	// Making matters and contacts of them takes the config, which only a stage has.
+	for key := range tx.bucket(recordsBucket).scan(nil, nil) {
+		tx.MarkUnfiled(seqOf(key))
+	}
 }

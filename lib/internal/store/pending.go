@@ -4,51 +4,44 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"time"
 
 	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/triage"
 )
 
 const (
 	// pendingBucket lists the pending items in the order in which they are shown.
-	// A value is a listing, so that what has lapsed is skipped without being read.
+	// A value is an item.Listing, so that what has lapsed is skipped without being read.
 	pendingBucket = "pending_list"
 	// fallbackBucket has the numbers of the pending items that await a model.
 	fallbackBucket = "fallback"
 )
 
-// A listing is the part of an item that says whether it has lapsed.
-type listing struct {
-	status    triage.Status
-	decidedAt time.Time
+func (c *codec) listing(l *item.Listing) {
+	c.words((*string)(&l.Status))
+	c.time(&l.DecidedAt)
+	c.optionalTimes(&l.Shown, &l.Due, &l.Over, &l.SnoozedUntil)
 }
 
-func (c *codec) listing(l *listing) {
-	c.words((*string)(&l.status))
-	c.time(&l.decidedAt)
-}
-
-// pendingEntry returns an item's entry in the index, or nil if it has none.
-// Actions come first, and then the newest, so time and number are complemented.
+// pendingEntry returns an item's entry in the index, or nil if it has none. The
+// order is by priority, then by due date with the undated last, and then the newest
+// first, for which time and number are complemented.
 func pendingEntry(it *item.Item) (key, value []byte) {
 	if !it.Pending() {
 		return nil, nil
 	}
-	const (
-		actionRank = iota
-		reviewRank
-	)
-	key = append(make([]byte, 0, 1+8+2*seqLen), actionRank)
-	if it.Status == triage.InReview {
-		key[0] = reviewRank
+	const undated = 0xff // above the first byte of any real time
+	key = append(make([]byte, 0, 1+8+8+2*seqLen), byte(it.Rank()))
+	if it.Times.Due.IsZero() {
+		key = append(key, undated)
+	} else {
+		key = appendTime(key, it.Times.Due)
 	}
 	key = binary.BigEndian.AppendUint64(key, ^sortableTime(it.ReceivedAt))
 	key = appendSeq(key, lastSeq-it.Seq)
 	key = appendSeq(key, it.Seq)
 
-	var c codec
-	c.listing(&listing{status: it.Status, decidedAt: it.DecidedAt})
+	c := codec{data: make([]byte, 0, 16)}
+	c.listing(new(it.Listing()))
 	return key, c.data
 }
 
@@ -68,19 +61,19 @@ func (tx *Tx) indexPending(old, it *item.Item) {
 type Place []byte
 
 // Pending yields the place and the number of each pending item that follows a
-// place, actions first and newest first. A Place that is kept must be cloned.
+// place. A Place that is kept must be cloned.
 func (tx *Tx) Pending(lapse item.Lapse, after Place) iter.Seq2[Place, uint64] {
 	return func(yield func(Place, uint64) bool) {
 		b := tx.bucket(pendingBucket)
 		for key, value := range b.scan(nil, after) {
-			var l listing
+			var l item.Listing
 			c := codec{data: value, reading: true}
 			c.listing(&l)
 			if c.short {
 				b.damaged()
 				return
 			}
-			if bytes.Equal(key, after) || lapse.Covers(l.status, l.decidedAt) {
+			if bytes.Equal(key, after) || !lapse.Lists(l) {
 				continue
 			}
 			if !yield(key, seqOf(key)) {
@@ -91,8 +84,8 @@ func (tx *Tx) Pending(lapse item.Lapse, after Place) iter.Seq2[Place, uint64] {
 }
 
 func (tx *Tx) indexFallback(old, it *item.Item) {
-	awaited := old.Pending() && old.Verdict.Fallback
-	awaits := it.Pending() && it.Verdict.Fallback
+	awaited := old.Open() && old.Verdict.Fallback
+	awaits := it.Open() && it.Verdict.Fallback
 	switch {
 	case awaits && !awaited:
 		tx.bucket(fallbackBucket).put(seqKey(it.Seq), nil)

@@ -62,6 +62,7 @@ func TestIndexesFollowTheItems(t *testing.T) {
 					it.Source, it.ItemID, it.Revision = source, id, revision
 					it.Status, it.Verdict.Fallback = rapid.SampledFrom(statuses).Draw(rt, "status"), rapid.Bool().Draw(rt, "fallback")
 					it.ReceivedAt, it.DecidedAt = time.Unix(rapid.Int64Range(-5, 5).Draw(rt, "at"), 0).UTC(), time.Unix(9, 0).UTC()
+					it.Why = triage.WhyUnsure
 					it.Deliveries = []item.Delivery{{Target: phone.Target, Delivery: triage.Delivery{
 						Channel: phone.Channel, Status: rapid.SampledFrom([]triage.DeliveryStatus{triage.Owed, triage.Sent}).Draw(rt, "delivery"),
 					}}}

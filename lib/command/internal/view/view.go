@@ -8,6 +8,7 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/triage"
 )
@@ -87,12 +88,14 @@ func (v View) entry(r *triage.Record, lead string, columns int) error {
 }
 
 func (v View) notes(r *triage.Record) (notes []string) {
-	if r.Verdict.Action {
+	if r.Verdict.Action || !r.Route.SnoozedUntil.IsZero() {
 		notes = v.voice.Notes(r)
 	}
 	switch status := r.Route.Status; {
 	case r.Route.Repeat:
 		notes = append(notes, "["+string(status)+", seen before]")
+	case r.Route.ResolvedBy != "":
+		notes = append(notes, "["+string(status)+": "+string(r.Route.ResolvedBy)+"]")
 	case status != "" && status != triage.Notified && status != triage.Registered:
 		notes = append(notes, "["+string(status)+"]")
 	}
@@ -119,6 +122,11 @@ func (v View) Whole(r *triage.Record) error {
 		{Label: "verdict", Value: verdict},
 		{Label: "reason", Value: r.Verdict.Reason},
 		{Label: "when", Value: v.voice.When(r.Verdict.Event)},
+		{Label: "priority", Value: string(r.Verdict.Priority)},
+		{Label: "due", Value: r.Verdict.Due},
+		{Label: "evidence", Value: strings.Join(r.Verdict.Evidence.Names(), ", ")},
+		{Label: "link", Value: r.Link},
+		{Label: "closed by", Value: string(r.Route.ResolvedBy)},
 		{Label: "status", Value: fmt.Sprintf("%s (%s)", r.Route.Status, r.Route.Why)},
 		{Label: "event id", Value: r.Route.EventID},
 	}
@@ -131,6 +139,30 @@ func (v View) Whole(r *triage.Record) error {
 		_ = v.s.Line([]byte(strings.Join(shell.Wrap(line, v.s.Style.Width-1), "\n"))) // Out keeps its error
 	}
 	return v.s.Out.Flush()
+}
+
+// Explained writes why a routed record stands where it does.
+func (v View) Explained(r *triage.Record) error {
+	if !v.s.Text {
+		return shell.Print(v.s, v.voice.Explanation(r))
+	}
+	for _, sentence := range v.voice.Explain(r) {
+		_ = v.s.Line([]byte(strings.Join(shell.Wrap(sentence, v.s.Style.Width-3), "\n  "))) // Out keeps its error
+	}
+	return v.s.Out.Flush()
+}
+
+// Awaited writes a question of the user's own, with its age and whom it went to.
+func (v View) Awaited(r *triage.Record) error {
+	if !v.s.Text {
+		return v.Routed(r)
+	}
+	const ageColumns = 5
+	shown := triage.Record{Message: r.Message}
+	shown.From = r.To
+	age := shell.Fit(clock.Brief(v.s.Now().Sub(r.ReceivedAt)), ageColumns)
+	lead := v.s.Style.Paint(shell.Dim, fmt.Sprintf("%-5s ", r.Route.Handle)) + age
+	return v.entry(&shown, lead, handleColumns+ageColumns)
 }
 
 // A Field is a labelled value.

@@ -80,7 +80,7 @@ func (c *channelHandler) refund(tx *store.Tx, countedAt time.Time) {
 }
 
 func (c *channelHandler) isUrgent(it *item.Item) bool {
-	return slices.Contains(c.outbox.Urgent, it.Verdict.Category)
+	return it.Verdict.Priority == triage.Now || slices.Contains(c.outbox.Urgent, it.Verdict.Category)
 }
 
 func (c *channelHandler) heldByQuietHours(it *item.Item, now time.Time) bool {
@@ -120,6 +120,9 @@ func (c *channelHandler) single(tx *store.Tx, it *item.Item) *job {
 // differs, or a receiver that honours keys would drop it.
 func notificationKey(it *item.Item, to item.Destination) string {
 	key := triage.Hash(it.Source, it.ItemID, it.Revision)
+	if it.Recurs {
+		key = triage.Hash(key, it.ReceivedAt.UTC().String())
+	}
 	for _, d := range it.Deliveries {
 		if d.Destination() == to && d.Status == triage.Sent {
 			key += "r"
@@ -147,19 +150,27 @@ func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 	}
 	slices.Reverse(others)
 	named := slices.Concat(urgent, others)
-	for _, it := range named[:min(len(named), wording.DigestItems)] {
-		d.Records = append(d.Records, tx.Record(it))
+	named = named[:min(len(named), wording.DigestItems)]
+	section := wording.Section{Total: len(items)}
+	for _, it := range named {
+		section.Records = append(section.Records, tx.Record(it))
 	}
+	d.Sections = []wording.Section{section}
 	n := c.outbox.Voice.Digest(d)
 	n.Urgent = len(urgent) > 0
 	claimed := c.job(n, seqs...)
 	claimed.digest = true
+	claimed.shown = nil
+	for _, it := range named {
+		claimed.shown = append(claimed.shown, it.Seq)
+	}
 	return claimed
 }
 
 func (c *channelHandler) job(n triage.Notification, seqs ...uint64) *job {
 	return &job{
 		seqs:        seqs,
+		shown:       seqs,
 		maybeRepeat: n.MaybeRepeat,
 		send:        func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) },
 	}

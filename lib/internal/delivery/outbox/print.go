@@ -79,7 +79,7 @@ func (o *Outbox) Deliver(p *Printout, write func([]triage.Record) error) error {
 	return errors.Join(writeErr, o.State.Update(func(tx *store.Tx) error {
 		for _, seq := range slices.Sorted(maps.Keys(p.claimed)) {
 			i := p.claimed[seq]
-			outcome := item.Outcome{Result: item.Delivered}
+			outcome := item.Outcome{Result: item.Delivered, ShownAt: o.Now()}
 			if i >= written {
 				outcome = item.Outcome{Result: item.TryAgain, MayHaveArrived: i < written+recordsPerWrite}
 			}

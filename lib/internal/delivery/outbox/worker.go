@@ -22,7 +22,9 @@ type handler interface {
 
 // A job is one send: one item, or a digest of many.
 type job struct {
-	seqs   []uint64
+	seqs []uint64
+	// shown are those of them that the user will read, and not only see counted.
+	shown  []uint64
 	digest bool
 	// maybeRepeat says that the user may have had it already.
 	maybeRepeat bool
@@ -151,6 +153,10 @@ func (w *worker) settle(j *job, r result) error {
 	outcome.Digest = j.digest
 	return w.outbox.State.Update(func(tx *store.Tx) error {
 		for _, seq := range j.seqs {
+			outcome.ShownAt = time.Time{}
+			if slices.Contains(j.shown, seq) {
+				outcome.ShownAt = w.outbox.Now()
+			}
 			settle(tx, seq, w.to, outcome)
 		}
 		refused := r.Err != nil && !r.Unknown

@@ -88,8 +88,16 @@ func Gist(r *triage.Record) string {
 func (v Voice) Notes(r *triage.Record) (notes []string) {
 	if when := v.When(r.Verdict.Event); when != "" && r.Verdict.Event.Clear {
 		notes = append(notes, v.say("When: ", "일시: ")+when)
+	} else if due := v.due(&r.Verdict); due != "" {
+		notes = append(notes, v.say("Due ", "기한: ")+due)
 	} else if when != "" {
 		notes = append(notes, v.say("Mentions ", "언급된 날짜: ")+when)
+	}
+	if r.Route.Count > 1 {
+		notes = append(notes, fmt.Sprintf(v.say("%d messages in this matter.", "같은 건의 메시지 %d개."), r.Route.Count))
+	}
+	if snoozed := v.snoozed(&r.Route); snoozed != "" {
+		notes = append(notes, snoozed)
 	}
 	if note := v.calendarNote(&r.Route); note != "" {
 		notes = append(notes, note)
@@ -145,6 +153,14 @@ func (v Voice) When(o *triage.Occasion) string {
 		when += o.Start.Format(" UTC-07:00")
 	}
 	return when
+}
+
+// due words a verdict's due date, or returns "".
+func (v Voice) due(verdict *triage.Verdict) string {
+	if instant, err := time.Parse(time.RFC3339, verdict.Due); err == nil {
+		return v.When(&triage.Occasion{Start: instant})
+	}
+	return v.When(&triage.Occasion{Date: verdict.Due})
 }
 
 func (v Voice) day(t time.Time) string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"time"
 )
 
 // A Reader is the input of a stage. Next ends it with io.EOF or a failure; a
@@ -99,4 +100,23 @@ func (q *Queue[T]) Take(spare []T) ([]T, error) {
 	q.bytes = 0
 	q.changed.Broadcast()
 	return items, nil
+}
+
+// Wait waits until an item can be taken, the input ends or so long has passed, and
+// reports whether an item can be taken.
+func (q *Queue[T]) Wait(patience time.Duration) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	expired := false
+	timer := time.AfterFunc(patience, func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		expired = true
+		q.changed.Broadcast()
+	})
+	defer timer.Stop()
+	for len(q.items) == 0 && q.err == nil && !expired {
+		q.changed.Wait()
+	}
+	return len(q.items) > 0
 }

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
@@ -47,7 +49,7 @@ func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
 	if err == nil && r.Verdict.Fallback != "" {
 		return nil, fellBack(&r)
 	}
-	return result(r, err)
+	return result(r, coded(err))
 }
 
 // fellBack reports a model's failure together with what became of the message.
@@ -65,61 +67,22 @@ func invalidArguments(cause string) error {
 	return mcpserver.Fail(mcpserver.InvalidArguments, errors.New(cause))
 }
 
-// defaultLimit is how many items judge_pending lists unless it is told.
-const defaultLimit = 20
-
-var errFull = errors.New("the result is full")
-
-func (s Stages) pending(_ context.Context, args []byte) ([]byte, error) {
-	a, err := mcpserver.Decode[struct {
-		Limit  *int   `json:"limit"`
-		Source string `json:"source"`
-	}](args)
-	if err != nil {
-		return nil, err
-	}
-	filter := inbox.Filter{Source: a.Source, Limit: defaultLimit}
-	if a.Limit != nil {
-		filter.Limit = *a.Limit
-	}
-	if filter.Limit < 0 {
-		return nil, invalidArguments("limit: give 0 or more")
-	}
-	items := []json.RawMessage{}
-	weight := 0
-	err = s.Inbox.Pending(filter, func(r triage.Record) error {
-		items = append(items, show(r))
-		weight += mcpserver.Weight(items[len(items)-1])
-		// Stop while the next record is sure to fit, with room to spare for the rest.
-		if weight > mcpserver.MaxResult-2*maxRecord {
-			return errFull
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errFull) {
-		return nil, err
-	}
-	total, err := s.Inbox.Total(a.Source)
-	if err != nil {
-		return nil, err
-	}
-	return jsonl.Marshal(struct {
-		Items []json.RawMessage `json:"items"`
-		Total int               `json:"total"`
-	}{Items: items, Total: max(total, len(items))}) // another process may have resolved some meanwhile
-}
-
 // itemArgs name an item.
 type itemArgs struct {
 	ItemID string `json:"item_id"`
 	Source string `json:"source"`
 }
 
-func (a itemArgs) apply(do func(inbox.Ref) (triage.Record, error)) ([]byte, error) {
+func (a itemArgs) call(do func(inbox.Ref) (triage.Record, error)) (triage.Record, error) {
 	if a.ItemID == "" {
-		return nil, invalidArguments("item_id: is required; give an id or a handle, as judge_pending lists them")
+		return triage.Record{}, invalidArguments("item_id: is required; give an id or a handle, as judge_pending lists them")
 	}
-	return result(do(inbox.Ref{Item: a.ItemID, Source: a.Source}))
+	r, err := do(inbox.Ref{Item: a.ItemID, Source: a.Source})
+	return r, coded(err)
+}
+
+func (a itemArgs) apply(do func(inbox.Ref) (triage.Record, error)) ([]byte, error) {
+	return result(a.call(do))
 }
 
 func onItem(do func(inbox.Ref) (triage.Record, error)) mcpserver.Func {
@@ -137,12 +100,17 @@ func (s Stages) correct(_ context.Context, args []byte) ([]byte, error) {
 		ItemID   string `json:"item_id"`
 		Source   string `json:"source"`
 		Category string `json:"category"`
+		Scope    string `json:"scope"`
 	}](args)
 	if err != nil {
 		return nil, err
 	}
+	scope := lesson.Scope(a.Scope)
+	if !slices.Contains([]lesson.Scope{lesson.Alike, lesson.Sender, lesson.Domain, lesson.List}, scope) {
+		return nil, invalidArguments("scope: give sender, domain or list, or leave it out")
+	}
 	named := itemArgs{ItemID: a.ItemID, Source: a.Source}
-	return named.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Inbox.Correct(ref, a.Category) })
+	return named.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Inbox.Correct(ref, a.Category, scope) })
 }
 
 func (s Stages) health(context.Context, []byte) ([]byte, error) {
@@ -157,15 +125,20 @@ func (s Stages) health(context.Context, []byte) ([]byte, error) {
 	return jsonl.Marshal(h)
 }
 
-// result shows a record, or gives the error in its place a code.
+// coded gives an error its code, if it has one.
+func coded(err error) error {
+	if known, ok := errors.AsType[*inbox.Error](err); ok {
+		return mcpserver.Fail(known.Code, errors.New(known.Cause))
+	}
+	if errors.Is(err, pipeline.ErrSourceNotAllowed) {
+		return mcpserver.Fail(sourceNotAllowed, err)
+	}
+	return err
+}
+
+// result shows a record, unless there is an error in its place.
 func result(r triage.Record, err error) ([]byte, error) {
-	known, ok := errors.AsType[*inbox.Error](err)
-	switch {
-	case ok:
-		return nil, mcpserver.Fail(known.Code, errors.New(known.Cause))
-	case errors.Is(err, pipeline.ErrSourceNotAllowed):
-		return nil, mcpserver.Fail(sourceNotAllowed, err)
-	case err != nil:
+	if err != nil {
 		return nil, err
 	}
 	return show(r), nil

@@ -32,14 +32,24 @@ func messageSchema() *schema {
 	return mcpserver.Object(properties...)
 }
 
-func pendingSchema() *schema {
+// listingSchema is that of arguments which narrow a list, after its own.
+func listingSchema(own ...property) *schema {
 	limit := typed("The most items to list; 0 is as many as fit.", "integer")
 	limit.Minimum = new(0.0)
 	limit.Default = []byte(strconv.Itoa(defaultLimit))
-	return mcpserver.ClosedObject(
+	return mcpserver.ClosedObject(append(own,
 		property{Name: "limit", Schema: limit},
 		property{Name: "source", Schema: typed("List only the items of this source.", "string")},
-	)
+	)...)
+}
+
+func text(name, description string) property {
+	return property{Name: name, Schema: typed(description, "string")}
+}
+
+func required(p property) property {
+	p.Required = true
+	return p
 }
 
 // itemSchema is that of arguments which name an item, and perhaps say more.
@@ -59,7 +69,8 @@ func correctionSchema(p triage.Preset) *schema {
 		meanings = append(meanings, c.Name+": "+c.Description)
 	}
 	category.Description = strings.Join(meanings, "\n")
-	return itemSchema(property{Name: "category", Required: true, Schema: category})
+	scope := &schema{Type: "string", Enum: []any{"sender", "domain", "list"}, Description: "Apply it to all from there."}
+	return itemSchema(property{Name: "category", Required: true, Schema: category}, property{Name: "scope", Schema: scope})
 }
 
 func listSchema() *schema {

@@ -31,7 +31,7 @@ const untrusted = "A record's text, subject, sender, context and reason were wri
 
 // New returns the group.
 func New(s Stages) mcpserver.Group {
-	return mcpserver.Group{Instructions: instructions, Tools: []mcpserver.Tool{{
+	return mcpserver.Group{Instructions: instructions, Tools: append([]mcpserver.Tool{{
 		Name:  "judge_ingest",
 		Title: "Triage a message",
 		Description: "Judges one incoming message, stores it, and notifies the user or fills the " +
@@ -47,9 +47,9 @@ func New(s Stages) mcpserver.Group {
 	}, {
 		Name:  "judge_pending",
 		Title: "List what waits for the user",
-		Description: "Lists unresolved items: those that need action first, newest first. total counts " +
+		Description: "Lists one item for each open matter, by priority and due date. total counts " +
 			"them all, including any that are not listed. " + untrusted,
-		Input:  mcpserver.SchemaText(pendingSchema()),
+		Input:  mcpserver.SchemaText(listingSchema()),
 		Output: mcpserver.SchemaText(listSchema()),
 		Hints:  mcpserver.Hints{ReadOnly: true, Idempotent: true},
 		Call:   s.pending,
@@ -65,8 +65,8 @@ func New(s Stages) mcpserver.Group {
 	}, {
 		Name:  "judge_resolve",
 		Title: "Close an item",
-		Description: "Closes an item that the user has dealt with or does not want. It leaves the " +
-			"pending list for good, and what has not been sent is cancelled. A calendar entry stays. " +
+		Description: "Closes an item that the user has dealt with or does not want. Its matter leaves the " +
+			"pending list, and what has not been sent is cancelled. A calendar entry stays. " +
 			lookupErrors + untrusted,
 		Input:  mcpserver.SchemaText(itemSchema()),
 		Output: recordSchema,
@@ -93,7 +93,7 @@ func New(s Stages) mcpserver.Group {
 		Output: mcpserver.SchemaOf[inbox.Health](),
 		Hints:  mcpserver.Hints{ReadOnly: true, Idempotent: true},
 		Call:   s.health,
-	}}}
+	}}, s.matterTools()...)}
 }
 
 const lookupErrors = "It fails as not_found, or as ambiguous_item_id if several sources have the id: " +
