@@ -55,7 +55,7 @@ func (f Filter) matches(s *store.Send, now time.Time) bool {
 
 // Each visits the entries that match, oldest first. It holds no lease meanwhile.
 func (l Ledger) Each(f Filter, visit func(*store.Send) error) error {
-	return l.walk(l.Store.View, f, func(*store.Tx, *store.Send) {}, visit)
+	return l.walk(f, keep, visit)
 }
 
 // Release frees the reservations that match, and then visits each.
@@ -92,29 +92,23 @@ func (l Ledger) remove(f Filter, visit func(*store.Send) error) error {
 	if l.Store.Size() == 0 { // an Update would make the file
 		return nil
 	}
-	return l.walk(l.Store.Update, f, (*store.Tx).DeleteSend, visit)
+	return l.walk(f, remove, visit)
 }
 
-// walk goes through the entries a page at a time. It calls change within the
-// page's lease, and visit after it.
-func (l Ledger) walk(
-	lease store.Lease, f Filter, change func(*store.Tx, *store.Send), visit func(*store.Send) error,
-) error {
+// A fate is what a walk does with the entries that match.
+type fate bool
+
+const (
+	keep   fate = false
+	remove fate = true
+)
+
+// walk goes through the entries a page at a time, and visits those that match
+// after the page's lease.
+func (l Ledger) walk(f Filter, then fate, visit func(*store.Send) error) error {
 	page := store.SendRange{Recipient: f.Recipient, Since: f.Since, Limit: mostInALease}
 	for {
-		var sends []store.Send
-		var matched []*store.Send
-		err := lease(func(tx *store.Tx) error {
-			now := l.Now()
-			sends = tx.Sends(page)
-			for i := range sends {
-				if f.matches(&sends[i], now) {
-					change(tx, &sends[i])
-					matched = append(matched, &sends[i])
-				}
-			}
-			return nil
-		})
+		matched, last, err := l.readPage(page, f, then)
 		if err != nil {
 			return err
 		}
@@ -123,9 +117,35 @@ func (l Ledger) walk(
 				return err
 			}
 		}
-		if len(sends) < page.Limit {
+		if last == nil {
 			return nil
 		}
-		page.After = &sends[len(sends)-1]
+		page.After = last
 	}
+}
+
+// readPage also returns the page's last entry, or nil if no page follows.
+func (l Ledger) readPage(page store.SendRange, f Filter, then fate) (matched []*store.Send, last *store.Send, err error) {
+	lease := l.Store.View
+	if then == remove {
+		lease = l.Store.Update
+	}
+	now := l.Now()
+	err = lease(func(tx *store.Tx) error {
+		sends := tx.Sends(page)
+		for i := range sends {
+			if !f.matches(&sends[i], now) {
+				continue
+			}
+			matched = append(matched, &sends[i])
+			if then == remove {
+				tx.DeleteSend(&sends[i])
+			}
+		}
+		if len(sends) == page.Limit {
+			last = &sends[len(sends)-1]
+		}
+		return nil
+	})
+	return matched, last, err
 }

@@ -37,18 +37,21 @@ func TestParseSpan(t *testing.T) {
 	}
 }
 
-func TestWindowEnd(t *testing.T) {
-	newYork, _ := Zone("America/New_York")
+func TestWindow(t *testing.T) {
 	for _, tt := range []struct{ window, at, want string }{
-		{"22:00-07:00", "2027-01-14T21:59:59-05:00", "2027-01-14T21:59:59-05:00"},
-		{"10pm – 7am", "2027-01-14T22:00:00-05:00", "2027-01-15T07:00:00-05:00"},
-		{"22:00-07:00", "2027-03-13T23:00:00-05:00", "2027-03-14T07:00:00-04:00"},
-		{"22:00-02:30", "2027-03-13T23:00:00-05:00", "2027-03-14T03:00:00-04:00"},
-		{"12:00-13:00", "2027-01-14T12:30:10-05:00", "2027-01-14T13:00:00-05:00"},
+		{"22:00-07:00", "2027-01-14T21:59:59-05:00", "outside"},
+		{"10pm – 7am", "2027-01-14T22:00:00-05:00", "Thursday"},
+		{"22:00-07:00", "2027-01-17T06:59:59-05:00", "Saturday"},
+		{"22:00-07:00", "2027-01-17T07:00:00-05:00", "outside"},
+		{"12:00-13:00", "2027-01-14T12:30:10-05:00", "Thursday"},
 	} {
 		w, err := ParseWindow(tt.window)
 		at, _ := time.Parse(time.RFC3339, tt.at)
-		if got := w.End(at.In(newYork)).Format(time.RFC3339); err != nil || got != tt.want {
+		got := "outside"
+		if w.Contains(at) {
+			got = w.StartDay(at).String()
+		}
+		if err != nil || got != tt.want {
 			t.Errorf("%s at %s: got %s, %v", tt.window, tt.at, got, err)
 		}
 	}

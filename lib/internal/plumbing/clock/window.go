@@ -67,12 +67,3 @@ func (w Window) StartDay(t time.Time) time.Weekday {
 	}
 	return t.Weekday()
 }
-
-// End returns the first instant from t on that is outside the window. It walks
-// real minutes, which makes it right on the nights when the clocks change.
-func (w Window) End(t time.Time) time.Time {
-	for w.Contains(t) {
-		t = t.Truncate(time.Minute).Add(time.Minute)
-	}
-	return t
-}
