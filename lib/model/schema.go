@@ -16,6 +16,7 @@ type Type string
 // The types that every vendor's strict mode supports.
 const (
 	Object  Type = "object"
+	Array   Type = "array"
 	String  Type = "string"
 	Boolean Type = "boolean"
 	// Probability is a number from 0 to 1. Vendors refuse numeric bounds, so
@@ -28,10 +29,12 @@ const (
 type Schema struct {
 	Type Type
 	// Enum limits a String. Letter case is not held against a reply, because
-	// some services do not keep it.
+	// some services do not keep it, and nor is 3 for "3".
 	Enum []string
 	// Fields are an Object's, in the order in which the model should write them.
 	Fields []Field
+	// Items describes each element of an Array.
+	Items *Schema
 }
 
 // A Field is one property of an Object.
@@ -42,7 +45,7 @@ type Field struct {
 
 // MarshalJSON writes s as JSON Schema.
 func (s Schema) MarshalJSON() ([]byte, error) {
-	wire := wireSchema{Type: s.Type, Enum: s.Enum}
+	wire := wireSchema{Type: s.Type, Enum: s.Enum, Items: s.Items}
 	if s.Type == Object {
 		wire.Properties = new(properties(s.Fields))
 		wire.Required = make([]string, len(s.Fields))
@@ -59,6 +62,7 @@ func (s Schema) MarshalJSON() ([]byte, error) {
 type wireSchema struct {
 	Type                 Type        `json:"type"`
 	Enum                 []string    `json:"enum,omitempty"`
+	Items                *Schema     `json:"items,omitzero"`
 	Properties           *properties `json:"properties,omitzero"`
 	Required             []string    `json:"required,omitzero"`
 	AdditionalProperties *bool       `json:"additionalProperties,omitzero"`
@@ -88,12 +92,13 @@ func (s Schema) check(v gjson.Result, path string) error {
 	switch s.Type {
 	case Object:
 		return s.checkObject(v, path)
+	case Array:
+		return s.checkArray(v, path)
 	case String:
-		if v.Type != gjson.String {
+		if len(s.Enum) == 0 && v.Type != gjson.String {
 			return fmt.Errorf("%s must be a string", path)
 		}
-		listed := func(e string) bool { return strings.EqualFold(e, v.Str) }
-		if len(s.Enum) > 0 && !slices.ContainsFunc(s.Enum, listed) {
+		if _, listed := s.Chosen(v.Raw); len(s.Enum) > 0 && !listed {
 			return fmt.Errorf("%s must be one of %q", path, s.Enum)
 		}
 	case Boolean:
@@ -106,6 +111,33 @@ func (s Schema) check(v gjson.Result, path string) error {
 		}
 	default:
 		return fmt.Errorf("%s has the unknown type %q in the schema", path, s.Type)
+	}
+	return nil
+}
+
+// Chosen returns the value of Enum that a JSON value in a reply stands for.
+func (s Schema) Chosen(value string) (chosen string, listed bool) {
+	if v := gjson.Parse(value); v.Type == gjson.String {
+		value = v.Str
+	}
+	if slices.Contains(s.Enum, value) {
+		return value, true
+	}
+	i := slices.IndexFunc(s.Enum, func(e string) bool { return strings.EqualFold(e, value) })
+	if i < 0 {
+		return "", false
+	}
+	return s.Enum[i], true
+}
+
+func (s Schema) checkArray(v gjson.Result, path string) error {
+	if !v.IsArray() {
+		return fmt.Errorf("%s must be an array", path)
+	}
+	for i, element := range v.Array() {
+		if err := s.Items.check(element, fmt.Sprintf("%s[%d]", path, i)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

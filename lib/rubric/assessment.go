@@ -21,6 +21,15 @@ const (
 	Unknown Status = "unknown"
 )
 
+// A Source is who made a packet's judgments.
+type Source string
+
+// The sources. A packet that names none is the caller's.
+const (
+	CallingAgent Source = "calling_agent"
+	Model        Source = "model" // as in judge-grok assess
+)
+
 // unrated stands for a rating that is absent or null.
 const unrated = -1
 
@@ -32,6 +41,7 @@ type assessment struct {
 	rated    [dimensionCount]grounds
 
 	weakestAssumption, successMeasure string
+	source                            Source
 }
 
 type grounds struct {
@@ -42,7 +52,8 @@ type grounds struct {
 }
 
 var (
-	assessmentKeys = []string{"checks", "dimensions", "weakest_assumption", "success_measure"}
+	assessmentKeys = []string{"checks", "dimensions", "weakest_assumption", "success_measure", "source", "model"}
+	sourceIDs      = []string{string(CallingAgent), string(Model)}
 	checkKeys      = []string{"status", "reason", "evidence_ids"}
 	ratingKeys     = []string{"rating", "reason", "evidence_ids"}
 	statusIDs      = []string{string(Pass), string(Fail), string(Unknown)}
@@ -52,6 +63,7 @@ var (
 
 func (a *assessment) read(root *object, items evidence) {
 	a.ratings = vector{unrated, unrated, unrated, unrated, unrated}
+	a.source = CallingAgent
 	var o, allChecks, allRatings object
 	if !root.child(&o, "assessment", assessmentKeys) {
 		return
@@ -74,6 +86,10 @@ func (a *assessment) read(root *object, items evidence) {
 	}
 	a.weakestAssumption = o.text("weakest_assumption")
 	a.successMeasure = o.text("success_measure")
+	if !o.blank("source") && o.choice("source", sourceIDs) >= 0 {
+		a.source = Source(o.text("source"))
+	}
+	o.text("model")
 }
 
 func readCheck(o *object, items evidence) (Status, grounds) {

@@ -1,6 +1,7 @@
 package rubric
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -44,6 +45,7 @@ type Result struct {
 	WeakestAssumption string   `json:"weakest_assumption"`
 	SuccessMeasure    string   `json:"success_measure"`
 	Policy            PolicyID `json:"policy"`
+	AssessmentSource  Source   `json:"assessment_source"`
 }
 
 // A Rating is one dimension's part in a score.
@@ -120,7 +122,7 @@ func (r *Result) AppendJSON(dst []byte) []byte {
 	e.text("name", r.Policy.Name)
 	e.text("hash", r.Policy.Hash)
 	e.end('}')
-	e.text("assessment_source", "calling_agent")
+	e.text("assessment_source", string(cmp.Or(r.AssessmentSource, CallingAgent)))
 	e.raw("recommendation_only", "true")
 	return append(e, '}')
 }

@@ -46,7 +46,9 @@ func PacketSchema() json.RawMessage {
 				"dimensions": {@object, "properties": {@dimensions}},
 				"weakest_assumption": {"type": ["string", "null"], "description": "What is most likely to be wrong."},
 				"success_measure": {"type": ["string", "null"],
-					"description": "What would show that the message helped."}
+					"description": "What would show that the message helped."},
+				"source": {"type": "string", "enum": ["calling_agent", "model"]},
+				"model": {"type": "string"}
 			}},
 			"id": {"type": ["string", "number", "null"], "description": "Echoed in the result."},
 			"meta": {"description": "Any JSON, echoed in the result."},
@@ -121,7 +123,7 @@ func ResultSchema() json.RawMessage {
 			}},
 			"weakest_assumption": @text, "success_measure": @text,
 			"policy": {"type": "object", "required": ["name", "hash"], "properties": {"name": @text, "hash": @text}},
-			"assessment_source": {"type": "string", "enum": ["calling_agent"]},
+			"assessment_source": {"type": "string", "enum": ["calling_agent", "model"]},
 			"recommendation_only": {"type": "boolean", "const": true}
 		}
 	}`,

@@ -52,7 +52,7 @@ func (s *Scorer) Score(p *Packet, objections ...Objection) *Result {
 	a := &p.assessment
 	r := &Result{
 		ID: p.ID, Meta: p.Meta, Decision: Send, Policy: s.id,
-		WeakestAssumption: a.weakestAssumption, SuccessMeasure: a.successMeasure,
+		WeakestAssumption: a.weakestAssumption, SuccessMeasure: a.successMeasure, AssessmentSource: a.source,
 	}
 	for _, field := range p.missing {
 		r.addMissing(field, "missing_context:"+field, "Essential context is missing: "+field+".")

@@ -20,12 +20,7 @@ import (
 	"github.com/judge/judge/lib/question"
 )
 
-const (
-	askID = "ask"
-	// maxHaltedShown is how many records are named after calls have stopped. The
-	// rest are counted, as they would all say the same.
-	maxHaltedShown = 20
-)
+const askID = "ask"
 
 type filterSettings struct {
 	backend   modelclient.Options

@@ -33,6 +33,7 @@ func program() shell.Program {
 		Command: evaluateCommand("judge-grok", "answer typed questions about JSON with a language model"),
 		Commands: []shell.Command{
 			evaluateCommand("evaluate", "answer questions (the default command)"),
+			assessCommand(), packetsCommand(),
 			configureCommand(), statusCommand(), doctorCommand(),
 			pendingCommand(), reconcileCommand(), abandonCommand(),
 			mcpCommand(), serveCommand(),

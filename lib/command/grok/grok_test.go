@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/command/score"
 	"github.com/judge/judge/lib/internal/dev/modeltest"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
@@ -25,6 +26,7 @@ import (
 func TestMain(m *testing.M) {
 	programs := modeltest.Programs()
 	programs["judge-grok"] = func() { os.Exit(Main()) }
+	programs["judge-score"] = func() { os.Exit(score.Main()) }
 	testscript.Main(m, programs)
 }
 

@@ -6,7 +6,8 @@
 //
 //	[p=0.9]        every lone probability (default 0.25)
 //	[pick=bug]     the label or enum value that wins (default: the first)
-//	[KEY=text]     the string or boolean field KEY
+//	[KEY=text]     the string, enum or boolean field KEY; [PARENT.KEY=text] is for one object's
+//	[KEY=a,b]      the array KEY (default: all of its enum; "-" is none)
 //	[fault=NAME]   misbehave; see generate, status and Bot. With [once=], only the first time
 //
 // Each fake logs its calls in a directory, so that processes can share it.
@@ -129,30 +130,33 @@ func status(fault string) int {
 	return http.StatusOK
 }
 
-// answer returns JSON that fits the schema of the field with this name.
-func answer(input, name string, schema gjson.Result) string {
+// answer returns JSON that fits the schema of the field at this path.
+func answer(input, path string, schema gjson.Result) string {
+	noted := noteFor(input, path)
 	switch schema.Get("type").Str {
 	case "number":
-		return cmp.Or(note(input, "p"), "0.25")
+		return cmp.Or(noted, note(input, "p"), "0.25")
 	case "boolean":
-		return cmp.Or(note(input, name), "false")
+		return cmp.Or(noted, "false")
 	case "string":
 		if first := schema.Get("enum.0"); first.Exists() {
-			return fmt.Sprintf("%q", cmp.Or(note(input, "pick"), first.Str))
+			return fmt.Sprintf("%q", cmp.Or(noted, note(input, "pick"), first.Str))
 		}
-		return fmt.Sprintf("%q", note(input, name))
+		return fmt.Sprintf("%q", noted)
+	case "array":
+		return array(noted, schema)
 	}
 	keys := schema.Get("required").Array()
 	winner := max(slices.IndexFunc(keys, func(k gjson.Result) bool { return k.Str == note(input, "pick") }), 0)
 	properties := schema.Get("properties").Map()
-	// Any other nested object gives each label a probability.
-	isDistribution := name != "" && name != "answers"
+	// An object among the answers gives each label a probability.
+	isDistribution := strings.HasPrefix(path, ".answers.")
 	fields := make([]string, len(keys))
 	for i, key := range keys {
 		var value string
 		switch {
 		case !isDistribution:
-			value = answer(input, key.Str, properties[key.Str])
+			value = answer(input, path+"."+key.Str, properties[key.Str])
 		case i == winner:
 			value = "0.8"
 		default:
@@ -163,13 +167,36 @@ func answer(input, name string, schema gjson.Result) string {
 	return "{" + strings.Join(fields, ",") + "}"
 }
 
+// noteFor returns the note that names the longest end of a path.
+func noteFor(input, path string) string {
+	for found := true; found; _, path, found = strings.Cut(path, ".") {
+		if value := note(input, path); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+func array(noted string, schema gjson.Result) string {
+	switch noted {
+	case "":
+		return cmp.Or(schema.Get("items.enum").Raw, "[]")
+	case "-":
+		return "[]"
+	}
+	return `["` + strings.ReplaceAll(noted, ",", `","`) + `"]`
+}
+
 // isStrict reports whether every vendor's strict mode takes the schema.
 func isStrict(schema gjson.Result) bool {
-	keywords := []string{"type", "enum", "description", "properties", "required", "additionalProperties"}
+	keywords := []string{"type", "enum", "description", "items", "properties", "required", "additionalProperties"}
 	for key := range schema.ForEach {
 		if !slices.Contains(keywords, key.Str) {
 			return false
 		}
+	}
+	if schema.Get("type").Str == "array" {
+		return isStrict(schema.Get("items"))
 	}
 	if schema.Get("type").Str != "object" {
 		return schema.Get("type").Exists()

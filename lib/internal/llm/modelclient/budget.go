@@ -2,7 +2,6 @@ package modelclient
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -125,14 +124,11 @@ func (e Estimate) String() string {
 }
 
 func (c *Client) estimate(r model.Request) error {
-	schema, err := json.Marshal(r.Schema)
+	usage, err := likelyUsage(r)
 	if err != nil {
 		return err
 	}
-	c.count(&model.Usage{
-		InputTokens:  tokens(r.Instructions + r.Input + string(schema)),
-		OutputTokens: answerTokens(r.Schema),
-	})
+	c.count(&usage)
 	return ErrEstimated
 }
 
@@ -153,7 +149,11 @@ func answerTokens(s model.Schema) int64 {
 	const (
 		value       = 4
 		punctuation = 2
+		sentence    = 25
 	)
+	if s.Type == model.String && len(s.Enum) == 0 {
+		return sentence
+	}
 	n := int64(value)
 	for _, f := range s.Fields {
 		n += tokens(f.Name) + punctuation + answerTokens(f.Schema)

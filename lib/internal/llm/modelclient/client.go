@@ -37,6 +37,7 @@ type Client struct {
 	slots         chan struct{}
 	reads, writes leases
 	gate          gate
+	tokens        tokenCap
 	tasks         sync.RWMutex // read-locked by each call in a conversation
 
 	mu     sync.Mutex // guards what follows
@@ -68,6 +69,12 @@ func newClient(m model.Model, o Options) *Client {
 
 // Settings returns the settings in force, defaults included.
 func (c *Client) Settings() config.Backend { return c.opts.Backend }
+
+// NameOf returns the name of the model that gave a reply: the service's own word
+// for it, else the configured one, else the backend's.
+func (c *Client) NameOf(reply model.Reply) string {
+	return cmp.Or(reply.Model, c.opts.Model, c.opts.Name)
+}
 
 // Workers is how many goroutines keep the model busy: more than Jobs, since
 // each also spends time at the cache.
@@ -163,10 +170,15 @@ func isWorthRetrying(e *model.Error, retries int) bool {
 }
 
 // attempt makes one call, if the gate and the budget allow it.
-func (c *Client) attempt(ctx context.Context, r model.Request) (model.Reply, error) {
+func (c *Client) attempt(ctx context.Context, r model.Request) (reply model.Reply, err error) {
 	if err := c.gate.pass(ctx); err != nil {
 		return model.Reply{}, err
 	}
+	settle, err := c.tokens.reserve(c.opts.MaxTokens, r)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	defer func() { settle(reply.Usage, err) }()
 	if err := c.spend(); err != nil {
 		return model.Reply{}, err
 	}
@@ -178,7 +190,7 @@ func (c *Client) attempt(ctx context.Context, r model.Request) (model.Reply, err
 		ctx, cancel = context.WithTimeout(ctx, cmp.Or(time.Duration(c.opts.Timeout), defaultTimeout))
 		defer cancel()
 	}
-	reply, err := c.model.Complete(ctx, r)
+	reply, err = c.model.Complete(ctx, r)
 	err = nameFlags(err)
 	c.count(reply.Usage)
 	if model.CodeOf(err) == model.Denied {

@@ -55,6 +55,8 @@ type Options struct {
 	// Daily, if set, makes MaxCalls a cap for each day, shared by all processes
 	// that give this purpose. Otherwise it is a cap on the Client's life.
 	Daily Purpose
+	// MaxTokens, unless 0, is a cap on the tokens in and out over the Client's life.
+	MaxTokens int64
 	// Estimate counts the calls that would be made, and makes none.
 	Estimate bool
 	// Drain lets a call that has begun finish although its context ends.

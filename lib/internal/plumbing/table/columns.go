@@ -110,6 +110,10 @@ func (c *columns) record(r row) ([]byte, error) {
 	if c.isOwn {
 		return c.ownRecord(cells)
 	}
+	return c.plainRecord(cells)
+}
+
+func (c *columns) plainRecord(cells []string) ([]byte, error) {
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)
 	}
@@ -119,7 +123,9 @@ func (c *columns) record(r row) ([]byte, error) {
 	var record object
 	for i, cell := range cells {
 		isPadding := c.names[i] == "" && cell == ""
-		if !isPadding && !c.opts.OnlyFields {
+		isField := func(f placedField) bool { return f.column == i }
+		isRenamed := c.opts.Renames && slices.ContainsFunc(c.fields, isField)
+		if !isPadding && !isRenamed && !c.opts.OnlyFields {
 			record.set([]string{c.keys[i]}, quote(cell))
 		}
 	}
@@ -157,6 +163,9 @@ func (c *columns) fit(r row) ([]string, error) {
 // checkIsData refuses a row of totals or of units, which would pass for a record.
 func (c *columns) checkIsData(cells []string) error {
 	filled := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return cell == "" })
+	if len(filled) == 0 {
+		return errors.New("the record has no values; remove it")
+	}
 	hasWords := slices.ContainsFunc(filled[1:], func(cell string) bool { return !isValue(cell) })
 	isTotal := slices.Contains([]string{"total", "totals", "grand_total", "sum", "summe", "합계"}, Key(filled[0]))
 	if isTotal && !hasWords && len(filled) > 1 {

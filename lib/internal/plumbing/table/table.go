@@ -36,6 +36,8 @@ type Options struct {
 	Fields []Field
 	// OnlyFields leaves the other columns of other people's tables out of the records.
 	OnlyFields bool
+	// Renames leaves out the columns of the Fields, whose values are under their Keys.
+	Renames bool
 	// Zone is that of times with no offset. A Field of the kind Time needs it.
 	Zone *time.Location
 	// Encoding is that of an input with no byte-order mark.

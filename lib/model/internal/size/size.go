@@ -13,6 +13,8 @@ const (
 	enumLength     = 20
 )
 
+const usualElements = 3
+
 // Reply returns the likely length, in UTF-16 units, of an answer that fits s
 // and is written on one line.
 func Reply(s model.Schema) int {
@@ -23,6 +25,8 @@ func Reply(s model.Schema) int {
 			n += len(utf16.Encode([]rune(f.Name))) + len(`"": , `) + Reply(f.Schema)
 		}
 		return n
+	case s.Type == model.Array:
+		return len("[]") + usualElements*Reply(*s.Items)
 	case s.Type == model.String && len(s.Enum) == 0:
 		return freeTextLength
 	case s.Type == model.String:
