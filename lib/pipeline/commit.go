@@ -61,6 +61,9 @@ func (r *Router) commit(batch []*arrival) error {
 			}
 		}
 		hearSources(tx, batch, now)
+		for _, a := range batch {
+			tx.Locate(&a.item, a.Cursor)
+		}
 		return advanceFeeds(tx, batch)
 	})
 	if err != nil {

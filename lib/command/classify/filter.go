@@ -63,6 +63,10 @@ func readFilter(s *shell.Session) (set filterSettings, err error) {
 		return set, shell.Usagef("--estimate needs an input that ends; use --resume in place of --follow")
 	}
 
+	if !set.stage.Estimate {
+		set.input.Close = set.stage.Inbox().Close
+	}
+
 	fromBus := set.ends != nil && set.ends.From != nil
 	s.Endless = fromBus || set.input.Follow
 	set.stage.Source = set.input.Source

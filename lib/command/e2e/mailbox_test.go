@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
@@ -75,5 +77,39 @@ func TestRevokedPasswordReachesThePhoneOnce(t *testing.T) {
 	got := ntfy.Messages(t, "phone")
 	if all := fmt.Sprint(got); len(got) != 3 || !strings.Contains(all, "being read again") || !strings.Contains(all, "budget") {
 		t.Errorf("after the recovery: %+v", got)
+	}
+}
+
+func TestDealingWithMailClosesItsItem(t *testing.T) {
+	t.Parallel()
+	imap := testenv.Dovecot(t)
+	imap.Recreate("Archive")
+	imap.Recreate("Outgoing")
+	u := newUser(t, `{"me": "ann@example.org", "resolve_on": ["reply", "answered", "archived"]}`)
+	ids := []string{"replied", "answered", "deleted", "kept", "archived"}
+	for _, id := range ids {
+		const form = "Message-ID: <%[1]s@x>\nFrom: %[1]s@x.example\nTo: ann@example.org\nSubject: On %[1]s\n\nCould you send me the budget?"
+		imap.Append("INBOX", time.Now(), fmt.Sprintf(form, id))
+	}
+	args := []string{"--resume", "--since=7d", imap.URL("INBOX"), imap.URL("Outgoing")}
+	if stdout := u.run(args...); strings.Count(stdout, "\n") != len(ids) {
+		t.Fatalf("the first run printed %s", stdout)
+	}
+
+	imap.Append("Outgoing", time.Now(), "In-Reply-To: <replied@x>\nFrom: ann@example.org\nTo: replied@x.example\nSubject: Re: On replied\n\nHere it is.")
+	imap.Flag("INBOX", 2, `\Answered`)
+	imap.Flag("INBOX", 3, `\Deleted`)
+	imap.Move("INBOX", 5, "Archive")
+	if stdout := u.run(args...); stdout != "" {
+		t.Errorf("the second run printed %s", stdout)
+	}
+	var closers []string
+	for _, id := range ids {
+		record, err := u.stage("judge-route", "get", id+"@x").Output()
+		u.check(err)
+		closers = append(closers, gjson.GetBytes(record, "route.resolved_by").Str)
+	}
+	if got := strings.Join(closers, ","); got != "reply,answered,,,archived" {
+		t.Errorf("they were closed by %s", got)
 	}
 }

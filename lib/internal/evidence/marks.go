@@ -40,7 +40,8 @@ func Marks(m *triage.Message, names me.Names) triage.Evidence {
 	// A list alters what it passes on, so its posts fail these checks as a rule.
 	add(triage.Unauthenticated, strings.Contains(h["authentication-results"], "dmarc=fail") && !signs.Has(triage.ListMail))
 	notReallyMine := signs.Has(triage.Spam|triage.Unauthenticated|triage.Bounce) || h.fromTool() || automatic
-	add(triage.FromMe, m.HasFlag(triage.FlagSent) || (names.Is(sender) && !notReallyMine))
+	inOwnFolder := m.HasFlag(triage.FlagSent) || m.HasFlag(triage.FlagDraft)
+	add(triage.FromMe, inOwnFolder || (names.Is(sender) && !notReallyMine))
 	return signs
 }
 

@@ -26,13 +26,19 @@ func (in Inbox) Resolve(ref Ref) (triage.Record, error) {
 	})
 }
 
-// Close follows the news that a mail was answered, deleted or archived in its mailbox.
-func (in Inbox) Close(source, itemID string, by triage.Closer) error {
+// Close follows the news that mails were answered, deleted or archived in their mailbox.
+func (in Inbox) Close(closings []item.Closing) error {
 	return in.State.Update(func(tx *store.Tx) error {
 		desk := in.desk(tx)
-		for _, revision := range inSource(tx.WithID(itemID), source) {
-			it, _ := tx.Item(revision.Seq)
-			desk.Flagged(&it, by)
+		for _, c := range closings {
+			for _, revision := range inSource(tx.WithID(c.ItemID), c.Source) {
+				it, _ := tx.Item(revision.Seq)
+				if c.Undone {
+					desk.Returned(&it)
+				} else {
+					desk.Flagged(&it, c.By)
+				}
+			}
 		}
 		return nil
 	})

@@ -202,8 +202,11 @@ func (d *Desk) heedFlags(c *Case) {
 	if !c.isListed() || c.Decision == triage.Register || c.ClosedBy != "" || c.Why == triage.WhyPromised {
 		return
 	}
-	if c.HasFlag(triage.FlagAnswered) && d.resolvesOn(triage.ClosedByAnswered) {
+	switch {
+	case c.HasFlag(triage.FlagAnswered) && d.resolvesOn(triage.ClosedByAnswered):
 		c.closeAtOnce(triage.ClosedByAnswered)
+	case c.HasFlag(triage.FlagDeleted) && d.resolvesOn(triage.ClosedByDeleted):
+		c.closeAtOnce(triage.ClosedByDeleted)
 	}
 }
 

@@ -54,6 +54,17 @@ func (d *Desk) Flagged(it *item.Item, by triage.Closer) {
 	d.edit(it, func(m *store.Matter) { d.resolveAsks(m, by, isExempt) })
 }
 
+// Returned lists an item again, without a push, if it was closed because its mail had left.
+func (d *Desk) Returned(it *item.Item) {
+	left := it.ResolvedBy == triage.ClosedByArchived || it.ResolvedBy == triage.ClosedByDeleted
+	if !left || !d.tx.Departed(it.Seq) || (it.Matter != 0 && d.tx.Matter(it.Matter).Muted) {
+		return
+	}
+	it.Reopen(d.Lapse.Now)
+	it.Reopened = false // it closes again when its mail leaves again
+	d.Refile(it)
+}
+
 // Refile follows a change that the caller has made to an item's status.
 func (d *Desk) Refile(it *item.Item) {
 	if it.Open() {

@@ -190,4 +190,3 @@ func countHits(trials []trial) (hits int) {
 	}
 	return hits
 }
-

@@ -86,13 +86,23 @@ type Cursor struct {
 	FileID string
 	Feed   string // its Key
 	Position
+	// Location is that of the record's mail, if the feed can find it again.
+	Location Location
 }
 
-const cursorPrefix = "j1:"
+const (
+	cursorPrefix = "j1:"
+	locationMark = "@" // no position's mark has one
+	locationBase = 36
+)
 
 func (c Cursor) String() string {
+	var location string
+	if c.Location != 0 {
+		location = locationMark + strconv.FormatUint(uint64(c.Location), locationBase)
+	}
 	return cursorPrefix + c.FileID + ":" + c.Feed + ":" + strconv.FormatInt(c.Epoch, 10) + ":" +
-		strconv.FormatInt(c.Offset, 10) + ":" + c.Mark
+		strconv.FormatInt(c.Offset, 10) + ":" + c.Mark + location
 }
 
 // ParseCursor reads what Cursor.String wrote. It reports false for anything
@@ -112,8 +122,13 @@ func ParseCursor(s string) (Cursor, bool) {
 	if epochErr != nil || offsetErr != nil {
 		return Cursor{}, false
 	}
-	position := Position{Epoch: epoch, Offset: offset, Mark: parts[4]}
-	return Cursor{FileID: parts[0], Feed: parts[1], Position: position}, true
+	mark, digits, _ := strings.Cut(parts[4], locationMark)
+	var location uint64
+	if digits != "" {
+		location, _ = strconv.ParseUint(digits, locationBase, 64) // one that is unreadable is never found
+	}
+	position := Position{Epoch: epoch, Offset: offset, Mark: mark}
+	return Cursor{FileID: parts[0], Feed: parts[1], Position: position, Location: Location(location)}, true
 }
 
 // ErrForeignCursor means that two stages of a pipeline use different state files.

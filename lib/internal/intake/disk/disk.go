@@ -81,7 +81,7 @@ func New(path string, sink Sink, opts place.Options) *Disk {
 		input:   in,
 		log:     log{input: in},
 		mbox:    mbox{input: in},
-		maildir: maildir{input: in, folder: mail.PathFlag(path)},
+		maildir: maildir{input: in, folder: mail.PathFlag(path), names: map[string][]string{}},
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/mail"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -23,8 +24,10 @@ import (
 // mail is a listing and opens nothing.
 type maildir struct {
 	*input
-	folder string               // the flag that the directory's name gives its mail
-	listed map[string]time.Time // when each directory had last changed
+	folder   string               // the flag that the directory's name gives its mail
+	listed   map[string]time.Time // when each directory had last changed
+	names    map[string][]string  // what "new" and "cur" held when they were last listed
+	relisted bool                 // the last scan listed either
 }
 
 // A mailFile is a file that holds one mail.
@@ -99,6 +102,7 @@ func (d *maildir) list() ([]mailFile, error) {
 		onlyEML = base != "new" && base != "cur"
 	}
 	var files []mailFile
+	d.relisted = false
 	for _, dir := range dirs {
 		// An .eml file may be rewritten in place, which leaves its directory unchanged.
 		if !onlyEML && d.unchanged(dir) {
@@ -108,6 +112,8 @@ func (d *maildir) list() ([]mailFile, error) {
 		if err != nil {
 			return nil, err
 		}
+		d.names[filepath.Base(dir)] = names
+		d.relisted = true
 		for _, name := range names {
 			if onlyEML && !format.IsEML(name) {
 				continue
@@ -197,6 +203,7 @@ func (d *maildir) send(ctx context.Context, files []mailFile) error {
 		return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name))
 	})
 	var failure error
+	generation := d.generation()
 	read := map[string]bool{} // a mail on its way from new to cur is listed twice
 	for _, f := range files {
 		if read[f.name] {
@@ -210,6 +217,10 @@ func (d *maildir) send(ctx context.Context, files []mailFile) error {
 			failure = fmt.Errorf("%s: %w", filepath.Base(f.path), place.Explain(err))
 		default:
 			read[f.name] = true
+			if generation != 0 {
+				name, _ := splitFlags(filepath.Base(f.path))
+				entry.Location = store.NewLocation(generation, numberOf(name))
+			}
 			if err := d.sink.Send(ctx, entry); err != nil {
 				return err
 			}

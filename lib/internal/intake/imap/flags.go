@@ -1,6 +1,7 @@
 package imap
 
 import (
+	"context"
 	"strings"
 
 	"github.com/emersion/go-imap/v2"
@@ -77,6 +78,29 @@ func (s *session) listFolders(pattern string) (folders, error) {
 		}
 	}
 	return found, nil
+}
+
+// Accounts has what each server has said of its folders, so that it is asked once.
+type Accounts map[account]folders
+
+// IsSent reports whether a mailbox that has not been scanned holds the user's own mail.
+// If the name does not settle that it connects, and leaves the connection to the scan.
+func (a Accounts) IsSent(ctx context.Context, b *Mailbox) bool {
+	name := b.account.mailbox
+	if name == inbox || mail.FolderFlag(name) != "" {
+		return mail.FolderFlag(name) == triage.FlagSent
+	}
+	login := b.account
+	login.mailbox = ""
+	if _, asked := a[login]; !asked {
+		a[login] = nil
+		b.refusal = b.connect(ctx)
+		if b.refusal == nil {
+			a[login], _ = b.session.listFolders("*") // the scan will meet any failure again
+		}
+	}
+	b.folders = a[login]
+	return b.folders.flag(name) == triage.FlagSent
 }
 
 // folderFlag returns the flag that the mailbox gives its mail. It must be connected.

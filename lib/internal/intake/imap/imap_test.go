@@ -123,7 +123,9 @@ func TestIMAP(t *testing.T) {
 				test func(r *intaketest.Rig, server *testenv.IMAP, box string)
 			}{
 				{"resume", imapResume}, {"renumbered", imapRenumbered}, {"moved", imapMoved}, {"burst", imapBurst},
-				{"flags", imapFlags}, {"reconnect", imapReconnect}, {"cut short", imapCutShort}, {"refusals", imapRefusals}, {"받은 편지함", imapReadOnce},
+				{"flags", imapFlags},
+				{"closing", imapClosing}, {"many open", imapManyOpen}, {"doubt", imapDoubtClosesNothing},
+				{"reconnect", imapReconnect}, {"cut short", imapCutShort}, {"refusals", imapRefusals}, {"받은 편지함", imapReadOnce},
 			} {
 				t.Run(c.name, func(t *testing.T) {
 					server := testenv.NewIMAP(t, server.Addr)

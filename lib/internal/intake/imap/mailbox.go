@@ -48,6 +48,9 @@ type Mailbox struct {
 
 	session *session // nil while it is not connected
 	backoff time.Duration
+	// refusal is why a login ahead of the first scan failed. That scan does not try
+	// again, since servers lock out those who do.
+	refusal error
 	folders folders // nil until the server has been asked
 }
 
@@ -75,17 +78,25 @@ func (b *Mailbox) Scan(ctx context.Context) error {
 		}
 		b.disconnect()
 	}
-	b.backoff = min(max(2*b.backoff, minBackoff), maxBackoff)
-	session, err := b.account.logIn(ctx, b.settings)
-	if err != nil {
+	if err := b.connect(ctx); err != nil {
 		return err
 	}
-	b.session = session
 	if err := b.read(ctx); err != nil {
 		b.disconnect()
 		return err
 	}
 	return nil
+}
+
+func (b *Mailbox) connect(ctx context.Context) (err error) {
+	if b.refusal != nil {
+		err = b.refusal
+		b.refusal = nil
+		return err
+	}
+	b.backoff = min(max(2*b.backoff, minBackoff), maxBackoff)
+	b.session, err = b.account.logIn(ctx, b.settings)
+	return err
 }
 
 // Wait implements place.Place.
@@ -255,7 +266,8 @@ func (b *Mailbox) send(ctx context.Context, uids []imap.UID, n numbering) error 
 			continue
 		}
 		m.Flags = mail.AddFlag(m.Flags, folder)
-		if err := b.sink.Send(ctx, place.Entry{Message: m.Message, After: position}); err != nil {
+		entry := place.Entry{Message: m.Message, After: position, Location: store.NewLocation(n.validity, uint32(uid))}
+		if err := b.sink.Send(ctx, entry); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ import (
 type session struct {
 	*imapclient.Client
 	conn    *watchedConn
-	changed chan struct{} // the server has told of new or removed mail
+	changed chan struct{} // the server has told of new, removed or flagged mail
 	unbind  func() bool   // stops the closing of conn when the context ends
 }
 
@@ -129,7 +129,7 @@ func (a account) connect(ctx context.Context, settings Settings) (*session, erro
 	if a.secure {
 		conn = tls.Client(conn, tlsConfig)
 	}
-	handler := &imapclient.UnilateralDataHandler{Mailbox: s.onMailbox}
+	handler := &imapclient.UnilateralDataHandler{Mailbox: s.onMailbox, Expunge: func(uint32) { s.wake() }, Fetch: s.onFlags}
 	s.Client = imapclient.New(conn, &imapclient.Options{UnilateralDataHandler: handler})
 	if err := s.conn.await(s.WaitGreeting); err != nil {
 		s.close()
@@ -150,10 +150,19 @@ func explainGreeting(err error) error {
 
 func (s *session) onMailbox(data *imapclient.UnilateralDataMailbox) {
 	if data.NumMessages != nil {
-		select {
-		case s.changed <- struct{}{}:
-		default:
-		}
+		s.wake()
+	}
+}
+
+func (s *session) onFlags(data *imapclient.FetchMessageData) {
+	_, _ = data.Collect() // the client waits until it is read, and the scan asks for what it needs
+	s.wake()
+}
+
+func (s *session) wake() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
 	}
 }
 

@@ -2,6 +2,7 @@
 package intaketest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/item"
@@ -28,6 +30,8 @@ type Rig struct {
 	dir, db string
 	Args    []string
 	Opts    source.Options
+	// Pending commits each message as an item that waits for the user.
+	Pending bool
 
 	mu       sync.Mutex
 	Warnings []string
@@ -108,6 +112,7 @@ func (r *Rig) Start() *Run {
 	r.Helper()
 	opts := r.Opts
 	opts.State = store.New(r.db)
+	opts.Close = inbox.Inbox{State: opts.State, Now: opts.Now}.Close
 	set, err := source.Open(r.Args, opts)
 	r.Check(err)
 	started := &Run{Rig: r, set: set, state: opts.State}
@@ -134,6 +139,15 @@ func (r *Run) Take(n int) (results []Result) {
 		results = append(results, Result{Message: m, Err: err})
 	}
 	return results
+}
+
+// Drain keeps a followed feed going, and drops what it gives, until the run ends.
+func (r *Run) Drain() {
+	for {
+		if _, err := r.set.Next(r.Context()); err != nil && !format.IsBad(err) {
+			return
+		}
+	}
 }
 
 // ExpectNext expects and commits the next results of a followed feed.
@@ -199,12 +213,18 @@ func (r *Rig) Commit(results []Result) []Result {
 				continue
 			}
 			m.Identify()
-			if _, match := tx.Find(m.Source, m.ItemID, m.Revision); match != store.Repeat {
-				tx.Put(&item.Item{
-					Source: m.Source, ItemID: m.ItemID, Revision: m.Revision,
-					Status: triage.Dismissed, Decision: triage.Dismiss,
-				})
+			it, match := tx.Find(m.Source, m.ItemID, m.Revision)
+			if match != store.Repeat {
+				it = item.New(&m)
+				it.Status = triage.Dismissed
+				it.Decision = triage.Dismiss
+				if r.Pending {
+					it.Status = triage.InReview
+					it.Decision = triage.Review
+				}
+				tx.Put(&it)
 			}
+			tx.Locate(&it, m.Cursor)
 			cursor, ok := store.ParseCursor(m.Cursor)
 			if err := tx.CheckCursor(cursor); !ok || err != nil {
 				return fmt.Errorf("cursor %q: %w", m.Cursor, err)
@@ -214,6 +234,26 @@ func (r *Rig) Commit(results []Result) []Result {
 		return nil
 	}))
 	return results
+}
+
+// Closers returns what closed each item, in their order, with "open" for one that is not.
+func (r *Rig) Closers() string {
+	var closers []string
+	r.Check(store.New(r.db).View(func(tx *store.Tx) error {
+		for it := range tx.Items(0) {
+			closers = append(closers, string(cmp.Or(it.ResolvedBy, "open")))
+		}
+		return nil
+	}))
+	return strings.Join(closers, " ")
+}
+
+// ExpectClosers compares Closers.
+func (r *Rig) ExpectClosers(want string) {
+	r.Helper()
+	if got := r.Closers(); got != want {
+		r.Fatalf("the items are %.300q, want %.300q", got, want)
+	}
 }
 
 // Feed returns what the state file says of the first input.

@@ -51,9 +51,18 @@ type Entry struct {
 	Name string
 	// After, if set, is the position to store when the message is committed.
 	After store.Position
+	// Location, if set, is where a Checker finds the mail again.
+	Location store.Location
 	// OnSettled, if set, is called if neither this entry nor any before it in the
 	// run had to be passed on. A later run can then safely start here.
 	OnSettled func()
+}
+
+// IsPutAway reports whether a mail is in a folder such as Trash or Sent, where nothing
+// waits for the user.
+func (e *Entry) IsPutAway() bool {
+	return e.HasFlag(triage.FlagDeleted) || e.HasFlag(triage.FlagJunk) ||
+		e.HasFlag(triage.FlagDraft) || e.HasFlag(triage.FlagSent)
 }
 
 // Options are what every place is told.

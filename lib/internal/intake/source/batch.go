@@ -61,14 +61,21 @@ func (f *feed) Flush(ctx context.Context) error {
 	if len(entries) == 0 {
 		return nil
 	}
+	var repeats sightings
 	err := f.view(func(tx *store.Tx) {
 		for i := range entries {
 			q := &entries[i]
-			_, match := tx.Find(q.Source, q.ItemID, q.Revision)
+			it, match := tx.Find(q.Source, q.ItemID, q.Revision)
 			q.committed = match == store.Repeat || tx.Done(f.stored.Key, q.key())
+			if match == store.Repeat {
+				repeats.add(tx, f, q, &it)
+			}
 		}
 	})
 	if err != nil {
+		return err
+	}
+	if err := repeats.save(f.watch); err != nil {
 		return err
 	}
 	for i := range entries {

@@ -26,8 +26,9 @@ var (
 	errEnded = errors.New("judge-classify ends before it has read it all; run it by hand to see why")
 )
 
-// claim makes this process the feed's only reader, and loads its position.
-func (f *feed) claim(ctx context.Context) (bool, error) {
+// claim makes this process the feed's only reader, and loads its position. It calls
+// onWait if that takes so long that other inputs should go ahead.
+func (f *feed) claim(ctx context.Context, onWait func()) (bool, error) {
 	if f.opts.State == nil {
 		return true, nil
 	}
@@ -55,6 +56,7 @@ func (f *feed) claim(ctx context.Context) (bool, error) {
 		}
 		if overdue && !warned {
 			warned = true
+			onWait()
 			f.opts.Warn(f.common.Name + ": another run is reading it; waiting for that to end")
 		}
 		place.Sleep(ctx, min(minPause+time.Since(began)/4, maxPause))

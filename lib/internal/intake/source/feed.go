@@ -37,6 +37,9 @@ type feed struct {
 	done    []string        // those of them to save, so that later runs pass them too
 	dirty   bool            // there is something to save when the scan ends
 	savedAt time.Time
+
+	watch     *watch // nil unless changes are reported
+	checkedAt time.Time
 }
 
 // feedKey keeps two sources from sharing a position, since they do not share
@@ -66,15 +69,19 @@ func (f *feed) load(stored store.Feed) {
 	}
 }
 
-func (f *feed) run(ctx context.Context) error {
+func (f *feed) run(ctx context.Context, caughtUp func()) error {
 	defer f.place.Close()
-	if ours, err := f.claim(ctx); !ours {
+	if ours, err := f.claim(ctx, caughtUp); !ours {
 		return err
 	}
 	reported := false // an outage is reported once, however many scans it lasts
 	for ctx.Err() == nil {
+		began := time.Now()
 		failure := f.place.Scan(ctx)
 		f.batch = batch{} // what a failed scan left unflushed, the next one finds again
+		if failure == nil {
+			failure = f.check(ctx)
+		}
 		if ctx.Err() != nil || place.IsStateError(failure) {
 			return cmp.Or(ctx.Err(), failure)
 		}
@@ -82,6 +89,11 @@ func (f *feed) run(ctx context.Context) error {
 		if err := f.noteHealth(failure); err != nil {
 			return err
 		}
+		// A log that is failing holds no mail all the same.
+		if err := f.watch.scanned(f.stored.Key, began, failure == nil || len(f.history.Files) > 0); err != nil {
+			return err
+		}
+		caughtUp()
 		if failure == nil {
 			reported = false
 		} else if !reported && !errors.As(failure, new(place.QuietError)) {
@@ -118,7 +130,11 @@ func (f *feed) SendNew(ctx context.Context, e place.Entry) error {
 	}
 	m := e.Message.Message
 	if f.opts.State != nil {
-		m.Cursor = store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}.String()
+		cursor := store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}
+		if !e.IsPutAway() {
+			cursor.Location = e.Location
+		}
+		m.Cursor = cursor.String()
 	}
 	f.lastSent = e.After
 	f.sentAny = true

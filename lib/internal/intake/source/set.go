@@ -20,7 +20,9 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/disk"
 	"github.com/judge/judge/lib/internal/intake/format"
+	"github.com/judge/judge/lib/internal/intake/imap"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
@@ -52,6 +54,9 @@ type Options struct {
 	State          *store.Store
 	// AckPrinted makes Flushed do the committing.
 	AckPrinted bool
+	// Close, if set, is told when the user has dealt with the mail of open items in
+	// State. It may be told again for as long as an item stays open. Its error ends the Set.
+	Close func([]item.Closing) error
 
 	Now func() time.Time
 	// Warn is for what the user must hear, and Note for what only a person who
@@ -87,8 +92,8 @@ func (o *Options) forPlace(name string) place.Options {
 }
 
 // A Set is a triage.Source over several inputs: in turn, or all at once when
-// they are followed. An input that fails is a *triage.InputError, and the rest
-// go on.
+// they are followed. Sent mail comes first. An input that fails is a
+// *triage.InputError, and the rest go on.
 type Set struct {
 	opts Options
 
@@ -102,14 +107,12 @@ type Set struct {
 	stop    context.CancelFunc
 	feeds   sync.WaitGroup
 
-	acks acks
+	acks  acks
+	watch watch
 }
 
 // readAhead is how many results may wait for Next.
 const readAhead = 16
-
-// A task sends the messages of one input. Its error ends the whole Set.
-type task func(context.Context) error
 
 // A result is a message, or the error in its place.
 type result struct {
@@ -124,6 +127,7 @@ func Open(args []string, opts Options) (*Set, error) {
 		opts.State = nil
 	}
 	s := &Set{opts: opts, results: make(chan result, readAhead)}
+	s.watch = watch{opts: &s.opts, feeds: map[string]*watched{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	keys := map[string]bool{} // of the feeds; one that is named twice has only one position
 	for _, arg := range args {
@@ -132,18 +136,17 @@ func Open(args []string, opts Options) (*Set, error) {
 		case err != nil:
 			return nil, err
 		case f == nil:
-			st := newStream(arg, &s.opts)
-			s.streams = append(s.streams, st)
-			s.tasks = append(s.tasks, func(ctx context.Context) error { return st.pump(ctx, s.results) })
+			s.addStream(arg)
 		case !opts.tracked() || !keys[f.stored.Key]:
 			keys[f.stored.Key] = true
-			s.tasks = append(s.tasks, s.awaited(f.run))
+			s.addFeed(f)
 		}
 	}
 	if len(keys) > 0 || opts.Follow {
 		s.streams = nil
 	} else {
 		s.tasks = nil
+		sentFirst(s.streams, func(st *stream) bool { return isSentPath(st.arg) })
 	}
 	return s, nil
 }
@@ -172,14 +175,33 @@ func (s *Set) feedFor(arg string) (*feed, error) {
 	return f, nil
 }
 
-// awaited makes Close wait for a task. It cannot wait for a stream, whose read
-// may never return.
-func (s *Set) awaited(t task) task {
-	s.feeds.Add(1)
-	return func(ctx context.Context) error {
-		defer s.feeds.Done()
-		return t(ctx)
+func (s *Set) addStream(arg string) {
+	st := newStream(arg, &s.opts)
+	s.streams = append(s.streams, st)
+	pump := func(ctx context.Context, caughtUp func()) error {
+		if s.opts.Follow {
+			caughtUp() // it is a pipe, which may stay silent for ever
+		}
+		return st.pump(ctx, s.results)
 	}
+	s.tasks = append(s.tasks, task{run: pump, isSent: isSentPath(arg)})
+}
+
+// addFeed makes Close wait for the feed. It cannot wait for a stream, whose read
+// may never return.
+func (s *Set) addFeed(f *feed) {
+	if s.opts.State != nil && s.opts.Close != nil {
+		f.watch = &s.watch
+		s.watch.feeds[f.stored.Key] = &watched{}
+	}
+	s.feeds.Add(1)
+	t := task{run: func(ctx context.Context, caughtUp func()) error {
+		defer s.feeds.Done()
+		return f.run(ctx, caughtUp)
+	}}
+	t.mailbox, _ = f.place.(*imap.Mailbox)
+	t.isSent = t.mailbox == nil && isSentPath(f.stored.Name)
+	s.tasks = append(s.tasks, t)
 }
 
 // Next implements triage.Source.
@@ -201,22 +223,6 @@ func (s *Set) Next(ctx context.Context) (triage.Message, error) {
 	case <-ctx.Done():
 		return triage.Message{}, ctx.Err()
 	}
-}
-
-func (s *Set) runTasks() {
-	defer close(s.results)
-	var running sync.WaitGroup
-	for _, t := range s.tasks {
-		running.Go(func() {
-			if err := t(s.ctx); err != nil {
-				_ = send(s.ctx, s.results, result{err: err}) // it fails only when nobody listens
-			}
-		})
-		if !s.opts.Follow {
-			running.Wait()
-		}
-	}
-	running.Wait()
 }
 
 func send(ctx context.Context, results chan<- result, r result) error {
