@@ -35,6 +35,13 @@ linters:
           deny:
             - {pkg: net/http, desc: a pure package reaches nothing}
             - {pkg: os/exec, desc: a pure package reaches nothing}
+        store:
+          # judge-score links the store, and must stay small and free of net/http.
+          files: ["**/lib/internal/store/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/judge/judge/lib/internal/record, desc: the store keeps records as bytes}
+            - {pkg: github.com/judge/judge/lib/internal/language, desc: the store reads no text}
+            - {pkg: github.com/judge/judge/lib/internal/evidence, desc: the store reads no text}
         bbolt:
           files: ["$all", "!**/lib/internal/store/*.go"]
           deny:

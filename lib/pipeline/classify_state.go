@@ -8,6 +8,7 @@ import (
 	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
@@ -97,7 +98,7 @@ func (j *Judge) nextFallback(after uint64) (m triage.Message, seq uint64, err er
 	err = j.state.View(func(tx *store.Tx) error {
 		for it := range tx.Fallbacks(after) {
 			if j.allows(it.Source) {
-				m = tx.Record(&it).Message
+				m = record.Of(tx, &it).Message
 				seq = it.Seq
 				break
 			}

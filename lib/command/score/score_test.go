@@ -143,7 +143,8 @@ func TestLinksNoHTTPClient(t *testing.T) {
 	if err != nil || !bytes.Contains(deps, []byte("lib/rubric\n")) {
 		t.Fatalf("go list: %v", err)
 	}
-	if found := regexp.MustCompile(`(?m)^(.*http.*|crypto/tls|os/exec)$`).FindAll(deps, -1); found != nil {
+	// What reads messages would take the program over its 8 MB.
+	if found := regexp.MustCompile(`(?m)^(.*http.*|crypto/tls|os/exec|.*/lib/internal/(record|language/.*))$`).FindAll(deps, -1); found != nil {
 		t.Errorf("judge-score links %s", found)
 	}
 }

@@ -97,7 +97,7 @@ func exportLine(tx *store.Tx, it *item.Item) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := tx.Record(it)
+	r := record.Of(tx, it)
 	return jsonl.AppendWith(nil, record.Append(nil, &r), stateKey, state), nil
 }
 

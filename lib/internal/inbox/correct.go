@@ -7,6 +7,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/lesson/reach"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -30,7 +31,7 @@ func (in Inbox) Correct(ref Ref, category string, scope lesson.Scope) (triage.Re
 		return r, err
 	}
 	quiet := func(tx *store.Tx, it *item.Item) {
-		if other := tx.Record(it); c.Covers(&other.Message) && !c.Spares(other.Verdict.Evidence) {
+		if other := record.Of(tx, it); reach.Covers(&c, &other.Message) && !reach.Spares(&c, other.Verdict.Evidence) {
 			in.desk(tx).Resolve(it, triage.ClosedByCorrection)
 		}
 	}
@@ -42,8 +43,8 @@ func (in Inbox) correct(tx *store.Tx, it *item.Item, category string, scope less
 		return lesson.Correction{}, errorf(NotFound,
 			"the text of that item was pruned, so there is nothing to learn from; correct a newer one")
 	}
-	r := tx.Record(it)
-	c, err := lesson.New(&r.Message, category, scope)
+	r := record.Of(tx, it)
+	c, err := reach.Correction(&r.Message, category, scope)
 	if err != nil {
 		return c, errorf(NoScope, "%v", err)
 	}
@@ -129,7 +130,7 @@ func (in Inbox) Undo(ref Ref) (undone Lesson, err error) {
 		if match != store.Repeat || it.Pruned || c.Before == nil {
 			return nil
 		}
-		r := tx.Record(&it)
+		r := record.Of(tx, &it)
 		r.Verdict = c.Before.Verdict
 		tx.PutRecord(it.Seq, store.Pack(record.AppendUnrouted(nil, &r)))
 		wasQuieted := it.ResolvedBy == triage.ClosedByCorrection || it.Status == triage.Dismissed

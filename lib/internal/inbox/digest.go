@@ -8,6 +8,7 @@ import (
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -70,7 +71,7 @@ func (in Inbox) sections(tx *store.Tx, source string) []gathering {
 		if source != "" && it.Source != source {
 			continue
 		}
-		r := tx.Record(&it)
+		r := record.Of(tx, &it)
 		signs := r.Verdict.Evidence | evidence.Marks(&r.Message, in.Me)
 		fromPerson := r.From != "" && !signs.Has(triage.FromMachine) && r.Verdict.Category != triage.Alert
 		heading := wording.Others

@@ -11,6 +11,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -105,7 +106,7 @@ func withItem(lease store.Lease, ref Ref, use func(*store.Tx, []item.Item) error
 		if err := use(tx, items); err != nil {
 			return err
 		}
-		newest = tx.Record(&items[len(items)-1])
+		newest = record.Of(tx, &items[len(items)-1])
 		return nil
 	})
 	return newest, err

@@ -12,6 +12,7 @@ import (
 	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -77,7 +78,7 @@ func (f Filter) takes(tx *store.Tx, it *item.Item) bool {
 	case f.Category == "" && f.Sender == "" && len(f.Words) == 0:
 		return true
 	}
-	r := tx.Record(it) // only the record has a corrected category
+	r := record.Of(tx, it) // only the record has a corrected category
 	if (f.Category != "" && r.Verdict.Category != f.Category) || !containsAll(r.From, f.Sender) {
 		return false
 	}
@@ -132,7 +133,7 @@ func (w *walk) run(lease store.Lease, visit func(*store.Tx, *item.Item), yield f
 				if visit != nil {
 					visit(tx, &it)
 				}
-				records = append(records, tx.Record(&it))
+				records = append(records, record.Of(tx, &it))
 			}
 			return nil
 		})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -62,6 +63,6 @@ func (in Inbox) finished(tx *store.Tx, it *item.Item, lapse item.Lapse) bool {
 	if it.Status == triage.Queued {
 		return false
 	}
-	event := tx.Record(it).Verdict.Event
+	event := record.Of(tx, it).Verdict.Event
 	return event == nil || event.Start.Before(in.Now())
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/judge/judge/lib/internal/language/cue"
 	"github.com/judge/judge/lib/internal/language/particulars"
 	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/people/site"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -58,7 +59,7 @@ func (n *note) ends(a *ask) bool {
 	isAsker := n.sender.ID() == a.sender.ID()
 	switch {
 	case n.isAutomatic():
-		return isAsker || (n.sender.Site() == a.sender.Site() && a.speaksForSite())
+		return isAsker || (site.Of(n.sender) == site.Of(a.sender) && a.speaksForSite())
 	case n.signs.Has(triage.ForSomebodyElse):
 		return false
 	case c.ending == triage.ClosedByWithdrawn && !isAsker:

@@ -10,6 +10,7 @@ import (
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -74,7 +75,7 @@ func (d *Desk) asks(m *store.Matter) []*ask {
 			continue
 		}
 		if d.notes[seq] == nil {
-			d.notes[seq] = newNote(new(d.tx.Record(&it)), d.Me)
+			d.notes[seq] = newNote(new(record.Of(d.tx, &it)), d.Me)
 		}
 		d.notes[seq].isStored = true
 		asks = append(asks, &ask{item: it, note: d.notes[seq]})

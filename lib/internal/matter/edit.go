@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -114,7 +115,7 @@ func (d *Desk) adopt(it *item.Item) {
 	if it.Pruned || it.Source == item.OwnSource {
 		return
 	}
-	n := newNote(new(d.tx.Record(it)), d.Me)
+	n := newNote(new(record.Of(d.tx, it)), d.Me)
 	if n.standsAlone() {
 		return
 	}
@@ -163,7 +164,7 @@ func (d *Desk) fileStored(it *item.Item) {
 		d.tx.PutMatter(&m)
 	}
 	if d.Me.Known() && !it.Pruned {
-		n := newNote(new(d.tx.Record(it)), d.Me)
+		n := newNote(new(record.Of(d.tx, it)), d.Me)
 		d.learned.Learn(&n.Message, n.signs)
 		if n.isMine() && n.asksOthers(d.Me) {
 			d.tx.AddQuestion(it)

@@ -8,6 +8,7 @@ import (
 	"github.com/judge/judge/lib/internal/evidence"
 	"github.com/judge/judge/lib/internal/language/cue"
 	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/people/site"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -29,7 +30,7 @@ func (n *note) threadKeys() []store.MatterKey {
 
 // siteKey has the latest matters of all the senders at one site. A shop sends its bill
 // from one address and its receipt from another.
-func (n *note) siteKey() store.MatterKey { return key("site", n.sender.Site()) }
+func (n *note) siteKey() store.MatterKey { return key("site", site.Of(n.sender)) }
 
 // speaksForSite reports whether its references and amounts are its site's, and not one person's.
 func (n *note) speaksForSite() bool { return n.isAutomatic() || n.Verdict.Category == triage.Deadline }
@@ -39,7 +40,7 @@ func (n *note) particularKeys() []store.MatterKey {
 	c := n.read()
 	owners := []string{n.sender.ID()}
 	if n.speaksForSite() || c.ending != "" {
-		owners = append(owners, n.sender.Site())
+		owners = append(owners, site.Of(n.sender))
 	}
 	var keys []store.MatterKey
 	for _, owner := range slices.Compact(owners) {
@@ -50,7 +51,7 @@ func (n *note) particularKeys() []store.MatterKey {
 	const mostAmounts = 3 // the total comes early, and the rest are its parts
 	if n.speaksForSite() || c.ending != "" {
 		for _, amount := range c.Amounts[:min(len(c.Amounts), mostAmounts)] {
-			keys = append(keys, key("amount", n.sender.Site(), amount))
+			keys = append(keys, key("amount", site.Of(n.sender), amount))
 		}
 	}
 	return keys

@@ -9,6 +9,7 @@ import (
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -31,7 +32,7 @@ func (n *note) asksOthers(names me.Names) bool {
 func Waiting(tx *store.Tx, now time.Time, after time.Duration) []triage.Record {
 	var questions []triage.Record
 	for it := range tx.Questions(now.Add(-after - longestWait)) {
-		r := tx.Record(&it)
+		r := record.Of(tx, &it)
 		thread := cmp.Or(r.Thread, r.ItemID)
 		questions = slices.DeleteFunc(questions, func(old triage.Record) bool { return cmp.Or(old.Thread, old.ItemID) == thread })
 		isDue := now.Sub(it.ReceivedAt) >= after

@@ -5,10 +5,6 @@ package people
 import (
 	"cmp"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
-
-	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // A Person is a sender or a recipient, in lower case. Either part may be empty.
@@ -53,24 +49,4 @@ func (p Person) Mailbox() string {
 func (p Person) Domain() string {
 	_, domain, _ := strings.Cut(p.Address, "@")
 	return domain
-}
-
-// Site is the domain as it was registered, which mail.shop.co.uk and shop.co.uk
-// share. For a person with no domain it is the ID.
-func (p Person) Site() string {
-	site, err := publicsuffix.EffectiveTLDPlusOne(p.Domain())
-	if err != nil {
-		return p.ID()
-	}
-	return site
-}
-
-// providers are the sites at which anybody can have an address, less their endings.
-const providers = "gmail googlemail outlook hotmail live msn yahoo ymail aol icloud me mac proton protonmail pm " +
-	"gmx web t-online mail yandex fastmail zoho hey tutanota orange free naver daum hanmail kakao nate qq 163 126"
-
-// HasPublicProvider reports whether the address's domain says nothing of who has it.
-func (p Person) HasPublicProvider() bool {
-	name, _, _ := strings.Cut(p.Site(), ".")
-	return lex.Among(name, providers)
 }

@@ -1,13 +1,9 @@
 package store
 
 import (
-	"time"
-
 	"github.com/klauspost/compress/s2"
 
 	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/record"
-	"github.com/judge/judge/lib/triage"
 )
 
 const recordsBucket = "records" // seq → the record's JSON, compressed with S2
@@ -24,34 +20,9 @@ func (tx *Tx) PutRecord(seq uint64, record Packed) {
 	tx.appendOnlyBucket(recordsBucket).put(seqKey(seq), record)
 }
 
-// Record reads back an item's record, with its route. Of a pruned item, what
-// the item itself knows is left.
-func (tx *Tx) Record(it *item.Item) triage.Record {
-	r, err := record.Layout{Zone: time.UTC}.Judged(tx.recordJSON(it.Seq), triage.Preset{})
-	if err != nil {
-		r = prunedRecord(it)
-	}
-	r.Route = it.Route()
-	return r
-}
-
-func prunedRecord(it *item.Item) triage.Record {
-	r := triage.Record{
-		Message: triage.Message{
-			Source:     it.Source,
-			ItemID:     it.ItemID,
-			Revision:   it.Revision,
-			ReceivedAt: it.ReceivedAt,
-			Raw:        []byte(`{"pruned":true}`),
-		},
-		Verdict: triage.Verdict{Category: it.Verdict.Category, Action: it.Verdict.Action, Unsure: it.Verdict.Unsure},
-	}
-	r.Raw = record.Append(nil, &r)
-	return r
-}
-
-// recordJSON returns the JSON of an item's record, or nil once it is pruned.
-func (tx *Tx) recordJSON(seq uint64) []byte {
+// RecordJSON returns the JSON of an item's record, or nil once it is pruned.
+// record.Of decodes it: that is not done here, as judge-score would then link the decoder.
+func (tx *Tx) RecordJSON(seq uint64) []byte {
 	packed := tx.bucket(recordsBucket).get(seqKey(seq))
 	if packed == nil {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -35,7 +36,7 @@ func (c *calendarHandler) claim(tx *store.Tx, available iter.Seq[item.Item], _ b
 		return nil
 	}
 	mayExist := claim(tx, &it, c.To).MaybeRepeat
-	r := tx.Record(&it)
+	r := record.Of(tx, &it)
 	return &job{
 		seqs: []uint64{it.Seq},
 		send: func(ctx context.Context) (string, error) { return c.create(ctx, &r, mayExist) },

@@ -104,7 +104,7 @@ func (c *channelHandler) awaitsCalendar(tx *store.Tx, it *item.Item) bool {
 
 func (c *channelHandler) single(tx *store.Tx, it *item.Item) *job {
 	row := claim(tx, it, c.To)
-	r := tx.Record(it)
+	r := record.Of(tx, it)
 	r.Route = it.RouteOnDelivery(c.To)
 	n := triage.Notification{
 		Key:         notificationKey(it, c.To),
@@ -153,7 +153,7 @@ func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 	named = named[:min(len(named), wording.DigestItems)]
 	section := wording.Section{Total: len(items)}
 	for _, it := range named {
-		section.Records = append(section.Records, tx.Record(it))
+		section.Records = append(section.Records, record.Of(tx, it))
 	}
 	d.Sections = []wording.Section{section}
 	n := c.outbox.Voice.Digest(d)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -53,7 +54,7 @@ func (o *Outbox) Leftovers() (*Printout, error) {
 		})
 		for _, it := range tx.Page(abandoned) {
 			claim(tx, &it, item.Stdout)
-			p.AddClaimed(tx.Record(&it), &it)
+			p.AddClaimed(record.Of(tx, &it), &it)
 		}
 		return nil
 	})

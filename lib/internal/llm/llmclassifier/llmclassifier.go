@@ -16,6 +16,7 @@ import (
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/triage"
@@ -93,7 +94,7 @@ func (c *Classifier) inherited(m *triage.Message) ([]byte, error) {
 			return nil
 		}
 		if it, _ := tx.Find(m.Source, m.ItemID, m.Revision); it.Revision == m.Revision {
-			routed := tx.Record(&it)
+			routed := record.Of(tx, &it)
 			sameInput = firstFingerprint(&routed.Message) == firstFingerprint(m)
 		}
 		return nil
