@@ -42,6 +42,7 @@ const (
 	CheckModelAndURL Remedy = "check the model's name and the base URL"
 	UseFinalURL      Remedy = "give the final address as the base URL"
 	CallLessOften    Remedy = "make fewer calls at once"
+	ReadServersWords Remedy = "see the server's own words"
 	InstallClaude    Remedy = "install Claude Code and log in, or choose another backend"
 )
 
@@ -54,6 +55,9 @@ type Error struct {
 	Remedy Remedy
 	// RetryAfter is how long the service asked us to wait.
 	RetryAfter time.Duration
+	// Said is the start of a server's own message, without the key. It may quote the
+	// input, so it is no part of the error's text.
+	Said string
 }
 
 // Errorf returns an *Error with a cause formatted as by fmt.Errorf.

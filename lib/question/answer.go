@@ -34,6 +34,18 @@ type Answer struct {
 	// RescaledFrom is the total of the model's own numbers if they had to be
 	// rescaled to total 1, and otherwise 0.
 	RescaledFrom float64
+	// Reason is the model's own account of its answer, if the Set is Explained.
+	Reason string
+}
+
+// Likeliest returns the label or level with the highest probability. A Noul has none.
+func (a Answer) Likeliest() (best Option) {
+	for i, o := range a.Options {
+		if i == 0 || o.Probability > best.Probability {
+			best = o
+		}
+	}
+	return best
 }
 
 // An Option is one label or level of a question.
@@ -61,12 +73,14 @@ func (s *Set) checkTotals(reply json.RawMessage) error {
 // answers reads a reply that fits the schema.
 func (s *Set) answers(reply json.RawMessage) (Answers, error) {
 	given := gjson.GetBytes(reply, "answers").Map()
+	reasons := gjson.GetBytes(reply, "reasons").Map()
 	answers := make(Answers, len(s.questions))
 	for i, q := range s.questions {
 		answer, err := q.answer(given[q.id])
 		if err != nil {
 			return nil, err
 		}
+		answer.Reason = reasons[q.id].Str
 		answers[i] = answer
 	}
 	return answers, nil
@@ -115,10 +129,17 @@ func (answers Answers) MarshalJSON() ([]byte, error) {
 func (a Answer) MarshalJSON() ([]byte, error) { return a.appendJSON(nil), nil }
 
 func (a Answer) appendJSON(b []byte) []byte {
-	b = jsonl.AppendString(append(b, `{"type":`...), string(a.Type))
+	b = a.appendEstimate(jsonl.AppendString(append(b, `{"type":`...), string(a.Type)))
+	if a.Reason != "" {
+		b = jsonl.AppendString(jsonl.AppendKey(b, "reason"), a.Reason)
+	}
+	return append(b, '}')
+}
+
+func (a Answer) appendEstimate(b []byte) []byte {
 	switch a.Type {
 	case Noul:
-		return append(appendNumber(jsonl.AppendKey(b, "noul"), a.Noul), '}')
+		return appendNumber(jsonl.AppendKey(b, "noul"), a.Noul)
 	case Choice:
 		b = jsonl.AppendString(jsonl.AppendKey(b, "choice"), a.Choice)
 	case Score:
@@ -136,7 +157,7 @@ func (a Answer) appendJSON(b []byte) []byte {
 	if a.RescaledFrom != 0 {
 		b = appendNumber(jsonl.AppendKey(b, "rescaled_from"), a.RescaledFrom)
 	}
-	return append(b, '}')
+	return b
 }
 
 func appendObject[T any](b []byte, items []T, member func(T) (key string, value []byte)) []byte {

@@ -120,6 +120,23 @@ func TestAnswersKeepOrderAndCriteria(t *testing.T) {
 	}
 }
 
+func TestAnswersReadTheirOwnJSON(t *testing.T) {
+	const written = `{"z":{"type":"score","score":0.75,"confidence":0.5,"legend":{"0":{"id":1},"1":"high"},"probabilities":{"0":0.25,"1":0.75},"rescaled_from":0.99},` +
+		`"n":{"type":"noul","noul":0.3,"reason":"It says so."},"a":{"type":"choice","choice":"y","confidence":0,"probabilities":{"y":0.5,"x":0.5}}}`
+	var answers Answers
+	if err := json.Unmarshal([]byte(written), &answers); err != nil {
+		t.Fatal(err)
+	}
+	if again, _ := answers.MarshalJSON(); string(again) != written {
+		t.Errorf("got %s", again)
+	}
+	for _, other := range []string{`["yes"]`, `{"q1":"yes"}`, `{"q":{"type":"noul"}}`} {
+		if json.Unmarshal([]byte(other), &answers) == nil {
+			t.Errorf("%s was read as answers", other)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	set, err := ParseSet([]byte(`{"c":{"type":"choice","criteria":{"a":null,"b":null}},"s":{"type":"score","criteria":["x","y","z"]},"n":{"type":"noul"}}`))
 	if err != nil {

@@ -16,6 +16,10 @@ Reply with one JSON object and nothing else: {"answers":{ID:ANSWER,...}}.
 For a yes/no question, ANSWER is the probability of yes. For the others it is an object that gives each listed option its probability, and these total 1.
 `
 
+const askForReasons = `
+Before "answers", put "reasons" in the same object: {"reasons":{ID:REASON,...},"answers":{...}}. REASON is one short sentence that says what in the document decides that question.
+`
+
 // Prompt returns the request that asks a model the questions about state. Ask
 // is Prompt, a call, and Read.
 func (s *Set) Prompt(state json.RawMessage) (model.Request, error) {
@@ -76,4 +80,14 @@ func schemaFor(questions []question) model.Schema {
 		answers.Fields = append(answers.Fields, model.Field{Name: q.id, Schema: answer})
 	}
 	return model.Schema{Type: model.Object, Fields: []model.Field{{Name: "answers", Schema: answers}}}
+}
+
+// withReasons puts the reasons first, so that the answers follow from them.
+func withReasons(schema model.Schema, questions []question) model.Schema {
+	reasons := model.Schema{Type: model.Object}
+	for _, q := range questions {
+		reasons.Fields = append(reasons.Fields, model.Field{Name: q.id, Schema: model.Schema{Type: model.String}})
+	}
+	schema.Fields = append([]model.Field{{Name: "reasons", Schema: reasons}}, schema.Fields...)
+	return schema
 }

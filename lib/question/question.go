@@ -52,6 +52,38 @@ type criterion struct {
 	meaning json.RawMessage // may be null
 }
 
+// A Question describes one question of a Set.
+type Question struct {
+	ID   string
+	Type Type
+	// Options are a Choice's labels or a Score's levels, with no probabilities.
+	Options []Option
+}
+
+// Questions describes the questions, in order.
+func (s *Set) Questions() []Question {
+	described := make([]Question, len(s.questions))
+	for i, q := range s.questions {
+		described[i] = Question{ID: q.id, Type: q.kind}
+		if q.kind == Noul {
+			continue
+		}
+		for _, c := range q.criteria {
+			described[i].Options = append(described[i].Options, Option{Label: c.label, Criterion: c.meaning})
+		}
+	}
+	return described
+}
+
+// Explained returns the same questions, for which a model also gives each answer's Reason.
+func (s *Set) Explained() *Set {
+	return &Set{
+		questions:    s.questions,
+		instructions: instructionsFor(s.questions) + askForReasons,
+		schema:       withReasons(schemaFor(s.questions), s.questions),
+	}
+}
+
 // Ask puts the questions about state, which is any JSON value, to m in one
 // call. It returns an answer to each, or none at all.
 func (s *Set) Ask(ctx context.Context, m model.Model, state json.RawMessage) (Answers, error) {

@@ -34,11 +34,12 @@ func runAssess(s *shell.Session) error {
 	}
 	defer b.close()
 	assessor := assess.New(b.client, s.Now)
-	return runBatch(b, next, steps[[]byte]{
+	err = runBatch(b, next, steps[[]byte]{
 		ask: func(j *job[[]byte]) (err error) {
 			j.value, err = assessor.Assess(s.Ctx, j.Raw)
 			return err
 		},
 		emit: func(j job[[]byte]) error { return b.write(j.value) },
 	})
+	return b.finish(err)
 }

@@ -125,8 +125,11 @@ func runBatch[T any](b *batch, next shell.NextInput, steps steps[T]) error {
 		b.s.Warn(fmt.Sprintf("%d more records got no answer for the same reason; --rejects FILE keeps them",
 			b.halted-maxHaltedShown))
 	}
-	return finish(b.s, b.client, b.estimate, b.tally, err)
+	return err
 }
+
+// finish prints the estimate or the summary of a batch that ended with err.
+func (b *batch) finish(err error) error { return finish(b.s, b.client, b.estimate, b.tally, err) }
 
 // limited ends an input after so many records, unless that is 0.
 func limited(next shell.NextInput, limit int) shell.NextInput {

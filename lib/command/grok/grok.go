@@ -26,6 +26,7 @@ Examples:
   judge-grok --backend claude-cli --input request.json
   judge-grok --questions questions.json < tickets.jsonl
   judge-grok --ask 'Is the customer about to leave?' --min 0.8 < tickets.jsonl
+  judge-grok --ask 'Spam?' --max 0.2 --exclude email --format csv tickets.csv
   judge-grok --ask 'Is this a crash?' --min 0.5 --lines --estimate app.log`
 
 func program() shell.Program {
@@ -33,7 +34,7 @@ func program() shell.Program {
 		Command: evaluateCommand("judge-grok", "answer typed questions about JSON with a language model"),
 		Commands: []shell.Command{
 			evaluateCommand("evaluate", "answer questions (the default command)"),
-			assessCommand(), packetsCommand(),
+			evalCommand(), assessCommand(), packetsCommand(),
 			configureCommand(), statusCommand(), doctorCommand(),
 			pendingCommand(), reconcileCommand(), abandonCommand(),
 			mcpCommand(), serveCommand(),
@@ -46,22 +47,7 @@ func evaluateCommand(name, summary string) shell.Command {
 		Name: name, Summary: summary, Args: "[FILE…]", Help: help,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "input", Usage: "read `FILE`, as if it were an argument", TakesFile: true},
-			&cli.StringFlag{
-				Name: "questions", TakesFile: true,
-				Usage: "ask the questions in `FILE` about each record",
-			},
-			&cli.StringFlag{
-				Name:  "ask",
-				Usage: "ask this yes/no `QUESTION` about each record; the answer is called \"ask\"",
-			},
-			&cli.Float64Flag{
-				Name: "min", DefaultText: "keep all",
-				Usage: "keep only the records whose chance of yes to --ask is `P` or more",
-			},
-			&cli.StringFlag{Name: "state-path", Usage: "send only this gjson `PATH` of each record"},
-			shell.Switch("lines", `read plain lines; each comes out as {"text":…}`),
-			modelflags.Estimate(),
-		}, backendFlags()),
+		}, askingFlags(), filterFlags(), batchFlags()),
 		ReadsText:   true,
 		ReadsTables: true,
 		Run:         evaluate,
@@ -74,22 +60,20 @@ func evaluate(s *shell.Session) error {
 		s.Args = append([]string{input}, s.Args...)
 	}
 	if s.Flags.IsSet("ask") || s.Flags.IsSet("questions") {
-		settings, err := readFilter(s)
-		if err != nil {
-			return shell.Usage(err)
-		}
-		return runFilter(s, settings)
+		return runFilter(s)
 	}
-	for _, flag := range []string{"min", "state-path", "lines"} {
+	for _, flag := range []string{"min", "max", "invert", "state-path", "exclude", "explain", "lines"} {
 		if s.Flags.IsSet(flag) {
 			return shell.Usagef("--%s needs a question to ask about each record: add --ask", flag)
 		}
 	}
 	opts, err := backendOptions(s)
+	if err == nil {
+		opts, err = withSpending(s.Flags, opts)
+	}
 	if err != nil {
 		return err
 	}
-	opts.Estimate = s.Flags.Bool("estimate")
 	return runRequests(s, opts, input)
 }
 

@@ -1,10 +1,12 @@
 package grok
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -96,6 +98,36 @@ func TestEightProcessesShareOneBot(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(u.dir, modeltest.OverlapFile)); err == nil {
 		t.Error("a task was sent while another was unanswered")
+	}
+}
+
+func TestAServersStatsCountItsWork(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	api := httptest.NewServer(modeltest.API{Dir: u.dir})
+	defer api.Close()
+	server := u.command("judge-grok", "", "serve", "--stats", "--port", "0", "--backend", "openai", "--base-url", api.URL)
+	pipe, _ := server.StderrPipe()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	stderr := bufio.NewReader(pipe)
+	line, _ := stderr.ReadString('\n')
+	_, url, _ := strings.Cut(strings.TrimSpace(line), "listening on ")
+	for _, state := range []string{"fine", "[fault=rejected]"} {
+		res, err := http.Post(url+"/v1/systemone", "application/json", strings.NewReader(requestAbout(state)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		res.Body.Close()
+	}
+	if err := server.Process.Signal(os.Interrupt); err != nil {
+		t.Skip(err) // as on Windows
+	}
+	said, _ := io.ReadAll(stderr)
+	const want = `{"requests":2,"errors":1,"model":{"calls":2,"cached":0,"input_tokens":100,"output_tokens":10}}`
+	if err := server.Wait(); err != nil || !strings.Contains(string(said), want) {
+		t.Errorf("got %s, %v", said, err)
 	}
 }
 

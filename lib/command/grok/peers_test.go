@@ -203,7 +203,7 @@ func TestPythonRecipeInTheDocs(t *testing.T) {
 	out, err := u.command(python, recipe+`
 async def main():
     q = {"q": {"type": "noul", "instructions": "그런가요?"}}
-    results = await asyncio.gather(evaluate("[p=0.5]", q), evaluate({"a": "[p=1]"}, q), evaluate(7, q), return_exceptions=True)
+    results = await asyncio.gather(evaluate("[p=0.5]", q), evaluate({"state": {"a": "[p=1]"}, "questions": q}), evaluate(7, q), return_exceptions=True)
     print(results[0]["answers"]["q"]["noul"], results[1]["answers"]["q"]["noul"], results[2].code)
 asyncio.run(main())
 `).CombinedOutput()

@@ -36,7 +36,7 @@ func runRequests(s *shell.Session, opts modelclient.Options, input string) error
 	if err != nil {
 		return err
 	}
-	opts.Drain = true
+	next = limited(next, s.Flags.Int("limit"))
 	service := questions.New(opts)
 	defer service.Close()
 	client, setupErr := service.Client() // which is reported for each request, after its own faults
@@ -107,6 +107,8 @@ type tally struct {
 	Written int               `json:"written"`
 	Failed  int               `json:"failed"`
 	Model   modelclient.Stats `json:"model"`
+	// Questions are the figures of eval.
+	Questions []report `json:"questions,omitempty"`
 }
 
 // finish prints the estimate or the summary of a run that ended with err.

@@ -78,7 +78,13 @@ func serve(s *shell.Session) error {
 			s.Warn(requestID + ": " + err.Error())
 		}
 	}
+	defer summarize(s, service)
 	return httpapi.Serve(s.Ctx, listener, httpapi.Options{Service: service, Key: key, Log: logFailure})
+}
+
+func summarize(s *shell.Session, service *questions.Service) {
+	stats := service.Stats()
+	shell.Summary(s, fmt.Sprintf("%d requests, %d failed; %v", stats.Requests, stats.Errors, stats.Model), stats)
 }
 
 func mcpCommand() shell.Command {
@@ -98,6 +104,7 @@ Example:
 				return err
 			}
 			defer service.Close()
+			defer summarize(s, service)
 			return serving.Read(s.Flags).Serve(s, "judge-grok", questiontools.New(service))
 		},
 	}

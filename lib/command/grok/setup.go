@@ -15,6 +15,7 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/model"
 )
 
 func configureCommand() shell.Command {
@@ -152,6 +153,9 @@ func doctor(s *shell.Session) error {
 	}
 	if err != nil {
 		status.Problem = err.Error()
+	}
+	if failure, ok := errors.AsType[*model.Error](err); ok {
+		status.ServerSaid = failure.Said
 	}
 	return errors.Join(err, show(s, status))
 }

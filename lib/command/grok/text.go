@@ -19,6 +19,8 @@ const (
 	labelColumns   = 23
 )
 
+const reasonIndent = "      "
+
 // responseText draws a line for each answer.
 func responseText(style shell.Style, answers question.Answers) string {
 	idWidth := 1
@@ -35,7 +37,7 @@ func responseText(style shell.Style, answers question.Answers) string {
 	return b.String()
 }
 
-// recordText draws a record's answers and then its state, on one line.
+// recordText draws a record's answers and then its state, on one line, with any reasons below.
 func recordText(style shell.Style, state json.RawMessage, answers question.Answers) string {
 	parts := make([]string, len(answers))
 	for i, a := range answers {
@@ -46,7 +48,13 @@ func recordText(style shell.Style, state json.RawMessage, answers question.Answe
 	}
 	head := shell.Safe(strings.Join(parts, " "))
 	room := max(style.Width-shell.Columns(head)-2, narrowestState)
-	return style.Paint(shell.Bold, head) + "  " + shell.Cut(gjson.ParseBytes(state).String(), room)
+	text := style.Paint(shell.Bold, head) + "  " + shell.Cut(gjson.ParseBytes(state).String(), room)
+	for _, a := range answers {
+		for _, line := range shell.Wrap(a.Reason, style.Width-len(reasonIndent)-1) {
+			text += "\n" + reasonIndent + style.Paint(shell.Dim, line)
+		}
+	}
+	return text
 }
 
 func value(a question.Answer) string {

@@ -100,25 +100,28 @@ func (t *Tally) Report() Report {
 	r := Report{
 		Records:           t.records,
 		Actions:           t.actions,
-		Scores:            scores(t.hits, t.alerts, t.actions),
-		Baseline:          scores(t.actions, t.records, t.actions),
+		Scores:            ScoresOf(t.hits, t.alerts, t.actions),
+		Baseline:          ScoresOf(t.actions, t.records, t.actions),
 		FalseAlerts:       t.alerts - t.hits,
 		Missed:            t.actions - t.hits,
-		Unsure:            share(t.unsure, t.records),
-		SilentlyDismissed: share(t.silent, t.actions),
+		Unsure:            Share(t.unsure, t.records),
+		SilentlyDismissed: Share(t.silent, t.actions),
 		Confusion:         t.confusion,
 	}
 	if t.labelled > 0 {
-		r.RightCategory = new(share(t.rightCategory, t.labelled))
+		r.RightCategory = new(Share(t.rightCategory, t.labelled))
 	}
 	return r
 }
 
-func scores(hits, alerts, actions int) Scores {
-	return Scores{Precision: share(hits, alerts), Recall: share(hits, actions), F1: share(2*hits, alerts+actions)}
+// ScoresOf returns the scores for so many hits among those that were found, out of
+// those that were wanted.
+func ScoresOf(hits, found, wanted int) Scores {
+	return Scores{Precision: Share(hits, found), Recall: Share(hits, wanted), F1: Share(2*hits, found+wanted)}
 }
 
-// share is rounded to four decimal places.
-func share(part, whole int) float64 {
-	return math.Round(1e4*float64(part)/float64(max(whole, 1))) / 1e4
-}
+// Share is a part of a whole, rounded. A share of nothing is 0.
+func Share(part, whole int) float64 { return Round(float64(part) / float64(max(whole, 1))) }
+
+// Round keeps the four decimal places that a report shows.
+func Round(x float64) float64 { return math.Round(1e4*x) / 1e4 }

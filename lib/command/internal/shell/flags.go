@@ -33,6 +33,9 @@ func (f Flags) IsSet(name string) bool { return f.defining(name).IsSet(name) }
 // String returns a flag's value, or its default.
 func (f Flags) String(name string) string { return f.defining(name).String(name) }
 
+// Strings returns the values of a flag that may be repeated.
+func (f Flags) Strings(name string) []string { return f.defining(name).StringSlice(name) }
+
 // Bool returns a Switch's value.
 func (f Flags) Bool(name string) bool { return f.defining(name).Bool(name) }
 

@@ -80,7 +80,7 @@ func (s *Session) Records(args []string, opts jsonl.Options) (NextInput, error) 
 }
 
 // RecordsOrRows is Records for a command that also reads tables. Of rows, only
-// Fields and OnlyFields need be set.
+// Fields and what is done with their columns need be set.
 func (s *Session) RecordsOrRows(args []string, opts jsonl.Options, rows table.Options) (NextInput, error) {
 	opts.Encoding = s.Encoding
 	rows.Encoding = s.Encoding

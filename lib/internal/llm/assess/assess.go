@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -110,19 +109,15 @@ func withTime(packet []byte, when string) []byte {
 
 // withAssessment also drops an earlier result, which was of the packet without it.
 func withAssessment(packet, assessment []byte) []byte {
-	return jsonl.AppendWith(nil, without(packet, "result"), "assessment", assessment)
-}
-
-func without(object []byte, keys ...string) []byte {
-	return append(jsonl.AppendOpen(nil, object, func(key string) bool { return slices.Contains(keys, key) }), '}')
+	return jsonl.AppendWith(nil, jsonl.Without(packet, "result"), "assessment", assessment)
 }
 
 // shown is what the model sees of a packet. It needs neither the caller's own
 // data nor the recipient's address.
 func shown(packet []byte) []byte {
-	packet = without(packet, "rubric_version", "id", "meta", "assessment", "result")
+	packet = jsonl.Without(packet, "rubric_version", "id", "meta", "assessment", "result")
 	if delivery := gjson.GetBytes(packet, "delivery"); delivery.IsObject() {
-		packet = jsonl.AppendWith(nil, packet, "delivery", without([]byte(delivery.Raw), "recipient"))
+		packet = jsonl.AppendWith(nil, packet, "delivery", jsonl.Without([]byte(delivery.Raw), "recipient"))
 	}
 	return packet
 }

@@ -57,6 +57,7 @@ func newClient(m model.Model, o Options) *Client {
 		opts:   o,
 		model:  m,
 		slots:  make(chan struct{}, o.Jobs),
+		tokens: tokenCap{first: make(chan struct{}, 1)},
 		busy:   map[store.CacheKey]chan struct{}{},
 		memory: map[store.CacheKey][]byte{},
 	}
@@ -206,6 +207,7 @@ var flagRemedies = map[model.Remedy]model.Remedy{
 	model.CheckModelAndURL: "check --model and --base-url",
 	model.UseFinalURL:      "give the final address as --base-url",
 	model.CallLessOften:    "lower --jobs",
+	model.ReadServersWords: "`judge-grok doctor` shows the server's own words",
 	model.InstallClaude:    "install Claude Code and log in, or choose another --backend",
 }
 

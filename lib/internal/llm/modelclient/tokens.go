@@ -12,7 +12,7 @@ import (
 type tokenCap struct {
 	// first is held during each call until one has been answered. A backend's own
 	// prompt or a model's thinking may cost many times the rule of thumb.
-	first sync.Mutex
+	first chan struct{}
 
 	mu       sync.Mutex
 	taken    int64 // used by past calls, and set aside for those in flight
@@ -31,14 +31,14 @@ func (t *tokenCap) reserve(limit int64, r model.Request) (settle func(*model.Usa
 	}
 	guess := usage.InputTokens + usage.OutputTokens
 
-	t.first.Lock()
+	t.first <- struct{}{}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	reserved := guess + t.excess
 	fits := t.taken+reserved <= limit
 	goesAlone := fits && !t.isGauged
 	if !goesAlone {
-		t.first.Unlock()
+		<-t.first
 	}
 	if !fits {
 		return nil, model.Errorf(model.OverBudget, "the cap of %d tokens is reached; raise --max-tokens", limit)
@@ -47,7 +47,7 @@ func (t *tokenCap) reserve(limit int64, r model.Request) (settle func(*model.Usa
 	return func(reported *model.Usage, err error) {
 		t.settle(reserved, guess, reported, err)
 		if goesAlone {
-			t.first.Unlock()
+			<-t.first
 		}
 	}, nil
 }

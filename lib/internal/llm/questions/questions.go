@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/judge/judge/lib/internal/llm/modelclient"
@@ -35,6 +36,8 @@ type Service struct {
 	bridge  modelclient.Bridge // that client was opened with
 	retired []*modelclient.Client
 	closed  bool
+
+	requests, failures atomic.Int64
 }
 
 // New returns a Service. With no backend named, it uses the Bot if one is set
@@ -73,6 +76,15 @@ func (s *Service) Evaluate(ctx context.Context, request []byte) (Response, error
 
 // EvaluateAs is Evaluate with another default for the request's "model".
 func (s *Service) EvaluateAs(ctx context.Context, request []byte, defaultModel string) (Response, error) {
+	s.requests.Add(1)
+	response, err := s.evaluate(ctx, request, defaultModel)
+	if err != nil {
+		s.failures.Add(1)
+	}
+	return response, err
+}
+
+func (s *Service) evaluate(ctx context.Context, request []byte, defaultModel string) (Response, error) {
 	start := time.Now()
 	req, err := question.ParseRequest(request)
 	if err != nil {

@@ -22,6 +22,8 @@ type Status struct {
 	UsesTypeSafeAPI       bool `json:"uses_typesafe_api"`
 	// Problem says what stands in the way of a request, and how to mend it.
 	Problem string `json:"problem,omitempty"`
+	// ServerSaid is a server's own words on a trial request, which holds nobody's text.
+	ServerSaid string `json:"server_said,omitempty"`
 }
 
 // BotStatus is the part of a Status that only a Grok Bot has.
@@ -62,4 +64,25 @@ func (s *Service) Status() Status {
 		}
 	}
 	return status
+}
+
+// Stats count a Service's work.
+type Stats struct {
+	Requests int64             `json:"requests"`
+	Errors   int64             `json:"errors"`
+	Model    modelclient.Stats `json:"model"`
+}
+
+// Stats returns the counts so far. Call it before Close.
+func (s *Service) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stats := Stats{Requests: s.requests.Load(), Errors: s.failures.Load()}
+	if s.client != nil {
+		stats.Model = s.client.Stats()
+	}
+	for _, earlier := range s.retired { // each was a Bot's, and a Bot reports no tokens
+		stats.Model.Calls += earlier.Stats().Calls
+	}
+	return stats
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -62,6 +63,11 @@ func AppendOpen(dst, object []byte, drop func(key string) bool) []byte {
 		}
 	}
 	return dst
+}
+
+// Without returns a compact object without these keys.
+func Without(object []byte, keys ...string) []byte {
+	return append(AppendOpen(nil, object, func(key string) bool { return slices.Contains(keys, key) }), '}')
 }
 
 // AppendWith appends a compact object with key set to the JSON value, as its

@@ -4,6 +4,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,12 +63,22 @@ func Post[Body any](
 	defer res.Body.Close()
 	received, err := io.ReadAll(io.LimitReader(res.Body, maxResponse))
 	if res.StatusCode != http.StatusOK { // the status says enough, even if the body is cut short
-		return nil, Failure(r, res.StatusCode, res.Header, received)
+		return nil, Failure(r, res.StatusCode, res.Header, withoutKey(received, header))
 	}
 	if err != nil {
 		return nil, unreachable(ctx, err)
 	}
 	return received, nil
+}
+
+// withoutKey removes the request's key from a response that quotes it.
+func withoutKey(body []byte, sent http.Header) []byte {
+	for _, name := range []string{"Authorization", "X-Api-Key"} {
+		if key := strings.TrimPrefix(sent.Get(name), "Bearer "); key != "" {
+			body = bytes.ReplaceAll(body, []byte(key), []byte("[key]"))
+		}
+	}
+	return body
 }
 
 // WrongAPI is the error for a successful response that is not the kind expected.
@@ -99,6 +110,8 @@ func Failure(r model.Request, status int, header http.Header, body []byte) error
 	failure := diagnose(status, complaint.About(r, string(body)))
 	failure.Err = fmt.Errorf("the model's server answered %d%s: %w", status, label(body), failure.Err)
 	failure.RetryAfter = transport.RetryAfter(header.Get("Retry-After"))
+	const longestSaid = 500
+	failure.Said = fmt.Sprintf("%.*s", longestSaid, cmp.Or(gjson.GetBytes(body, "error.message").Str, string(body)))
 	return failure
 }
 
@@ -132,8 +145,15 @@ func diagnose(status int, body complaint.Text) *model.Error {
 			"the input is too long for this model; shorten it or give the model more context", "")
 	case body.Says("max_completion_tokens"):
 		return failure(model.Rejected, `it wants another name for the token limit; set "token_field" in the config`, "")
+	case body.Says("content_filter", "content_policy", "content management policy", "usage policy"):
+		return failure(model.Rejected, "its content filter refuses this input; leave it out, or use another model", "")
+	case body.Says("json_schema", "response_format", "output_config", "structured output", "grammar"):
+		return failure(model.Rejected, "it rejects the request; check that the model supports JSON-schema output", "")
+	case body.Says("header"):
+		return failure(model.Rejected, "it wants a header that is not sent; reach it through a proxy that adds that",
+			model.ReadServersWords)
 	}
-	return failure(model.Rejected, "it rejects the request; check that the model supports JSON-schema output", "")
+	return failure(model.Rejected, "it rejects the request", model.ReadServersWords)
 }
 
 // label returns the error's machine-readable name, if it looks like one.
