@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/rubric"
 	"github.com/judge/judge/lib/triage"
 )
@@ -33,6 +35,10 @@ func readSettings(s *shell.Session) (settings, error) {
 		best:     s.Flags.Bool("best"),
 		exitCode: s.Flags.Bool("exit-code"),
 	}
+	if i := slices.IndexFunc(s.Args, table.IsNamed); i >= 0 {
+		return set, shell.Usagef("%s: a table holds no packets; make them with judge-grok packets and assess, "+
+			"or give it to judge-score sent or outcome", s.Args[i])
+	}
 	if set.reserve && !policy.CanReserve() {
 		return set, shell.Usagef(
 			`--reserve needs a --policy with caps or a holdout, such as {"caps": [{"max": 1, "per": "7d"}]}`)
@@ -40,12 +46,8 @@ func readSettings(s *shell.Session) (settings, error) {
 	return set, nil
 }
 
-const (
-	// packetsAtOnce is how many packets one goroutine takes; each is microseconds of work.
-	packetsAtOnce = 64
-	// usualResultBytes is room for most results, so that the buffer seldom grows.
-	usualResultBytes = 2048
-)
+// packetsAtOnce is how many packets one goroutine takes; each is microseconds of work.
+const packetsAtOnce = 64
 
 // A run scores a stream of packets.
 type run struct {
@@ -230,7 +232,7 @@ func (r *run) render(in shell.Input, result *rubric.Result) outcome {
 	if r.Text {
 		return outcome{result: result, output: card(r.Style, result, r.Zone)}
 	}
-	output := result.AppendJSON(make([]byte, 0, usualResultBytes))
+	output := result.AppendJSON(nil)
 	if r.annotate {
 		output = jsonl.AppendWith(make([]byte, 0, len(in.Raw)+len(output)+len(`,"result":`)), in.Raw, "result", output)
 	}

@@ -43,7 +43,7 @@ func rowColumns() []string {
 	for id := range (rubric.PerDimension{}).All() {
 		columns = append(columns, "ratings."+id)
 	}
-	return append(columns, "policy.name", "policy.hash", "outcomes")
+	return append(columns, "policy.name", "policy.hash", "assessment_source", "outcomes")
 }
 
 func (r row) text(style shell.Style, zone *time.Location) []byte {

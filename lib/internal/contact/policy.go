@@ -152,10 +152,16 @@ func (p *Policy) otherRules() (rules []string) {
 	return rules
 }
 
+// exact writes a span in its largest unit that loses nothing.
 func exact(span clock.Span) string {
 	d := time.Duration(span)
-	if d%clock.Day == 0 {
+	switch {
+	case d%clock.Day == 0:
 		return fmt.Sprintf("%dd", d/clock.Day)
+	case d%time.Hour == 0:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d%time.Minute == 0:
+		return fmt.Sprintf("%dm", d/time.Minute)
 	}
 	return d.String()
 }

@@ -116,7 +116,7 @@ func scoringOf(r *rubric.Result) *store.Scoring {
 	if !complete {
 		return nil
 	}
-	scoring := &store.Scoring{Ratings: ratings, Policy: r.Policy}
+	scoring := &store.Scoring{Ratings: ratings, Policy: r.Policy, Source: cmp.Or(r.AssessmentSource, rubric.CallingAgent)}
 	for _, row := range r.Breakdown {
 		scoring.Score += row.Points
 	}

@@ -6,7 +6,6 @@
 package recipient
 
 import (
-	"net/netip"
 	"strconv"
 	"strings"
 	"unicode"
@@ -118,8 +117,8 @@ func phoneNumber(name string) (string, bool) {
 	}
 	// 12-3456789 is likelier an id in two parts, and another person than 123-456789.
 	twoPartID := len(groups) <= 2 && !strings.ContainsFunc(name, unicode.IsSpace) && !strings.Contains(name, "(")
-	_, notIP := netip.ParseAddr(name)
-	return digits, !twoPartID && notIP != nil
+	ipAddress := len(groups) == 4 && name == strings.Join(groups, ".") && len(groups[3]) <= len("255")
+	return digits, !twoPartID && !ipAddress
 }
 
 // isSeparator includes the invisible marks that come along when a number is

@@ -34,6 +34,7 @@ type Scoring struct {
 	Score   float64             `json:"score"`
 	Ratings rubric.PerDimension `json:"ratings"`
 	Policy  rubric.PolicyID     `json:"policy"`
+	Source  rubric.Source       `json:"assessment_source"`
 }
 
 // An Outcome is the first time that an event followed a send.
