@@ -52,12 +52,12 @@ func Parse(model []byte) (*Tokenizer, error) {
 	}
 	slices.SortFunc(pieces, func(a, b piece) int { return strings.Compare(a.text, b.text) })
 
-	t := &Tokenizer{Starts: []int32{0}}
+	t := &Tokenizer{starts: []int32{0}}
 	for _, p := range pieces {
-		t.Text = append(t.Text, p.text...)
-		t.Starts = append(t.Starts, int32(len(t.Text)))
-		t.IDs = append(t.IDs, p.id)
-		t.Scores = append(t.Scores, p.score)
+		t.text = append(t.text, p.text...)
+		t.starts = append(t.starts, int32(len(t.text)))
+		t.ids = append(t.ids, p.id)
+		t.scores = append(t.scores, p.score)
 	}
 	return t, t.parseRules(fields.last(modelNormalizer))
 }
@@ -92,9 +92,9 @@ func (t *Tokenizer) parseRules(normalizer []byte) error {
 		return errNotAModel
 	}
 	for unit := range slices.Chunk(rules[:size], unitSize) {
-		t.Trie = append(t.Trie, binary.LittleEndian.Uint32(unit))
+		t.trie = append(t.trie, binary.LittleEndian.Uint32(unit))
 	}
-	t.Replacements = rules[size:]
+	t.replacements = rules[size:]
 	return nil
 }
 

@@ -12,16 +12,16 @@ import (
 // A Tokenizer is a model in flat arrays, so that it can be used straight from a
 // mapped file. It may be used concurrently.
 type Tokenizer struct {
-	// Text is the pieces in sorted order. Piece i is Text[Starts[i]:Starts[i+1]].
-	Text   []byte
-	Starts []int32
-	IDs    []int32
-	Scores []float32 // the logarithm of each piece's probability
+	// text is the pieces in sorted order. Piece i is text[starts[i]:starts[i+1]].
+	text   []byte
+	starts []int32
+	ids    []int32
+	scores []float32 // the logarithm of each piece's probability
 
-	// Trie is a double-array trie of the strings that the normaliser replaces. Its
-	// values are offsets in Replacements, where each string ends with a zero byte.
-	Trie         []uint32
-	Replacements []byte
+	// trie is a double-array trie of the strings that the normaliser replaces. Its
+	// values are offsets in replacements, where each string ends with a zero byte.
+	trie         []uint32
+	replacements []byte
 }
 
 // Unknown is the id of a run of characters that are in no piece.
@@ -75,7 +75,7 @@ func (t *Tokenizer) extend(best []step, text []byte, start int) {
 	// The pieces that begin with text[start:end] are neighbours, and the one that is
 	// no longer than that comes first.
 	low := 0
-	high := len(t.IDs)
+	high := len(t.ids)
 	for end := start + 1; end <= len(text); end++ {
 		length := end - start
 		next := int(text[end-1])
@@ -84,8 +84,8 @@ func (t *Tokenizer) extend(best []step, text []byte, start int) {
 		if low == high {
 			break
 		}
-		if int(t.Starts[low+1]-t.Starts[low]) == length {
-			offer(end, t.IDs[low], t.Scores[low])
+		if int(t.starts[low+1]-t.starts[low]) == length {
+			offer(end, t.ids[low], t.scores[low])
 			firstIsPiece = firstIsPiece || length == firstSize
 		}
 	}
@@ -98,8 +98,8 @@ func (t *Tokenizer) extend(best []step, text []byte, start int) {
 // position is at least least.
 func (t *Tokenizer) firstFrom(low, high, position, least int) int {
 	return low + sort.Search(high-low, func(i int) bool {
-		at := int(t.Starts[low+i]) + position
-		return at < int(t.Starts[low+i+1]) && int(t.Text[at]) >= least
+		at := int(t.starts[low+i]) + position
+		return at < int(t.starts[low+i+1]) && int(t.text[at]) >= least
 	})
 }
 
@@ -133,7 +133,7 @@ func (t *Tokenizer) normalize(text string) []byte {
 func (t *Tokenizer) replace(text string) (replacement []byte, size int) {
 	offset, size := t.longestRule(text)
 	if size > 0 {
-		replacement, _, _ = bytes.Cut(t.Replacements[offset:], []byte{0})
+		replacement, _, _ = bytes.Cut(t.replacements[offset:], []byte{0})
 		return replacement, size
 	}
 	r, size := utf8.DecodeRuneInString(text)
@@ -141,19 +141,19 @@ func (t *Tokenizer) replace(text string) (replacement []byte, size int) {
 }
 
 func (t *Tokenizer) longestRule(text string) (offset uint32, size int) {
-	if len(t.Trie) == 0 {
+	if len(t.trie) == 0 {
 		return 0, 0
 	}
-	node := unit(t.Trie[0]).children()
+	node := unit(t.trie[0]).children()
 	for i := range len(text) {
 		node ^= uint32(text[i])
-		u := unit(t.Trie[node])
+		u := unit(t.trie[node])
 		if u.label() != uint32(text[i]) {
 			break
 		}
 		node ^= u.children()
 		if u.endsKey() {
-			offset = unit(t.Trie[node]).value()
+			offset = unit(t.trie[node]).value()
 			size = i + 1
 		}
 	}
