@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/judge/judge/lib/internal/encoder/sentencepiece"
 	"github.com/judge/judge/lib/internal/language/prepared"
@@ -133,15 +134,15 @@ func choose(parts []part, room int) {
 }
 
 var (
-	link   = regexp.MustCompile(`(?:https?://|www\.)[!-~]+`)
-	domain = regexp.MustCompile(`@[^\s>]+|[<>"]`)
+	link   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:https?://|www\.)[!-~]+`) })
+	domain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@[^\s>]+|[<>"]`) })
 )
 
 // encode returns at most the first most tokens of text, in which each URL is a word.
 func encode(tokenizer *sentencepiece.Tokenizer, text string, most int) []int32 {
 	const longestToken = 48 // bytes
 	text = text[:min(len(text), most*longestToken)]
-	ids := tokenizer.Encode(link.ReplaceAllLiteralString(text, "link"))
+	ids := tokenizer.Encode(link().ReplaceAllLiteralString(text, "link"))
 	ids = ids[:min(len(ids), most)]
 	for i, id := range ids {
 		ids[i] = id + 1
@@ -156,5 +157,5 @@ func encode(tokenizer *sentencepiece.Tokenizer, text string, most int) []int32 {
 // from "no-reply". The domains in the training text are invented.
 func withoutDomain(from string) string {
 	const longestSender = 200 // bytes
-	return strings.TrimSpace(domain.ReplaceAllLiteralString(from[:min(len(from), longestSender)], ""))
+	return strings.TrimSpace(domain().ReplaceAllLiteralString(from[:min(len(from), longestSender)], ""))
 }
