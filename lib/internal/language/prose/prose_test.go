@@ -44,6 +44,9 @@ func TestCut(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+	if got := sentences("完了です。「本当？」と聞かれた！？请回复"); !slices.Equal(got, []string{"完了です。", "「本当？」と聞かれた！？", "请回复"}) {
+		t.Errorf("wide stops gave %q", got)
+	}
 	if got := sentences("Hi Bob\nsend it\n\nAnn"); len(got) != 3 {
 		t.Errorf("short lines gave %q", got)
 	}

@@ -25,14 +25,24 @@ func Cut(text string) (sentence, rest string) {
 	return strings.TrimRight(text[:end], " \n"), text[end:]
 }
 
-// mayEnd marks the bytes at which a sentence can end.
-var mayEnd = [256]bool{'.': true, '?': true, '!': true, '~': true, '\n': true}
+// mayEnd marks the bytes at which a sentence can end. The last two start the wideStops.
+var mayEnd = [256]bool{'.': true, '?': true, '!': true, '~': true, '\n': true, 0xE3: true, 0xEF: true}
+
+// wideStops end a sentence of Chinese or Japanese, which needs no space after it.
+const wideStops = "。？！"
 
 func sentenceEnd(text string) int {
 	lineStart := 0
 	for i := range min(len(text), longestSentence) {
 		switch c := text[i]; {
 		case !mayEnd[c]:
+		case c >= utf8.RuneSelf:
+			mark, size := utf8.DecodeRuneInString(text[i:])
+			next, _ := utf8.DecodeRuneInString(text[i+size:])
+			fits := i+size <= longestSentence
+			if fits && strings.ContainsRune(wideStops, mark) && !strings.ContainsRune(wideStops+"」』”）", next) {
+				return i + size
+			}
 		case c == '\n':
 			if !isWrapped(text[lineStart:i], text[i+1:]) {
 				return i
