@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/local/internal/corpus"
 )
 
 func read(t *testing.T, path string) []corpus.Row {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/triage"
 )
 

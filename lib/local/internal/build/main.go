@@ -9,7 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/judge/judge/lib/local/internal/corpus"
+	"github.com/judge/judge/lib/internal/dev/corpus"
+	"github.com/judge/judge/lib/local/internal/shipped"
 )
 
 func main() {
@@ -27,7 +28,7 @@ func build(data, out string) error {
 	if err != nil {
 		return err
 	}
-	for _, part := range corpus.Train(rows) {
+	for _, part := range shipped.Train(rows) {
 		name := "en.bin"
 		if part.Korean {
 			name = "ko.bin"

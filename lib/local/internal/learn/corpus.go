@@ -1,6 +1,10 @@
 package learn
 
-import "github.com/judge/judge/lib/local/internal/feature"
+import (
+	"hash/crc32"
+
+	"github.com/judge/judge/lib/local/internal/feature"
+)
 
 // An Example is a text and the truth about it.
 type Example struct {
@@ -11,6 +15,9 @@ type Example struct {
 	Disputed bool
 	// Noise says that its category is the one for promotions and chatter.
 	Noise bool
+	// Origin, if set, is shared by examples that resemble each other more than they do
+	// the messages to come, such as the templates of one service.
+	Origin string
 }
 
 func (e *Example) labelled() bool { return e.Category >= 0 }
@@ -60,7 +67,7 @@ func newCorpus(examples []Example) *corpus {
 // read numbers an example's features. Those of an example that is not to be
 // part of the corpus are not counted, and the new ones share the number 0.
 func (c *corpus) read(e *Example, member bool) *document {
-	d := &document{Example: e, fold: Fold(e.Text, 0, folds)}
+	d := &document{Example: e, fold: e.fold()}
 	add := func(ids []feature.ID) {
 		for _, id := range ids {
 			n, known := c.numbers[id]
@@ -89,6 +96,15 @@ func (c *corpus) read(e *Example, member bool) *document {
 	add(r.Envelope())
 	d.shape = r.Shape()
 	return d
+}
+
+// fold keeps an origin together, so that the network learns how far the heads can be
+// trusted on a source that they have never seen.
+func (e *Example) fold() int {
+	if e.Origin != "" {
+		return int(crc32.ChecksumIEEE([]byte(e.Origin)) % folds)
+	}
+	return Fold(e.Text, 0, folds)
 }
 
 // Fold assigns a text to one of n parts by how it starts, which keeps most

@@ -4,9 +4,10 @@ import (
 	"fmt"
 
 	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/local/internal/learn"
+	"github.com/judge/judge/lib/local/internal/shipped"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -18,14 +19,14 @@ func crossValidate(_ string, rows []corpus.Row) error {
 	for fold := range folds {
 		var training, left []corpus.Row
 		for _, row := range rows {
-			if learn.Fold(row.Own(), 1, folds) == fold {
+			if learn.Fold(shipped.TextOf(row), 1, folds) == fold {
 				left = append(left, row)
 			} else {
 				training = append(training, row)
 			}
 		}
 		var file []byte
-		for _, part := range corpus.Train(training) {
+		for _, part := range shipped.Train(training) {
 			file = part.Append(file)
 		}
 		weights, err := local.Load(file)

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/judge/judge/lib/local/internal/corpus"
+	"github.com/judge/judge/lib/internal/dev/corpus"
+	"github.com/judge/judge/lib/local/internal/shipped"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -76,7 +77,7 @@ func runFastText(training []corpus.Row, asked []*outcome) error {
 		return err
 	}
 	settings := "-wordNgrams 2 -epoch 25 -lr 0.5 -dim 20 -bucket 500000 -thread 1 -verbose 0"
-	if training[0].Own().Korean() {
+	if shipped.TextOf(training[0]).Korean() {
 		settings += " -minn 1 -maxn 4"
 	}
 	args := append([]string{"supervised", "-input", input, "-output", model}, strings.Fields(settings)...)
@@ -99,7 +100,7 @@ func runFastText(training []corpus.Row, asked []*outcome) error {
 // tokens prepares a row as fastText's tutorial does: lower case, with the marks
 // set apart. It too is spared the quoted history.
 func tokens(row corpus.Row) string {
-	text := row.Own()
+	text := shipped.TextOf(row)
 	var out strings.Builder
 	for _, r := range strings.ToLower(text.From + " " + text.Subject + " " + text.Body) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {

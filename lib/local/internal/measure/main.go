@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/local/internal/corpus"
 	"github.com/judge/judge/lib/triage"
 )
 
