@@ -14,19 +14,23 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "", "the `directory` of public data, laid out as docs/classifier.md says")
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/training.md says")
 	out := flag.String("out", "lib/local/weights", "the `directory` to write en.bin and ko.bin to")
+	forTuning := flag.Bool("for-tuning", false, "leave out the rows that are for tuning or set aside")
 	flag.Parse()
-	if err := build(*data, *out); err != nil {
+	if err := build(*data, *out, *forTuning); err != nil {
 		fmt.Fprintln(os.Stderr, "build:", err)
 		os.Exit(1)
 	}
 }
 
-func build(data, out string) error {
+func build(data, out string, forTuning bool) error {
 	rows, err := corpus.Training("testdata/training", data)
 	if err != nil {
 		return err
+	}
+	if forTuning {
+		rows = corpus.Only(rows, corpus.Learning)
 	}
 	for _, part := range shipped.Train(rows) {
 		name := "en.bin"

@@ -1,11 +1,10 @@
 package learn
 
-// The network is trained on invented messages and on single sentences of real
-// mail, never on a whole real mail, so its score for one is unreliable. The heads
-// that were trained on those sentences do better there: a mail needs action if
-// its strongest request does, unless it is bulk. This file blends the two scores.
-// Its numbers are in log-odds and were set on the development third of the real
-// mails, which docs/classifier.md describes.
+// Two things about whole mail are worked out beside the network: which sentence asks
+// for something, and whether the mail is bulk. The training text has few newsletters,
+// and none as long as real ones, so the network would take their many questions and
+// calls to act for requests. The numbers here are in log-odds, and were set on the
+// development third of the real mails, which docs/training.md describes.
 
 // A request is a sentence and its log-odds of asking for something.
 type request struct {
@@ -29,30 +28,21 @@ func (sc *Scorer) noteRequest(sentence string, norm float32) {
 	}
 }
 
-// adjustForMail moves the network's log-odds toward those of the strongest request,
-// as far as the message is written like real mail or is longer than the examples.
+// adjustForMail takes the log-odds of bulk from those of action, as far as the message
+// is written like real mail or is longer than the examples.
 func (sc *Scorer) adjustForMail(action float32) float32 {
 	const (
-		styleSlope     = 2  // how sharply the blend follows the style head
-		sentenceOffset = 1  // a single sentence is half blended at a style of -0.5
-		mailOffset     = 6  // and a longer message already at -3
-		longMail       = 12 // sentences, at which it is half blended whatever its style
-		requestBonus   = 1  // a missed request costs more than a false alert
-		bulkSlope      = 2  // how sharply signs of bulk mail cancel a request
+		styleSlope = 2  // how sharply the share follows the style head
+		mailOffset = 6  // it is a half at a style of -3
+		longMail   = 12 // sentences, at which it is a half whatever the style
 	)
 	sentences := sc.scores.sentences
-	style := sc.in[wholeInput(headStyle)] * inputScale
 	if sentences == 1 {
-		gap := sc.in[bestInput(headBare)]*inputScale - action
-		return action + Sigmoid(styleSlope*style+sentenceOffset)*gap/2
+		return action
 	}
-	gap := requestBonus + sc.strongest.score - action
-	if gap < 0 {
-		gap /= 2 // those heads know nothing of bills and alerts, which ask for nothing
-	}
-	bulk := sc.bulk()
-	blend := Sigmoid(max(styleSlope*style+mailOffset, float32(sentences-longMail)))
-	return action + blend*(gap*Sigmoid(-bulkSlope*bulk)-max(0, bulk))
+	style := sc.in[wholeInput(headStyle)] * inputScale
+	share := Sigmoid(max(styleSlope*style+mailOffset, float32(sentences-longMail)))
+	return action - share*max(0, sc.bulk())
 }
 
 // bulk returns the log-odds that the message is a newsletter or the like. Length

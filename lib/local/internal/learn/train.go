@@ -41,7 +41,7 @@ func tableSize(korean bool) int {
 	if korean {
 		return 3 << 20
 	}
-	return 768 << 10
+	return 1536 << 10
 }
 
 func foreignShare(examples []Example) float32 {
