@@ -30,15 +30,16 @@ type Opinion struct {
 	// Verdict has no date or backend yet, and its reason may be of any length.
 	Verdict triage.Verdict
 
-	forAction, forNone string
+	reading   reading
+	fromWords bool
 }
 
 // Reason returns the sentence that speaks most for action, or most against it.
 func (o *Opinion) Reason(action bool) string {
 	if action {
-		return o.forAction
+		return o.reading.forAction
 	}
-	return o.forNone
+	return o.reading.forNone
 }
 
 // Assess is the part of Classify that applies the weights. It is for package
@@ -50,30 +51,36 @@ func (c *Classifier) Assess(m *prepared.Message) Opinion {
 		settled = true
 	}
 	if settled {
-		return Opinion{Verdict: v, forAction: v.Reason, forNone: v.Reason}
+		return Opinion{Verdict: v, reading: reading{forAction: v.Reason, forNone: v.Reason}}
 	}
-
 	r := c.read(feature.TextOf(m))
-	v = c.decide(r)
+	return c.conclude(r, groupOf(m, r))
+}
+
+// conclude applies the threshold, and the bias that corrections have given a group.
+func (c *Classifier) conclude(r reading, g group) Opinion {
+	v := c.decide(r)
 	if c.biases != nil {
 		wasListed := v.Action || v.Unsure
-		r.p = round(shift(r.p, c.biases[groupOf(m, r)].logOdds()))
+		r.p = round(shift(r.p, c.biases[g].logOdds()))
 		v = c.decide(r)
 		// Corrections of other messages may silence this one, but it stays listed.
 		if wasListed && !v.Action {
 			v.Unsure = true
 		}
 	}
-	return Opinion{Verdict: v, forAction: r.forAction, forNone: r.forNone}
+	return Opinion{Verdict: v, reading: r, fromWords: true}
 }
 
 // A reading is the model's scores for a text.
 type reading struct {
-	p float64 // the chance of action
+	logOdds float64 // of the categories that needed action in training
+	p       float64 // the chance of those that do in the preset
 	// The likeliest category among those that need action and those that do not,
 	// and the sentence that speaks for each.
 	ifAction, ifNone   int
 	forAction, forNone string
+	korean             bool
 	foreign            bool // in a language that the model was not taught
 }
 
@@ -87,7 +94,7 @@ func (c *Classifier) read(text feature.Text) reading {
 	defer lang.scorers.Put(scorer)
 	logOdds, chances := scorer.Read(text)
 
-	var r reading
+	r := reading{logOdds: float64(logOdds), korean: korean}
 	r.p = c.weigh(learn.Sigmoid(logOdds), chances)
 	r.foreign = korean != lang.Korean || (scorer.Foreign() && !lang.Foreign)
 	r.ifAction = c.likeliest(chances, true)

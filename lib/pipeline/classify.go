@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/decider"
+	"github.com/judge/judge/lib/internal/encoder"
+	"github.com/judge/judge/lib/internal/encoder/installed"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/local"
@@ -41,6 +43,10 @@ type ClassifyOptions struct {
 	// Weights and Threshold are those of local.Options.
 	Weights   *local.Weights
 	Threshold float64
+	// Encoder is the directory in which `judge-classify encoder install` keeps the
+	// encoder. While one is installed there, it judges together with the embedded
+	// classifier, unless Weights are set or the preset has categories of its own.
+	Encoder string
 	// Classifier is asked instead of the embedded one, which stands in when it
 	// fails. With OnlyUnsure it is asked only where the embedded one is unsure.
 	// Its verdicts get the preset's action flag, the date that the message names
@@ -52,6 +58,14 @@ type ClassifyOptions struct {
 
 	// OnError is told of each bad input. Without it, Run returns them at its end.
 	OnError func(error)
+	// OnWarning is told of a damaged encoder, for which the embedded classifier stands in.
+	OnWarning func(error)
+}
+
+// UsesEncoder reports whether an encoder that is installed would be used.
+func (o ClassifyOptions) UsesEncoder() bool {
+	builtinWeightsFit := local.Options{Preset: o.Preset}.Check() == nil
+	return o.Encoder != "" && o.Weights == nil && builtinWeightsFit
 }
 
 // A Rule gives a category to the messages that match all of its patterns, which
@@ -111,17 +125,22 @@ func NewJudge(opts ClassifyOptions) (*Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	deciders, err := decider.New(deciderOptions, nil)
-	if err != nil {
-		return nil, err
-	}
 	opts.Now = orNow(opts.Now)
 	opts.Zone = deciderOptions.Zone
 	j := &Judge{opts: opts, deciderOptions: deciderOptions, faults: faults{onError: opts.OnError}}
-	j.deciders.Store(deciders)
 	if opts.State != "" {
 		j.state = store.New(opts.State)
 	}
+	if opts.UsesEncoder() {
+		j.deciderOptions.Encoder = encoder.New(encoder.Options{
+			Dir: installed.Dir(opts.Encoder), State: j.state, Now: opts.Now, OnDamage: opts.OnWarning,
+		})
+	}
+	deciders, err := decider.New(j.deciderOptions, nil)
+	if err != nil {
+		return nil, err
+	}
+	j.deciders.Store(deciders)
 	return j, j.reloadCorrections()
 }
 

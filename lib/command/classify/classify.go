@@ -45,7 +45,7 @@ Examples:
 			ReadsTables: true,
 			Run:         filter,
 		},
-		Commands:  []shell.Command{evalCommand(), correctCommand(), correctionsCommand(), trainCommand()},
+		Commands:  []shell.Command{evalCommand(), correctCommand(), correctionsCommand(), trainCommand(), encoderCommand()},
 		GCPercent: 300,
 	}
 }

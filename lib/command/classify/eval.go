@@ -27,13 +27,18 @@ func evalCommand() shell.Command {
 judged as in any run, by your rules and corrections too; --no-db leaves out the
 corrections. Nothing is routed.
 
+--builtin needs no file. It tries 24 plain messages, and says whether the model
+that you name beats the offline judges on them.
+
 Examples:
   judge-classify eval labelled.jsonl
   judge-classify eval --threshold 0.3 labelled.jsonl | jq .recall
   judge-classify eval --backend claude-cli --only-unsure labelled.jsonl
+  judge-classify eval --builtin --backend claude-cli
   judge-classify eval --mistakes labelled.jsonl | jq -r .text`,
 		Flags: slices.Concat([]cli.Flag{
 			shell.Switch("mistakes", "print the records that it got wrong (--stats then has the figures)"),
+			shell.Switch("builtin", "measure on the built-in messages, beside the offline judges"),
 			noDBFlag(),
 		}, layoutFlags(), judgeflags.Flags()),
 		ReadsText:   true,
@@ -48,12 +53,17 @@ type evaluation struct {
 	// Fallbacks counts the verdicts that the embedded classifier gave for a model.
 	Fallbacks int `json:"fallbacks"`
 	modelclient.Stats
+	// Comparison is for a model under --builtin.
+	Comparison *comparison `json:"comparison,omitempty"`
+
+	right int // verdicts about action, fallbacks aside
 }
 
 type evalSettings struct {
 	stage    judging.Settings
 	input    source.Options
 	mistakes bool
+	builtin  bool
 }
 
 func readEval(s *shell.Session) (set evalSettings, err error) {
@@ -63,8 +73,13 @@ func readEval(s *shell.Session) (set evalSettings, err error) {
 	if err != nil {
 		return set, err
 	}
-	err = judgeflags.Apply(s.Flags, &set.stage.Config)
-	return set, err
+	if err := judgeflags.Apply(s.Flags, &set.stage.Config); err != nil {
+		return set, err
+	}
+	if s.Flags.Bool("builtin") {
+		return forBuiltin(s, set)
+	}
+	return set, nil
 }
 
 func eval(s *shell.Session) error {
@@ -75,6 +90,12 @@ func eval(s *shell.Session) error {
 	e, err := evaluate(s, set)
 	if err != nil {
 		return err
+	}
+	if set.builtin && set.stage.Backend().SendsText {
+		e.Comparison, err = compare(s, set, &e)
+		if err != nil {
+			return err
+		}
 	}
 	shell.Summary(s, "", e)
 	switch {
@@ -92,11 +113,15 @@ func evaluate(s *shell.Session, set evalSettings) (e evaluation, err error) {
 		return e, err
 	}
 	defer stage.Close()
-	input, err := openInput(s, set.input)
-	if err != nil {
-		return e, err
+	input := builtinMessages()
+	if !set.builtin {
+		files, err := openInput(s, set.input)
+		if err != nil {
+			return e, err
+		}
+		defer files.Close()
+		input = files
 	}
-	defer input.Close()
 
 	preset := set.stage.Preset
 	out := view.New(s, preset)
@@ -106,6 +131,9 @@ func evaluate(s *shell.Session, set evalSettings) (e evaluation, err error) {
 		truth, _ := truthOf(r.Raw, preset) // labelledOnly has checked it
 		run.add(&r.Verdict)
 		marks.Add(truth, r.Verdict)
+		if r.Verdict.Action == truth.Action && r.Verdict.Fallback == "" {
+			e.right++
+		}
 		if !set.mistakes || truth.Agrees(r.Verdict) {
 			return nil
 		}
@@ -114,7 +142,9 @@ func evaluate(s *shell.Session, set evalSettings) (e evaluation, err error) {
 		}
 		return out.Judged(&r)
 	}, s.Out.Flush)
-	e = evaluation{Report: marks.Report(), Fallbacks: run.Fallbacks, Stats: noCalls()}
+	e.Report = marks.Report()
+	e.Fallbacks = run.Fallbacks
+	e.Stats = noCalls()
 	if stage.Model != nil {
 		e.Stats = stage.Model.Stats()
 	}
@@ -148,6 +178,9 @@ func printEvaluation(s *shell.Session, e *evaluation, set evalSettings) {
 	}
 	fmt.Fprintln(s.Out)
 	printConfusion(s, e.Confusion, set.stage.Preset.Names())
+	if e.Comparison != nil {
+		fmt.Fprintf(s.Out, "\n%s\n", e.Comparison.Conclusion)
+	}
 }
 
 // printConfusion has a row for each truth and a column for each verdict.

@@ -131,6 +131,9 @@ func doctor(s *shell.Session) error {
 	result := checkup{Health: health}
 	result.record("channel settings", routingErr)
 	result.record("classifier settings", settings.CheckClassify())
+	if used, err := settings.CheckEncoder(); used {
+		result.record("encoder", err)
+	}
 	writeErr := settings.State.Update(func(*store.Tx) error { return nil })
 	result.record("state file", cmp.Or(stateErr, writeErr))
 	for _, channel := range routing.Channels {

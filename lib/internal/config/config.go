@@ -26,6 +26,7 @@ type Config struct {
 	Preset     string  `json:"preset"`
 	Weights    Path    `json:"weights"`
 	Threshold  float64 `json:"threshold"`
+	Encoder    *bool   `json:"encoder"` // nil is true
 	OnlyUnsure bool    `json:"only_unsure"`
 	Sources    List    `json:"sources"`
 	Me         List    `json:"me"`

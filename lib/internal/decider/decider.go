@@ -1,7 +1,7 @@
 // Package decider gives messages their verdicts. The deciders stand in an ordered
 // list, and the first that is sure decides:
 //
-//	exact correction, near correction, rule, me, embedded classifier, model
+//	exact correction, near correction, rule, me, embedded classifier with the encoder, model
 //
 // One finishing step then completes the verdict, whoever gave it.
 package decider
@@ -54,7 +54,7 @@ func Backend(name string) Traits {
 
 // Named returns the traits of whatever gave a verdict with this Backend.
 func Named(name string) Traits {
-	for _, d := range []decider{exactCorrections{}, rules{}, addressee{}, embedded{}} {
+	for _, d := range []decider{exactCorrections{}, rules{}, addressee{}, revise{}, embedded{}} {
 		if traits := d.traits(); traits.Name == name {
 			return traits
 		}
@@ -105,6 +105,8 @@ type Options struct {
 	// Weights and Threshold are those of local.Options.
 	Weights   *local.Weights
 	Threshold float64
+	// Encoder, if set, joins the embedded classifier, which must have the built-in weights.
+	Encoder Encoder
 	// Model, if set, is asked in place of the embedded classifier, or with
 	// OnlyUnsure where that one is unsure. Jobs overrides its calls in flight.
 	Model      Model
@@ -176,8 +178,12 @@ func New(o Options, corrections []local.Example) (*List, error) {
 		nearCorrections{preset: &l.preset, duplicates: local.NewDuplicates(opts.Corrections)},
 		rules{preset: &l.preset, list: compiled},
 		addressee{names: me.New(o.Me), category: withoutAction(o.Preset, triage.Info)},
-		embedded{model: o.Model, onlyUnsure: o.OnlyUnsure, blank: withoutAction(o.Preset, triage.Noise)},
 	}
+	if o.Encoder != nil {
+		l.deciders = append(l.deciders, revise{encoder: o.Encoder, classifier: classifier})
+	}
+	l.deciders = append(l.deciders,
+		embedded{model: o.Model, onlyUnsure: o.OnlyUnsure, blank: withoutAction(o.Preset, triage.Noise)})
 	if o.Model != nil {
 		l.deciders = append(l.deciders, askModel{preset: &l.preset, model: o.Model, jobs: o.Jobs})
 	}

@@ -84,6 +84,11 @@ func (d askModel) decide(ctx context.Context, batch []*trial) {
 			v.Unsure = true
 			v.Fallback = err.Error()
 		}
+		// A weak model is often sure and wrong, so it may not dismiss on its own word.
+		offline := t.opinion.Verdict
+		if offline.Action && !offline.Unsure && !d.preset.IsAction(v.Category) {
+			v.Unsure = true
+		}
 		t.settle(v)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/decider"
+	"github.com/judge/judge/lib/internal/encoder/installed"
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/store"
@@ -29,6 +30,8 @@ type Settings struct {
 	State *store.Store
 	// OnError is told of each failure that does not stop a stage.
 	OnError func(error)
+	// OnWarning is told what the user must hear, though nothing failed.
+	OnWarning func(error)
 }
 
 // Inbox returns the stored items. It touches no file yet.
@@ -51,11 +54,15 @@ func (s Settings) Backend() decider.Traits { return decider.Backend(s.Config.Nam
 func (s Settings) ClassifyOptions() (pipeline.ClassifyOptions, error) {
 	c := s.Config
 	opts := pipeline.ClassifyOptions{
-		Preset: s.Preset, Zone: s.Zone, Now: s.Now, OnError: s.OnError,
+		Preset: s.Preset, Zone: s.Zone, Now: s.Now, OnError: s.OnError, OnWarning: s.OnWarning,
 		Sources: c.Sources, Me: c.Me, Threshold: c.Threshold, OnlyUnsure: c.OnlyUnsure,
 	}
 	if s.State != nil {
 		opts.State = s.State.Path()
+	}
+	if c.Encoder == nil || *c.Encoder {
+		dir, _ := installed.DefaultDir() // without a home, none is installed
+		opts.Encoder = string(dir)
 	}
 	for _, rule := range c.Rules {
 		opts.Rules = append(opts.Rules, pipeline.Rule(rule))
@@ -79,6 +86,17 @@ func (s Settings) CheckClassify() error {
 		opts.Classifier = triage.ClassifierFunc(nil) // it is never asked
 	}
 	return opts.Check()
+}
+
+// CheckEncoder reports whether the classify stage would use an installed encoder, and
+// if so what is wrong with it.
+func (s Settings) CheckEncoder() (used bool, err error) {
+	opts, err := s.ClassifyOptions()
+	dir := installed.Dir(opts.Encoder)
+	if err != nil || !opts.UsesEncoder() || dir.Stat() == nil {
+		return false, nil // CheckClassify has the error
+	}
+	return true, dir.Check()
 }
 
 func loadWeights(path string) (*local.Weights, error) {

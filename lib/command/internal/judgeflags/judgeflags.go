@@ -26,7 +26,8 @@ func Flags() []cli.Flag {
 			Name: "threshold", DefaultText: fmt.Sprint(local.DefaultThreshold),
 			Usage: "call a message an action from this chance `P`; lower misses fewer",
 		},
-		shell.Switch("only-unsure", "ask the model only where the embedded classifier is unsure"),
+		shell.Switch("no-encoder", "do not use the encoder, though it is installed"),
+		shell.Switch("only-unsure", "ask the model only where the offline judges are unsure"),
 	}, modelflags.Flags("local, the embedded classifier"))
 }
 
@@ -34,6 +35,9 @@ func Flags() []cli.Flag {
 func Apply(flags shell.Flags, c *config.Config) (err error) {
 	c.Weights = config.Path(flags.StringOr("weights", string(c.Weights)))
 	c.Threshold = cmp.Or(flags.Float64("threshold"), c.Threshold)
+	if flags.IsSet("no-encoder") {
+		c.Encoder = new(!flags.Bool("no-encoder"))
+	}
 	if flags.IsSet("only-unsure") {
 		c.OnlyUnsure = flags.Bool("only-unsure")
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -125,6 +126,23 @@ func (s *Session) Progress(done int) {
 		s.progress.shown = true
 		s.progress.last = time.Now()
 	}
+}
+
+// ProgressBar shows on a terminal how many bytes of a download have arrived.
+func (s *Session) ProgressBar(done, total int64) {
+	const (
+		width = 30
+		every = 100 * time.Millisecond
+	)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.progress.on || (time.Since(s.progress.last) < every && done < total) {
+		return
+	}
+	bar := strings.Repeat("#", int(width*done/total))
+	fmt.Fprintf(s.Stdio.Err, "\x1b[K[%-*s] %d of %d MB\r", width, bar, done/1e6, total/1e6)
+	s.progress.shown = true
+	s.progress.last = time.Now()
 }
 
 func (s *Session) clearProgress() {

@@ -35,6 +35,7 @@ func Read(s *shell.Session) (service.Settings, error) {
 func ReadStateless(s *shell.Session) (service.Settings, error) {
 	preset, err := s.Config.LoadPreset(s.Flags.String("preset"))
 	settings := service.Settings{Config: s.Config, Preset: preset, Zone: s.Zone, Now: s.Now, OnError: s.Fail}
+	settings.OnWarning = func(err error) { s.Warn(err.Error()) }
 	return settings, shell.Usage(err)
 }
 
