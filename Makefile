@@ -2,13 +2,15 @@
 # make demo     runs the main job and scores a packet, on scratch state
 # make test     runs the tests
 # make install  installs under PREFIX, with man pages and shell completions
-# docs/contributing.md has the others: soak, lint, fuzz, bench, model, dist, clean.
+# docs/contributing.md has the others: soak, lint, fuzz, bench, model, adapter, dist, clean.
 
 PREFIX    ?= /usr/local
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME  ?= 2m
 BIN       ?= bin
+PYTHON    ?= python3
+WORK      ?= dist/training
 
 PROGRAMS := $(notdir $(wildcard cmd/*))
 # The tag leaves out urfave/cli's Markdown renderer, which only slows start-up.
@@ -18,7 +20,7 @@ BUILD := go build -tags urfave_cli_no_docs \
 # Only the race detector needs cgo.
 export CGO_ENABLED := $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build demo test soak lint fuzz bench model share install uninstall dist clean
+.PHONY: build demo test soak lint fuzz bench model adapter test-arm64 share install uninstall dist clean
 
 build:
 	@$(BUILD) -o bin/ ./cmd/...
@@ -34,9 +36,14 @@ soak:
 	JUDGE_TEST_SOAK=1 go test -timeout 30m $(TESTFLAGS) \
 		$(sort $(dir $(shell grep -rl --include='*_test.go' 'testenv\.Size' ./lib)))
 
+# The packages that have, or lean on, vector kernels. It needs qemu-user.
+test-arm64:
+	GOARCH=arm64 go test -timeout 30m -exec qemu-aarch64 $(addprefix ./lib/internal/encoder/,. bert kernel)
+
 lint:
 	go vet ./...
 	golangci-lint run ./...
+	cd lib/internal/encoder/train && $(PYTHON) -m ruff check && $(PYTHON) -m ruff format --check && $(PYTHON) -m mypy .
 
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' lib | while IFS=': ' read -r file _ target; do \
@@ -45,12 +52,16 @@ fuzz:
 	done
 
 bench: build
-	@go run ./lib/internal/dev/bench -bin '$(BIN)' -data '$(DATA)' -run '$(ROWS)'
+	@go run ./lib/internal/dev/bench -bin '$(BIN)' -data '$(DATA)' -run '$(ROWS)' -model '$(MODEL)' -python '$(PYTHON)'
 	@test -n '$(ROWS)' || go test -p 1 -run '^$$' -bench . -benchtime 1x ./lib/internal/serve/natsio ./lib/command/grok
 
 model:
-	@test -n '$(DATA)' || { echo 'make model DATA=dir: docs/classifier.md says what goes in dir' >&2; exit 2; }
+	@test -n '$(DATA)' || { echo 'make model DATA=dir: docs/training.md says what goes in dir' >&2; exit 2; }
 	go run ./lib/local/internal/build -data '$(DATA)'
+
+adapter:
+	@test -n '$(DATA)' || { echo 'make adapter DATA=dir: docs/training.md says what goes in dir' >&2; exit 2; }
+	lib/internal/encoder/train/run.sh '$(DATA)' '$(WORK)'
 
 # Man pages and completions, written by the programs themselves.
 share: build

@@ -23,8 +23,8 @@ func TestProgramCarriesNoWeightsOrModelSDK(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"en.bin", "ko.bin"} {
-		weights, err := os.ReadFile(testenv.Path("lib", "local", "weights", name))
+	for _, name := range []string{"local/weights/en.bin", "local/weights/ko.bin", "internal/encoder/weights/adapter.safetensors"} {
+		weights, err := os.ReadFile(testenv.Path("lib", name))
 		if err != nil {
 			t.Fatal(err)
 		}

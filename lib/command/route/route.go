@@ -24,7 +24,7 @@ them too. Run again on the same input, it prints nothing.
 
 Examples:
   judge-classify inbox.jsonl | judge-route
-  judge-classify old-mail.mbox | judge-route --mark-seen
+  judge-classify --no-encoder old-mail.mbox | judge-route --mark-seen
   judge-route --from nats://localhost/judge.judged
   judge-route pending
   judge-route resolve k3f9a`,

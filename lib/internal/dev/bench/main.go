@@ -24,7 +24,13 @@ func main() {
 	bin := flag.String("bin", "bin", "directory of the built programs")
 	data := flag.String("data", "", "directory of the public data sets (default: sentences from testdata/training)")
 	only := flag.String("run", "", "run only the rows whose name matches this pattern")
+	model := flag.String("model", "", "directory of the encoder's published files, without which its rows are left out")
+	python := flag.String("python", "python3", "a Python with the requirements in lib/internal/encoder/train")
 	flag.Parse()
+	setup := encoderSetup{model: *model, python: *python, messages: filepath.Join(*data, "real-messages.jsonl")}
+	if *data == "" {
+		setup.messages = "testdata/heldout/en.jsonl"
+	}
 
 	// Otherwise a wrong directory would time whatever is installed on PATH.
 	for _, program := range []string{"judge-classify", "judge-route", "judge-score"} {
@@ -39,6 +45,7 @@ func main() {
 	check(os.WriteFile(b.path("config.json"), []byte("{}"), 0o600))
 	check(os.Setenv("JUDGE_CONFIG", b.path("config.json")))
 	check(os.Setenv("JUDGE_DB", b.path("judge.db")))
+	check(os.Setenv("JUDGE_MODELS", b.path("models")))
 
 	fmt.Printf("%-44s %10s %10s %7s  %s\n", "work", "ours", "peer", "ratio", "target")
 	pattern := must(regexp.Compile(*only))
@@ -53,6 +60,7 @@ func main() {
 		{name: "latency", run: b.latency},
 		{name: "large", run: b.large},
 		{name: "lookup", run: b.lookup},
+		{name: "encoder", run: func() { b.encoder(setup) }},
 		{name: "millions", run: b.millions},
 	} {
 		if pattern.MatchString(row.name) {
