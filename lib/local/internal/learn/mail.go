@@ -1,10 +1,10 @@
 package learn
 
-// Two things about whole mail are worked out beside the network: which sentence asks
-// for something, and whether the mail is bulk. The training text has few newsletters,
-// and none as long as real ones, so the network would take their many questions and
-// calls to act for requests. The numbers here are in log-odds, and were set on the
-// development third of the real mails, which docs/training.md describes.
+// The training text has few very long mails, and no newsletter as long as real ones. So
+// the network would overlook one request among fifty sentences, and take a newsletter's
+// many questions and calls to act for requests. This file mends both. Its numbers are in
+// log-odds, and were set on the tuning rows and on a third of the real newsletters, which
+// docs/training.md describes.
 
 // A request is a sentence and its log-odds of asking for something.
 type request struct {
@@ -28,21 +28,34 @@ func (sc *Scorer) noteRequest(sentence string, norm float32) {
 	}
 }
 
-// adjustForMail takes the log-odds of bulk from those of action, as far as the message
-// is written like real mail or is longer than the examples.
+// adjustForMail keeps the network's log-odds from being far below those of the strongest
+// request, unless the mail is bulk, and lowers them if it is.
 func (sc *Scorer) adjustForMail(action float32) float32 {
 	const (
-		styleSlope = 2  // how sharply the share follows the style head
-		mailOffset = 6  // it is a half at a style of -3
-		longMail   = 12 // sentences, at which it is a half whatever the style
+		longMail     = 12 // sentences, from which a mail may be bulk whatever its style
+		veryLongMail = 22 // and from which the network has seen few
+		networkTrust = 3  // how far below its strongest request a shorter mail may be
+		bulkSlope    = 2  // how sharply signs of bulk mail take effect
+		styleSlope   = 2  // how sharply the style head does
+		mailOffset   = 6  // it has half its effect at a style of -3
 	)
-	sentences := sc.scores.sentences
+	sentences := float32(sc.scores.sentences)
 	if sentences == 1 {
 		return action
 	}
+	bulk := sc.bulk()
+	isBulk := Sigmoid(bulkSlope * bulk)
+
+	floor := sc.strongest.score - networkTrust*Sigmoid(veryLongMail-sentences)
+	action += (1 - isBulk) * max(0, floor-action)
+
 	style := sc.in[wholeInput(headStyle)] * inputScale
-	share := Sigmoid(max(styleSlope*style+mailOffset, float32(sentences-longMail)))
-	return action - share*max(0, sc.bulk())
+	likeRealMail := Sigmoid(max(styleSlope*style+mailOffset, sentences-longMail))
+	action -= likeRealMail * max(0, bulk)
+
+	// However much a long mail asks, it is no likelier to need action than to be personal.
+	ceiling := -bulk
+	return action - Sigmoid(sentences-longMail)*isBulk*max(0, action-ceiling)
 }
 
 // bulk returns the log-odds that the message is a newsletter or the like. Length
