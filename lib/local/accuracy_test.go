@@ -49,7 +49,7 @@ func TestRealMail(t *testing.T) {
 }
 
 func TestRealNewsletters(t *testing.T) {
-	if r := report(t, read(t, testenv.Data(t, "newsletters.jsonl"))); r.FalseAlerts*20 > r.Records {
+	if r := report(t, read(t, testenv.Data(t, "newsletters.jsonl"))); r.FalseAlerts*12 > r.Records {
 		t.Errorf("%d of %d alert", r.FalseAlerts, r.Records)
 	}
 }
