@@ -74,7 +74,7 @@ func (p *page) rating(r rubric.Rating) {
 		figures = fmt.Sprintf("?  min %d  not rated", r.Minimum)
 	case r.Rating < r.Minimum:
 		colour = shell.Red
-		figures = figures + "  too low"
+		figures += "  too low"
 	}
 	var bar strings.Builder
 	const highestRating = 4

@@ -29,7 +29,8 @@ func chart(style shell.Style, r *outcomes.Report, first bool) []byte {
 		p.line()
 	}
 	if r.Event == "" {
-		p.item("", fmt.Sprintf("%d sends, and no outcome yet. Record what followed them with judge-score outcome.", r.Sends))
+		const advice = "Record what followed them with judge-score outcome."
+		p.item("", fmt.Sprintf("%d sends, and no outcome yet. %s", r.Sends, advice))
 		p.notes(r)
 		return p.bytes()
 	}

@@ -123,7 +123,9 @@ func readLedgerFilters(s *shell.Session, recipients []string) ([]contact.Filter,
 	}
 	if s.Flags.IsSet("status") {
 		status := s.Flags.String("status")
-		statuses := []string{string(contact.Sent), string(contact.Reserved), string(contact.Expired), string(contact.Holdout)}
+		statuses := []string{
+			string(contact.Sent), string(contact.Reserved), string(contact.Expired), string(contact.Holdout),
+		}
 		if !slices.Contains(statuses, status) {
 			return nil, shell.Usagef("--status: unknown status %q; %s", status, suggest.Hint(status, statuses))
 		}

@@ -80,7 +80,8 @@ func (p *Policy) objections(send *store.Send, zone *time.Location, sent history)
 	}
 	local := send.At.In(zone)
 	if p.QuietHours.Contains(local) {
-		reason := "It is " + local.Format("15:04") + " for the recipient, in the quiet hours " + p.QuietHours.String() + "."
+		reason := "It is " + local.Format("15:04") + " for the recipient, in the quiet hours " +
+			p.QuietHours.String() + "."
 		list = append(list, rubric.Objection{Code: "quiet_hours", Reason: reason, Until: until})
 	}
 	if !p.schedule.inWindow(local) {

@@ -41,7 +41,7 @@ func packet(delivery string) []byte {
 
 func ledger(e Evaluator) Ledger { return Ledger{Store: e.Store, Now: e.Now} }
 
-func report(e Evaluator, reports ...string) []Entry {
+func report(e Evaluator, reports ...string) {
 	var sends []store.Send
 	for _, text := range reports {
 		send, skipped, err := SendReader{Now: e.Now, Zone: time.UTC}.Read([]byte(text))
@@ -50,7 +50,7 @@ func report(e Evaluator, reports ...string) []Entry {
 		}
 		sends = append(sends, send)
 	}
-	return must(ledger(e).Record(sends...))
+	must(ledger(e).Record(sends...))
 }
 
 func evaluate(e Evaluator, reserve bool, raw []byte) *rubric.Result {

@@ -19,7 +19,8 @@ import (
 
 func recipientField() table.Field {
 	others := []string{"email", "email_address", "phone", "phone_number", "user_id", "user", "customer_id"}
-	return table.Field{Key: "recipient", Names: slices.Concat(table.RecipientNames, others), Kind: table.ID, Needed: true}
+	names := slices.Concat(table.RecipientNames, others)
+	return table.Field{Key: "recipient", Names: names, Kind: table.ID, Needed: true}
 }
 
 func idField() table.Field {

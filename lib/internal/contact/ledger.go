@@ -125,7 +125,9 @@ func (l Ledger) walk(f Filter, then fate, visit func(*store.Send) error) error {
 }
 
 // readPage also returns the page's last entry, or nil if no page follows.
-func (l Ledger) readPage(page store.SendRange, f Filter, then fate) (matched []*store.Send, last *store.Send, err error) {
+func (l Ledger) readPage(
+	page store.SendRange, f Filter, then fate,
+) (matched []*store.Send, last *store.Send, err error) {
 	lease := l.Store.View
 	if then == remove {
 		lease = l.Store.Update

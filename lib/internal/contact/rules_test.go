@@ -82,7 +82,7 @@ func TestSuppressionLists(t *testing.T) {
 func TestASuppressionListThatCannotBeReadLetsNothingThrough(t *testing.T) {
 	for _, list := range []string{
 		"ana@x.example,bounce\nbo@x.example,stop\n", "ana@x.example bounced\n", `["ana@x.example"]`, "\xe9@x.example",
-		`{"recipient":"ana"}`,
+		`{"recipient":"ana"}`, "",
 	} {
 		if _, _, err := suppressing(t, "list.txt", list); err == nil {
 			t.Errorf("%q was accepted", list)
@@ -91,7 +91,7 @@ func TestASuppressionListThatCannotBeReadLetsNothingThrough(t *testing.T) {
 }
 
 func TestAnOptOutCountsWithoutARestart(t *testing.T) {
-	path, e, err := suppressing(t, "list.txt", "")
+	path, e, err := suppressing(t, "list.txt", "# nobody")
 	if err != nil || evaluate(e, false, to("ana")).Decision != rubric.Send {
 		t.Fatalf("an empty list: %v", err)
 	}

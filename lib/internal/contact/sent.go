@@ -116,7 +116,8 @@ func scoringOf(r *rubric.Result) *store.Scoring {
 	if !complete {
 		return nil
 	}
-	scoring := &store.Scoring{Ratings: ratings, Policy: r.Policy, Source: cmp.Or(r.AssessmentSource, rubric.CallingAgent)}
+	source := cmp.Or(r.AssessmentSource, rubric.CallingAgent)
+	scoring := &store.Scoring{Ratings: ratings, Policy: r.Policy, Source: source}
 	for _, row := range r.Breakdown {
 		scoring.Score += row.Points
 	}

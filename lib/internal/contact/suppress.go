@@ -99,6 +99,9 @@ func readRecipients(r io.Reader, name string) (spellings []string, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
+	if len(bytes.TrimSpace(text)) == 0 { // which is what a failed export leaves
+		return nil, fmt.Errorf(`%s is empty; restore it, or if nobody is suppressed yet, write "# nobody" in it`, name)
+	}
 	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = strings.Trim(line, ` "'`)
 		if strings.HasPrefix(line, "# ") {

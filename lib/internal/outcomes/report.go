@@ -200,7 +200,9 @@ func bandsOf(byScore []trial) []Band {
 	bands := []Band{}
 	for i, from := range edges[:len(edges)-1] {
 		to := edges[i+1]
-		inBand := where(byScore, func(t trial) bool { return t.value >= float64(from) && (t.value < float64(to) || to == top) })
+		inBand := where(byScore, func(t trial) bool {
+			return t.value >= float64(from) && (t.value < float64(to) || to == top)
+		})
 		if len(inBand) > 0 {
 			bands = append(bands, Band{From: from, To: to, Rate: rate(inBand)})
 		}

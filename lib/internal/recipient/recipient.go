@@ -9,13 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Tidy returns the spelling that the ledger keeps: an address in lower case and
 // without its owner's name, a phone number as digits after any plus, and 7031
 // for 7031.0.
 func Tidy(spelling string) string {
-	name := strings.TrimSpace(spelling)
+	name := norm.NFC.String(strings.TrimSpace(spelling))
 	name = withoutOwner(name)
 	name = withoutScheme(name)
 	if strings.Contains(name, "@") || isUUID(name) {

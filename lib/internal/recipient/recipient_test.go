@@ -9,6 +9,7 @@ var people = [][]string{
 		`"Novák, T." <Tomas@dental.example>`, "Novák, T. < tomas@dental.example >", "tomas@dental.example (Tomas)",
 		"MAILTO:tomas@dental.example", "Tomas <mailto:tomas@dental.example>",
 	},
+	{"jos\u00e9@x.example", "JOSE\u0301@x.example"},
 	{"tomas+tips@dental.example"},
 	{
 		"+12025550143", "+1 (202) 555-0143", "+1.202.555.0143", "tel:+1-202-555-0143", "(+1) 202 555 0143",

@@ -106,7 +106,7 @@ func (s scorer) cutReserve(args []byte) (packet []byte, reserve bool, err error)
 		return nil, false, errors.New("reserve: must be true or false")
 	}
 	if reserve && !s.Policy.CanReserve() {
-		return nil, false, errors.New("reserve: this server's policy has no caps, so there is no slot to take; leave it out")
+		return nil, false, errors.New("reserve: the policy has no caps, so there is no slot to take; leave it out")
 	}
 	packet = jsonl.AppendOpen(nil, args, func(key string) bool { return key == reserveKey })
 	return append(packet, '}'), reserve, nil
