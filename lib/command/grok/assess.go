@@ -3,7 +3,6 @@ package grok
 import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/llm/assess"
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 func assessCommand() shell.Command {
@@ -23,8 +22,7 @@ Examples:
 }
 
 func runAssess(s *shell.Session) error {
-	opts := jsonl.Options{TextHint: "make packets first, with judge-grok packets"}
-	next, err := s.Records(s.Args, opts)
+	next, err := s.Packets(s.Args)
 	if err != nil {
 		return err
 	}

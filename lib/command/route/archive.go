@@ -11,6 +11,8 @@ import (
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/plumbing/table"
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -46,7 +48,8 @@ type imported struct {
 
 func importItems(s *shell.Session, items stageflags.Items) error {
 	in := items.Inbox()
-	read, err := s.Records(s.Args, jsonl.Options{MaxBytes: maxRecord + jsonl.MaxBytes})
+	rows := table.Options{Fields: record.Layout{}.Columns()}
+	read, err := s.RecordsOrRows(s.Args, jsonl.Options{MaxBytes: maxRecord + jsonl.MaxBytes}, rows)
 	if err != nil {
 		return err
 	}

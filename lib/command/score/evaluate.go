@@ -92,8 +92,7 @@ func evaluate(s *shell.Session) error {
 	if err != nil {
 		return err
 	}
-	const hint = "put the draft in a packet; judge-score template prints one"
-	next, err := s.Records(s.Args, jsonl.Options{TextHint: hint})
+	next, err := s.Packets(s.Args)
 	if err != nil {
 		return err
 	}
@@ -259,7 +258,7 @@ func (r *run) reject(err error) error {
 	}
 	r.Fail(err)
 	bad, ok := errors.AsType[*triage.InputError](err)
-	if !ok || bad.Line == 0 {
+	if !ok || bad.Line == 0 || errors.Is(err, jsonl.ErrSameAgain) {
 		return nil
 	}
 	r.stats.Packets++

@@ -96,6 +96,18 @@ func (s *Session) RecordsOrRows(args []string, opts jsonl.Options, rows table.Op
 	})
 }
 
+// Packets is Records for judge-score's packets, which a table holds only if --format csv wrote it.
+func (s *Session) Packets(args []string) (NextInput, error) {
+	opts := jsonl.Options{TextHint: "put the draft in a packet; judge-score template prints one"}
+	return s.RecordsOrRows(args, opts, table.Options{
+		Foreign: errors.New("this is a table, and not packets; judge-grok packets makes them from tables"),
+		Fields: []table.Field{
+			{Key: "rubric_version", Names: []string{"rubric_version"}},
+			{Key: "message", Names: []string{"message"}},
+		},
+	})
+}
+
 // Lines reads the inputs as lines of at most limit bytes, and skips blank ones.
 // The Raw of each is the line itself, which is also what --rejects should keep.
 func (s *Session) Lines(args []string, limit int) (NextInput, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ type columns struct {
 	// least is how many cells a row must have. Some programs leave out the empty
 	// ones at its end, but a row that stops before its text was broken in two.
 	least int
+	// hasData says that a row has been read, so that no row of units can follow.
+	hasData bool
 }
 
 // A placedField is a field that the table has a column for.
@@ -34,6 +37,9 @@ type placedField struct {
 
 func newColumns(cells []string, separator rune, opts Options) (*columns, error) {
 	c := &columns{opts: opts, separator: string(separator), isOwn: slices.ContainsFunc(cells, marksOwn)}
+	if !c.isOwn && opts.Foreign != nil {
+		return nil, opts.Foreign
+	}
 	taken := map[string]bool{}
 	for i, name := range cells {
 		name = strings.TrimSpace(name)
@@ -160,6 +166,9 @@ func (c *columns) fit(r row) ([]string, error) {
 	return cells[:width], nil
 }
 
+// unit matches what is written under a column's name: $, %, (EUR), [kg].
+var unit = regexp.MustCompile(`^(\p{Sc}|%|°[CF]|kg|km|cm|mm|ms|EUR|USD|GBP|KRW|\(\PN{1,6}\)|\[\PN{1,6}\])$`)
+
 // checkIsData refuses a row of totals or of units, which would pass for a record.
 func (c *columns) checkIsData(cells []string) error {
 	filled := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return cell == "" })
@@ -170,6 +179,12 @@ func (c *columns) checkIsData(cells []string) error {
 	isTotal := slices.Contains([]string{"total", "totals", "grand_total", "sum", "summe", "합계"}, Key(filled[0]))
 	if isTotal && !hasWords && len(filled) > 1 {
 		return errors.New("this is a row of totals; remove it")
+	}
+	isFirst := !c.hasData
+	c.hasData = true
+	hasMoreThanUnits := slices.ContainsFunc(filled, func(cell string) bool { return !unit.MatchString(cell) })
+	if isFirst && !hasMoreThanUnits && len(cells) > 1 {
+		return errors.New("this is a row of units; remove it")
 	}
 	hasField := slices.ContainsFunc(c.fields, func(f placedField) bool { return cells[f.column] != "" })
 	needsField := slices.ContainsFunc(c.fields, func(f placedField) bool { return f.Needed })

@@ -7,6 +7,8 @@ package table
 //     it is a Field's. An empty cell is no value, and spaces count.
 //   - Text that a spreadsheet would run as a formula has an apostrophe before it.
 //   - The last column holds, as JSON, the values that have no column of their own.
+//     It also repeats a nested text that looks like a number, as a handle may, so
+//     that it stays text. At the top that would repeat most of a user's own table.
 
 import (
 	"encoding/json"
@@ -123,6 +125,9 @@ func ownValue(cell string) []byte {
 	}
 	return quote(unguard(cell))
 }
+
+// looksTyped reports whether a text's cell would be read as something else.
+func looksTyped(text string) bool { return text != "" && ownValue(guard(text))[0] != '"' }
 
 // isJSON uses encoding/json, which unlike gjson bounds the depth that it recurses to.
 func isJSON(cell string) bool { return json.Valid([]byte(cell)) }

@@ -38,6 +38,9 @@ type Options struct {
 	OnlyFields bool
 	// Renames leaves out the columns of the Fields, whose values are under their Keys.
 	Renames bool
+	// Foreign, if set, is the error for any table but a Writer's. It is for records
+	// that a flat table cannot hold.
+	Foreign error
 	// Zone is that of times with no offset. A Field of the kind Time needs it.
 	Zone *time.Location
 	// Encoding is that of an input with no byte-order mark.
@@ -61,8 +64,8 @@ func (o Options) Holds(name string, head []byte) bool {
 // Sniff is Holds for an input that may be a live pipe. It consumes nothing, and
 // waits for no more than it needs.
 func (o Options) Sniff(name string, r *bufio.Reader) bool {
-	for {
-		_, err := r.Peek(r.Buffered() + 1)
+	for wanted := 1; ; wanted = r.Buffered() + 1 {
+		_, err := r.Peek(wanted)
 		head, _ := r.Peek(min(r.Buffered(), sniffLen)) // these bytes are buffered
 		isTable, isFinal := o.judge(name, head)
 		if isFinal || err != nil || len(head) == sniffLen {

@@ -105,8 +105,8 @@ func TestRows(t *testing.T) {
 			"t:2: a cell's quotes", `{"text":"b"`, `{"text":"c, d"`, "t:5: a cell's quotes", `{"text":"e"`}},
 		{"too many cells", "id,text\n1,a, b\n", []string{"t:2: the row has 3 cells and the header 2"}},
 		{"too few", "id,note_id,text,label\n1,2,a\n3,4\n", []string{`{"text":"a"`, "t:3: the row has only 2 of 4"}},
-		{"units and totals", "id,cost,text\n,$,\n1,5,a\nTotal,5,\n",
-			[]string{"t:2: the row has no text", `{"text":"a"`, "t:4: this is a row of totals"}},
+		{"units and totals", "id,cost,text\n,$,\n1,5,a\n,7,\nTotal,5,\n", []string{
+			"t:2: this is a row of units", `{"text":"a"`, "t:4: the row has no text", "t:5: this is a row of totals"}},
 		{"no header", "1,Call me\n2,email\n", []string{"t: the table has no header"}},
 		{"no text", "id,words\n1,a\n2,b\n",
 			[]string{"t:1: the table has no text column (it has: id, words); name one with --text-path"}},
@@ -178,6 +178,7 @@ func (q quiet) Read([]byte) (int, error) {
 
 func TestARowDoesNotWaitForTheNext(t *testing.T) {
 	in := bufio.NewReader(io.MultiReader(strings.NewReader("body,mood\n\"a\nb\",good\n"), quiet{t: t}))
+	_, _ = in.Peek(1) // as a caller does that first looks for other formats
 	if !messages().Sniff("stdin", in) {
 		t.Fatal("not a table")
 	}
@@ -214,6 +215,13 @@ func TestWriter(t *testing.T) {
 	}
 	if diff := cmp.Diff(records, read(t, strings.NewReader(got), messages())); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestNestedTextStaysText(t *testing.T) {
+	const record = `{"text":"a","route":{"handle":"12e45","why":"true"}}`
+	if got := read(t, strings.NewReader(write(t, record)), messages()); len(got) != 1 || got[0] != record {
+		t.Errorf("got %s", got)
 	}
 }
 

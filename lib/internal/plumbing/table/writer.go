@@ -91,6 +91,10 @@ type newRow struct {
 	others []byte // an open JSON object
 }
 
+func (r *newRow) addOther(path string, value gjson.Result) {
+	r.others = jsonl.AppendCompact(jsonl.AppendKey(r.others, path), value.Raw)
+}
+
 func (w *Writer) fill(r *newRow, prefix string, object gjson.Result) {
 	for key, value := range object.ForEach {
 		path := prefix + pathKey.Replace(key.Str)
@@ -100,9 +104,12 @@ func (w *Writer) fill(r *newRow, prefix string, object gjson.Result) {
 		case w.parents[path] && hasMembers(value):
 			w.fill(r, path+".", value)
 		case !hasColumn:
-			r.others = jsonl.AppendCompact(jsonl.AppendKey(r.others, path), value.Raw)
+			r.addOther(path, value)
 		case value.Type == gjson.String:
 			r.cells[column] = guard(value.Str)
+			if prefix != "" && looksTyped(value.Str) {
+				r.addOther(path, value)
+			}
 		default:
 			r.cells[column] = string(jsonl.Compact([]byte(value.Raw)))
 		}
