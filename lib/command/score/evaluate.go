@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
-	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/rubric"
 	"github.com/judge/judge/lib/triage"
 )
@@ -34,10 +32,6 @@ func readSettings(s *shell.Session) (settings, error) {
 		reserve:  s.Flags.Bool("reserve"),
 		best:     s.Flags.Bool("best"),
 		exitCode: s.Flags.Bool("exit-code"),
-	}
-	if i := slices.IndexFunc(s.Args, table.IsNamed); i >= 0 {
-		return set, shell.Usagef("%s: a table holds no packets; make them with judge-grok packets and assess, "+
-			"or give it to judge-score sent or outcome", s.Args[i])
 	}
 	if set.reserve && !policy.CanReserve() {
 		return set, shell.Usagef(

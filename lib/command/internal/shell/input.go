@@ -100,7 +100,8 @@ func (s *Session) RecordsOrRows(args []string, opts jsonl.Options, rows table.Op
 func (s *Session) Packets(args []string) (NextInput, error) {
 	opts := jsonl.Options{TextHint: "put the draft in a packet; judge-score template prints one"}
 	return s.RecordsOrRows(args, opts, table.Options{
-		Foreign: errors.New("this is a table, and not packets; judge-grok packets makes them from tables"),
+		Foreign: errors.New("this is a table, and not packets; make them with judge-grok packets and assess, " +
+			"or give it to judge-score sent or outcome"),
 		Fields: []table.Field{
 			{Key: "rubric_version", Names: []string{"rubric_version"}},
 			{Key: "message", Names: []string{"message"}},
