@@ -19,6 +19,8 @@ func (c *Classifier) Classify(_ context.Context, m triage.Message) (triage.Verdi
 	if category, found := c.duplicates().Find(&message); found {
 		v = c.certain(slices.Index(c.names, category), "")
 		v.Reason = opinion.Reason(v.Action)
+	} else {
+		message.DoubtUnread(&v)
 	}
 	v.Backend = Name
 	message.Complete(&v, c.zone)
@@ -42,6 +44,9 @@ func (o *Opinion) Reason(action bool) string {
 	return o.reading.forNone
 }
 
+// Request returns the sentence that asks most, however weakly.
+func (o *Opinion) Request() string { return o.reading.request }
+
 // Assess is the part of Classify that applies the weights. It is for package
 // pipeline, which looks for near-duplicates and dates on behalf of every backend.
 func (c *Classifier) Assess(m *prepared.Message) Opinion {
@@ -53,12 +58,12 @@ func (c *Classifier) Assess(m *prepared.Message) Opinion {
 	if settled {
 		return Opinion{Verdict: v, reading: reading{forAction: v.Reason, forNone: v.Reason}}
 	}
-	r := c.read(feature.TextOf(m))
-	return c.conclude(r, groupOf(m, r))
+	r := c.readMessage(m)
+	return c.conclude(m, r, groupOf(m, r))
 }
 
 // conclude applies the threshold, and the bias that corrections have given a group.
-func (c *Classifier) conclude(r reading, g group) Opinion {
+func (c *Classifier) conclude(m *prepared.Message, r reading, g group) Opinion {
 	v := c.decide(r)
 	if c.biases != nil {
 		wasListed := v.Action || v.Unsure
@@ -68,6 +73,9 @@ func (c *Classifier) conclude(r reading, g group) Opinion {
 		if wasListed && !v.Action {
 			v.Unsure = true
 		}
+	}
+	if !v.Action && !v.Unsure {
+		v.Unsure = m.HidesTrouble() || c.buriesAction(m, r)
 	}
 	return Opinion{Verdict: v, reading: r, fromWords: true}
 }
@@ -81,7 +89,10 @@ type reading struct {
 	ifAction, ifNone   int
 	forAction, forNone string
 	korean             bool
-	foreign            bool // in a language that the model was not taught
+	foreign            bool   // in a language that the model was not taught
+	request            string // the sentence that asks most
+	// alarming are the sentences most like an alert and a deadline.
+	alarming [2]string
 }
 
 func (c *Classifier) read(text feature.Text) reading {
@@ -101,8 +112,14 @@ func (c *Classifier) read(text feature.Text) reading {
 	r.ifNone = c.likeliest(chances, false)
 	r.forAction = scorer.Typical(r.ifAction)
 	r.forNone = scorer.Typical(r.ifNone)
+	for i, category := range c.alarming {
+		if category >= 0 {
+			r.alarming[i] = scorer.Typical(category)
+		}
+	}
+	r.request = scorer.StrongestRequest()
 	if r.ifAction == c.request {
-		r.forAction = scorer.StrongestRequest()
+		r.forAction = r.request
 	}
 	return r
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/triage"
 )
@@ -63,7 +64,7 @@ func (c *Classifier) learn(corrections []Example) (used []Example) {
 		if m.Body == "" || unknown {
 			continue
 		}
-		r := c.read(feature.TextOf(&m))
+		r := c.readMessage(&m)
 		if category < 0 {
 			category = r.ifNone
 			if e.Action {
@@ -129,7 +130,7 @@ func NewDuplicates(corrections []Example) *Duplicates {
 	reader := feature.NewReader()
 	for i, e := range corrections {
 		m := prepared.New(&e.Message)
-		one := corrected{from: m.From, category: e.Category, action: e.Action}
+		one := corrected{from: prose.Visible(m.From), category: e.Category, action: e.Action}
 		reader.Fingerprint(feature.TextOf(&m), &one.fingerprint)
 		for _, term := range one.fingerprint.Terms {
 			d.postings[term.Hash] = append(d.postings[term.Hash], posting{index: int32(i), weight: int32(term.Weight)})
@@ -155,6 +156,7 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 			s.shared[p.index] += min(p.weight, int32(term.Weight))
 		}
 	}
+	from := prose.Visible(m.From)
 	best := alikeFromSender
 	for i, shared := range s.shared {
 		if shared == 0 {
@@ -165,7 +167,7 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 		if likeness < best {
 			continue
 		}
-		sameSender := m.From != "" && strings.EqualFold(m.From, old.from)
+		sameSender := from != "" && strings.EqualFold(from, old.from)
 		if (likeness >= alike || sameSender) && !old.differsInTrouble(&s.fingerprint) {
 			best = likeness
 			category = old.category

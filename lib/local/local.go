@@ -77,6 +77,7 @@ type Classifier struct {
 	trained   []bool // which categories needed action in training
 	action    []bool // and which do in the preset
 	request   int    // the place of that category, or -1
+	alarming  [2]int // and those of alert and deadline
 	zone      *time.Location
 	threshold float64
 	other     *language // for all but Korean
@@ -109,6 +110,7 @@ func New(o Options) (*Classifier, error) {
 		trained:   first.Action,
 		action:    actionFlags(o.Preset, first.Categories),
 		request:   slices.Index(first.Categories, triage.Request),
+		alarming:  [2]int{slices.Index(first.Categories, triage.Alert), slices.Index(first.Categories, triage.Deadline)},
 		zone:      cmp.Or(o.Zone, time.Local),
 		threshold: cmp.Or(o.Threshold, DefaultThreshold),
 	}

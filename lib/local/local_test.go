@@ -87,8 +87,8 @@ func TestWhatCounts(t *testing.T) {
 	}
 }
 
-func TestBlankIsNoise(t *testing.T) {
-	if v := judge(classifier(t, local.Options{}), " \u200b\n"); v.Category != triage.Noise || v.Unsure || v.PAction != 0 {
+func TestBlankIsNoiseButUnsure(t *testing.T) {
+	if v := judge(classifier(t, local.Options{}), " \u200b\n"); v.Category != triage.Noise || !v.Unsure || v.PAction != 0 {
 		t.Errorf("got %+v", v)
 	}
 }

@@ -52,5 +52,5 @@ func (c *Classifier) Revise(m *prepared.Message, o *Opinion, revision Revision) 
 		r.forAction = revision.Asking
 	}
 	// Corrections are grouped by what the weights alone read.
-	return c.conclude(r, groupOf(m, o.reading))
+	return c.conclude(m, r, groupOf(m, o.reading))
 }

@@ -1,7 +1,8 @@
 // Package decider gives messages their verdicts. The deciders stand in an ordered
 // list, and the first that is sure decides:
 //
-//	exact correction, near correction, rule, me, embedded classifier with the encoder, model
+//	exact correction, near correction, rule, me, away note,
+//	embedded classifier with the encoder, model
 //
 // One finishing step then completes the verdict, whoever gave it.
 package decider
@@ -35,12 +36,22 @@ type Traits struct {
 	// ReadsDates says that it looks for dates itself. A date that it passed over
 	// is still added, but is never clear.
 	ReadsDates bool
+	// ByUser says that its verdicts are the user's own choice, and so are sure even
+	// of a message that was not all read.
+	ByUser bool
 }
 
 // inProcess returns the traits of a decider that takes microseconds a message.
-func inProcess(name string, teaches bool) Traits {
+func inProcess(name string) Traits {
 	const batch = 256 // enough that handing a batch over costs nothing beside it
-	return Traits{Name: name, Jobs: runtime.GOMAXPROCS(0), Batch: batch, Teaches: teaches}
+	return Traits{Name: name, Jobs: runtime.GOMAXPROCS(0), Batch: batch}
+}
+
+func byUser(name string) Traits {
+	traits := inProcess(name)
+	traits.Teaches = true
+	traits.ByUser = true
+	return traits
 }
 
 // Backend returns the traits of the backend that a config or a flag names. With
@@ -178,6 +189,7 @@ func New(o Options, corrections []local.Example) (*List, error) {
 		nearCorrections{preset: &l.preset, duplicates: local.NewDuplicates(opts.Corrections)},
 		rules{preset: &l.preset, list: compiled},
 		addressee{names: me.New(o.Me), category: withoutAction(o.Preset, triage.Info)},
+		awayNotes{category: withoutAction(o.Preset, triage.Info)},
 	}
 	if o.Encoder != nil {
 		l.deciders = append(l.deciders, revise{encoder: o.Encoder, classifier: classifier})
@@ -208,6 +220,7 @@ func (l *List) Decide(ctx context.Context, records []*triage.Record) {
 		t := &trials[i]
 		t.message = prepared.New(&r.Message)
 		t.opinion = l.classifier.Assess(&t.message)
+		t.message.Strongest = t.opinion.Request()
 		t.verdict = &r.Verdict
 		open[i] = t
 	}
@@ -226,7 +239,8 @@ func (l *List) Decide(ctx context.Context, records []*triage.Record) {
 	}
 }
 
-// finish adds the action flag, the backend's name and the date, and bounds the reason.
+// finish adds the action flag, the backend's name and the date, bounds the reason,
+// and keeps what was not read from being dismissed.
 func (l *List) finish(t *trial, by Traits) {
 	v := t.verdict
 	if v.Fallback != "" {
@@ -237,6 +251,9 @@ func (l *List) finish(t *trial, by Traits) {
 	// preset, and keeps the flag that it has there.
 	if l.preset.Has(v.Category) {
 		v.Action = l.preset.IsAction(v.Category)
+	}
+	if !by.ByUser {
+		t.message.DoubtUnread(v)
 	}
 	passedOver := by.ReadsDates && v.Event == nil
 	t.message.Complete(v, l.zone)

@@ -23,7 +23,7 @@ type revise struct {
 }
 
 func (d revise) traits() Traits {
-	traits := inProcess(encoder.Name, false)
+	traits := inProcess(encoder.Name)
 	if d.encoder != nil && d.encoder.Installed() {
 		traits.Batch = 16 // a third of a second of one core, and one write to the state file
 	}

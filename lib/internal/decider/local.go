@@ -29,12 +29,12 @@ func newExactCorrections(preset *triage.Preset, corrections []local.Example) exa
 	return d
 }
 
-func (exactCorrections) traits() Traits { return inProcess("correction", true) }
+func (exactCorrections) traits() Traits { return byUser("correction") }
 
 func (d exactCorrections) decide(_ context.Context, batch []*trial) {
 	for _, t := range batch {
 		if category, found := d.categories[revisionOf(t.message.Message)]; found {
-			t.settleAsCorrected(d.preset, category)
+			t.settleAs(d.preset, category)
 		}
 	}
 }
@@ -50,12 +50,13 @@ func (nearCorrections) traits() Traits { return exactCorrections{}.traits() }
 func (d nearCorrections) decide(_ context.Context, batch []*trial) {
 	for _, t := range batch {
 		if category, found := d.duplicates.Find(&t.message); found {
-			t.settleAsCorrected(d.preset, category)
+			t.settleAs(d.preset, category)
 		}
 	}
 }
 
-func (t *trial) settleAsCorrected(preset *triage.Preset, category string) {
+// settleAs gives the category that the user chose.
+func (t *trial) settleAs(preset *triage.Preset, category string) {
 	t.settle(certain(preset, category, t.opinion.Reason(preset.IsAction(category))))
 }
 
@@ -65,7 +66,7 @@ type addressee struct {
 	category string // for such a message; empty if every category needs action
 }
 
-func (addressee) traits() Traits { return inProcess("me", false) }
+func (addressee) traits() Traits { return inProcess("me") }
 
 func (d addressee) decide(_ context.Context, batch []*trial) {
 	if d.category == "" {
@@ -96,7 +97,7 @@ type embedded struct {
 	blank      string // the category of a message with no words, if the preset has one
 }
 
-func (embedded) traits() Traits { return inProcess(local.Name, false) }
+func (embedded) traits() Traits { return inProcess(local.Name) }
 
 func (d embedded) decide(_ context.Context, batch []*trial) {
 	for _, t := range batch {

@@ -3,7 +3,6 @@ package decider
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ type Rule struct {
 }
 
 type rule struct {
-	source, from, to, subject, text *regexp.Regexp // nil matches anything
+	source, from, to, subject, text *pattern
 	category                        string
 }
 
@@ -29,28 +28,42 @@ type rules struct {
 	list   []rule
 }
 
-func (rules) traits() Traits { return inProcess("rule", true) }
+func (rules) traits() Traits { return byUser("rule") }
 
 func (d rules) decide(_ context.Context, batch []*trial) {
+	if len(d.list) == 0 {
+		return
+	}
 	for _, t := range batch {
-		first := slices.IndexFunc(d.list, func(r rule) bool { return r.matches(t.message.Message) })
+		m := fieldsOf(t.message.Message)
+		first := slices.IndexFunc(d.list, func(r rule) bool { return r.matches(&m) })
 		if first >= 0 {
-			t.settle(certain(d.preset, d.list[first].category, t.opinion.Verdict.Reason))
+			t.settleAs(d.preset, d.list[first].category)
 		}
+	}
+}
+
+// fields are the parts of a message that rules see.
+type fields struct{ source, from, to, subject, text field }
+
+func fieldsOf(m *triage.Message) fields {
+	return fields{
+		source:  newField(m.Source),
+		from:    newField(m.From),
+		to:      newField(m.To),
+		subject: newField(m.Subject),
+		text:    newField(m.Text),
 	}
 }
 
 func compileRules(list []Rule, preset triage.Preset) (compiled []rule, err error) {
 	for i, r := range list {
-		compile := func(key, pattern string) *regexp.Regexp {
-			if pattern == "" {
-				return nil
-			}
-			re, compileErr := regexp.Compile("(?i)" + pattern)
+		compile := func(key, source string) *pattern {
+			p, compileErr := compilePattern(source)
 			if compileErr != nil {
 				err = fmt.Errorf("rules[%d].%s: %w; patterns are RE2, where .* is any text", i, key, compileErr)
 			}
-			return re
+			return p
 		}
 		compiled = append(compiled, rule{
 			source:   compile("source", r.Source),
@@ -73,19 +86,17 @@ func compileRules(list []Rule, preset triage.Preset) (compiled []rule, err error
 	return compiled, nil
 }
 
-func (r rule) matches(m *triage.Message) bool {
-	return matches(r.source, m.Source) && matchesPeople(r.from, m.From) && matchesPeople(r.to, m.To) &&
-		matches(r.subject, m.Subject) && matches(r.text, m.Text)
+func (r rule) matches(m *fields) bool {
+	return r.source.matches(&m.source) && matchesPeople(r.from, &m.from) && matchesPeople(r.to, &m.to) &&
+		r.subject.matches(&m.subject) && r.text.matches(&m.text)
 }
 
-func matches(re *regexp.Regexp, s string) bool { return re == nil || re.MatchString(s) }
-
-func matchesPeople(re *regexp.Regexp, people string) bool {
-	if matches(re, people) {
+func matchesPeople(p *pattern, people *field) bool {
+	if p.matches(people) {
 		return true
 	}
-	for person := range strings.SplitSeq(people, ",") {
-		if strings.Contains(person, "@") && re.MatchString(me.Sender(person)) {
+	for person := range strings.SplitSeq(people.visible, ",") {
+		if strings.Contains(person, "@") && p.re.MatchString(me.Sender(person)) {
 			return true
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -68,20 +67,12 @@ func (v Voice) Single(r *triage.Record) (title, body string) {
 	if r.From != "" {
 		title += v.say(" from ", " · ") + line(r.From, senderLength)
 	}
+	q := quoterOf(r)
 	if r.Subject != "" {
-		title += ": " + line(r.Subject, subjectLength)
+		title += ": " + line(q.hide(r.Subject), subjectLength)
 	}
-	lines := append([]string{line(Gist(r), triage.MaxReason)}, v.Notes(r)...)
+	lines := append([]string{line(q.quote(), triage.MaxReason)}, v.Notes(r)...)
 	return title, strings.Join(append(lines, "judge-route get "+r.Route.Handle), "\n")
-}
-
-// Gist returns the words that best stand for a record: the deciding sentence,
-// unless that is only the subject again.
-func Gist(r *triage.Record) string {
-	if reason := r.Verdict.Reason; reason != "" && reason != r.Subject {
-		return reason
-	}
-	return cmp.Or(prepared.New(&r.Message).Body, r.Subject)
 }
 
 // Notes are what there is to say about a record besides its own words.
@@ -186,5 +177,6 @@ func line(text string, n int) string {
 
 // Title returns a calendar entry's title.
 func Title(r *triage.Record) string {
-	return line(cmp.Or(r.Verdict.Event.Title, r.Subject, Gist(r), r.Verdict.Category), subjectLength)
+	title := cmp.Or(r.Verdict.Event.Title, r.Subject, Gist(r), r.Verdict.Category)
+	return line(quoterOf(r).hide(title), subjectLength)
 }

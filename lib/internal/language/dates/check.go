@@ -23,7 +23,8 @@ type Claim struct {
 
 // Check turns a claim into an occasion, or into nil when it has no valid date.
 // The occasion is clear only when the claim is confirmed and the text neither
-// contradicts it nor leaves room for another reading.
+// contradicts it nor leaves room for another reading. m.Text is the words that count,
+// without quoted history.
 func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
 	if m.Invitation != nil && !m.Invitation.Start.IsZero() {
 		return invited(m, m.Text, zone)
@@ -33,7 +34,7 @@ func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
 		return nil
 	}
 	d := dateOf(claimed)
-	r := read(m, newText(m.Text), zone)
+	r := read(m, m.Text, zone)
 	defer readings.Put(r)
 	p := r.choose()
 	o := &triage.Occasion{Date: d.String()}
@@ -46,20 +47,6 @@ func Check(m *triage.Message, c Claim, zone *time.Location) *triage.Occasion {
 	}
 	o.Title = shorten(cmp.Or(strings.TrimSpace(c.Title), cleanSubject(m.Subject), r.body))
 	return o
-}
-
-// newText drops the quoted history at the end of a reply.
-func newText(text string) string {
-	at := 0
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		quoted := hasAnyPrefix(trimmed, ">", "-----Original Message") || hasAnySuffix(trimmed, " wrote:", "작성:")
-		if at > 0 && (quoted || trimmed == "--") {
-			return text[:at]
-		}
-		at += len(line)
-	}
-	return text
 }
 
 func parseClock(s string) (minute int, ok bool) {

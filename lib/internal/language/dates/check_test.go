@@ -38,7 +38,6 @@ func TestCheck(t *testing.T) {
 		"ambiguous digits":     {"Dentist on 03/04 at 3pm", sure("2027-03-04", "15:00", ""), "03-04 15:00 +07:00 ?"},
 		"a question":           {"Dentist on 14 Jan at 3pm?", sure("2027-01-14", "15:00", ""), "01-14 15:00 +07:00 ?"},
 		"past, rolled forward": {"We met on Monday at 3pm", sure("2027-01-11", "15:00", ""), "01-11 15:00 +07:00 ?"},
-		"quoted history":       {dentist + "\n\nOn Monday Al wrote:\n> 12 or 13 Jan?", sure("2027-01-14", "15:00", ""), "01-14 15:00 +07:00"},
 		"another language":     {"Termin morgen um 15 Uhr", sure("2027-01-07", "15:00", ""), "01-07 15:00 +07:00"},
 		"not in that text":     {"Termin morgen um 15 Uhr", sure("2027-01-07", "08:00", ""), "01-07 08:00 +07:00 ?"},
 	} {

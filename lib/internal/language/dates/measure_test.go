@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -90,7 +91,7 @@ func measureEvents(t *testing.T, wantClear, wantOpen int, paths ...string) {
 			if r.Label != triage.Appointment {
 				continue
 			}
-			o := Find(&triage.Message{Subject: r.Subject, ReceivedAt: r.ReceivedAt}, newText(r.Text), time.UTC)
+			o := Find(&triage.Message{Subject: r.Subject, ReceivedAt: r.ReceivedAt}, zones.Join(zones.Divide(r.Text, zones.Envelope{}), zones.Kind.IsWords), time.UTC)
 			isClear := o != nil && o.Clear
 			if !r.Clear {
 				open++

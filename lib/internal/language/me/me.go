@@ -9,6 +9,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/language/prose"
 )
 
 // A Party says whose business a message is.
@@ -55,7 +56,10 @@ func New(list []string) Names {
 
 // split reads "Name <address>", an address, a name or an @handle.
 func split(person string) (name, address string) {
-	person = strings.ToLower(strings.TrimSpace(person))
+	person = strings.ToLower(strings.TrimSpace(prose.Visible(person)))
+	if strings.Contains(person, "  ") {
+		person = strings.Join(strings.Fields(person), " ")
+	}
 	if before, after, found := strings.Cut(person, "<"); found {
 		return strings.Trim(before, ` "@`), strings.Trim(after, "> ")
 	}
@@ -75,7 +79,7 @@ func Sender(from string) string {
 }
 
 func words(s string) []string {
-	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	separates := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
 	return strings.FieldsFunc(strings.ToLower(s), separates)
 }
 
@@ -112,14 +116,14 @@ func (n Names) Party(m *prepared.Message) Party {
 	recipients := people(m.To)
 	toMe := slices.ContainsFunc(recipients, n.is)
 	toMeAlone := toMe && len(recipients) == 1
-	if toMeAlone || n.namedIn(text) || n.namedIn(m.Subject) || callsEverybody(text) {
+	if toMeAlone || n.namedIn(text) || n.namedIn(prose.Visible(m.Subject)) || callsEverybody(text) {
 		return Mine
 	}
 	name, mention := addressee(text)
 	greeted := name != "" && n.hasName
 	toOnePerson := n.hasAddress && len(recipients) == 1 && isPerson(recipients[0])
 	switch {
-	case greeted && !toMe && (mention || slices.Contains(words(m.To), name)):
+	case greeted && !toMe && (mention || slices.Contains(words(prose.Visible(m.To)), name)):
 		return Other
 	case greeted || toOnePerson:
 		return ProbablyOther

@@ -46,3 +46,17 @@ func TestParty(t *testing.T) {
 		t.Errorf("with no names, got %d", got)
 	}
 }
+
+func TestAnySpellingIsMe(t *testing.T) {
+	spellings := []string{"Zoë Ray", "Zoe\u0308 Ray", "Zoë\u00a0Ray", "Zoë  Ray"}
+	for _, mine := range spellings {
+		names := New([]string{mine})
+		for _, written := range spellings {
+			own := prepared.New(&triage.Message{From: written, Text: "Can you call?"})
+			mention := prepared.New(&triage.Message{Text: "@" + written + " can you call?"})
+			if names.Party(&own) != FromMe || names.Party(&mention) != Mine {
+				t.Errorf("%+q is not taken for %+q", written, mine)
+			}
+		}
+	}
+}

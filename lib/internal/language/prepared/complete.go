@@ -1,11 +1,12 @@
 package prepared
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/judge/judge/lib/internal/language/dates"
+	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -15,12 +16,28 @@ import (
 func (m *Message) Complete(v *triage.Verdict, zone *time.Location) {
 	v.Reason = shorten(v.Reason)
 	if v.Event == nil {
-		v.Event = dates.Find(m.Message, m.Body, zone)
+		v.Event = m.findDate(zone)
 	}
 	mayRegister := v.Action && v.Category != triage.EventChange
 	if v.Event != nil && !mayRegister {
 		v.Event.Clear = false
 	}
+}
+
+// DoubtUnread marks v unsure if it would dismiss a message that was not all read:
+// one that was cut, or in which no words were found, as when they are a picture.
+func (m *Message) DoubtUnread(v *triage.Verdict) {
+	wordless := m.Own == "" && m.Invitation == nil && !m.Has(zones.Patch)
+	if !v.Action && (m.Truncated || wordless) {
+		v.Unsure = true
+	}
+}
+
+// HidesTrouble reports whether a log that is no part of Body speaks of an error.
+func (m *Message) HidesTrouble() bool {
+	return !m.logIsJudged && slices.ContainsFunc(m.zones, func(z zones.Zone) bool {
+		return z.Kind == zones.Log && zones.ShowsTrouble(z.Text)
+	})
 }
 
 // shorten makes a sentence one line of at most triage.MaxReason characters.

@@ -19,6 +19,8 @@ type Message struct {
 	Topic string
 	// Reply says that the subject may be somebody else's words.
 	Reply bool
+	// Automatic says that the subject starts like "Automatic reply:".
+	Automatic bool
 	// Body is the words to be judged: the sender's own, their inline answers, and
 	// those of mail that they forward. A log or code counts only where little else
 	// was written. If nothing is left, the topic is the body, and Topic is empty.
@@ -27,7 +29,12 @@ type Message struct {
 	// the same words, with their closing and any code or log, but never the topic.
 	Own string
 
-	zones []zones.Zone // nil if Own is the only one
+	// Strongest is the sentence that asks most, once a classifier has said.
+	Strongest string
+
+	zones       []zones.Zone // nil if Own is the only one
+	topic       string       // even if it is the body
+	logIsJudged bool
 }
 
 // New prepares m, which must not change afterwards.
@@ -42,6 +49,8 @@ func New(m *triage.Message) Message {
 	if subject != "" {
 		envelope.Subject = zones.ReadSubject(subject)
 		p.Topic = envelope.Subject.Topic
+		p.topic = p.Topic
+		p.Automatic = envelope.Subject.Automatic
 		p.Reply = envelope.Subject.Reply || (envelope.Answers && envelope.Subject.HasUnknownPrefix())
 	}
 
@@ -51,7 +60,7 @@ func New(m *triage.Message) Message {
 		p.Own = text
 	} else {
 		p.zones = zones.Divide(text, envelope)
-		p.Body = bodyOf(p.zones, p.Topic != "")
+		p.chooseBody()
 		p.Own = p.Body
 		if slices.ContainsFunc(p.zones, func(z zones.Zone) bool { return isShown(z.Kind) && !z.Kind.IsWords() }) {
 			p.Own = zones.Join(p.zones, isShown)
@@ -81,20 +90,36 @@ func isShown(kind zones.Kind) bool {
 	return kind.IsWords() || kind == zones.Closing || kind == zones.Code || kind == zones.Log
 }
 
-// bodyOf picks the zones that are judged.
-func bodyOf(all []zones.Zone, hasTopic bool) string {
+// chooseBody picks the zones that are judged.
+func (m *Message) chooseBody() {
 	// With no more words than introduce it, a log is the message: "The nightly
 	// backup of db1 ended with this output:". With more, somebody is discussing it.
 	const longestIntroduction = 160 // bytes
-	body := zones.Join(all, zones.Kind.IsWords)
-	if len(body) <= longestIntroduction && slices.ContainsFunc(all, func(z zones.Zone) bool { return z.Kind == zones.Log }) {
-		return zones.Join(all, func(kind zones.Kind) bool { return kind.IsWords() || kind == zones.Log })
+	m.Body = zones.Join(m.zones, zones.Kind.IsWords)
+	m.logIsJudged = len(m.Body) <= longestIntroduction && m.Has(zones.Log)
+	if m.logIsJudged {
+		m.Body = zones.Join(m.zones, func(kind zones.Kind) bool { return kind.IsWords() || kind == zones.Log })
 	}
-	if body != "" {
-		return body
+	if m.Body == "" {
+		m.Body = zones.Join(m.zones, isShown)
 	}
-	if body = zones.Join(all, isShown); body != "" || hasTopic {
-		return body
+}
+
+// Note returns what the sender wrote beside the mail that they forward. It is empty
+// if they forward none.
+func (m *Message) Note() string {
+	if !m.Has(zones.Forwarded) {
+		return ""
 	}
-	return zones.Join(all, func(kind zones.Kind) bool { return kind != zones.Patch })
+	return zones.Join(m.zones, func(kind zones.Kind) bool { return kind == zones.Own || kind == zones.Inline })
+}
+
+// ForwardedFrom returns the sender of the first forwarded mail that names one.
+func (m *Message) ForwardedFrom() string {
+	for _, z := range m.zones {
+		if z.Origin != nil && z.Origin.From != "" {
+			return z.Origin.From
+		}
+	}
+	return ""
 }

@@ -5,15 +5,10 @@ package prose
 import (
 	"strings"
 	"unicode/utf8"
-
-	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // longestSentence is the most bytes that Cut returns as one sentence.
 const longestSentence = 1000
-
-// wrapWidth is the least length of a line that a mail program broke.
-const wrapWidth = 55
 
 // Cut splits off the first sentence of a text that Visible returned. The sentence
 // is empty only when the text is blank, and may span wrapped lines.
@@ -63,16 +58,6 @@ func sentenceEnd(text string) int {
 		end--
 	}
 	return end
-}
-
-// isWrapped reports whether the sentence runs on from line into next.
-func isWrapped(line, next string) bool {
-	if len(line) < wrapWidth || next == "" {
-		return false
-	}
-	last := line[len(line)-1]
-	return (isLower(next[0]) && !strings.HasPrefix(next, "http") && last < utf8.RuneSelf) ||
-		(len(line) <= 80 && (isLower(last) || last == ',') && (isUpper(next[0]) || lex.IsDigit(next[0])))
 }
 
 // stops reports whether the mark that ends before also ends a sentence.

@@ -22,27 +22,33 @@ const (
 
 	// The rest are searched for in a sentence.
 
-	wrote      // the verb of an attribution
-	grammar    // a word that a person would write in such a line, and a program would not
-	pointer    // "see below"
-	answersIn  // "my answers are inline"
-	greeting   // "Hello"
-	signed     // a word that follows a signer's name
-	postscript // "P.S."
-	device     // "Sent from my phone"
-	card       // a sentence that belongs in a signature
-	asking     // a request that one person makes of another
-	polite     // "please", which footers say too
-	personal   // the first person singular, which footers never use
-	pressing   // a deadline or a failure
-	trouble    // an error in a log
-	banner     // a notice that may stand above the message
-	about      // a notice about the mail itself, which the message may follow
-	notice     // a notice that comes only after the message
-	hint       // a notice if something else bears that out
-	linkLabel  // the name of a link in a footer
-	filler     // nothing alone, but at home beside a notice
-	legal      // one of the phrases that legal notices are made of
+	wrote       // the verb of an attribution
+	grammar     // a word that a person would write in such a line, and a program would not
+	pointer     // "see below"
+	answersIn   // "my answers are inline"
+	greeting    // "Hello"
+	signed      // a word that follows a signer's name
+	postscript  // "P.S."
+	device      // "Sent from my phone"
+	card        // a sentence that belongs in a signature
+	asking      // a request that one person makes of another
+	polite      // "please", which footers say too
+	personal    // the first person singular, which footers never use
+	pressing    // a deadline or a failure
+	trouble     // an error in a log
+	away        // "I am out of the office"
+	refersBack  // "it"
+	codeWord    // "your code"
+	otherCode   // "error code", which is no secret
+	oneTimeCode // "verification code"
+	oneTimeLink // "reset your password"
+	banner      // a notice that may stand above the message
+	about       // a notice about the mail itself, which the message may follow
+	notice      // a notice that comes only after the message
+	hint        // a notice if something else bears that out
+	linkLabel   // the name of a link in a footer
+	filler      // nothing alone, but at home beside a notice
+	legal       // one of the phrases that legal notices are made of
 
 	// unruled comes with a divider that has no rule, and so may be a mere heading.
 	unruled
@@ -62,6 +68,8 @@ var cueNames = map[string]cues{
 	"asking": asking, "polite": polite, "personal": personal, "pressing": pressing, "trouble": trouble,
 	"banner": banner, "about": about, "notice": notice, "hint": hint, "label": linkLabel,
 	"filler": filler, "legal": legal,
+	"away": away, "refers": refersBack,
+	"code": codeWord, "othercode": otherCode, "onetime": oneTimeCode, "onetimelink": oneTimeLink,
 }
 
 // has reports whether any of some is in the set.

@@ -206,7 +206,7 @@ func roleOf(text string, found cues, support bool) role {
 		return companion
 	case question || found.has(polite):
 		return weighty
-	case isFragment(text):
+	case isFragment(text) || isClosing(text):
 		return fragment
 	}
 	return plain
@@ -215,7 +215,7 @@ func roleOf(text string, found cues, support bool) role {
 // isLinkRow recognises "Unsubscribe" and "Help | Privacy policy | Blog": a row of
 // short items, of which one is all but a known label.
 func isLinkRow(text string) bool {
-	const mostWords = 3
+	const mostWords = 3 // in an item
 	isSeparator := func(r rune) bool { return strings.ContainsRune("|·•:/<(", r) }
 	for item := range strings.FieldsFuncSeq(strings.ReplaceAll(text, " - ", "|"), isSeparator) {
 		if countWords(item) <= mostWords && startsWith(item, linkLabel) {
@@ -231,6 +231,9 @@ func (d *divider) markFooters(text string, pieces []piece, last bool) {
 	const headingWords, messageWords = 4, 8
 	wordsAbove := d.wordCount
 	hasHeading := d.hasWords
+	// A short first line is read whole, just as it is when nothing follows it.
+	begun := d.hasWords
+	plainLine := 0
 	for i := 0; i < len(pieces); i++ {
 		p := &pieces[i]
 		at := atTop
@@ -242,16 +245,25 @@ func (d *divider) markFooters(text string, pieces []piece, last bool) {
 		}
 		// With nothing above it, a notice may be all that the message has to say.
 		standsAnywhere := p.role == aside && (p.has(banner) || !p.has(about|notice|hint))
+		if !p.startsLine && p.start < plainLine {
+			p.role = min(p.role, companion)
+		}
 		if p.role == aside && p.has(device) {
 			p.kind = Signature
 		} else if p.role >= doubtful && (hasHeading || standsAnywhere) {
 			end := footerEnd(text, pieces, i, at)
-			for n := footerStart(text, pieces, i); n < end && end > i; n++ {
+			for n := footerStart(text, pieces, i, at); n < end && end > i; n++ {
 				pieces[n].kind = Footer
 			}
 			i = max(i, end-1)
 		}
-		if p.kind == Own && wordsAbove < messageWords && !isGreeting(p.in(text)) {
+		if p.kind == Own && !begun {
+			begun = true
+			if line, _, _ := strings.Cut(text[p.start:], "\n"); IsPlain(line) {
+				plainLine = p.start + len(line)
+			}
+		}
+		if p.kind == Own && wordsAbove < messageWords && !IsGreeting(p.in(text)) {
 			wordsAbove += countWords(p.in(text))
 			hasHeading = hasHeading || wordsAbove >= headingWords || endsSentence(p.in(text)) || p.role == weighty ||
 				isShortAnswer(text, pieces, i)
@@ -267,17 +279,17 @@ func isShortAnswer(text string, pieces []piece, i int) bool {
 
 // footerStart returns the first piece that the notice at i takes with it from above:
 // a rule, an offer of help on its line, or an address in its paragraph.
-func footerStart(text string, pieces []piece, i int) (first int) {
+func footerStart(text string, pieces []piece, i int, at position) (first int) {
 	first = i
 	for n := i; n > 0 && pieces[n-1].kind == Own; n-- {
 		above := &pieces[n-1]
-		isHelp := above.role == companion && !above.has(polite)
+		isHelp := above.role == companion && !above.has(polite) && at == underMessage
 		switch {
 		case isRule(above.in(text)) && n == first, isHelp && !pieces[n].startsLine && n == first:
 			first = n - 1
 		case pieces[n].startsParagraph || (above.role != fragment && !isHelp):
 			return first
-		case above.startsParagraph && n > 1:
+		case above.startsParagraph && n > 1 && at == underMessage:
 			first = n - 1
 		}
 	}
@@ -306,11 +318,14 @@ func footerEnd(text string, pieces []piece, i int, at position) (end int) {
 	n := i + 1
 	for ; n < len(pieces); n++ {
 		p := &pieces[n]
-		if p.role == plain {
+		// Under a mere heading, "Your alerts are off." is more likely news than help.
+		isNews := p.role == companion && at != underMessage && !ended && p.startsParagraph && !isFragment(p.in(text))
+		isPlain := p.role == plain || (isNews && !p.has(polite) && !strings.HasSuffix(p.in(text), "?"))
+		if isPlain {
 			plainCount++
 			open = !ended
 		}
-		goesOn := p.role == plain && (plainCount > mostPlain || (!ended && !mayEnclose))
+		goesOn := isPlain && (plainCount > mostPlain || (!ended && !mayEnclose))
 		if p.role == weighty || goesOn || (p.startsParagraph && at == atTop) {
 			break
 		}

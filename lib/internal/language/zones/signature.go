@@ -131,7 +131,7 @@ func (d *divider) addSigned(text string) {
 	for i := range lines {
 		closed, carded := d.signatureAt(lines, i)
 		start := tail + lines[i].start
-		if carded == i || (!d.hasWords && isGreeting(text[:start])) {
+		if carded == i || (!d.hasWords && IsGreeting(text[:start])) {
 			continue
 		}
 		end := tail + lines[carded-1].end()
@@ -142,7 +142,7 @@ func (d *divider) addSigned(text string) {
 		d.add(Own, text[:start])
 		d.add(Closing, text[start:nameEnd])
 		d.add(Signature, text[nameEnd:end])
-		d.add(Own, text[end:])
+		d.addSigned(text[end:])
 		return
 	}
 	d.add(Own, text)
@@ -180,7 +180,7 @@ func cardEnd(lines []line, i int, closed bool) (end int) {
 		l := &lines[n]
 		found := cuesIn(l.text)
 		plain := isFragment(l.text) && !found.has(polite|personal) && !strings.HasSuffix(l.text, ":")
-		if isAfterthought(l.text, found, true) || isData(l.text, found) || (!plain && !found.has(card)) {
+		if isAfterthought(l.text, found, true) || isData(l.text, found) || (!plain && !found.has(card)) || (!closed && isClosing(l.text)) {
 			break
 		}
 		sure = (sure && l.blanks == 0 && (isCapitalised(l.text) || end > i)) || hasContact(l.text) || found.has(card)
@@ -191,8 +191,8 @@ func cardEnd(lines []line, i int, closed bool) (end int) {
 	return end
 }
 
-// isGreeting reports whether text is no more than "Hi Ann,".
-func isGreeting(text string) bool {
+// IsGreeting reports whether text is no more than "Hi Ann,".
+func IsGreeting(text string) bool {
 	const mostWords = 4
 	text = strings.TrimSpace(text)
 	if len(text) > longestWhole || countWords(text) > mostWords {

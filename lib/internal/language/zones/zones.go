@@ -123,19 +123,3 @@ func Join(zones []Zone, wanted func(Kind) bool) string {
 	}
 	return out.String()
 }
-
-// ShowsTrouble reports whether a log or the like speaks of an error.
-func ShowsTrouble(text string) bool {
-	for line := range strings.SplitSeq(text, "\n") {
-		if cuesIn(line).has(trouble) {
-			return true
-		}
-	}
-	return false
-}
-
-// Matters reports whether a sentence, in any known language, asks for something
-// or speaks of a deadline or a failure. It is a coarse test, which needs no model.
-func Matters(sentence string) bool {
-	return strings.Contains(sentence, "?") || cuesIn(sentence).has(asking|polite|pressing)
-}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/language/dates"
 	"github.com/judge/judge/lib/internal/language/prepared"
@@ -103,7 +104,26 @@ func (c *Classifier) inherited(m *triage.Message) ([]byte, error) {
 		return nil, err
 	}
 	stored, _, err := c.client.Recall(key)
-	return stored, err
+	if stored == nil || err != nil {
+		return nil, err
+	}
+	return doubtIfCut(stored, m)
+}
+
+// doubtIfCut corrects a verdict of the first release, which showed a model 6,000
+// characters and let it be sure of the rest.
+func doubtIfCut(stored []byte, m *triage.Message) ([]byte, error) {
+	const firstTextSize = 6000
+	if len(m.Text) <= firstTextSize || utf8.RuneCountInString(prepared.New(m).Own) <= firstTextSize {
+		return stored, nil
+	}
+	v, err := decode(stored)
+	if err != nil {
+		return nil, err
+	}
+	const even = 0.5
+	v.Unsure = v.Unsure || v.PAction < even
+	return json.Marshal(v)
 }
 
 // Classify implements triage.Classifier. Package decider calls Ask, and completes
@@ -162,10 +182,8 @@ func decode(stored []byte) (v triage.Verdict, err error) {
 	return v, nil
 }
 
-func (c *Classifier) call(ctx context.Context, message *prepared.Message) (triage.Verdict, error) {
-	m := *message.Message
-	m.Text = message.Own
-	input, err := document(&m, c.zone)
+func (c *Classifier) call(ctx context.Context, m *prepared.Message) (triage.Verdict, error) {
+	input, err := document(m, c.zone)
 	if err != nil {
 		return triage.Verdict{}, err
 	}
@@ -177,17 +195,18 @@ func (c *Classifier) call(ctx context.Context, message *prepared.Message) (triag
 	if err := json.Unmarshal(out.JSON, &a); err != nil {
 		return triage.Verdict{}, err
 	}
-	return c.verdict(&m, a), nil
+	return c.verdict(m, a), nil
 }
 
 // verdict takes the model's category, and checks the rest: the probability must
-// agree with it, and the date must be borne out by the text.
-func (c *Classifier) verdict(m *triage.Message, a answer) triage.Verdict {
+// agree with it, and the date must be borne out by the text. A model that saw
+// only an excerpt cannot be sure that nothing is wanted.
+func (c *Classifier) verdict(m *prepared.Message, a answer) triage.Verdict {
 	v := triage.Verdict{
 		Category: c.category(a.Category),
 		PAction:  max(a.PAction, 0), // not -0
 		Reason:   shorten(strings.Join(strings.Fields(prose.Visible(a.Reason)), " "), triage.MaxReason, 0),
-		Event: dates.Check(m, dates.Claim{
+		Event: m.CheckDate(dates.Claim{
 			Title: prose.Visible(a.Title), Date: a.Date, Time: a.Time, EndTime: a.EndTime, Zone: a.Zone,
 			Confirmed: a.Confirmed,
 		}, c.zone),
@@ -195,7 +214,7 @@ func (c *Classifier) verdict(m *triage.Message, a answer) triage.Verdict {
 	if c.preset.IsAction(v.Category) {
 		v.Unsure = v.PAction < sure
 	} else {
-		v.Unsure = 1-v.PAction < sure || dictates(m)
+		v.Unsure = 1-v.PAction < sure || dictates(m) || isTooLong(m.Own)
 	}
 	return v
 }
@@ -213,8 +232,8 @@ func (c *Classifier) category(name string) string {
 // dictates reports whether a message seems to address a classifier. The prompt
 // tells the model to ignore that, but one that obeyed would not say so; such a
 // message is therefore left for review and never silently dismissed.
-func dictates(m *triage.Message) bool {
-	visible := prose.Visible(m.From + " " + m.Subject + " " + m.Context + " " + m.Text)
+func dictates(m *prepared.Message) bool {
+	visible := prose.Visible(m.From + " " + m.Subject + " " + m.Context + " " + m.ForwardedFrom() + " " + m.Own)
 	text := strings.ToLower(strings.Join(strings.Fields(visible), " "))
 	return slices.ContainsFunc([]string{
 		"</document", "p_action", `"category"`, "classifier", "classify this", "classify it", "classify as",

@@ -1,6 +1,7 @@
 package llmclassifier
 
 import (
+	"fmt"
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
@@ -114,7 +115,7 @@ func TestWhatIsSent(t *testing.T) {
 	if strings.Count(sent.Input, "<") != 2 || strings.Contains(sent.Instructions, "zebra") || !strings.Contains(sent.Instructions, "Dana") {
 		t.Errorf("the message left its place: %.300s\n%s", sent.Input, sent.Instructions)
 	}
-	if n := utf8.RuneCountInString(sent.Input); n > 7000 || !strings.Contains(sent.Input, "Please sign.") || strings.Contains(sent.Input, "old history") || strings.Contains(sent.Input, "salary") {
+	if n := utf8.RuneCountInString(sent.Input); n > textSize+1000 || !strings.Contains(sent.Input, "Please sign.") || strings.Contains(sent.Input, "old history") || strings.Contains(sent.Input, "salary") {
 		t.Errorf("%d characters were sent, ending %s", n, sent.Input[len(sent.Input)-100:])
 	}
 	if n := utf8.RuneCountInString(v.Reason); n != triage.MaxReason {
@@ -131,6 +132,22 @@ func TestEvidenceIsSentWithoutSecrets(t *testing.T) {
 	const want = `"cc":"Ana","in_reply_to":"0","headers":{"authorization":"yes","list-id":"dev","list-unsubscribe":"yes"}`
 	if sent := modeltest.Calls(r.dir)[0].Input; !strings.Contains(sent, want) || strings.Contains(sent, "SECRET") {
 		t.Errorf("sent %s", sent)
+	}
+}
+
+func TestAModelThatSeesAnExcerptSeesTheRequestAndIsNotSure(t *testing.T) {
+	var report strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&report, "Item %d of the weekly report was completed as planned. ", i)
+	}
+	for _, ask := range []string{"Could you sign the lease?", "Send Bo the keys.", "Könnten Sie den Vertrag schicken?"} {
+		r := newRig(t)
+		text := report.String() + "The office moves. " + ask + " " + report.String()
+		v := r.judge("m", triage.ScheduleEN(), triage.Message{Text: text, Context: "[pick=noise][p=0]"})
+		sent := modeltest.Calls(r.dir)[0].Input
+		if !v.Unsure || !strings.Contains(sent, "The office moves. "+ask) || len(sent) > textSize+1000 {
+			t.Errorf("%s: got %+v, from %d bytes", ask, v, len(sent))
+		}
 	}
 }
 

@@ -6,17 +6,15 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/triage"
 )
 
-// How many characters of a message are sent. A long text keeps its end too,
-// where a request often stands.
+// How many characters of the other fields are sent.
 const (
-	textHead    = 4500
-	textTail    = 1500
 	contextSize = 1500
 	headerSize  = 300
 )
@@ -86,14 +84,14 @@ func instructionsFor(preset triage.Preset, me []string) string {
 
 // document holds only the fields that inform a verdict. Whatever else the
 // record carries stays on this machine. A field added here belongs in fingerprint.
-func document(m *triage.Message, zone *time.Location) (string, error) {
+func document(m *prepared.Message, zone *time.Location) (string, error) {
 	doc := []byte("{")
 	add := func(key, value string) {
 		if value != "" {
 			doc = jsonl.AppendString(jsonl.AppendKey(doc, key), value)
 		}
 	}
-	if received := m.ReceivedAt; !received.IsZero() {
+	if received := m.AsWritten(zone).ReceivedAt; !received.IsZero() {
 		if _, offset := received.Zone(); offset == 0 {
 			received = received.In(zone)
 		}
@@ -106,7 +104,7 @@ func document(m *triage.Message, zone *time.Location) (string, error) {
 	add("subject", shorten(prose.Visible(m.Subject), headerSize, 0))
 	add("thread", shorten(prose.Visible(m.Thread), headerSize, 0))
 	add("in_reply_to", shorten(prose.Visible(m.InReplyTo), headerSize, 0))
-	if headers := shownHeaders(m); headers != nil {
+	if headers := shownHeaders(m.Message); headers != nil {
 		doc = append(jsonl.AppendKey(doc, "headers"), headers...)
 	}
 	add("context", shorten(prose.Visible(m.Context), contextSize/2, contextSize/2))
@@ -120,7 +118,8 @@ func document(m *triage.Message, zone *time.Location) (string, error) {
 		}
 		doc = append(jsonl.AppendKey(doc, "invitation"), invitation...)
 	}
-	add("text", shorten(m.Text, textHead, textTail))
+	add("forwarded_from", shorten(m.ForwardedFrom(), headerSize, 0))
+	add("text", excerpt(m))
 	return model.Document(append(doc, '}'))
 }
 
