@@ -11,6 +11,9 @@ import (
 // longestAttribution is the most bytes that "On Monday, Ann wrote:" can grow to.
 const longestAttribution = 400
 
+// mostAttributionLines is how many lines wrapping can make of it.
+const mostAttributionLines = 4
+
 // An attribution is a line that may say who wrote an earlier message, and when.
 type attribution struct {
 	cues
@@ -64,6 +67,8 @@ func (a *attribution) startsHistory(fresh bool) bool {
 	switch {
 	case a.isOwnSentence():
 		return false
+	case isGroupWise(a.text):
+		return a.isExact()
 	case !a.has(wrote):
 		return a.opens && a.isDate() && a.endsWithAddress() && (a.colon || (a.year > 0 && !fresh))
 	case a.address != "":
@@ -72,6 +77,11 @@ func (a *attribution) startsHistory(fresh bool) bool {
 		return a.colon && a.isDate() && a.hasClock
 	}
 	return a.colon && (a.isExact() || (a.isDate() && a.opens))
+}
+
+// isGroupWise recognises that program's ">>> Ann Lee 01/04/27 09:00 AM >>>".
+func isGroupWise(text string) bool {
+	return len(text) > len(">>> >>>") && strings.HasPrefix(text, ">>> ") && strings.HasSuffix(text, " >>>")
 }
 
 func (a *attribution) endsWithAddress() bool {
@@ -134,11 +144,10 @@ func openerLength(text string) (length int) {
 // attributionAt returns the attribution that starts at line i, and how many lines
 // it has. There are none if it is something else.
 func (d *divider) attributionAt(i int) (a attribution, count int) {
-	const mostWrapped = 3
 	if !d.mayStartAttribution(i) {
 		return a, 0
 	}
-	for last := i; last < min(i+mostWrapped, len(d.lines)); last++ {
+	for last := i; last < min(i+mostAttributionLines, len(d.lines)); last++ {
 		text := d.span(i, last+1)
 		if len(text) > longestAttribution {
 			break
@@ -168,7 +177,7 @@ func (d *divider) attributionAt(i int) (a attribution, count int) {
 
 // mayStartAttribution spares most lines the search for cues.
 func (d *divider) mayStartAttribution(i int) bool {
-	for n := i; n < min(i+3, len(d.lines)); n++ {
+	for n := i; n < min(i+mostAttributionLines, len(d.lines)); n++ {
 		if d.endsAttribution(n) || strings.Contains(d.lines[n].text, "@") {
 			return true
 		}
@@ -179,7 +188,7 @@ func (d *divider) mayStartAttribution(i int) bool {
 func (d *divider) endsAttribution(i int) bool {
 	text := d.lines[i].text
 	beforeQuote := i+1 < len(d.lines) && d.lines[i+1].quoted
-	return beforeQuote || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "--")
+	return beforeQuote || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "--") || isGroupWise(text)
 }
 
 // isWholeAttribution reports whether a line needs nothing from the one above it.
@@ -202,6 +211,9 @@ func findAttribution(text string) (start, end int) {
 		from = sign + 1
 		start = openerBefore(text, sign)
 		if start < 0 {
+			if end = deviceAttributionEnd(text, sign); end > 0 {
+				return 0, end
+			}
 			continue
 		}
 		end = colonAfter(text, sign)
@@ -216,6 +228,19 @@ func findAttribution(text string) (start, end int) {
 		}
 	}
 	return 0, 0
+}
+
+// deviceAttributionEnd reads "Sent from my phoneAnn <ann@x.example> wrote:", which
+// some phones write with no line break on either side. It returns 0 for all else.
+func deviceAttributionEnd(text string, sign int) int {
+	end := sign + strings.IndexByte(text[sign:min(len(text), sign+longestWhole)], ':') + 1
+	if end <= sign || end > longestAttribution {
+		return 0
+	}
+	if found := cuesIn(text[:end]); !found.has(device) || !found.has(wrote) {
+		return 0
+	}
+	return end
 }
 
 // openerBefore returns where the last capitalised opener of a date starts, or -1.

@@ -185,6 +185,8 @@ func roleOf(text string, found cues, support bool) role {
 		return weighty
 	case found.has(device) && !question && countWords(text) <= longestAside:
 		return aside
+	case found.has(linkLabel) && strings.Contains(text, "|") && isLinkRow(text):
+		return doubtful
 	case found.has(personal):
 		return weighty
 	case found.has(notice):
@@ -289,7 +291,7 @@ func footerStart(text string, pieces []piece, i int, at position) (first int) {
 			first = n - 1
 		case pieces[n].startsParagraph || (above.role != fragment && !isHelp):
 			return first
-		case above.startsParagraph && n > 1 && at == underMessage:
+		case above.startsParagraph && at == underMessage && n > 1 && pieces[n-2].kind == Own:
 			first = n - 1
 		}
 	}

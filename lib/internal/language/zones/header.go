@@ -60,6 +60,8 @@ type header struct {
 	from, date, subject string
 	// addresses counts the lines that have one.
 	addresses int
+	// dateBeforeTo says that the order is From, Date, To.
+	dateBeforeTo bool
 	// next is the line after the block. If rest is set, the last line went on into
 	// the message, and that is where its subject starts.
 	next, rest int
@@ -78,6 +80,13 @@ func (h *header) isOfMail() bool {
 		return has(toLabel) || address(h.from) != "" || strings.ContainsAny(h.date, "0123456789")
 	}
 	return address(h.from) != "" && has(dateLabel|toLabel) && (has(dateLabel) || h.addresses > 1)
+}
+
+// mayBeOfMail is a weaker test, which will do in a reply: a time to the minute, with
+// an address or in the order that mail programs write and timetables do not.
+func (h *header) mayBeOfMail() bool {
+	s := readStamp(h.date)
+	return s.hasClock && s.isDate() && h.labels.has(toLabel) && (h.addresses > 0 || h.dateBeforeTo)
 }
 
 // cutLabel reads "From: Ann", "*From:* Ann" and "De : Ann".
@@ -213,6 +222,7 @@ func (h *header) note(cue cues, value string) {
 		h.from = value
 	case cue.has(dateLabel | sentLabel):
 		h.date = value
+		h.dateBeforeTo = h.labels.has(fromLabel) && !h.labels.has(toLabel)
 	case cue.has(subjectLabel):
 		h.subject = value
 	}

@@ -84,6 +84,8 @@ type opening struct {
 	header
 	divider    cues
 	attributed bool
+	// introduced says that a line such as "Here is the draft:" leads into a header block.
+	introduced bool
 }
 
 func (o *opening) isBare() bool { return o.divider == 0 && o.labels == 0 && !o.attributed }
@@ -100,13 +102,9 @@ func (d *divider) openingAt(i int) (o opening, found bool) {
 	if d.lines[i].quoted {
 		return o, true
 	}
-	if i+1 < len(d.lines) && strings.HasPrefix(d.lines[i].text, "--") && strings.HasSuffix(d.lines[i+1].text, "--") {
-		o.divider = dividerCue(d.lines[i].text)
-		if o.divider != 0 && !strings.HasSuffix(d.lines[i].text, "--") {
-			i++ // it was wrapped
-		}
-	} else {
-		o.divider = dividerCue(d.lines[i].text)
+	o.divider = dividerCue(d.lines[i].text)
+	if o.divider != 0 && d.isWrappedDivider(i) {
+		i++
 	}
 	if o.divider != 0 {
 		i++
@@ -122,6 +120,7 @@ func (d *divider) openingAt(i int) (o opening, found bool) {
 	sure := o.divider != 0 && !o.divider.has(unruled)
 	if h, isHeader := d.anyHeaderAt(i, sure); isHeader {
 		o.header = h
+		o.introduced = o.divider == 0 && i > 0 && !d.lines[i-1].quoted && strings.HasSuffix(d.lines[i-1].text, ":")
 		return o, true
 	}
 	if a, count := d.attributionAt(i); count > 0 {
@@ -134,13 +133,20 @@ func (d *divider) openingAt(i int) (o opening, found bool) {
 	return o, sure
 }
 
+func (d *divider) isWrappedDivider(i int) bool {
+	text := d.lines[i].text
+	isOpen := strings.HasPrefix(text, "--") && !strings.HasSuffix(text, "--")
+	return isOpen && i+1 < len(d.lines) && strings.HasSuffix(d.lines[i+1].text, "--")
+}
+
 func (d *divider) anyHeaderAt(i int, underDivider bool) (header, bool) {
 	const reach = 4 // lines, within which every kind of header has a label
 	if !strings.Contains(d.span(i, min(i+reach, len(d.lines))), ":") {
 		return header{}, false
 	}
 	h := d.headerAt(i)
-	if h.isOfMail() || (underDivider && h.labels != 0) {
+	isReply := d.envelope.Subject.Reply || d.envelope.Answers
+	if h.isOfMail() || (underDivider && h.labels != 0) || (isReply && h.mayBeOfMail()) {
 		return h, true
 	}
 	if h, found := d.notesHeaderAt(i); found {
@@ -234,6 +240,8 @@ func (d *divider) isForward(o *opening) bool {
 	case o.divider.has(forwardedDivider):
 		return true
 	case subject.Forward && !subject.Reply:
+		return true
+	case o.introduced && !o.labels.has(sentLabel) && !d.noteSays(answersIn):
 		return true
 	case d.isFromRecipient(o):
 		return false

@@ -53,7 +53,7 @@ func splitLines(text string) (lines []line, rest string) {
 func markQuotes(lines []line) {
 	for i := range lines {
 		l := &lines[i]
-		if l.text[0] != '>' {
+		if l.text[0] != '>' || isGroupWise(l.text) {
 			continue
 		}
 		follows := i > 0 && l.blanks == 0

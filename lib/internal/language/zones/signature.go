@@ -54,7 +54,7 @@ func (d *divider) ruledSignatureEnd(i, end int) int {
 	first := d.lines[i+1].text
 	named := isName(first) || isClosing(first) || namesSender(first, d.envelope.From)
 	contact := false
-	sentences := 0
+	opensWithSentence := false
 	last := i + 1
 	for ; last < end; last++ {
 		l := &d.lines[last]
@@ -69,21 +69,21 @@ func (d *divider) ruledSignatureEnd(i, end int) int {
 			if !dashes && (apart || !contact) {
 				break
 			}
-			sentences++
+			opensWithSentence = opensWithSentence || last == i+1
 		}
 	}
-	const shortestCard = 3 // lines, with the rule
+	const shortestCard = 3 // lines, with the rule; a long rule takes no more without contact details
 	switch {
 	case last == i+1:
 		return i
 	case dashes:
-		// A section that somebody happened to rule off has sentences, and ends with another rule.
-		if !named && sentences > 0 && d.lines[i+1].blanks > 0 && !contact {
+		// A sentence that nobody signs may be a saying, but it may as well be a request.
+		if !named && !contact && opensWithSentence {
 			return i
 		}
 	case !named || last-i > mostSignatureLines:
 		return i
-	case !contact && (last < end || (d.lines[i].text != "--" && last-i > shortestCard)):
+	case !contact && (last < end || (len(d.lines[i].text) > len("—") && last-i > shortestCard)):
 		return i
 	}
 	return last

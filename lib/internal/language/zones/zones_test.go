@@ -82,6 +82,7 @@ func TestLostLineBreaks(t *testing.T) {
 		"FYI ---- Forwarded message ---- From: Ann <a@x.example> To: Bob Subject: Rent Pay today.": "FYI\n\nRent Pay today.",
 		"The roof is done, and the gutters will be next week. " + legal:                            "The roof is done, and the gutters will be next week.",
 		"Mail ann@x.example -- she asks: can you come?":                                            "Mail ann@x.example -- she asks: can you come?",
+		"Done.\nSent from Samsung MobileAnn <ann@x.example> wrote:Can you send it?":                "Done.",
 		"  > 5 people? ": "> 5 people?",
 	} {
 		if got := Join(Divide(text, Envelope{}), Kind.IsWords); got != want {
