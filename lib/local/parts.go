@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/local/internal/feature"
 )
 
@@ -45,6 +46,10 @@ func (c *Classifier) buriesAction(m *prepared.Message, whole reading) bool {
 	for i, sentence := range whole.alarming {
 		// A sentence that is most of the message has been judged already.
 		if sentence == "" || 2*len(sentence) > len(m.Body) || slices.Contains(whole.alarming[:i], sentence) {
+			continue
+		}
+		// Out of its place, "Flash sale!" reads as an alert too, so the words must agree.
+		if zones.Urgency(sentence) < zones.Pressing && !zones.ShowsTrouble(sentence) {
 			continue
 		}
 		alone := c.read(feature.Text{Body: sentence})

@@ -15,20 +15,23 @@ func ShowsTrouble(text string) bool {
 	return false
 }
 
-// MostUrgent is the highest that Urgency returns.
-const MostUrgent = 3
+// The ranks that Urgency gives. Any other sentence has 0.
+const (
+	Polite   = iota + 1 // a question, or a "please"
+	Pressing            // it speaks of a deadline or a failure
+	Asking              // it asks for something, as one person does of another
+)
 
-// Urgency ranks a sentence: MostUrgent if it asks for something, lower if it speaks
-// of a deadline or a failure, lower still for a question or a "please", and else 0.
+// Urgency ranks a sentence.
 func Urgency(sentence string) int {
 	found := cuesIn(sentence)
 	switch {
 	case found.has(asking):
-		return MostUrgent
+		return Asking
 	case found.has(pressing):
-		return MostUrgent - 1
+		return Pressing
 	case found.has(polite) || strings.Contains(sentence, "?"):
-		return MostUrgent - 2
+		return Polite
 	}
 	return 0
 }

@@ -37,7 +37,7 @@ type passage struct {
 
 // Ranks above those of zones.Urgency.
 const (
-	rankEdge = zones.MostUrgent + 1 + iota
+	rankEdge = zones.Asking + 1 + iota
 	rankStrongest
 )
 
