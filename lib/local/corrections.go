@@ -9,6 +9,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/language/prose"
+	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/triage"
 )
@@ -17,14 +18,14 @@ import (
 // a corrected one gets its category (see Duplicates). And corrections that keep
 // pointing one way bias the model that way for their group.
 
-// A group is the messages of one source that would get one action category.
+// A group is the messages of one sender in one source that would get one action category.
 type group struct {
-	source   string
-	category int
+	source, sender string
+	category       int
 }
 
 func groupOf(m *prepared.Message, r reading) group {
-	return group{source: cmp.Or(m.Source, triage.DefaultSource), category: r.ifAction}
+	return group{source: cmp.Or(m.Source, triage.DefaultSource), sender: people.One(m.From).ID(), category: r.ifAction}
 }
 
 // A bias counts the missed actions of a group, less its false alerts.
@@ -77,6 +78,7 @@ func (c *Classifier) learn(corrections []Example) (used []Example) {
 		g := groupOf(&m, r)
 		saidAction := shift(r.p, c.biases[g].logOdds()) >= c.threshold
 		switch {
+		case g.sender == "": // nothing shows that the group's messages are related
 		case saidAction && !isAction:
 			c.biases[g] = max(c.biases[g]-1, -maxBias)
 		case !saidAction && isAction:
@@ -100,6 +102,7 @@ type corrected struct {
 	from        string
 	category    string
 	action      bool
+	specifics   specifics
 }
 
 type posting struct{ index, weight int32 }
@@ -130,7 +133,7 @@ func NewDuplicates(corrections []Example) *Duplicates {
 	reader := feature.NewReader()
 	for i, e := range corrections {
 		m := prepared.New(&e.Message)
-		one := corrected{from: prose.Visible(m.From), category: e.Category, action: e.Action}
+		one := corrected{from: prose.Visible(m.From), category: e.Category, action: e.Action, specifics: specificsOf(&m)}
 		reader.Fingerprint(feature.TextOf(&m), &one.fingerprint)
 		for _, term := range one.fingerprint.Terms {
 			d.postings[term.Hash] = append(d.postings[term.Hash], posting{index: int32(i), weight: int32(term.Weight)})
@@ -157,6 +160,7 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 		}
 	}
 	from := prose.Visible(m.From)
+	specificsOfMessage := sync.OnceValue(func() specifics { return specificsOf(m) })
 	best := alikeFromSender
 	for i, shared := range s.shared {
 		if shared == 0 {
@@ -168,7 +172,8 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 			continue
 		}
 		sameSender := from != "" && strings.EqualFold(from, old.from)
-		if (likeness >= alike || sameSender) && !old.differsInTrouble(&s.fingerprint) {
+		isAlike := (likeness >= alike || sameSender) && !old.differsInTrouble(&s.fingerprint)
+		if isAlike && (old.action || old.specifics.cover(specificsOfMessage())) {
 			best = likeness
 			category = old.category
 			found = true

@@ -51,6 +51,9 @@ func TestOneCorrectionChangesNothingUnrelated(t *testing.T) {
 func TestCorrectionsDoNotReachLookalikes(t *testing.T) {
 	for text, other := range map[string]string{
 		"The nightly backup of the customer database on host seven finished": "The nightly backup of the customer database on host seven failed",
+		"Your water bill of $40.10 is due on 22 January, please pay it":      "Your water bill of $88.00 is due on 22 January, please pay it",
+		"Your insurance premium is due on 22 January, please pay it":         "Your insurance premium is due on 22 February, please pay it",
+		"CRITICAL: the disk of staging-2 is full, writes are failing":        "CRITICAL: the disk of db-2 is full, writes are failing",
 		"Can you send me the slides?":                                        "Can you send me the invoice?",
 	} {
 		if v := judge(corrected(t, correction(text, triage.Noise)), other); !v.Action {
@@ -67,21 +70,23 @@ func TestNewestCorrectionWins(t *testing.T) {
 	}
 }
 
-func TestRepeatedCorrectionsLeanTheirSourceButHideNothing(t *testing.T) {
+func TestRepeatedCorrectionsLeanTheirSenderButHideNothing(t *testing.T) {
 	var corrections []local.Example
 	for _, thing := range []string{"ladder", "recipe", "tent", "novel", "sledge", "kayak", "puzzle", "stroller", "guitar", "wok"} {
-		m := triage.Message{Source: "street", Text: fmt.Sprintf("Could you please lend me a %s?", thing)}
+		m := triage.Message{From: "Ned", Text: fmt.Sprintf("Could you please lend me a %s?", thing)}
 		corrections = append(corrections, local.Example{Message: m, Category: triage.Info})
 	}
 	plain, c := corrected(t), corrected(t, corrections...)
 	quieted := 0
 	for _, row := range heldOut(t, "en") {
 		m := row.Message()
+		m.Source = ""
 		before := judgeMessage(plain, m)
 		if after := judgeMessage(c, m); after.PAction != before.PAction {
-			t.Errorf("%s, of another source, went from %+v to %+v", row.ItemID, before, after)
+			t.Errorf("%s, of another sender, went from %+v to %+v", row.ItemID, before, after)
 		}
-		m.Source = "street"
+		m.From = "Ned"
+		before = judgeMessage(plain, m)
 		if after := judgeMessage(c, m); before.Action && !after.Action {
 			if quieted++; !after.Unsure || before.Category != triage.Request {
 				t.Errorf("%s went from %+v to %+v", row.ItemID, before, after)

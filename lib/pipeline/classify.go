@@ -15,6 +15,8 @@ import (
 	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/encoder"
 	"github.com/judge/judge/lib/internal/encoder/installed"
+	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/local"
@@ -37,7 +39,9 @@ type ClassifyOptions struct {
 	Source  string
 	Sources []string
 	// Me lists the user's names, addresses and handles.
-	Me    []string
+	Me []string
+	// VIP lists the addresses, names and domains whose asks have the priority "now".
+	VIP   []string
 	Rules []Rule
 
 	// Weights and Threshold are those of local.Options.
@@ -68,12 +72,15 @@ func (o ClassifyOptions) UsesEncoder() bool {
 	return o.Encoder != "" && o.Weights == nil && builtinWeightsFit
 }
 
-// A Rule gives a category to the messages that match all of its patterns, which
-// are RE2 and ignore case. From and To also match a bare address, so
-// `@shop\.example$` matches "Shop <news@shop.example>".
+// A Rule gives a category, a priority or both to the messages that match all of its
+// patterns, which are RE2 and ignore case. From, To and Cc also match a bare address,
+// so `@shop\.example$` matches "Shop <news@shop.example>". Headers are by name, and
+// Fields by gjson path; a message that lacks one does not match.
 type Rule struct {
-	Source, From, To, Subject, Text string
-	Category                        string
+	Source, From, To, Cc, Subject, Text, InReplyTo, Link string
+	Headers, Fields                                      map[string]string
+	Category                                             string
+	Priority                                             triage.Priority
 }
 
 // ErrSourceNotAllowed is the cause for a message that ClassifyOptions.Sources excludes.
@@ -95,7 +102,7 @@ func (o ClassifyOptions) deciderOptions() (decider.Options, error) {
 		return decider.Options{}, fmt.Errorf("preset: %w", err)
 	}
 	deciders := decider.Options{
-		Preset: preset, Zone: cmp.Or(o.Zone, time.Local), Me: o.Me,
+		Preset: preset, Zone: cmp.Or(o.Zone, time.Local), Me: o.Me, VIP: o.VIP,
 		Weights: o.Weights, Threshold: o.Threshold,
 		Model: decider.ModelOf(o.Classifier), OnlyUnsure: o.OnlyUnsure, Jobs: o.Jobs,
 	}
@@ -111,6 +118,7 @@ type Judge struct {
 	opts           ClassifyOptions
 	deciderOptions decider.Options
 	state          *store.Store // nil without a state file
+	history        history
 	faults         faults
 
 	// deciders is replaced whenever the user's corrections have changed.
@@ -141,7 +149,8 @@ func NewJudge(opts ClassifyOptions) (*Judge, error) {
 		return nil, err
 	}
 	j.deciders.Store(deciders)
-	return j, j.reloadCorrections()
+	j.history = history{me: me.New(opts.Me), state: j.state}
+	return j, errors.Join(j.fileBacklog(), j.reloadCorrections())
 }
 
 // Classify judges one message. When the options' Classifier fails, the result
@@ -154,7 +163,12 @@ func (j *Judge) Classify(ctx context.Context, m triage.Message) (triage.Record, 
 		return triage.Record{}, err
 	}
 	r := triage.Record{Message: m}
-	j.deciders.Load().Decide(ctx, []*triage.Record{&r})
+	records := []*triage.Record{&r}
+	standings, err := j.history.standings(records)
+	if err != nil {
+		return triage.Record{}, err
+	}
+	j.deciders.Load().Decide(ctx, records, standings)
 	return r, nil
 }
 
@@ -207,26 +221,26 @@ func (j *Judge) Run(ctx context.Context, src triage.Source, emit func(triage.Rec
 	stopWatching := j.watchCorrections()
 	defer stopWatching()
 
-	stage := stream.Map[[]*classified, []*classified]{Jobs: jobs, Chunk: 1, Idle: flush}
-	stage.Next = func(context.Context) ([]*classified, error) {
-		batch, err := queue.Take(make([]*classified, 0, batchSize))
-		if len(batch) == 0 {
+	stage := stream.Map[*batch, *batch]{Jobs: jobs, Chunk: 1, Idle: flush}
+	stage.Next = func(context.Context) (*batch, error) {
+		taken, err := queue.Take(make([]*classified, 0, batchSize))
+		if len(taken) == 0 {
 			return nil, cmp.Or(err, io.EOF)
 		}
-		return batch, nil
+		return j.admitAll(taken)
 	}
-	stage.Size = func(batch []*classified) (bytes int) {
-		for _, c := range batch {
+	stage.Size = func(b *batch) (bytes int) {
+		for _, c := range b.all {
 			bytes += messages.Size(c)
 		}
 		return bytes
 	}
-	stage.Work = func(batch []*classified) []*classified {
-		j.judge(ctx, batch)
-		return batch
+	stage.Work = func(b *batch) *batch {
+		j.judge(ctx, b)
+		return b
 	}
-	stage.Emit = func(batch []*classified) error {
-		for _, c := range batch {
+	stage.Emit = func(b *batch) error {
+		for _, c := range b.all {
 			if c.err != nil {
 				j.faults.report(c.err)
 			} else if err := emit(c.Record); err != nil {
@@ -239,9 +253,17 @@ func (j *Judge) Run(ctx context.Context, src triage.Source, emit func(triage.Rec
 	return j.faults.join(stage.Run(context.WithoutCancel(ctx)))
 }
 
-func (j *Judge) judge(ctx context.Context, batch []*classified) {
-	admitted := make([]*triage.Record, 0, len(batch))
-	for _, c := range batch {
+// A batch is the messages that one job judges.
+type batch struct {
+	all       []*classified
+	admitted  []*triage.Record // those of all that have no error
+	standings []people.Standing
+}
+
+// admitAll does the part of the work that must follow the order of the input.
+func (j *Judge) admitAll(taken []*classified) (b *batch, err error) {
+	b = &batch{all: taken, admitted: make([]*triage.Record, 0, len(taken))}
+	for _, c := range taken {
 		if c.err != nil {
 			continue
 		}
@@ -249,10 +271,15 @@ func (j *Judge) judge(ctx context.Context, batch []*classified) {
 			c.err = &triage.InputError{Name: cmp.Or(c.Origin.Name, c.Source), Line: c.Origin.Line, Raw: c.Raw, Err: err}
 			continue
 		}
-		admitted = append(admitted, &c.Record)
+		b.admitted = append(b.admitted, &c.Record)
 	}
+	b.standings, err = j.history.standings(b.admitted)
+	return b, err
+}
+
+func (j *Judge) judge(ctx context.Context, b *batch) {
 	if ctx.Err() == nil {
 		ctx = context.WithoutCancel(ctx) // a call that has begun is paid for, so it may finish
 	}
-	j.deciders.Load().Decide(ctx, admitted)
+	j.deciders.Load().Decide(ctx, b.admitted, b.standings)
 }

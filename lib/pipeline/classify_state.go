@@ -7,12 +7,22 @@ import (
 
 	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )
+
+// fileBacklog learns the contacts in what was imported or migrated, so that no verdict
+// depends on whether the route stage has done so yet.
+func (j *Judge) fileBacklog() error {
+	if j.state == nil || !j.history.me.Known() {
+		return nil
+	}
+	// Which items have lapsed is the route stage's setting. Filing one too many does no harm.
+	return matter.FileBacklog(j.state, matter.Options{Me: j.history.me})
+}
 
 // reloadCorrections takes in any corrections made since the last call.
 func (j *Judge) reloadCorrections() error {
@@ -34,11 +44,7 @@ func (j *Judge) reloadCorrections() error {
 		return err
 	}
 
-	examples := make([]local.Example, len(corrections))
-	for i, c := range corrections {
-		examples[i] = local.Example{Message: c.Message(), Category: c.Category}
-	}
-	deciders, err := decider.New(j.deciderOptions, examples)
+	deciders, err := decider.New(j.deciderOptions, corrections)
 	if err != nil {
 		return fmt.Errorf("learning from corrections: %w", err)
 	}

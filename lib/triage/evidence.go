@@ -48,6 +48,7 @@ const (
 	AsksSomething
 	Task
 	Obligation
+	Booking
 	Failure
 	Urgent
 	Chasing
@@ -64,7 +65,7 @@ var signNames = [...]string{
 	"to_me", "only_me", "cc_me", "many_recipients", "names_me", "answers_me", "my_thread", "for_somebody_else",
 	"list", "bulk", "spam", "unauthenticated", "auto_reply", "invitation_answer", "bounce", "watching",
 	"one_time_code", "sign_in_notice", "pitch", "promotion",
-	"asks", "task", "obligation", "failure", "urgent", "chasing", "finished", "routine", "context",
+	"asks", "task", "obligation", "booking", "failure", "urgent", "chasing", "finished", "routine", "context",
 }
 
 // FromHistory are the signs that come from earlier messages, and so may differ

@@ -7,7 +7,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -19,7 +19,7 @@ func registeredKey(r *triage.Record) store.EventKey {
 
 // changeKey finds a sender's latest message that moved or cancelled something.
 func changeKey(r *triage.Record) store.EventKey {
-	return store.NewEventKey("change", me.Sender(r.From))
+	return store.NewEventKey("change", people.One(r.From).ID())
 }
 
 // What can have been done about an event. They are part of stored keys.
@@ -31,7 +31,7 @@ const (
 // eventKey is what the reminders of one event share. With no sender, the title
 // has to agree instead, or two appointments at one hour would become one.
 func eventKey(done string, r *triage.Record) store.EventKey {
-	who := cmp.Or(me.Sender(r.From), "\x00"+wording.Title(r))
+	who := cmp.Or(people.One(r.From).ID(), "\x00"+wording.Title(r))
 	return store.NewEventKey(done, who, r.Verdict.Event.Start.UTC().String())
 }
 

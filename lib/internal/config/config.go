@@ -30,6 +30,7 @@ type Config struct {
 	OnlyUnsure bool    `json:"only_unsure"`
 	Sources    List    `json:"sources"`
 	Me         List    `json:"me"`
+	VIP        List    `json:"vip"`
 	Rules      []Rule  `json:"rules"`
 	Backend            // for triage alone
 
@@ -46,14 +47,20 @@ type Config struct {
 	Grok   Backend `json:"grok"`
 }
 
-// A Rule gives a category to the messages that match all of its patterns.
+// A Rule is a pipeline.Rule.
 type Rule struct {
-	Source   string `json:"source"`
-	From     string `json:"from"`
-	To       string `json:"to"`
-	Subject  string `json:"subject"`
-	Text     string `json:"text"`
-	Category string `json:"category"`
+	Source    string            `json:"source"`
+	From      string            `json:"from"`
+	To        string            `json:"to"`
+	Cc        string            `json:"cc"`
+	Subject   string            `json:"subject"`
+	Text      string            `json:"text"`
+	InReplyTo string            `json:"in_reply_to"`
+	Link      string            `json:"link"`
+	Headers   map[string]string `json:"headers"`
+	Fields    map[string]string `json:"fields"`
+	Category  string            `json:"category"`
+	Priority  triage.Priority   `json:"priority"`
 }
 
 // IMAP holds the login for mailbox sources.

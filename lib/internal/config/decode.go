@@ -94,6 +94,8 @@ func (c *converter) convert(from, to reflect.Value) (any, error) {
 	switch to.Kind() {
 	case reflect.Struct:
 		return c.members(n, to.Type()), nil
+	case reflect.Map:
+		return c.entries(n), nil
 	case reflect.Slice:
 		return elements(n), nil
 	case reflect.String:
@@ -170,6 +172,19 @@ func elements(n node) []node {
 		list = append(list, node{Result: element, path: fmt.Sprintf("%s[%d]", n.path, len(list))})
 	}
 	return list
+}
+
+// entries returns an object's values by key, whatever its keys are.
+func (c *converter) entries(object node) map[string]node {
+	if !object.IsObject() {
+		c.fault(object, "must be an object, in { }")
+		return nil
+	}
+	values := map[string]node{}
+	for key, value := range object.ForEach {
+		values[key.Str] = node{Result: value, path: object.path + "." + key.Str}
+	}
+	return values
 }
 
 // members returns an object's values by the name of their field in a struct.

@@ -1,7 +1,7 @@
 // Package decider gives messages their verdicts. The deciders stand in an ordered
 // list, and the first that is sure decides:
 //
-//	exact correction, near correction, rule, me, away note,
+//	correction (exact, near, of a sender), rule, me, evidence,
 //	embedded classifier with the encoder, model
 //
 // One finishing step then completes the verdict, whoever gave it.
@@ -15,8 +15,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/evidence"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )
@@ -65,7 +68,7 @@ func Backend(name string) Traits {
 
 // Named returns the traits of whatever gave a verdict with this Backend.
 func Named(name string) Traits {
-	for _, d := range []decider{exactCorrections{}, rules{}, addressee{}, revise{}, embedded{}} {
+	for _, d := range []decider{exactCorrections{}, rules{}, addressee{}, kinds{}, revise{}, embedded{}} {
 		if traits := d.traits(); traits.Name == name {
 			return traits
 		}
@@ -89,6 +92,13 @@ type trial struct {
 	// stored is the model's earlier verdict, if a decider has already looked it up.
 	stored *triage.Verdict
 
+	user     *evidence.User
+	standing people.Standing
+	findings *evidence.Findings // nil until they are needed
+	// priority is a rule's. isListedByRule says that the same rule gave the category.
+	priority       triage.Priority
+	isListedByRule bool
+
 	verdict *triage.Verdict
 	settled bool
 }
@@ -109,10 +119,10 @@ func certain(preset *triage.Preset, category, reason string) triage.Verdict {
 
 // Options say which deciders there are. Preset and Zone are required.
 type Options struct {
-	Preset triage.Preset
-	Zone   *time.Location
-	Me     []string
-	Rules  []Rule
+	Preset  triage.Preset
+	Zone    *time.Location
+	Me, VIP []string
+	Rules   []Rule
 	// Weights and Threshold are those of local.Options.
 	Weights   *local.Weights
 	Threshold float64
@@ -158,12 +168,12 @@ type List struct {
 	preset     triage.Preset
 	zone       *time.Location
 	classifier *local.Classifier
+	user       evidence.User
 	deciders   []decider
 }
 
 // New returns the list for a user who has made these corrections, oldest first.
-// Each has the corrected message and its category.
-func New(o Options, corrections []local.Example) (*List, error) {
+func New(o Options, corrections []lesson.Correction) (*List, error) {
 	compiled, err := compileRules(o.Rules, o.Preset)
 	if err != nil {
 		return nil, err
@@ -172,10 +182,15 @@ func New(o Options, corrections []local.Example) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
+	var scoped []lesson.Correction
 	for _, c := range corrections {
-		if o.Preset.Has(c.Category) {
-			c.Action = o.Preset.IsAction(c.Category)
-			opts.Corrections = append(opts.Corrections, c)
+		if !o.Preset.Has(c.Category) {
+			continue
+		}
+		example := local.Example{Message: c.Message(), Category: c.Category, Action: o.Preset.IsAction(c.Category)}
+		opts.Corrections = append(opts.Corrections, example)
+		if c.Scope != lesson.Alike {
+			scoped = append(scoped, c)
 		}
 	}
 	classifier, err := local.New(opts)
@@ -184,17 +199,20 @@ func New(o Options, corrections []local.Example) (*List, error) {
 	}
 
 	l := &List{preset: o.Preset, zone: o.Zone, classifier: classifier}
+	l.user = evidence.User{Me: me.New(o.Me), VIP: me.New(o.VIP)}
 	l.deciders = []decider{
 		newExactCorrections(&l.preset, opts.Corrections),
 		nearCorrections{preset: &l.preset, duplicates: local.NewDuplicates(opts.Corrections)},
+		scopedCorrections{preset: &l.preset, list: scoped},
 		rules{preset: &l.preset, list: compiled},
-		addressee{names: me.New(o.Me), category: withoutAction(o.Preset, triage.Info)},
-		awayNotes{category: withoutAction(o.Preset, triage.Info)},
+		addressee{preset: &l.preset},
+		kinds{preset: &l.preset},
 	}
 	if o.Encoder != nil {
 		l.deciders = append(l.deciders, revise{encoder: o.Encoder, classifier: classifier})
 	}
 	l.deciders = append(l.deciders,
+		weigh{classifier: classifier, preset: &l.preset},
 		embedded{model: o.Model, onlyUnsure: o.OnlyUnsure, blank: withoutAction(o.Preset, triage.Noise)})
 	if o.Model != nil {
 		l.deciders = append(l.deciders, askModel{preset: &l.preset, model: o.Model, jobs: o.Jobs})
@@ -212,8 +230,9 @@ func (l *List) Pace() (jobs, batch int) {
 }
 
 // Decide sets the Verdict of each record, whose message has been identified. The
-// last decider settles all that reach it, so none is left without.
-func (l *List) Decide(ctx context.Context, records []*triage.Record) {
+// last decider settles all that reach it, so none is left without. standings
+// has one for each record, or is nil.
+func (l *List) Decide(ctx context.Context, records []*triage.Record, standings []people.Standing) {
 	trials := make([]trial, len(records))
 	open := make([]*trial, len(records))
 	for i, r := range records {
@@ -221,6 +240,10 @@ func (l *List) Decide(ctx context.Context, records []*triage.Record) {
 		t.message = prepared.New(&r.Message)
 		t.opinion = l.classifier.Assess(&t.message)
 		t.message.Strongest = t.opinion.Request()
+		t.user = &l.user
+		if standings != nil {
+			t.standing = standings[i]
+		}
 		t.verdict = &r.Verdict
 		open[i] = t
 	}
@@ -260,6 +283,7 @@ func (l *List) finish(t *trial, by Traits) {
 	if passedOver && v.Event != nil {
 		v.Event.Clear = false
 	}
+	l.addEvidence(t, by)
 }
 
 // withoutAction returns a category that needs no action: the preferred one if the

@@ -27,7 +27,7 @@ func list(t testing.TB, o Options, corrections ...local.Example) *List {
 func verdict(l *List, m triage.Message) triage.Verdict {
 	m.Identify()
 	r := triage.Record{Message: m}
-	l.Decide(context.Background(), []*triage.Record{&r})
+	l.Decide(context.Background(), []*triage.Record{&r}, nil)
 	return r.Verdict
 }
 

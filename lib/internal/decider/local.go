@@ -2,9 +2,11 @@ package decider
 
 import (
 	"context"
+	"slices"
 	"strings"
 
-	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/lesson/reach"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )
@@ -49,9 +51,13 @@ func (nearCorrections) traits() Traits { return exactCorrections{}.traits() }
 
 func (d nearCorrections) decide(_ context.Context, batch []*trial) {
 	for _, t := range batch {
-		if category, found := d.duplicates.Find(&t.message); found {
-			t.settleAs(d.preset, category)
+		category, found := d.duplicates.Find(&t.message)
+		if !found {
+			continue
 		}
+		t.settleAs(d.preset, category)
+		// All review requests look alike, and so do all bounces.
+		t.verdict.Unsure = !d.preset.IsAction(category) && t.evidence().Signs.Has(triage.Task|triage.Bounce)
 	}
 }
 
@@ -60,32 +66,31 @@ func (t *trial) settleAs(preset *triage.Preset, category string) {
 	t.settle(certain(preset, category, t.opinion.Reason(preset.IsAction(category))))
 }
 
-// addressee settles the messages that the user wrote, or that are for somebody else.
-type addressee struct {
-	names    me.Names
-	category string // for such a message; empty if every category needs action
+// scopedCorrections gives a message the category that the user gave its sender, domain or list.
+type scopedCorrections struct {
+	preset *triage.Preset
+	list   []lesson.Correction // oldest first
 }
 
-func (addressee) traits() Traits { return inProcess("me") }
+func (scopedCorrections) traits() Traits { return exactCorrections{}.traits() }
 
-func (d addressee) decide(_ context.Context, batch []*trial) {
-	if d.category == "" {
-		return
-	}
+func (d scopedCorrections) decide(_ context.Context, batch []*trial) {
 	for _, t := range batch {
-		party := d.names.Party(&t.message)
-		if party == me.Mine {
-			continue
+		for i := range slices.Backward(d.list) {
+			c := &d.list[i]
+			if !reach.Covers(c, t.message.Message) {
+				continue
+			}
+			signs := t.evidence().Signs
+			spared := signs.Has(triage.FromMe | triage.Spam | triage.AutoReply | triage.Finished)
+			if !d.preset.IsAction(c.Category) {
+				spared = reach.Spares(c, signs)
+			}
+			if !spared {
+				t.settleAs(d.preset, c.Category)
+			}
+			break
 		}
-		opinion := t.opinion.Verdict
-		v := triage.Verdict{Category: d.category, Reason: opinion.Reason}
-		// The other name may be the user's nickname, so what reads as an action
-		// stays listed, at even odds of being the user's.
-		if party == me.ProbablyOther && (opinion.Action || opinion.Unsure) {
-			v.Unsure = true
-			v.PAction = opinion.PAction / 2
-		}
-		t.settle(v)
 	}
 }
 

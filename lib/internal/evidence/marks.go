@@ -115,7 +115,8 @@ func (h headers) saysList() bool {
 }
 
 func (h headers) saysBulk() bool {
-	marked := h.hasAny("list-unsubscribe", "list-id") || h.is("precedence", "bulk junk") || h.saysCampaign()
+	marked := h.hasAny("list-unsubscribe", "list-id") || h.saysCampaign() ||
+		(h.is("precedence", "bulk junk") && !h.saysAutomatic()) // tools say bulk to fend off auto-replies
 	return marked && !h.saysList()
 }
 
@@ -148,7 +149,7 @@ func isMailSystem(sender people.Person) bool {
 // robots are the words of an address at which no person reads the replies.
 const robots = "noreply donotreply notification notifications notify notifier alert alerts alertmanager alarm monitor " +
 	"monitoring bot ci build builds cron root daemon mailer system automated auto robot pager nagios zabbix grafana " +
-	"prometheus jenkins jira confluence github gitlab billing invoice invoices invoicing payments receipt receipts " +
+	"prometheus jenkins jira confluence github gitlab billing bill bills payment messaging appointments booking tickets invoice invoices invoicing payments receipt receipts " +
 	"statements orders shipping tracking delivery renewals reminder reminders bookings reservations confirmation " +
 	"news newsletter newsletters marketing offers deals promo updates digest"
 
@@ -165,3 +166,5 @@ func isRobot(sender people.Person) bool {
 	}
 	return false
 }
+
+func isWatchReason(h headers) bool { return lex.Among(h.reason(), watchReasons) }

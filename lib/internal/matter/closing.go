@@ -145,6 +145,8 @@ func (d *Desk) receiveMine(c *Case) {
 
 	for _, a := range d.asks(c.matter) {
 		switch {
+		case a.item.Doubtful() && !reply.Promise && !reply.At.Before(a.at()) && d.resolvesOn(triage.ClosedByReply):
+			d.close(a, triage.ClosedByReply) // the user has read the thread, whoever they answered
 		case !a.isAnsweredBy(reply):
 		case reply.Promise:
 			d.keepOpen(a)

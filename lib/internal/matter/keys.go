@@ -76,7 +76,7 @@ func (n *note) chatKey(with people.Person) store.MatterKey { return key("chat", 
 
 // stateWords say how a matter stands, and not which matter it is.
 const stateWords = "firing resolved recovered recovery cleared triggered problem alert alarm warning critical " +
-	"down failed failing failure fixed passed passing succeeded successful success error complete completed " +
+	"down failed failing failure fixed passed passing succeeded successful successfully success error complete completed " +
 	"signed sign signature paid merged closed final overdue urgent action required requested request new status"
 
 var stateTopics = sync.OnceValue(func() []string { return cue.Topics(stateWords) })

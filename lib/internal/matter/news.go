@@ -61,7 +61,8 @@ func (k known) hasNewFacts(n *note) bool {
 			return true
 		}
 	}
-	changesEvent := n.Verdict.Category == triage.EventChange && n.Invitation == nil && !k.hasCategory(triage.EventChange)
+	changesEvent := n.Verdict.Category == triage.EventChange && n.Invitation == nil &&
+		!k.hasCategory(triage.EventChange) && !c.cues.Has(cue.Chase)
 	return changesEvent || (date != "" && !k.hasDateOf(n)) ||
 		particulars.Adds(k.amounts, c.Amounts) || particulars.Differ(k.hosts, c.Hosts)
 }
@@ -84,7 +85,9 @@ func (k known) isNewFromMachine(n *note, silence time.Duration) bool {
 		return true
 	case silence >= silenceBeforeNewRound && len(c.References) == 0:
 		return true
-	case c.cues.Has(cue.Chase) && !n.signs.Has(triage.NamesMe):
+	case n.signs.Has(triage.NamesMe):
+		return k.isNewFromPerson(n) // a tool passes on what somebody wrote
+	case c.cues.Has(cue.Chase):
 		return false
 	}
 	return slices.ContainsFunc(n.points(), func(s cue.Sentence) bool {
@@ -98,9 +101,13 @@ func (k known) isNewFromMachine(n *note, silence time.Duration) bool {
 func (k known) isNewFromPerson(n *note) bool {
 	return slices.ContainsFunc(n.points(), func(s cue.Sentence) bool {
 		// People chase in many words of their own: "any news, now that the launch is over?"
+		// They need fewer to add an ask with "and also".
 		const topicsOfChasing = 2
-		if s.Kinds.Has(cue.Chase) && !s.Kinds.Has(cue.Turn) {
-			return weight(k.newTopics(s.Text)) > topicsOfChasing
+		if s.Kinds.Has(cue.Chase) && s.Kinds.Has(cue.Turn) {
+			return weight(k.newTopics(s.Text)) >= topicsOfFullAsk
+		}
+		if s.Kinds.Has(cue.Chase) {
+			return s.Kinds.Has(cue.Ask) && weight(k.newTopics(s.Text)) > topicsOfChasing
 		}
 		return len(k.newTopics(s.Text)) > 0
 	})

@@ -98,8 +98,12 @@ func (n *note) isAutomatic() bool {
 	if n.signs.Has(triage.FromMachine) {
 		return true
 	}
-	unknownSender := !n.signs.Has(triage.FromContact) && !n.read().isReply
-	return unknownSender && (n.Verdict.Category == triage.Alert || n.read().cues.Has(cue.Recovered))
+	c := n.read()
+	if n.signs.Has(triage.FromContact|triage.FromColleague) || c.isReply || n.InReplyTo != "" {
+		return false
+	}
+	isAboutBill := len(c.Amounts) > 0 && c.cues.Has(cue.Obligation|cue.Finished)
+	return n.Verdict.Category == triage.Alert || c.cues.Has(cue.Recovered) || isAboutBill
 }
 
 // isChat reports whether it is a line of a chat, which has a time and no subject.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -110,6 +111,12 @@ type Memory struct {
 
 // Len is how many contacts and threads it holds.
 func (mem *Memory) Len() int { return len(mem.Contacts) + len(mem.Threads) }
+
+// ForgetOthers makes room. It keeps what the user's own messages taught, which is little and counts most.
+func (mem *Memory) ForgetOthers() {
+	maps.DeleteFunc(mem.Contacts, func(_ Key, c Contact) bool { return c.FirstWritten.IsZero() })
+	maps.DeleteFunc(mem.Threads, func(_ Key, t Thread) bool { return t.FirstMine.IsZero() })
+}
 
 // Learn takes in a message, with the signs that its sender and headers give.
 func (mem *Memory) Learn(m *triage.Message, signs triage.Evidence) {

@@ -55,7 +55,7 @@ func (s Settings) ClassifyOptions() (pipeline.ClassifyOptions, error) {
 	c := s.Config
 	opts := pipeline.ClassifyOptions{
 		Preset: s.Preset, Zone: s.Zone, Now: s.Now, OnError: s.OnError, OnWarning: s.OnWarning,
-		Sources: c.Sources, Me: c.Me, Threshold: c.Threshold, OnlyUnsure: c.OnlyUnsure,
+		Sources: c.Sources, Me: c.Me, VIP: c.VIP, Threshold: c.Threshold, OnlyUnsure: c.OnlyUnsure,
 	}
 	if s.State != nil {
 		opts.State = s.State.Path()

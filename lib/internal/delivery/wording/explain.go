@@ -94,6 +94,7 @@ func (v Voice) sign(sign triage.Evidence) string {
 		triage.AsksSomething:    {english: "It asks for something.", korean: "무언가를 요청합니다."},
 		triage.Task:             {english: "It gives you a review, a task or something to approve or sign.", korean: "검토, 승인, 서명 또는 할 일을 맡깁니다."},
 		triage.Obligation:       {english: "It says that you must pay, renew or respond.", korean: "납부, 갱신 또는 응답이 필요하다고 합니다."},
+		triage.Booking:          {english: "It is about something that you booked.", korean: "내 예약에 관한 것입니다."},
 		triage.Failure:          {english: "It reports a failure.", korean: "장애를 알립니다."},
 		triage.Urgent:           {english: "It says that it cannot wait.", korean: "급하다고 합니다."},
 		triage.Chasing:          {english: "It asks again.", korean: "다시 재촉합니다."},

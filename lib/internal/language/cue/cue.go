@@ -11,7 +11,7 @@ import (
 )
 
 // Kinds is a set of things that a sentence does.
-type Kinds uint32
+type Kinds uint64
 
 // The kinds. Each has a file of phrases.
 const (
@@ -30,10 +30,15 @@ const (
 	Outage // a failure that cannot wait
 	Urgent
 	Obligation // a service's word that the reader must pay, renew or respond
-	Routine    // a service's word that nothing needs doing
+	Routine    // a receipt or the like
 	Code       // a one-time code or link
 	SignIn     // "was this you?"
-	AutoReply
+	NoAction   // a service's word that nothing needs doing
+	Booking
+	Activity
+	Automated
+	Minor
+	Owner
 	Bounce
 	Pitch
 	Promotion
@@ -138,7 +143,7 @@ func Of(sentence string) Kinds {
 			here &= Ask | Chase | Due | Turn | negation | condition
 		}
 		if conditional {
-			here &^= statements
+			here &^= statements | Obligation
 		}
 		found |= here
 		if here.Has(negation) {
@@ -147,13 +152,28 @@ func Of(sentence string) Kinds {
 		}
 		conditional = conditional || here.Has(condition)
 	}
-	if isQuestion(sentence) {
+	if IsQuestion(sentence) {
 		found = found&^statements | Ask
 	}
 	return found &^ (excepted | negation | condition)
 }
 
-func isQuestion(sentence string) bool {
+// From returns a sentence from its first phrase of a kind on, or "".
+func From(sentence string, kind Kinds) string {
+	book := phrases()
+	tokens := book.tokens(sentence, nil)
+	for at, t := range tokens {
+		isOfKind := func(p *phrase) bool { return p.kind == kind && !p.exception && p.matches(tokens, at) }
+		if slices.ContainsFunc(book.startingWith[t.word], isOfKind) {
+			// Lower case may change a letter's length, so the place is counted in words.
+			return fromWord(sentence, at)
+		}
+	}
+	return ""
+}
+
+// IsQuestion reports whether a sentence ends in a question mark.
+func IsQuestion(sentence string) bool {
 	bare := strings.TrimRight(sentence, " \t\n!\"'”)）:;-")
 	return strings.HasSuffix(bare, "?") || strings.HasSuffix(bare, "？")
 }

@@ -12,17 +12,16 @@ import (
 // A word is a run of letters and digits, or one character of Chinese, Japanese or
 // Korean, where spaces do not mark off what a phrase is made of.
 type word struct {
-	text string
+	text  string
+	start int // in bytes
 	// opensClause says that it is the first, or follows a comma, a colon, a dash,
 	// a bracket, an arrow or the end of a line.
 	opensClause bool
 }
 
-// words yields the words of a text in lower case.
+// words yields the words of a text.
 func words(text string) iter.Seq[word] {
-	if strings.Contains(text, "’") {
-		text = strings.ReplaceAll(text, "’", "'")
-	}
+	text = plainApostrophes(text)
 	return func(yield func(word) bool) {
 		opensClause := true
 		for at := 0; at < len(text); {
@@ -37,13 +36,27 @@ func words(text string) iter.Seq[word] {
 			if !StandsAlone(r) {
 				end = endOfWord(text, end)
 			}
-			if !yield(word{text: text[at:end], opensClause: opensClause}) {
+			if !yield(word{text: text[at:end], start: at, opensClause: opensClause}) {
 				return
 			}
 			opensClause = false
 			at = end
 		}
 	}
+}
+
+func plainApostrophes(text string) string { return strings.ReplaceAll(text, "’", "'") }
+
+// fromWord returns a text without its first so many words.
+func fromWord(text string, skipped int) string {
+	text = plainApostrophes(text)
+	for word := range words(text) {
+		if skipped == 0 {
+			return text[word.start:]
+		}
+		skipped--
+	}
+	return ""
 }
 
 func endOfWord(text string, at int) int {

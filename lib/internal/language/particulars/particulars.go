@@ -210,7 +210,7 @@ const hostCharacters = "abcdefghijklmnopqrstuvwxyz0123456789.-_"
 // isNumberedHost reports whether a word that has a digit is like db-1, web03 or 10.0.0.7.
 func isNumberedHost(word string) bool {
 	host := hostOf(word)
-	if host == "" || strings.Trim(host, hostCharacters) != "" || strings.Contains(host, "/") {
+	if !hasDigit(host) || strings.Trim(host, hostCharacters) != "" || strings.Contains(host, "/") {
 		return false
 	}
 	if lex.IsDigit(host[0]) {

@@ -51,7 +51,7 @@ func (r rig) judge(name string, preset triage.Preset, m triage.Message) triage.V
 	}
 	m.Identify()
 	judged := triage.Record{Message: m}
-	deciders.Decide(r.t.Context(), []*triage.Record{&judged})
+	deciders.Decide(r.t.Context(), []*triage.Record{&judged}, nil)
 	v := judged.Verdict
 	if v.Fallback != "" {
 		r.t.Fatal(v.Fallback)

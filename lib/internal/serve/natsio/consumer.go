@@ -98,6 +98,7 @@ func (r Record) Complete(m *triage.Message, zone *time.Location) {
 	m.Identify()
 	if m.ReceivedAt.IsZero() {
 		m.ReceivedAt = r.Stored.In(zone).Truncate(time.Second)
+		m.TimeOfReading = true
 	}
 }
 

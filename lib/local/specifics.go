@@ -1,0 +1,53 @@
+package local
+
+import (
+	"time"
+
+	"github.com/judge/judge/lib/internal/language/cue"
+	"github.com/judge/judge/lib/internal/language/dates"
+	"github.com/judge/judge/lib/internal/language/particulars"
+	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/people/site"
+	"github.com/judge/judge/lib/triage"
+)
+
+// specifics are what keeps a quiet correction from a message that is otherwise much the
+// same. Whoever silences January's bill or staging's alert still wants February's and production's.
+type specifics struct {
+	// site is the sender's, or the address itself at a public provider.
+	site                    string
+	amounts, hosts, dueDays []string
+}
+
+func specificsOf(m *prepared.Message) specifics {
+	found := particulars.Of(m.Topic, m.Body)
+	sender := people.One(m.From)
+	s := specifics{site: site.Of(sender), amounts: found.Amounts, hosts: found.Hosts}
+	if site.IsPublicProvider(sender) {
+		s.site = sender.Address
+	}
+	if sender.Address == "" {
+		s.site = "" // in one chat, the same words from anybody are the same chatter
+	}
+	for _, sentence := range cue.Read(m.Topic + "\n\n" + m.Body) {
+		if !sentence.Kinds.Has(cue.Due) || !sentence.Kinds.Has(cue.Ask|cue.Obligation) {
+			continue
+		}
+		written := triage.Message{ReceivedAt: m.ReceivedAt}
+		for _, text := range [...]string{cue.From(sentence.Text, cue.Due), sentence.Text} {
+			if due := dates.Find(&written, text, time.UTC); due != nil {
+				s.dueDays = append(s.dueDays, due.Date)
+				break
+			}
+		}
+	}
+	return s
+}
+
+// cover reports whether next has nothing that s lacks.
+func (s specifics) cover(next specifics) bool {
+	otherSender := s.site != "" && next.site != "" && s.site != next.site
+	return !otherSender && !particulars.Adds(s.amounts, next.amounts) &&
+		!particulars.Adds(s.hosts, next.hosts) && !particulars.Adds(s.dueDays, next.dueDays)
+}
