@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +17,9 @@ type backlog struct {
 	*user
 	actions map[string]bool
 	events  map[int64]bool // by their start
-	rounds  int
+	// answered are the asks that the user replies to, which may be pushed before that.
+	answered map[string]bool
+	rounds   int
 }
 
 var crashNow = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
@@ -36,6 +39,20 @@ func (b *backlog) grow() {
 	b.actions[event], b.actions[logged], b.actions[mailed], b.events[start.Unix()] = true, true, true, true
 	b.append("chat.jsonl", fmt.Sprintf("{\"text\":%q}\n{\"text\":\"chatter\"}\n{\"text\":%q,\"from\":\"clinic\"}\n", logged, event))
 	b.append(fmt.Sprintf("Maildir/new/%d.host", 1800000000+b.rounds), mailOf(fmt.Sprint(b.rounds), mailed))
+
+	// Each round chases the last round's matter, and closes every other one.
+	const line = `{"id":"%s-%d","thread":"%d","from":%q,"text":%q}` + "\n"
+	asked := fmt.Sprintf("task %d for a reply", b.rounds)
+	b.append("chat.jsonl", fmt.Sprintf(line, "ask", b.rounds, b.rounds, "ana", asked))
+	b.actions[asked] = true
+	if last := b.rounds - 1; last > 0 {
+		earlier := fmt.Sprintf("task %d for a reply", last)
+		b.append("chat.jsonl", fmt.Sprintf(line, "chase", last, last, "ana", earlier+", any update?"))
+		if last%2 == 0 {
+			b.append("chat.jsonl", fmt.Sprintf(line, "reply", last, last, "myself", "Done."))
+			b.answered[earlier] = true
+		}
+	}
 }
 
 // TestKilledAtAnyInstant kills one stage or both with SIGKILL, and runs again.
@@ -45,7 +62,8 @@ func TestKilledAtAnyInstant(t *testing.T) {
 	const seed = 1
 	wanted := testenv.Size(30, 250) // more than roundsPerLog, so that even the quick run meets a rotation
 	hook, random := newWebhook(t), rand.New(rand.NewPCG(seed, 0))
-	b := &backlog{user: newUser(t, hook.config(`, "calendar": "ics", "ics": {"dir": "calendar"}`)), actions: map[string]bool{}, events: map[int64]bool{}}
+	config := strings.Replace(hook.config(`, "calendar": "ics", "ics": {"dir": "calendar"}`), "{", `{"me": "myself", `, 1)
+	b := &backlog{user: newUser(t, config), actions: map[string]bool{}, answered: map[string]bool{}, events: map[int64]bool{}}
 	b.check(os.MkdirAll(b.path("Maildir/new"), 0o700))
 	args := []string{"--now=" + crashNow.Format(time.RFC3339), "--resume", "chat.jsonl", "Maildir"}
 
@@ -79,6 +97,7 @@ func TestKilledAtAnyInstant(t *testing.T) {
 		t.Errorf("%d repeats from %d kills of judge-route", repeats, routeKills)
 	}
 	b.checkEvents()
+	b.checkMatters()
 	t.Logf("seed %d: %d runs, %d killed (judge-classify %d times, judge-route %d); %d actions, %d events; %d repeats, all marked",
 		seed, runs, killedRuns, classifyKills, routeKills, len(b.actions), len(b.events), repeats)
 }
@@ -103,7 +122,7 @@ func (b *backlog) checkDeliveries(delivered []delivery) (repeats int) {
 		}
 	}
 	for text := range b.actions {
-		if times[text] == 0 || unmarked[text] > 1 {
+		if (times[text] == 0 && !b.answered[text]) || unmarked[text] > 1 {
 			b.Errorf("%q was delivered %d times, %d of them unmarked", text, times[text], unmarked[text])
 		}
 	}
@@ -128,5 +147,16 @@ func (b *backlog) checkEvents() {
 	}
 	if len(files) != len(b.events) {
 		b.Errorf("%d files for %d events", len(files), len(b.events))
+	}
+}
+
+// checkMatters checks that each matter has one row until it is answered, and then none.
+func (b *backlog) checkMatters() {
+	pending := string(b.output("judge-route pending --now=" + crashNow.Format(time.RFC3339)))
+	for round := 1; round <= b.rounds; round++ {
+		asked := fmt.Sprintf("task %d for a reply", round)
+		if rows := strings.Count(pending, `"text":"`+asked); (rows == 0) != b.answered[asked] || rows > 1 {
+			b.Errorf("%q has %d rows, and answered is %v", asked, rows, b.answered[asked])
+		}
 	}
 }

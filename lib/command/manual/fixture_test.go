@@ -57,6 +57,7 @@ func TestFixturesOpenWhole(t *testing.T) {
 		for _, check := range [][2]string{
 			{`judge-route --dry-run --stats "$EXPORT"` + now, fmt.Sprintf(`"repeats":%d`, len(want)-2)}, // all but the corrected one
 			{"judge-route pending --source mail" + now, `"item_id":"m-106"`},
+			{"judge-classify testdata/demo/inbox.jsonl | judge-route --dry-run --stats" + now, `"notified":0,"registered":0`},
 			{"judge-route get kqvrk", `"item_id":"old"`},
 			{"judge-route health" + now, `"channel":"exec","count":1`},
 			{"judge-route health" + now, `feed.jsonl","last_success":"2027-01-11T09:30:00Z"`},
