@@ -45,7 +45,7 @@ func (t *trial) settleBy(preset *triage.Preset, ruling evidence.Ruling) {
 	}
 	v := triage.Verdict{Category: category, Reason: cmp.Or(ruling.Reason, words.Reason), PAction: t.evidence().Rank(words.PAction)}
 	// What reads as an action stays listed, at even odds of being the user's.
-	if ruling.Doubtful && (words.Action || words.Unsure) {
+	if ruling.Doubtful && (words.Action || (words.Unsure && t.evidence().MayAsk())) {
 		v.Unsure = true
 		v.PAction = words.PAction / 2
 	}
@@ -109,13 +109,10 @@ func (d weigh) decide(_ context.Context, batch []*trial) {
 		findings := t.evidence()
 		words := t.opinion.Verdict
 		p := findings.Weigh(words.PAction, category)
-		if p == words.PAction {
-			continue
-		}
-		v := d.classifier.Reweigh(&t.opinion, p)
+		v := d.classifier.Reweigh(&t.opinion, p, findings.IsPlainInAnyLanguage())
 		v.Backend = words.Backend
-		if !v.Action && findings.SaysNoMore() {
-			v.Unsure = v.PAction >= local.SureOfNone
+		if !words.Action && !words.Unsure && findings.OnlyInforms() {
+			v.Unsure = false
 		}
 		if byCues, reason := findings.CueCategory(category); v.Action && d.preset.IsAction(byCues) {
 			v.Category = byCues

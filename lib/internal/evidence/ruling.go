@@ -107,3 +107,6 @@ func (f *Findings) taskSentence() string {
 	}
 	return cmp.Or(f.sentences.First(cue.Task), f.sentences.First(cue.Ask))
 }
+
+// MayAsk reports whether any sentence has a cue of an ask or a failure.
+func (f *Findings) MayAsk() bool { return f.all.Has(cue.Ask | cue.Task | cue.Failure | cue.Obligation) }

@@ -85,14 +85,29 @@ func (f *Findings) Weigh(words float64, category string) float64 {
 // A classifier's certainty is worth only so much against a plain cue or a letter to the user alone.
 const mostCertain = 3
 
+// isLetterToMe reports whether a person starts a thread with the user alone, in their own words.
+func (f *Findings) isLetterToMe() bool {
+	m := f.message
+	return f.Signs.Has(triage.OnlyMe) && !m.Reply && m.Subject != "" && !m.Has(zones.Forwarded) && !f.all.Has(cue.Thanks|cue.Promotion)
+}
+
+func (f *Findings) onlyAcknowledges() bool {
+	const longest = 200 // bytes; a longer reply has more to say than thanks
+	m := f.message
+	return m.Reply && len(m.Body) <= longest && f.all.Has(cue.Thanks|cue.Answer|cue.Withdrawn|cue.Solved) &&
+		!f.all.Has(cue.Ask|cue.Task|cue.Chase|cue.Failure|cue.Turn|cue.Due|cue.Promise)
+}
+
 func (f *Findings) weighLetter(words float64) float64 {
-	onlyThanks := f.all.Has(cue.Thanks|cue.Answer|cue.Withdrawn|cue.Solved) && !f.all.Has(cue.Ask|cue.Task|cue.Chase|cue.Failure)
-	if onlyThanks && f.message.Reply {
-		return words + min(f.relation(), 0) // that a friend says thanks makes it no ask
+	if f.onlyAcknowledges() {
+		const acknowledges = -2 // and that it is a friend who says thanks makes it no ask
+		if words > 1 {
+			return words // it may confirm a plan
+		}
+		return words + acknowledges + min(f.relation(), 0)
 	}
 	logOdds := f.relation() + f.sum(whatItSays[:])
-	opensThread := f.Signs.Has(triage.OnlyMe) && !f.message.Reply && f.message.Subject != ""
-	if opensThread && !f.all.Has(cue.Thanks|cue.Promotion) && !f.message.Has(zones.Forwarded) {
+	if f.isLetterToMe() {
 		const personWritesToMe = 1
 		logOdds += personWritesToMe
 	}
@@ -113,12 +128,14 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 		return max(-mostCertain, min(words, mostCertain)) + logOdds
 	}
 	// Without such a cue, a service's "please" and "don't miss" are its way of speaking.
-	const bulk, machineAsks = -4, -2
+	const bulk, machineAsks, machine = -4, -2, -0.75
 	switch {
 	case f.Signs.Has(triage.BulkMail):
 		logOdds += bulk
 	case category == triage.Request:
 		logOdds += machineAsks
+	case words < 0:
+		logOdds += machine
 	}
 	return min(words, mostCertain) + logOdds
 }
@@ -157,9 +174,15 @@ func (f *Findings) CueCategory(words string) (category, reason string) {
 	return words, ""
 }
 
-// SaysNoMore reports whether the headers show what a message is, so that a classifier's
-// not knowing its language leaves no doubt.
-func (f *Findings) SaysNoMore() bool {
-	return f.Signs.Has(triage.BulkMail|triage.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking|triage.Failure) &&
-		!f.all.Has(cue.Failure)
+// IsPlainInAnyLanguage reports whether the headers or cues show what a message is, so that
+// a classifier's not knowing its language leaves no doubt.
+func (f *Findings) IsPlainInAnyLanguage() bool {
+	return f.Signs.Has(triage.BulkMail|triage.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking) && !f.all.Has(cue.Failure)
+}
+
+// OnlyInforms reports whether a person's message has nothing but its sender to make it
+// worth a look. Words that are surely quiet then stay so, whoever wrote them. On a list,
+// where people answer statements as often as questions, that does not hold.
+func (f *Findings) OnlyInforms() bool {
+	return !f.Signs.Has(triage.FromMachine|triage.AsksSomething|triage.Chasing|triage.ListMail|triage.FromVIP) && !f.isLetterToMe()
 }

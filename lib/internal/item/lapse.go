@@ -74,7 +74,9 @@ func (it *Item) Schedule(r *triage.Record, zone *time.Location) {
 	event := r.Verdict.Event
 	isEvent := r.Verdict.Category == triage.Appointment || r.Verdict.Category == triage.EventChange
 	recurs := r.Invitation != nil && r.Invitation.Recurring && !r.Invitation.Cancelled
-	if !isEvent || event == nil || recurs {
+	// A person's question still wants its answer when the day that it names has gone.
+	asks := r.Verdict.Evidence.Has(triage.AsksSomething) && r.Invitation == nil
+	if !isEvent || event == nil || recurs || (asks && !event.Clear) {
 		return
 	}
 	over := event.End
