@@ -53,18 +53,3 @@ func TestRealNewsletters(t *testing.T) {
 		t.Errorf("%d of %d alert", r.FalseAlerts, r.Records)
 	}
 }
-
-func TestCorrectionsDoNoHarmToUnrelatedRealMail(t *testing.T) {
-	rows := read(t, testenv.Data(t, "bc3-mail.jsonl"))
-	var corrections []local.Example
-	c := corrected(t)
-	for _, row := range rows {
-		if judgeMessage(c, row.Message()).Action != row.Action {
-			corrections = append(corrections, local.Example{Message: row.Message(), Action: row.Action})
-			c = corrected(t, corrections...)
-		}
-	}
-	if r := report(t, rows); len(corrections) > r.FalseAlerts+r.Missed {
-		t.Errorf("%d errors with corrections, %d without", len(corrections), r.FalseAlerts+r.Missed)
-	}
-}

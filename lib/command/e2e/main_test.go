@@ -21,7 +21,6 @@ import (
 
 	"github.com/judge/judge/lib/command/classify"
 	"github.com/judge/judge/lib/command/route"
-	"github.com/judge/judge/lib/command/score"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
@@ -29,7 +28,6 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"judge-classify": func() { os.Exit(classify.Main()) },
 		"judge-route":    func() { os.Exit(route.Main()) },
-		"judge-score":    func() { os.Exit(score.Main()) },
 	})
 }
 

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/triage"
 )
 
-func list(t testing.TB, o Options, corrections ...local.Example) *List {
+func list(t testing.TB, o Options, corrections ...lesson.Correction) *List {
 	t.Helper()
 	o.Preset = triage.ScheduleEN()
 	o.Zone = time.UTC
@@ -36,7 +36,7 @@ func TestWhatWasNotReadIsNeverSurelyDismissed(t *testing.T) {
 	dismisses := triage.ClassifierFunc(func(context.Context, triage.Message) (triage.Verdict, error) {
 		return triage.Verdict{Category: triage.Noise}, nil
 	})
-	correction := local.Example{Message: triage.Message{Text: advert}, Category: triage.Noise}
+	correction := lesson.Correction{Text: advert, Category: triage.Noise}
 	for name, c := range map[string]struct {
 		list   *List
 		unsure bool

@@ -13,16 +13,16 @@ import (
 )
 
 const (
-	mira = "Mira Holt <mira@fern.example>"
-	ana  = "Ana Lind <ana@client.example>"
-	tom  = "Tom Reed <tom@fern.example>"
-	list = "gardeners@lists.example"
+	mira  = "Mira Holt <mira@fern.example>"
+	ana   = "Ana Lind <ana@client.example>"
+	tom   = "Tom Reed <tom@fern.example>"
+	group = "gardeners@lists.example"
 )
 
 type headers = map[string]string
 
 var (
-	listHeaders = headers{"list-id": "Gardeners <gardeners.lists.example>", "list-post": "<mailto:" + list + ">"}
+	listHeaders = headers{"list-id": "Gardeners <gardeners.lists.example>", "list-post": "<mailto:" + group + ">"}
 	bulkHeaders = headers{"list-unsubscribe": "yes", "precedence": "bulk"}
 	contact     = people.Standing{Signs: triage.FromContact}
 )
@@ -66,11 +66,11 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		{name: "cron from my address", m: triage.Message{From: "mira@fern.example", To: mira, Subject: "Cron: sync", Text: "rsync: error 23, sync failed"}, want: "today"},
 		{name: "a team's failure", m: triage.Message{From: "pager", Text: "@storage replication is broken on db-7"}, want: "today now"},
 
-		{name: "list mail", m: triage.Message{From: ana, To: list, Headers: listHeaders, Text: ask}, want: "dismiss", sign: "list"},
-		{name: "a list without headers", m: triage.Message{From: ana, To: list, Subject: "[gardeners] Seeds", Text: ask}, want: "dismiss"},
-		{name: "a list's failure", m: triage.Message{From: ana, To: list, Headers: listHeaders, Text: "The build fails with an error on arm64."}, want: "dismiss"},
-		{name: "list mail that names me", m: triage.Message{From: ana, To: list, Headers: listHeaders, Text: "Mira, " + ask}, want: "today", sign: "names_me"},
-		{name: "list mail that answers me", m: triage.Message{From: ana, To: list, Headers: listHeaders, Text: ask},
+		{name: "list mail", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: ask}, want: "dismiss", sign: "list"},
+		{name: "a list without headers", m: triage.Message{From: ana, To: group, Subject: "[gardeners] Seeds", Text: ask}, want: "dismiss"},
+		{name: "a list's failure", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: "The build fails with an error on arm64."}, want: "dismiss"},
+		{name: "list mail that names me", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: "Mira, " + ask}, want: "today", sign: "names_me"},
+		{name: "list mail that answers me", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: ask},
 			standing: people.Standing{Signs: triage.AnswersMe}, want: "today", sign: "answers_me"},
 		{name: "an alert to my team's list", m: triage.Message{From: "alerts@fern.example", To: "oncall@fern.example", Headers: listHeaders,
 			Text: "CRITICAL: the orders database is down"}, want: "now"},
@@ -170,7 +170,7 @@ func TestRulesSeeEveryField(t *testing.T) {
 		{Link: "/pull/", InReplyTo: "@forge$", Category: triage.Request, Priority: triage.Digest},
 	})
 	for want, m := range map[string]triage.Message{
-		"now":     {From: ana, To: list, Headers: listHeaders, Text: "There was frost."},
+		"now":     {From: ana, To: group, Headers: listHeaders, Text: "There was frost."},
 		"review":  {Text: "ERROR: the backup failed", Raw: []byte(`{"labels":{"severity":"warning"}}`)},
 		"today":   {Text: "ERROR: the backup failed", Raw: []byte(`{"labels":{"team":"warning"}}`)},
 		"dismiss": {From: ana, To: mira + ", " + tom, Cc: tom, Text: "Mira, could you call?"},
@@ -197,8 +197,8 @@ func TestCorrectionsOfAScope(t *testing.T) {
 		{m: triage.Message{From: "no-reply@mail.shop.example", Text: "Your payment of $5 failed."}, want: "dismiss"},
 		{m: triage.Message{From: "no-reply@shop.example", Text: "Your signature is required on the order."}, want: "today"},
 		{m: triage.Message{From: "owner@shop.example", Text: "Nice weather."}, want: "today"},
-		{m: triage.Message{From: ana, To: list + ", " + mira, Headers: listHeaders, Text: "Can somebody send seeds?"}, want: "dismiss"},
-		{m: triage.Message{From: ana, To: list, Headers: listHeaders, Text: "Mira, can you send seeds?"}, want: "today"},
+		{m: triage.Message{From: ana, To: group + ", " + mira, Headers: listHeaders, Text: "Can somebody send seeds?"}, want: "dismiss"},
+		{m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: "Mira, can you send seeds?"}, want: "today"},
 	} {
 		if got, v := outcome(l, tt.m, people.Standing{}); got != tt.want {
 			t.Errorf("%q: got %s, want %s: %+v", tt.m.Text, got, tt.want, v)
