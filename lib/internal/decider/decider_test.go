@@ -74,7 +74,7 @@ func TestAwayNotes(t *testing.T) {
 		{m: triage.Message{Subject: "Re: Plan", Text: away, Headers: automatic}},
 		{m: triage.Message{Subject: "Out of office: next week", Text: "Could you cover my shift?"}, unsure: true},
 		{m: triage.Message{Subject: "Plan", Text: away}, action: true},
-		{m: triage.Message{Subject: "Ticket 12", Text: "Could you send us the log file?", Headers: automatic}, action: true},
+		{m: triage.Message{Subject: "Ticket 12", Text: "Could you send us the log file?", Headers: automatic}, unsure: true},
 	} {
 		if v := verdict(l, c.m); v.Action != c.action || (!v.Action && v.Unsure != c.unsure) {
 			t.Errorf("%+v: got %+v", c.m, v)

@@ -73,9 +73,11 @@ func (f *Findings) Kind() (Ruling, bool) {
 	case m.Invitation != nil:
 		return Ruling{}, false
 	case f.Signs.Has(triage.AutoReply):
-		// Some help desks mark a person's answer as automatic too.
+		// A person may type "Out of office" and ask for cover, and some help desks mark an
+		// agent's question as automatic.
+		isTyped := !f.Signs.Has(triage.FromMachine) && !headers(m.Headers).saysAutoReply()
 		isPlain := m.Automatic || m.Headers[triage.HeaderReportType] != "" || zones.SaysAway(m.Subject, m.Body)
-		return Ruling{Category: triage.Info, Doubtful: !isPlain && f.asksQuestion()}, true
+		return Ruling{Category: triage.Info, Doubtful: isTyped || (!isPlain && f.asksQuestion())}, true
 	case f.Signs.Has(triage.OneTimeCode | triage.SignInNotice | triage.Finished):
 		return Ruling{Category: triage.Info, Reason: f.sentences.First(cue.Finished | cue.Recovered)}, true
 	case f.Signs.Has(triage.Task) && !f.Signs.Has(triage.Promotion):
