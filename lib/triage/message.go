@@ -46,6 +46,9 @@ type Message struct {
 	// it was read. They change later, so they are no part of its revision.
 	Flags []string
 
+	// Reading is what the tool that wrote the message said of it.
+	Reading Reading
+
 	// ReceivedAt is the instant from which "tomorrow" counts.
 	ReceivedAt time.Time
 	// TimeAssumed says that ReceivedAt is only when the message was read, so a

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -26,7 +27,7 @@ type Verdict struct {
 	Event *Occasion `json:"event,omitempty"`
 	// Evidence is what counted besides the words.
 	Evidence Evidence `json:"evidence,omitzero"`
-	// Backend names what decided: a model backend, "local", "rule", "me" or
+	// Backend names what decided: a model backend, "local", "rule", "layout", "me" or
 	// "correction".
 	Backend string `json:"backend"`
 	// Fallback is why the embedded classifier stood in for a model.
@@ -36,7 +37,7 @@ type Verdict struct {
 // IsOffline reports whether one of judge's own classifiers gave the verdict, and
 // not a model, a rule or a correction.
 func (v *Verdict) IsOffline() bool {
-	return v.Backend == "local" || v.Backend == "encoder" || v.Backend == "me" || v.Backend == "evidence"
+	return slices.Contains([]string{"local", "encoder", "me", "evidence", "layout"}, v.Backend)
 }
 
 // DueBy returns the instant at which the verdict's Due has passed, or the zero

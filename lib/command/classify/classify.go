@@ -23,15 +23,16 @@ func program() shell.Program {
 			Args:    "[INPUT…]",
 			Help: `Reads messages and writes each with a "verdict". An input is JSON (lines or an
 array; only "text" is required), CSV or TSV, an mbox, an .eml file, a Maildir or
-an imaps:// address; with none, it reads stdin. The embedded classifier needs no
-key and no network.
+an imaps:// address; with none, it reads stdin. The JSON of common monitoring, chat
+and ticket tools is known by its keys. The embedded classifier needs no key and no
+network.
 
 Examples:
   echo '{"text":"Can you send me the slides?"}' | judge-classify
   judge-classify inbox.jsonl | judge-route
   judge-classify tickets.csv --format csv > judged.csv
   judge-classify --resume ~/Maildir | judge-route
-  judge-classify --records-path messages --source telegram result.json
+  journalctl -o json --since today | judge-classify | judge-route
   judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route
   judge-classify --from nats://localhost/judge.inbox --to nats://localhost/judge.judged`,
 			Flags: slices.Concat([]cli.Flag{
@@ -45,7 +46,9 @@ Examples:
 			ReadsTables: true,
 			Run:         filter,
 		},
-		Commands:  []shell.Command{evalCommand(), correctCommand(), correctionsCommand(), trainCommand(), encoderCommand()},
+		Commands: []shell.Command{
+			evalCommand(), correctCommand(), correctionsCommand(), trainCommand(), encoderCommand(), layoutsCommand(),
+		},
 		GCPercent: 300,
 	}
 }

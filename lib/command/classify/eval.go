@@ -67,7 +67,10 @@ type evalSettings struct {
 }
 
 func readEval(s *shell.Session) (set evalSettings, err error) {
-	set.input = readLayout(s)
+	set.input, err = readLayout(s)
+	if err != nil {
+		return set, err
+	}
 	set.mistakes = s.Flags.Bool("mistakes")
 	set.stage, err = readStage(s)
 	if err != nil {

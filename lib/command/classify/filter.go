@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/judgeflags"
@@ -130,7 +131,7 @@ func openStage(settings judging.Settings) (judging.Stage, error) {
 // write judges the input to stdout, and tells it how far that has got.
 func write(s *shell.Session, set filterSettings, stage judging.Stage, input *source.Set) error {
 	out := view.New(s, set.stage.Preset)
-	counts := tally{s: s}
+	counts := tally{s: s, skipped: set.input.Skipped}
 	paths := watchPaths(set.input.Layout)
 	defer paths.warn(s)
 	emit := func(r triage.Record) error {
@@ -187,11 +188,14 @@ type tally struct {
 	Unsure    int `json:"unsure"`
 	Fallbacks int `json:"fallbacks"`
 	Errors    int `json:"errors"`
+	// Skipped counts the records that are no messages, such as receipts.
+	Skipped int64 `json:"skipped,omitempty"`
 
 	Model *modelclient.Stats `json:"model,omitempty"`
 
-	s      *shell.Session
-	causes map[string]bool
+	s       *shell.Session
+	causes  map[string]bool
+	skipped *atomic.Int64
 }
 
 func (t *tally) add(v *triage.Verdict) {
@@ -223,6 +227,10 @@ func (t *tally) fellBack(cause string) {
 func (t *tally) summarize(model *modelclient.Client) {
 	t.Errors = t.s.Failures() - len(t.causes)
 	line := fmt.Sprintf("%d judged: %d need action, %d unsure", t.Records, t.Actions, t.Unsure)
+	t.Skipped = t.skipped.Load()
+	if t.Skipped > 0 {
+		line += fmt.Sprintf("; %d skipped as no messages", t.Skipped)
+	}
 	if model != nil {
 		t.Model = new(model.Stats())
 		line += "; " + t.Model.String()

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -23,6 +24,7 @@ import (
 // layoutFlags say where a record's fields are.
 func layoutFlags() []cli.Flag {
 	return []cli.Flag{
+		&cli.StringFlag{Name: "layout", Usage: "read all JSON by the layout `NAME`, or by none with plain"},
 		&cli.StringFlag{Name: "text-path", Usage: "find a record's text at this gjson `PATH`, or in this column"},
 		&cli.StringFlag{Name: "id-path", Usage: "find a record's id at this gjson `PATH`, or in this column"},
 		&cli.StringFlag{Name: "from-path", Usage: "find a record's sender at this gjson `PATH`, or in this column"},
@@ -32,7 +34,7 @@ func layoutFlags() []cli.Flag {
 }
 
 // readLayout returns the options of an input that is read once, from its start.
-func readLayout(s *shell.Session) source.Options {
+func readLayout(s *shell.Session) (source.Options, error) {
 	opts := source.Options{
 		Stdin: s.Stdio.In,
 		Layout: record.Layout{
@@ -47,6 +49,7 @@ func readLayout(s *shell.Session) source.Options {
 		KeepHeaders: s.Config.KeepHeaders,
 		Encoding:    s.Encoding,
 		Tables:      s.Tables,
+		Skipped:     new(atomic.Int64),
 		Now:         s.Now,
 		Warn:        s.Warn,
 		Note:        func(string) {},
@@ -54,7 +57,15 @@ func readLayout(s *shell.Session) source.Options {
 	if shell.IsTerminal(s.Stdio.Err) {
 		opts.Note = s.Warn
 	}
-	return opts
+	all, err := s.Config.LayoutSet()
+	if err != nil {
+		return opts, shell.Usage(err)
+	}
+	opts.Layout.Tools, err = all.Force(s.Flags.String("layout"))
+	if err != nil {
+		return opts, shell.Usagef("--layout: %v", err)
+	}
+	return opts, nil
 }
 
 // inputFlags are layoutFlags, and those that say how much of an input is read.
@@ -75,7 +86,7 @@ func inputFlags() []cli.Flag {
 // error it returns all that cannotStart needs.
 func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 	ack := s.Flags.String("ack")
-	opts := readLayout(s)
+	opts, err := readLayout(s)
 	opts.Source = s.Flags.String("source")
 	opts.Lines = s.Flags.Bool("lines")
 	opts.Resume = s.Flags.Bool("resume")
@@ -83,8 +94,10 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 	opts.AckPrinted = ack == "printed"
 	opts.State = state
 
-	hasPaths := opts.RecordsPath != "" || opts.Layout != record.Layout{Zone: s.Zone}
+	hasPaths := opts.RecordsPath != "" || opts.Layout.HasPaths() || s.Flags.IsSet("layout")
 	switch {
+	case err != nil:
+		return opts, err
 	case looksLikePath(opts.Source):
 		return opts, errors.New("--source takes a name for the messages, such as mail, not a path; " +
 			"give the input as an argument: judge-classify FILE")
@@ -99,7 +112,6 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 	case opts.Lines && hasPaths:
 		return opts, errors.New("--lines reads plain text, which has no paths; leave out one or the other")
 	}
-	var err error
 	if s.Flags.IsSet("since") {
 		opts.Since, err = parseSince(s.Flags.String("since"), s.Now(), s.Zone)
 	}

@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -34,7 +33,7 @@ type worker struct {
 
 func work(s *shell.Session, set filterSettings) (err error) {
 	ends := *set.ends
-	w := &worker{s: s, settings: set, tally: tally{s: s}}
+	w := &worker{s: s, settings: set, tally: tally{s: s, skipped: set.input.Skipped}}
 	if ends.From != nil {
 		set.stage.OnError = func(err error) { w.In.Fail(err) }
 	}
@@ -90,6 +89,10 @@ func (w *worker) feed() error {
 
 // serve judges the records of --from until a signal comes.
 func (w *worker) serve(window int) (err error) {
+	src := &busSource{
+		in: w.In, layout: w.settings.input.Layout, source: w.settings.stage.Source, zone: w.s.Zone,
+		skipped: w.tally.skipped, unsent: map[int]int{},
+	}
 	var written []int
 	emit := func(r triage.Record) error {
 		written = append(written, r.Origin.Line)
@@ -100,34 +103,17 @@ func (w *worker) serve(window int) (err error) {
 			return err
 		}
 		for _, seq := range written {
-			w.In.Ack(seq)
+			src.sent(seq)
 		}
 		written = written[:0]
 		return nil
 	}
-	src := w.receive(w.settings.input.Layout)
 	if w.judge.Model == nil {
 		err = w.judge.Run(w.s.Ctx, src, emit, flush)
 	} else {
 		err = w.askModel(src, window, emit, flush)
 	}
 	return w.finish(err, flush())
-}
-
-func (w *worker) receive(layout record.Layout) triage.Source {
-	return triage.SourceFunc(func(ctx context.Context) (triage.Message, error) {
-		in, err := w.In.Next(ctx)
-		if err != nil {
-			return triage.Message{}, err
-		}
-		m, err := layout.Message(in.Raw)
-		if err != nil {
-			return m, in.Bad(err)
-		}
-		m.Source = cmp.Or(m.Source, w.settings.stage.Source)
-		in.Complete(&m, w.s.Zone)
-		return m, nil
-	})
 }
 
 func (w *worker) write(r *triage.Record, key string) error {

@@ -67,7 +67,11 @@ func train(s *shell.Session) error {
 	}
 	preset := settings.Preset
 	c := trainingSet{preset: preset, Categories: map[string]int{}}
-	if err := c.read(s, readLayout(s)); err != nil {
+	input, err := readLayout(s)
+	if err != nil {
+		return err
+	}
+	if err := c.read(s, input); err != nil {
 		return err
 	}
 	if c.Examples == 0 && c.Skipped > 0 {

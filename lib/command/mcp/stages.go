@@ -45,6 +45,7 @@ func openStages(settings service.Settings) *stages {
 func (st *stages) group() mcpserver.Group {
 	return triagetools.New(triagetools.Stages{
 		Inbox: st.settings.Inbox(), Zone: st.settings.Zone, Open: st.open, Health: st.health,
+		Layouts: sync.OnceValues(st.settings.Config.LayoutSet),
 	})
 }
 

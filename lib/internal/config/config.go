@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/judge/judge/lib/internal/layout"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/triage"
 )
@@ -41,6 +42,8 @@ type Config struct {
 	IMAP          IMAP       `json:"imap"`
 	// KeepHeaders names more of a mail's headers to keep in its record.
 	KeepHeaders List `json:"keep_headers"`
+	// Layouts describe the JSON of more tools; see LayoutSet.
+	Layouts []layout.Layout `json:"layouts"`
 
 	Policy Path    `json:"policy"`
 	Grok   Backend `json:"grok"`

@@ -94,6 +94,8 @@ func (c *converter) convert(from, to reflect.Value) (any, error) {
 	switch to.Kind() {
 	case reflect.Struct:
 		return c.members(n, to.Type()), nil
+	case reflect.Map:
+		return c.entries(n), nil
 	case reflect.Slice:
 		return elements(n), nil
 	case reflect.String:
@@ -200,6 +202,19 @@ func (c *converter) members(object node, structure reflect.Type) map[string]any 
 		if field.secretForm != "" {
 			values[field.name] = map[string]any{field.secretForm: member}
 		}
+	}
+	return values
+}
+
+// entries returns the values of an object whose keys are the user's to choose.
+func (c *converter) entries(object node) map[string]node {
+	if !object.IsObject() {
+		c.fault(object, "must be an object, in { }")
+		return nil
+	}
+	values := map[string]node{}
+	for key, value := range object.ForEach {
+		values[key.Str] = node{Result: value, path: object.path + "." + key.Str}
 	}
 	return values
 }

@@ -1,7 +1,7 @@
 // Package decider gives messages their verdicts. The deciders stand in an ordered
 // list, and the first that is sure decides:
 //
-//	exact correction, near correction, rule, me, embedded classifier with the encoder, model
+//	exact correction, near correction, rule, layout, me, embedded classifier with the encoder, model
 //
 // One finishing step then completes the verdict, whoever gave it.
 package decider
@@ -54,7 +54,7 @@ func Backend(name string) Traits {
 
 // Named returns the traits of whatever gave a verdict with this Backend.
 func Named(name string) Traits {
-	for _, d := range []decider{exactCorrections{}, rules{}, addressee{}, revise{}, embedded{}} {
+	for _, d := range []decider{exactCorrections{}, rules{}, toolsWord{}, addressee{}, revise{}, embedded{}} {
 		if traits := d.traits(); traits.Name == name {
 			return traits
 		}
@@ -147,6 +147,7 @@ type List struct {
 	preset     triage.Preset
 	zone       *time.Location
 	classifier *local.Classifier
+	toolsWord  toolsWord
 	deciders   []decider
 }
 
@@ -173,10 +174,12 @@ func New(o Options, corrections []local.Example) (*List, error) {
 	}
 
 	l := &List{preset: o.Preset, zone: o.Zone, classifier: classifier}
+	l.toolsWord = toolsWord{preset: &l.preset, quiet: withoutAction(o.Preset, triage.Info)}
 	l.deciders = []decider{
 		newExactCorrections(&l.preset, opts.Corrections),
 		nearCorrections{preset: &l.preset, duplicates: local.NewDuplicates(opts.Corrections)},
 		rules{preset: &l.preset, list: compiled},
+		l.toolsWord,
 		addressee{names: me.New(o.Me), category: withoutAction(o.Preset, triage.Info)},
 	}
 	if o.Encoder != nil {
@@ -207,7 +210,11 @@ func (l *List) Decide(ctx context.Context, records []*triage.Record) {
 	for i, r := range records {
 		t := &trials[i]
 		t.message = prepared.New(&r.Message)
-		t.opinion = l.classifier.Assess(&t.message)
+		if l.toolsWord.decides(&r.Message) {
+			t.opinion.Verdict = l.toolsWord.verdict(&r.Message) // no decider after it is reached
+		} else {
+			t.opinion = l.classifier.Assess(&t.message)
+		}
 		t.verdict = &r.Verdict
 		open[i] = t
 	}
@@ -237,6 +244,10 @@ func (l *List) finish(t *trial, by Traits) {
 	// preset, and keeps the flag that it has there.
 	if l.preset.Has(v.Category) {
 		v.Action = l.preset.IsAction(v.Category)
+	}
+	if l.toolsWord.decides(t.message.Message) {
+		v.Reason = t.opinion.Verdict.Reason
+		return // the dates in a log or an alert are nobody's appointments
 	}
 	passedOver := by.ReadsDates && v.Event == nil
 	t.message.Complete(v, l.zone)

@@ -15,7 +15,7 @@ import (
 // Marks returns the signs that a message's sender, headers and flags give. They are
 // cheap, and the same in both stages.
 func Marks(m *triage.Message, names me.Names) triage.Evidence {
-	if m.From == "" && m.Headers == nil && m.Flags == nil && m.Invitation == nil {
+	if m.From == "" && m.Headers == nil && m.Flags == nil && m.Invitation == nil && !m.Reading.Machine {
 		return 0
 	}
 	h := headers(m.Headers)
@@ -35,7 +35,7 @@ func Marks(m *triage.Message, names me.Names) triage.Evidence {
 	add(triage.BulkMail, !h.fromTool() && h.saysBulk())
 
 	// A calendar sends an invitation in its organiser's name, and marks it as automatic.
-	automatic := h.saysAutomatic() && m.Invitation == nil
+	automatic := (h.saysAutomatic() && m.Invitation == nil) || m.Reading.Machine
 	add(triage.FromMachine, automatic || report || h.fromTool() || signs.Has(triage.BulkMail) || isRobot(sender))
 	// A list alters what it passes on, so its posts fail these checks as a rule.
 	add(triage.Unauthenticated, strings.Contains(h["authentication-results"], "dmarc=fail") && !signs.Has(triage.ListMail))

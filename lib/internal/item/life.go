@@ -324,11 +324,16 @@ func Statuses() []triage.Status {
 	}
 }
 
+// IsHeardLater reports whether at is later than any time with which this revision has come.
+func (it *Item) IsHeardLater(at time.Time) bool {
+	return at.Unix() > max(it.ReceivedAt.Unix(), it.LastHeard.Unix())
+}
+
 // HearAgain notes that this very revision has come again with a time of its own, and
 // reports whether that is a new episode: it is later than ever before, and the item
 // is closed or another revision has come between.
 func (it *Item) HearAgain(at time.Time, overtaken bool) (isNew bool) {
-	if at.Unix() <= max(it.ReceivedAt.Unix(), it.LastHeard.Unix()) {
+	if !it.IsHeardLater(at) {
 		return false
 	}
 	if overtaken || it.Status == triage.Resolved {

@@ -31,7 +31,7 @@ func (d *Desk) find(n *note) (*store.Matter, tie) {
 	if m := d.under(n.threadKeys()...); m != nil {
 		return m, byThread
 	}
-	if n.From == "" {
+	if n.From == "" || n.isTracked() {
 		return nil, untied
 	}
 	// Most senders have no matters at all, which spares reading their words.
@@ -154,7 +154,7 @@ func (d *Desk) onlyOneAlike(n *note, recent []uint64) (*store.Matter, tie) {
 // not listed gives only those of its thread.
 func (d *Desk) register(m *store.Matter, n *note, listed bool) {
 	keys := n.threadKeys()
-	if listed && n.From != "" {
+	if listed && n.From != "" && !n.isTracked() {
 		keys = append(keys, n.particularKeys()...)
 		if n.Subject != "" || n.isAutomatic() {
 			keys = append(keys, n.subjectKey(n.sender))

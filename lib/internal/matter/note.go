@@ -46,6 +46,10 @@ func newNote(r *triage.Record, names me.Names) *note {
 	if r.Verdict.Action {
 		n.signs &^= triage.FromMe
 	}
+	// A log names its writer only within that log, and a host's name is no mail domain.
+	if r.Reading.Decides() && r.Reading.State != triage.StateUnreadable {
+		n.sender = people.Person{Name: r.Source + " " + strings.ToLower(r.From)}
+	}
 	return n
 }
 
@@ -71,7 +75,12 @@ func (n *note) read() *content {
 	c.Hosts = leading(inSubject.Hosts, c.Hosts)
 	c.Amounts = slices.DeleteFunc(c.Amounts, func(amount string) bool { return amount == "0" })
 
-	c.ending = evidence.Ending(&message, c.sentences, n.signs)
+	// Where a tool gives a state or a severity, "recovered from a panic" ends nothing.
+	if n.Reading.State == triage.StateClosed {
+		c.ending = triage.ClosedByFinished
+	} else if !n.Reading.Decides() {
+		c.ending = evidence.Ending(&message, c.sentences, n.signs)
+	}
 	n.content = c
 	return c
 }
@@ -89,7 +98,7 @@ func (n *note) isMine() bool { return n.signs.Has(triage.FromMe) }
 // standsAlone reports whether it can belong to no matter.
 func (n *note) standsAlone() bool {
 	noParty := n.From == "" && n.Thread == "" && n.InReplyTo == "" && !n.isMine()
-	return noParty || n.signs.Has(triage.Spam|triage.AutoReply) || n.HasFlag(triage.FlagDraft)
+	return noParty || n.isRoutine() || n.signs.Has(triage.Spam|triage.AutoReply) || n.HasFlag(triage.FlagDraft)
 }
 
 // isAutomatic reports whether a machine wrote it. A monitor's plain record may have

@@ -56,6 +56,10 @@ func (d *Desk) Receive(r *triage.Record, it *item.Item, match store.Match, decis
 }
 
 func (d *Desk) receiveInMatter(c *Case) {
+	if c.isTracked() && c.Why != triage.WhyMarkedSeen {
+		d.receiveTracked(c)
+		return
+	}
 	m := c.matter
 	changesEvent := c.Verdict.Category == triage.EventChange || c.Decision == triage.Register
 	if d.closeBy(c) && !changesEvent && (c.isAutomatic() || !c.asks()) {

@@ -179,3 +179,59 @@ func asWritten(text string) string {
 	}
 	return string([]rune(text))
 }
+
+// A readingCodec is for what a tool said. It is written by hand, since each line of a log has one.
+type readingCodec struct{}
+
+func (readingCodec) read(m *message, value gjson.Result, _ *time.Location) error {
+	var r triage.Reading
+	for key, value := range value.ForEach {
+		switch key.Str {
+		case "name":
+			r.Layout = value.Str
+		case "category":
+			r.Category = value.Str
+		case "severity":
+			r.Severity = triage.Severity(value.Str)
+		case "state":
+			r.State = triage.State(value.Str)
+		case "episode":
+			r.Episode = value.Str
+		case "machine":
+			r.Machine = value.Bool()
+		default:
+			return nil // it is some other system's "layout"
+		}
+	}
+	if r.Layout != "" {
+		m.Reading = r
+	}
+	return nil
+}
+
+func (readingCodec) has(m *message) bool { return m.Reading.Layout != "" }
+
+func (readingCodec) append(dst []byte, m *message) []byte {
+	r := &m.Reading
+	dst = append(dst, '{')
+	add := func(key, value string) {
+		if value != "" {
+			dst = jsonl.AppendString(jsonl.AppendKey(dst, key), value)
+		}
+	}
+	add("name", r.Layout)
+	add("category", r.Category)
+	add("severity", string(r.Severity))
+	add("state", string(r.State))
+	add("episode", r.Episode)
+	if r.Machine {
+		dst = append(dst, `,"machine":true`...)
+	}
+	return append(dst, '}')
+}
+
+func (c readingCodec) keeps(m *message, _ gjson.Result) bool { return !c.has(m) }
+
+func (readingCodec) shorten(m *message, characters int) {
+	m.Reading.Episode = fmt.Sprintf("%.*s", characters, m.Reading.Episode)
+}

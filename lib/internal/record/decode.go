@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/layout"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/triage"
 )
@@ -18,8 +19,17 @@ import (
 type Layout struct {
 	// Text, ID, From and Time are gjson paths.
 	Text, ID, From, Time string
+	// Listed says that the user's path to the records has been followed.
+	Listed bool
+	// Tools are the layouts of other tools' records, which the paths overrule.
+	Tools *layout.Set
 	// Zone is that of times with no offset; nil is the machine's.
 	Zone *time.Location
+}
+
+// HasPaths reports whether the user has said where anything is.
+func (l Layout) HasPaths() bool {
+	return l.Listed || l.Text != "" || l.ID != "" || l.From != "" || l.Time != ""
 }
 
 // A LayoutError says that a field is not where the Layout expects it. Its remedy
@@ -31,11 +41,14 @@ type LayoutError struct {
 
 func (e *LayoutError) Error() string { return e.Cause + "; " + e.Remedy }
 
-// Message reads a message from a JSON object. What the record does not give is
+// Message reads a message from a plain record. What the record does not give is
 // left empty, and so is the revision, unless the record shows that it still
 // belongs to the text.
 func (l Layout) Message(raw []byte) (triage.Message, error) {
-	obj := parseObject(raw, make([]member, 0, usualMembers))
+	return l.plain(raw, parseObject(raw, make([]member, 0, usualMembers)))
+}
+
+func (l Layout) plain(raw []byte, obj object) (triage.Message, error) {
 	m, err := l.message(raw, obj)
 	check := obj.get(keyRevisionCheck, false)
 	if !check.Exists() || check.Str != revisionCheck(&m) {
@@ -56,8 +69,7 @@ func (l Layout) Judged(raw []byte, preset triage.Preset) (triage.Record, error) 
 		return triage.Record{}, errors.New(`no "verdict" object; pipe the messages through judge-classify first`)
 	}
 	if !obj.get(keyText, true).Exists() {
-		empty := gjson.Result{Type: gjson.String, Raw: `""`}
-		obj.members = append(obj.members, member{key: keyText, value: empty})
+		obj.members = append(obj.members, emptyText())
 	}
 	m, err := l.message(raw, obj)
 	if err != nil {
@@ -65,6 +77,10 @@ func (l Layout) Judged(raw []byte, preset triage.Preset) (triage.Record, error) 
 	}
 	v, err := readVerdict(verdict, preset, l.zone())
 	return triage.Record{Message: m, Verdict: v}, err
+}
+
+func emptyText() member {
+	return member{key: keyText, value: gjson.Result{Type: gjson.String, Raw: `""`}}
 }
 
 func (l Layout) message(raw []byte, obj object) (triage.Message, error) {
@@ -175,6 +191,7 @@ func (l Layout) locateText(f *Field, raw []byte, obj object) (gjson.Result, erro
 
 // An object is a record, split into its top-level members.
 type object struct {
+	text    string
 	members []member
 }
 
@@ -189,10 +206,11 @@ type member struct {
 const usualMembers = 10
 
 func parseObject(raw []byte, members []member) object {
-	for key, value := range gjson.ParseBytes(raw).ForEach {
+	text := string(raw)
+	for key, value := range gjson.Parse(text).ForEach {
 		members = append(members, member{key: key.Str, folded: fold(key.Str), value: value})
 	}
-	return object{members: members}
+	return object{text: text, members: members}
 }
 
 func fold(key string) string {
@@ -225,6 +243,8 @@ func (o object) find(key string, loose bool) int {
 	}
 	return found
 }
+
+func (o object) has(key string) bool { return o.find(key, false) >= 0 }
 
 func (o object) get(key string, loose bool) gjson.Result {
 	i := o.find(key, loose)

@@ -18,6 +18,10 @@ import (
 func fullMessage() triage.Message {
 	at := time.Date(2027, 1, 14, 15, 30, 0, 0, time.UTC)
 	return triage.Message{
+		Reading: triage.Reading{
+			Layout: "grafana", Category: triage.Alert, Severity: triage.SeverityError, State: triage.StateOpen,
+			Episode: "first", Machine: true,
+		},
 		Source: "mail", ItemID: "1", Revision: "of raw parts", From: "a", To: "b", Subject: "s", Thread: "t",
 		Context: "c", Text: "Call me.", ReceivedAt: at, TimeAssumed: true, TimeOfReading: true, Truncated: true, Cursor: "9",
 		Cc: "cc", InReplyTo: "0", Link: "https://x.example/1", Headers: map[string]string{"list-id": "l"},

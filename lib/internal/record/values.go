@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/layout"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -22,9 +23,20 @@ func scalar(value gjson.Result) string {
 	return value.Raw
 }
 
+// identifier is scalar for an id, where 42.0 is 42.
+func identifier(value gjson.Result) string {
+	if value.Type == gjson.Number {
+		return layout.WholeNumber(value.Raw)
+	}
+	return scalar(value)
+}
+
 // prose is scalar for text that may come in pieces, as in Telegram's exports
-// and in content blocks: ["see ", {"text": "this"}].
+// and in content blocks: ["see ", {"text": "this"}]. An object is no text.
 func prose(value gjson.Result) string {
+	if value.IsObject() {
+		return ""
+	}
 	if !value.IsArray() {
 		return scalar(value)
 	}
@@ -37,7 +49,7 @@ func prose(value gjson.Result) string {
 			}
 			piece = piece.Get("text")
 		}
-		words = append(words, scalar(piece))
+		words = append(words, layout.Words(piece))
 	}
 	return strings.Join(words, separator)
 }
@@ -74,7 +86,7 @@ func copiedPeople(value gjson.Result) string {
 // reference reads the id of another message, which is a string or a number.
 func reference(value gjson.Result) string {
 	if value.Type == gjson.Number {
-		return value.Raw
+		return identifier(value)
 	}
 	return value.Str
 }
@@ -120,4 +132,12 @@ func firstScalar(object gjson.Result, keys ...string) string {
 		}
 	}
 	return ""
+}
+
+// background reads a context. That is only shown to a model, which can read an object too.
+func background(value gjson.Result) string {
+	if value.IsObject() {
+		return value.Raw
+	}
+	return prose(value)
 }

@@ -79,6 +79,9 @@ func (s Settings) CheckClassify() error {
 	if err != nil {
 		return err
 	}
+	if _, err := s.Config.LayoutSet(); err != nil {
+		return err
+	}
 	if s.Backend().SendsText {
 		if _, err := s.Config.APIKey.Value(); err != nil {
 			return fmt.Errorf("api_key: %w", err)

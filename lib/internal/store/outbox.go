@@ -64,6 +64,8 @@ func (tx *Tx) firstDestination(from []byte) (item.Destination, bool) {
 type Burst struct {
 	// Singles holds the times of the latest single messages.
 	Singles []time.Time `json:"singles"`
+	// Urgent holds those of the messages of priority now, which are counted apart.
+	Urgent []time.Time `json:"urgent,omitempty"`
 	// DigestAt is when the messages that did not fit are due, if there are any.
 	DigestAt time.Time `json:"digest_at,omitzero"`
 }

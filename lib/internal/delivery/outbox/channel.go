@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -36,13 +37,16 @@ func (c *channelHandler) claim(tx *store.Tx, available iter.Seq[item.Item], last
 	}
 
 	burst := c.recentBurst(tx, now)
+	if claimed := c.claimUrgent(tx, ready, &burst, now); claimed != nil {
+		return claimed
+	}
 	overflowing := !burst.DigestAt.IsZero()
 	digestDue := overflowing && !now.Before(burst.DigestAt)
 	var claimed *job
 	switch {
 	case !overflowing && len(burst.Singles) < c.outbox.Burst:
 		claimed = c.single(tx, &next)
-		claimed.refund = func(tx *store.Tx) { c.refund(tx, now) }
+		claimed.refund = func(tx *store.Tx) { c.refund(tx, now, false) }
 		burst.Singles = append(burst.Singles, now)
 	case lastRound || digestDue:
 		claimed = c.digest(tx, slices.Collect(ready))
@@ -58,12 +62,29 @@ func (c *channelHandler) claim(tx *store.Tx, available iter.Seq[item.Item], last
 	return claimed
 }
 
+// claimUrgent sends what cannot wait ahead of the rest, and from an allowance of its
+// own, so that a storm of lesser messages does not hide it.
+func (c *channelHandler) claimUrgent(tx *store.Tx, ready iter.Seq[item.Item], burst *store.Burst, now time.Time) *job {
+	if len(burst.Urgent) >= c.outbox.Burst {
+		return nil
+	}
+	next, ok := first(filter(ready, func(it *item.Item) bool { return it.Verdict.Priority == triage.Now }))
+	if !ok {
+		return nil
+	}
+	claimed := c.single(tx, &next)
+	claimed.refund = func(tx *store.Tx) { c.refund(tx, now, true) }
+	burst.Urgent = append(burst.Urgent, now)
+	tx.PutBurst(c.To, *burst)
+	return claimed
+}
+
 // recentBurst returns what the chat has been sent within the window.
 func (c *channelHandler) recentBurst(tx *store.Tx, now time.Time) store.Burst {
 	burst := tx.Burst(c.To)
-	burst.Singles = slices.DeleteFunc(burst.Singles, func(at time.Time) bool {
-		return now.Sub(at).Abs() >= burstWindow
-	})
+	isOld := func(at time.Time) bool { return now.Sub(at).Abs() >= burstWindow }
+	burst.Singles = slices.DeleteFunc(burst.Singles, isOld)
+	burst.Urgent = slices.DeleteFunc(burst.Urgent, isOld)
 	if burst.DigestAt.Sub(now) > burstWindow { // the clock was set back
 		burst.DigestAt = now
 	}
@@ -71,10 +92,14 @@ func (c *channelHandler) recentBurst(tx *store.Tx, now time.Time) store.Burst {
 }
 
 // refund gives back the place in the burst that a refused message took.
-func (c *channelHandler) refund(tx *store.Tx, countedAt time.Time) {
+func (c *channelHandler) refund(tx *store.Tx, countedAt time.Time, urgent bool) {
 	burst := tx.Burst(c.To)
-	if i := slices.IndexFunc(burst.Singles, countedAt.Equal); i >= 0 {
-		burst.Singles = slices.Delete(burst.Singles, i, i+1)
+	counted := &burst.Singles
+	if urgent {
+		counted = &burst.Urgent
+	}
+	if i := slices.IndexFunc(*counted, countedAt.Equal); i >= 0 {
+		*counted = slices.Delete(*counted, i, i+1)
 		tx.PutBurst(c.To, burst)
 	}
 }
@@ -131,25 +156,22 @@ func notificationKey(it *item.Item, to item.Destination) string {
 	return key
 }
 
-// digest claims all the items. It names the urgent ones first, then the newest.
+// digest claims all the items. It names the most important first, and of equals the newest.
 func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 	d := wording.Digest{Total: len(items)}
 	var seqs []uint64
-	var urgent, others []*item.Item
+	var named []*item.Item
 	for i := range items {
 		it := &items[i]
 		seqs = append(seqs, it.Seq)
 		if claim(tx, it, c.To).MaybeRepeat {
 			d.MaybeRepeat = true
 		}
-		if c.isUrgent(it) {
-			urgent = append(urgent, it)
-		} else {
-			others = append(others, it)
-		}
+		named = append(named, it)
 	}
-	slices.Reverse(others)
-	named := slices.Concat(urgent, others)
+	slices.SortFunc(named, func(a, b *item.Item) int {
+		return cmp.Or(cmp.Compare(c.standing(a), c.standing(b)), cmp.Compare(b.Seq, a.Seq))
+	})
 	named = named[:min(len(named), wording.DigestItems)]
 	section := wording.Section{Total: len(items)}
 	for _, it := range named {
@@ -157,7 +179,7 @@ func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 	}
 	d.Sections = []wording.Section{section}
 	n := c.outbox.Voice.Digest(d)
-	n.Urgent = len(urgent) > 0
+	n.Urgent = slices.ContainsFunc(named, c.isUrgent)
 	claimed := c.job(n, seqs...)
 	claimed.digest = true
 	claimed.shown = nil
@@ -165,6 +187,31 @@ func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 		claimed.shown = append(claimed.shown, it.Seq)
 	}
 	return claimed
+}
+
+// A standing is an item's place in a burst's digest.
+type standing int
+
+const (
+	cannotWait standing = iota
+	urgentCategory
+	personWaits // a storm is made of alerts, so whatever else needs action comes before them
+	sureAlert
+	inDoubt
+)
+
+func (c *channelHandler) standing(it *item.Item) standing {
+	switch {
+	case it.Verdict.Priority == triage.Now:
+		return cannotWait
+	case c.isUrgent(it):
+		return urgentCategory
+	case it.Verdict.Unsure:
+		return inDoubt
+	case it.Verdict.Category == triage.Alert:
+		return sureAlert
+	}
+	return personWaits
 }
 
 func (c *channelHandler) job(n triage.Notification, seqs ...uint64) *job {

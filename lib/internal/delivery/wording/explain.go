@@ -49,6 +49,8 @@ func (v Voice) judge(verdict *triage.Verdict) string {
 		return v.say("A rule in your config", "설정의 규칙")
 	case "me", "evidence":
 		return v.say("The evidence below", "아래 근거")
+	case "layout":
+		return v.say("The severity or state that its tool gave", "보낸 도구의 심각도와 상태")
 	case "local":
 		return v.say("The embedded classifier", "내장 분류기")
 	case "encoder":

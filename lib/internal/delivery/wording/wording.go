@@ -168,8 +168,11 @@ func (v Voice) day(t time.Time) string {
 	return v.say(t.Format("Mon 2 Jan 2006"), fmt.Sprintf("%s (%c)", t.Format("2006년 1월 2일"), koreanWeekday))
 }
 
-// line makes text one line of at most n characters, with none that is invisible.
+// line makes text one line of at most n characters, with no secret and none that is invisible.
 func line(text string, n int) string {
+	// Secrets are found before the text is cut, which might leave half of one unknown.
+	const longestSecret = 500
+	text = maskSecrets(fmt.Sprintf("%.*s", 4*n+longestSecret, text))
 	text = fmt.Sprintf("%.*s", 4*n, text) // enough, even if most of it is white space
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {

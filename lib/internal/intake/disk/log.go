@@ -146,7 +146,7 @@ func (l *log) read(ctx context.Context, g generation, growing bool) error {
 	}
 }
 
-// send passes on a record, unless it is too old or is a bad one that was reported before.
+// send passes on a record, unless it is no message, too old, or a bad one that was reported before.
 func (l *log) send(ctx context.Context, e place.Entry) error {
 	if e.Bad != nil {
 		history := l.sink.History()
@@ -157,7 +157,7 @@ func (l *log) send(ctx context.Context, e place.Entry) error {
 		history.Changed = true
 	}
 	l.sink.Count(e.Bad)
-	if l.TooOld(e.Arrived) {
+	if e.Skipped || l.TooOld(e.Arrived) {
 		return nil
 	}
 	return l.sink.SendNew(ctx, e)

@@ -7,6 +7,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/mail"
@@ -32,12 +34,24 @@ type Options struct {
 	Tables      table.Settings
 	// Warn, if set, hears of a table that is read as lines.
 	Warn func(string)
+	// Skipped, if set, counts the records that are no messages, such as receipts.
+	Skipped *atomic.Int64
+}
+
+// Fingerprint changes whenever the options might read some JSON or text differently.
+func (o Options) Fingerprint() string {
+	l := o.Layout
+	return triage.Hash(l.Text, l.ID, l.From, l.Time, o.RecordsPath, l.Tools.Fingerprint(),
+		strconv.FormatBool(o.Lines), o.Encoding.String())
 }
 
 // A Message is a message and the time by which --since judges it, or zero.
 type Message struct {
 	triage.Message
 	Arrived time.Time
+	// Skipped says that there is no message, but only a position to pass. Only a
+	// ResumedReader sets it.
+	Skipped bool
 }
 
 // A Reader yields messages and then io.EOF. It goes on after an error for which IsBad holds.

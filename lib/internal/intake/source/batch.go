@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -37,6 +39,24 @@ type queued struct {
 // key names the entry in the feed's lists of what is dealt with.
 func (q *queued) key() string { return cmp.Or(q.identity, q.Name) }
 
+// mayRecur reports whether a stored message has come again with a later time than
+// ever. The route stage decides whether that is a new episode.
+func (q *queued) mayRecur(tx *store.Tx, stored *item.Item) bool {
+	if q.IsMail() || !q.HasOwnTime() || !stored.IsHeardLater(q.ReceivedAt) {
+		return false
+	}
+	latest, _ := tx.Latest(stored)
+	return latest.IsHeardLater(q.ReceivedAt)
+}
+
+// keyInRun is key with the message's time, since one document may hold two episodes.
+func (q *queued) keyInRun() string {
+	if q.Bad != nil || q.IsMail() || !q.HasOwnTime() {
+		return q.key()
+	}
+	return q.key() + strconv.FormatInt(q.ReceivedAt.Unix(), 10)
+}
+
 // Send implements place.Sink.
 func (f *feed) Send(ctx context.Context, e place.Entry) error {
 	q := queued{Entry: e}
@@ -66,7 +86,8 @@ func (f *feed) Flush(ctx context.Context) error {
 		for i := range entries {
 			q := &entries[i]
 			it, match := tx.Find(q.Source, q.ItemID, q.Revision)
-			q.committed = match == store.Repeat || tx.Done(f.stored.Key, q.key())
+			isRepeat := match == store.Repeat && !q.mayRecur(tx, &it)
+			q.committed = isRepeat || tx.Done(f.stored.Key, q.key())
 			if match == store.Repeat {
 				repeats.add(tx, f, q, &it)
 			}
@@ -101,7 +122,7 @@ func (f *feed) sendIfNew(ctx context.Context, q *queued) error {
 	case q.committed:
 		f.markDone(q.Name)
 		return nil
-	case f.handled[q.key()]:
+	case f.handled[q.key()] || f.handled[q.keyInRun()]:
 		return nil
 	case q.Bad != nil:
 		f.markDone(q.Name) // so it is reported once
@@ -111,7 +132,7 @@ func (f *feed) sendIfNew(ctx context.Context, q *queued) error {
 		return nil
 	}
 	if f.common.Tracked {
-		f.handled[q.key()] = true
+		f.handled[q.keyInRun()] = true
 	}
 	// With --ack printed no item is stored, so the cursor must say which message is done.
 	q.After.Mark += identityMark + q.identity

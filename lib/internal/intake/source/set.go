@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
@@ -42,6 +43,8 @@ type Options struct {
 	// KeepHeaders names more of a mail's headers to keep.
 	KeepHeaders []string
 	Tables      table.Settings
+	// Skipped, if set, counts the records that are no messages, such as receipts.
+	Skipped *atomic.Int64
 	// Since skips the messages that are known to be older.
 	Since time.Time
 	// Source is the one that a later stage gives to messages that have none.
@@ -81,6 +84,7 @@ func (o *Options) forPlace(name string) place.Options {
 			KeepHeaders: o.KeepHeaders,
 			Tables:      o.Tables,
 			Warn:        o.Warn,
+			Skipped:     o.Skipped,
 		},
 		Since:   o.Since,
 		Tracked: o.tracked(),

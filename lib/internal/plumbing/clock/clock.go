@@ -85,13 +85,33 @@ var ErrInstant = errors.New("not a time that can be read; " +
 // time in seconds or a fraction of them. A time with no offset is in zone.
 // Forms such as 03/04/2027 are refused, since they have two readings.
 func ParseInstant(s string, zone *time.Location) (time.Time, error) {
-	t, ok := parseInstant(strings.TrimSpace(s), zone)
+	s, zone = cutZoneName(strings.TrimSpace(s), zone)
+	t, ok := parseInstant(s, zone)
 	_, offset := t.Zone()
 	fitsRFC3339 := t.Year() >= 1 && t.Year() <= 9999 && max(offset, -offset) < 24*3600
 	if !ok || !fitsRFC3339 {
 		return time.Time{}, ErrInstant
 	}
 	return t, nil
+}
+
+// cutZoneName takes off the zone with which Java and RFC 9557 end a time, as in
+// [Europe/Paris]. That is then the zone of a time with no offset.
+func cutZoneName(s string, usual *time.Location) (string, *time.Location) {
+	bare, tags, found := strings.Cut(s, "[")
+	if !found || !strings.HasSuffix(tags, "]") {
+		return s, usual
+	}
+	bare = strings.TrimSpace(bare)
+	if _, err := time.Parse(time.RFC3339, bare); err == nil {
+		return bare, usual // the offset says it all, even of a zone that is not known here
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(tags, "!"), "]")
+	named, err := time.LoadLocation(name)
+	if err != nil {
+		return s, usual
+	}
+	return bare, named
 }
 
 func parseInstant(s string, zone *time.Location) (time.Time, bool) {

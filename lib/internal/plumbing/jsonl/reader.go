@@ -176,7 +176,7 @@ func (r *Reader) opensRecords() bool {
 
 func (r *Reader) object() (Record, error) {
 	rec := Record{Name: r.name, Line: r.line}
-	shape := r.scanObject()
+	shape := r.scanObject(r.arrays > 0)
 	text, whole := r.marked()
 	notText := r.opts.Encoding.Check(text)
 	if shape.torn || shape.atEnd {

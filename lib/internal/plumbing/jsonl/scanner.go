@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 const bom = "\uFEFF"
@@ -121,9 +124,11 @@ type shape struct {
 // scanObject moves past the object that starts at pos.
 //
 // A brace that starts a line, no further in than the object's own line, starts
-// a new record, so a torn record never swallows the next. The one exception is
-// a document that is pretty-printed with no indent at all.
-func (s *scanner) scanObject() (sh shape) {
+// a new record, so a torn record never swallows the next. The exceptions are a
+// document that is pretty-printed with no indent at all, and one that gives each
+// element of a list a line. The latter is not looked for in an array of records,
+// where any line may end in a comma.
+func (s *scanner) scanObject(inArray bool) (sh shape) {
 	firstLine := s.line
 	firstIndent := s.indent
 	depth := 0
@@ -147,6 +152,9 @@ func (s *scanner) scanObject() (sh shape) {
 		if s.blank {
 			if s.indent != firstIndent {
 				unindented = false
+			}
+			if c == '{' && last == '[' && s.indent == firstIndent && !inArray && s.lineIsElement() {
+				unindented = true
 			}
 			valueIsDue := last == '[' || last == ',' || last == ':'
 			isNested := s.indent > firstIndent || (unindented && valueIsDue)
@@ -178,6 +186,19 @@ func (s *scanner) scanObject() (sh shape) {
 			}
 		}
 	}
+}
+
+// lineIsElement reports whether the object at pos is followed, on its line, by a comma
+// or the end of a list. A record of JSON Lines never is.
+func (s *scanner) lineIsElement() bool {
+	length := 0
+	for c, ok := s.peek(0); ok && c != '\n'; c, ok = s.peek(length) {
+		length++
+	}
+	line := string(s.buf[s.pos : s.pos+length])
+	object := gjson.Get("["+line, "0").Raw
+	rest := strings.TrimSpace(line[len(object):])
+	return strings.HasPrefix(rest, ",") || strings.HasPrefix(rest, "]")
 }
 
 // scanString moves past the closing quote, or else stops at the end of the

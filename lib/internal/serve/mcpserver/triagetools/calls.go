@@ -2,7 +2,6 @@ package triagetools
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,56 +11,9 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
-	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
-
-// The codes of judge_ingest. Those of the other tools are package inbox's.
-const (
-	notConfigured    = "not_configured"
-	sourceNotAllowed = "source_not_allowed"
-	modelFailed      = "model_failed"
-)
-
-func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
-	m, err := record.Layout{Zone: s.Zone}.Message(args)
-	if err != nil {
-		cause := err.Error()
-		if layout, ok := errors.AsType[*record.LayoutError](err); ok {
-			cause = layout.Cause // its remedy names flags, and an agent has none
-		}
-		return nil, invalidArguments(cause + "; give source, item_id and text as strings")
-	}
-	m.Cursor = "" // only the reader of a feed may move its position
-	judge, router, err := s.Open()
-	if err != nil && !store.IsFault(err) {
-		err = fmt.Errorf("%w (the message was not stored; send it again once the user has mended that)", err)
-		return nil, mcpserver.Fail(notConfigured, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	r, err := judge.Classify(ctx, m)
-	if err == nil {
-		r, err = router.Route(ctx, r)
-	}
-	if err == nil && r.Verdict.Fallback != "" {
-		return nil, fellBack(&r)
-	}
-	return result(r, coded(err))
-}
-
-// fellBack reports a model's failure together with what became of the message.
-func fellBack(r *triage.Record) error {
-	cause := fmt.Errorf("%s (the embedded classifier stood in, marked unsure; "+
-		"the message is stored and routed, see record)", r.Verdict.Fallback)
-	detail, _ := jsonl.Marshal(struct { // a string and a valid record
-		Error  string          `json:"error"`
-		Record json.RawMessage `json:"record"`
-	}{Error: cause.Error(), Record: show(*r)})
-	return &mcpserver.Failure{Code: modelFailed, Err: cause, Detail: detail}
-}
 
 func invalidArguments(cause string) error {
 	return mcpserver.Fail(mcpserver.InvalidArguments, errors.New(cause))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/layout"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/pipeline"
 )
@@ -15,6 +16,8 @@ type Stages struct {
 	Inbox inbox.Inbox
 	// Zone is that of a received_at with no offset.
 	Zone *time.Location
+	// Layouts returns those of other tools' records.
+	Layouts func() (*layout.Set, error)
 	// Open returns the two stages, or why they cannot be set up. That stops only
 	// the tool that needs them.
 	Open   func() (*pipeline.Judge, *pipeline.Router, error)
@@ -39,7 +42,9 @@ func New(s Stages) mcpserver.Group {
 			"or register if the user must act, review if unsure, and dismiss otherwise. With no " +
 			"route.deliveries, nobody else tells the user, so you should. route.repeat means that it was " +
 			"handled before: do not tell the user twice. Retrying is safe. model_failed means that the message " +
-			"was stored all the same, with a cautious verdict, and is in record. " + untrusted,
+			"was stored all the same, with a cautious verdict, and is in record. A monitoring, chat or ticket " +
+			`tool's own JSON may stand beside source, with item_id and text "". If it holds several messages, the ` +
+			"result is the most pressing, with the rest in others. " + untrusted,
 		Input:  mcpserver.SchemaText(messageSchema()),
 		Output: recordSchema,
 		Hints:  mcpserver.Hints{Idempotent: true, OpenWorld: true},

@@ -1,0 +1,69 @@
+package decider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/judge/judge/lib/triage"
+)
+
+// toolsWord settles the messages of which the tool that wrote them has said enough:
+// a severity, or a state. It reads none of their words.
+type toolsWord struct {
+	preset *triage.Preset
+	quiet  string // the category of one that needs no action; empty if the preset has none
+}
+
+func (toolsWord) traits() Traits { return inProcess("layout", false) }
+
+func (d toolsWord) decide(_ context.Context, batch []*trial) {
+	for _, t := range batch {
+		if d.decides(t.message.Message) {
+			t.settle(t.opinion.Verdict) // which is its own, in place of the embedded classifier's
+		}
+	}
+}
+
+// decides is false under a preset that has no category for what the tool says.
+func (d toolsWord) decides(m *triage.Message) bool {
+	if m.Reading.Priority() != "" {
+		return d.preset.IsAction(m.Reading.Category)
+	}
+	return m.Reading.Decides() && d.quiet != ""
+}
+
+func (d toolsWord) verdict(m *triage.Message) triage.Verdict {
+	r := &m.Reading
+	category := d.quiet
+	if r.Priority() != "" {
+		category = r.Category
+	}
+	v := certain(d.preset, category, toolsReason(m))
+	v.Priority = r.Priority()
+	switch {
+	case r.State == triage.StateUnreadable:
+		const evenChance = 0.5
+		v.Unsure = true
+		v.PAction = evenChance
+		v.Priority = triage.Digest
+	case r.State == triage.StateClosed:
+		v.Evidence = triage.Finished
+	case v.Priority != "" && category == triage.Alert:
+		v.Evidence = triage.FromMachine | triage.Failure
+	case v.Priority != "":
+		v.Evidence = triage.Task
+	}
+	return v
+}
+
+// toolsReason is the start of the text, since a tool puts its summary first.
+func toolsReason(m *triage.Message) string {
+	text := strings.ReplaceAll(cmp.Or(strings.TrimSpace(m.Text), m.Subject), "\n", " · ")
+	if utf8.RuneCountInString(text) <= triage.MaxReason {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", triage.MaxReason-1, text)
+}

@@ -1,0 +1,121 @@
+package triagetools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/triage"
+)
+
+// The codes of judge_ingest. Those of the other tools are package inbox's.
+const (
+	notConfigured    = "not_configured"
+	sourceNotAllowed = "source_not_allowed"
+	modelFailed      = "model_failed"
+)
+
+func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
+	messages, err := s.read(args)
+	if err != nil {
+		return nil, err
+	}
+	if len(messages) == 0 {
+		return show(noMessage(args)), nil
+	}
+	judge, router, err := s.Open()
+	if err != nil {
+		return nil, cannotOpen(err)
+	}
+	var routed []triage.Record
+	for _, m := range messages {
+		m.Cursor = "" // only the reader of a feed may move its position
+		r, err := judge.Classify(ctx, m)
+		if err == nil {
+			r, err = router.Route(ctx, r)
+		}
+		if err != nil {
+			return nil, coded(err)
+		}
+		routed = append(routed, r)
+	}
+	if i := slices.IndexFunc(routed, func(r triage.Record) bool { return r.Verdict.Fallback != "" }); i >= 0 {
+		return nil, fellBack(&routed[i])
+	}
+	return showTogether(routed), nil
+}
+
+func (s Stages) read(args []byte) ([]triage.Message, error) {
+	tools, err := s.Layouts()
+	if err != nil {
+		return nil, cannotOpen(err)
+	}
+	messages, _, err := record.Layout{Zone: s.Zone, Tools: tools}.AppendMessages(nil, args)
+	if err == nil {
+		return messages, nil
+	}
+	cause := err.Error()
+	if layout, ok := errors.AsType[*record.LayoutError](err); ok {
+		cause = layout.Cause // its remedy names flags, and an agent has none
+	}
+	return nil, invalidArguments(cause + "; give source, item_id and text as strings")
+}
+
+func cannotOpen(err error) error {
+	if store.IsFault(err) {
+		return err
+	}
+	err = fmt.Errorf("%w (the message was not stored; send it again once the user has mended that)", err)
+	return mcpserver.Fail(notConfigured, err)
+}
+
+// noMessage is the result for a receipt or the like, which is not stored.
+func noMessage(args []byte) triage.Record {
+	return triage.Record{
+		Message: triage.Message{Source: cmp.Or(gjson.GetBytes(args, "source").Str, triage.DefaultSource)},
+		Verdict: triage.Verdict{Category: triage.Noise, Reason: "It holds no message.", Backend: "layout"},
+		Route:   triage.Route{Decision: triage.Dismiss, Why: triage.WhyNoAction, Status: triage.Dismissed},
+	}
+}
+
+// showTogether shows the record that the user most needs to hear of, with any others inside it.
+func showTogether(records []triage.Record) []byte {
+	rank := func(r triage.Record) int {
+		decisions := []triage.Decision{triage.Notify, triage.Register, triage.Review, triage.Dismiss}
+		if r.Route.Repeat {
+			return len(decisions)
+		}
+		return slices.Index(decisions, r.Route.Decision)
+	}
+	slices.SortStableFunc(records, func(a, b triage.Record) int { return rank(a) - rank(b) })
+	first := show(records[0])
+	if len(records) == 1 {
+		return first
+	}
+	var others [][]byte
+	for _, r := range records[1:] {
+		others = append(others, show(r))
+	}
+	return jsonl.AppendWith(nil, first, "others", fmt.Appendf(nil, "[%s]", bytes.Join(others, []byte(","))))
+}
+
+// fellBack reports a model's failure together with what became of the message.
+func fellBack(r *triage.Record) error {
+	cause := fmt.Errorf("%s (the embedded classifier stood in, marked unsure; "+
+		"the message is stored and routed, see record)", r.Verdict.Fallback)
+	detail, _ := jsonl.Marshal(struct { // a string and a valid record
+		Error  string          `json:"error"`
+		Record json.RawMessage `json:"record"`
+	}{Error: cause.Error(), Record: show(*r)})
+	return &mcpserver.Failure{Code: modelFailed, Err: cause, Detail: detail}
+}
