@@ -62,6 +62,31 @@ func (b bench) messages(name string, n int) {
 	})
 }
 
+// journal writes n lines with the fields that journalctl gives a service's output.
+// One in fifty is an error.
+func (b bench) journal(name string, n int) {
+	const (
+		boot    = "408c0b59d4b5854c84bb55746feca684"
+		start   = 1_799_629_200_000_000
+		oneIn   = 50
+		routine = 6
+		failure = 3
+		line    = `{"__CURSOR":"s=%[1]s;i=%[2]x;b=%[1]s;t=%[3]x","__REALTIME_TIMESTAMP":"%[3]d","__MONOTONIC_TIMESTAMP":"%[2]d",` +
+			`"_BOOT_ID":"%[1]s","_TRANSPORT":"stdout","PRIORITY":"%[4]d","SYSLOG_FACILITY":"3","SYSLOG_IDENTIFIER":"shop",` +
+			`"_PID":"812","_UID":"0","_GID":"0","_COMM":"shop","_EXE":"/usr/bin/shop","_SYSTEMD_UNIT":"shop.service",` +
+			`"_MACHINE_ID":"%[1]s","_HOSTNAME":"alder.example","MESSAGE":%[5]s}` + "\n"
+	)
+	b.write(name, func(w *bufio.Writer) {
+		for i := range n {
+			priority := routine
+			if i%oneIn == 0 {
+				priority = failure
+			}
+			fmt.Fprintf(w, line, boot, i, start+int64(i), priority, quote(b.sentences[i%len(b.sentences)]))
+		}
+	})
+}
+
 // longMessage writes one message of about so many bytes.
 func (b bench) longMessage(name string, size int) {
 	var text strings.Builder

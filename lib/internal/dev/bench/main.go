@@ -54,6 +54,7 @@ func main() {
 		run  func()
 	}{
 		{name: "classify", run: b.classify},
+		{name: "layouts", run: b.layouts},
 		{name: "pipeline", run: b.pipeline},
 		{name: "score", run: b.score},
 		{name: "startup", run: b.startup},

@@ -15,6 +15,15 @@ func (b bench) classify() {
 	report("classify 200,000, against jq", ours, jq, "ms", 1)
 }
 
+func (b bench) layouts() {
+	b.journal("journal.jsonl", 200_000)
+	ours, jq := b.race(3, "judge-classify --no-db journal.jsonl", "jq -c . journal.jsonl", nil)
+	report("classify 200,000 of journald, against jq", ours, jq, "ms", 2.5)
+	b.messages("in.jsonl", 200_000)
+	with, without := b.race(7, "judge-classify --no-db in.jsonl", "judge-classify --no-db --layout plain in.jsonl", nil)
+	report("plain records, against no layouts", with, without, "ms", 1.1)
+}
+
 func (b bench) pipeline() {
 	b.messages("in.jsonl", 200_000)
 	ours, jq := b.race(3, pipeline, "jq -c . in.jsonl", b.freshState)
