@@ -219,6 +219,19 @@ func (c *converter) members(object node, structure reflect.Type) map[string]any 
 	return values
 }
 
+// entries returns the values of an object whose keys are the user's to choose.
+func (c *converter) entries(object node) map[string]node {
+	if !object.IsObject() {
+		c.fault(object, "must be an object, in { }")
+		return nil
+	}
+	values := map[string]node{}
+	for key, value := range object.ForEach {
+		values[key.Str] = node{Result: value, path: object.path + "." + key.Str}
+	}
+	return values
+}
+
 func isComment(key string) bool {
 	return key == "$schema" || key == "$comment" ||
 		strings.HasPrefix(key, "_comment") || strings.HasPrefix(key, "//")

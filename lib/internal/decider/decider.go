@@ -1,7 +1,7 @@
 // Package decider gives messages their verdicts. The deciders stand in an ordered
 // list, and the first that is sure decides:
 //
-//	correction (exact, near, of a sender), rule, me, evidence,
+//	correction (exact, near, of a sender), rule, layout, me, evidence,
 //	embedded classifier with the encoder, model
 //
 // One finishing step then completes the verdict, whoever gave it.
@@ -68,7 +68,7 @@ func Backend(name string) Traits {
 
 // Named returns the traits of whatever gave a verdict with this Backend.
 func Named(name string) Traits {
-	for _, d := range []decider{exactCorrections{}, rules{}, addressee{}, kinds{}, revise{}, embedded{}} {
+	for _, d := range []decider{exactCorrections{}, rules{}, toolsWord{}, addressee{}, kinds{}, revise{}, embedded{}} {
 		if traits := d.traits(); traits.Name == name {
 			return traits
 		}
@@ -169,6 +169,7 @@ type List struct {
 	zone       *time.Location
 	classifier *local.Classifier
 	user       evidence.User
+	toolsWord  toolsWord
 	deciders   []decider
 }
 
@@ -199,12 +200,14 @@ func New(o Options, corrections []lesson.Correction) (*List, error) {
 	}
 
 	l := &List{preset: o.Preset, zone: o.Zone, classifier: classifier}
+	l.toolsWord = toolsWord{preset: &l.preset, quiet: withoutAction(o.Preset, triage.Info)}
 	l.user = evidence.User{Me: me.New(o.Me), VIP: me.New(o.VIP)}
 	l.deciders = []decider{
 		newExactCorrections(&l.preset, opts.Corrections),
 		nearCorrections{preset: &l.preset, duplicates: local.NewDuplicates(opts.Corrections)},
 		scopedCorrections{preset: &l.preset, list: scoped},
 		rules{preset: &l.preset, list: compiled},
+		l.toolsWord,
 		addressee{preset: &l.preset},
 		kinds{preset: &l.preset},
 	}
@@ -238,8 +241,12 @@ func (l *List) Decide(ctx context.Context, records []*triage.Record, standings [
 	for i, r := range records {
 		t := &trials[i]
 		t.message = prepared.New(&r.Message)
-		t.opinion = l.classifier.Assess(&t.message)
-		t.message.Strongest = t.opinion.Request()
+		if l.toolsWord.decides(&r.Message) {
+			t.opinion.Verdict = l.toolsWord.verdict(&r.Message) // no decider after it is reached
+		} else {
+			t.opinion = l.classifier.Assess(&t.message)
+			t.message.Strongest = t.opinion.Request()
+		}
 		t.user = &l.user
 		if standings != nil {
 			t.standing = standings[i]
@@ -274,6 +281,10 @@ func (l *List) finish(t *trial, by Traits) {
 	// preset, and keeps the flag that it has there.
 	if l.preset.Has(v.Category) {
 		v.Action = l.preset.IsAction(v.Category)
+	}
+	if l.toolsWord.decides(t.message.Message) {
+		l.toolsWord.finish(t, by)
+		return // the dates in a log or an alert are nobody's appointments
 	}
 	if !by.ByUser {
 		t.message.DoubtUnread(v)

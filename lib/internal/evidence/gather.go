@@ -137,7 +137,7 @@ func (f *Findings) readRecipients() {
 func (f *Findings) readLetter() {
 	m := f.message
 	knowsAddressing := f.Signs.Has(triage.ToMe|triage.CcMe|triage.NamesMe|triage.FromVIP) || f.Signs.Has(triage.FromHistory)
-	asks := f.all.Has(cue.Ask | cue.Task)
+	asks := f.all.Has(cue.Ask|cue.Task) || (f.Signs.Has(triage.OnlyMe) && f.opening.Has(cue.Urgent|cue.Outage))
 	if m.Has(zones.Forwarded) {
 		asks = cue.Read(m.Note()).Kinds().Has(cue.Ask) // what is passed on was asked of others
 	}
