@@ -174,19 +174,6 @@ func elements(n node) []node {
 	return list
 }
 
-// entries returns an object's values by key, whatever its keys are.
-func (c *converter) entries(object node) map[string]node {
-	if !object.IsObject() {
-		c.fault(object, "must be an object, in { }")
-		return nil
-	}
-	values := map[string]node{}
-	for key, value := range object.ForEach {
-		values[key.Str] = node{Result: value, path: object.path + "." + key.Str}
-	}
-	return values
-}
-
 // members returns an object's values by the name of their field in a struct.
 func (c *converter) members(object node, structure reflect.Type) map[string]any {
 	if !object.IsObject() {
