@@ -70,6 +70,9 @@ func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Rec
 	if err := r.catchUp(ctx); err != nil {
 		return r.faults.join(err)
 	}
+	if err := r.readBeforeSending(ctx, queue); err != nil {
+		return r.faults.join(err)
+	}
 	return r.deliverWhile(ctx, func() error { return r.routeAll(ctx, queue) })
 }
 

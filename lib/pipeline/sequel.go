@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/store"
 )
 
 // A mailbox or a log holds an ask and, further on, its answer or its all-clear. Whether
@@ -26,9 +28,40 @@ func (r *Router) awaitSequel(batch []*arrival, queue *stream.Queue[*arrival]) []
 	if r.opts.MarkSeen || !slices.ContainsFunc(batch, mayHaveSequel) {
 		return batch
 	}
+	return takeUntilPause(batch, queue, patience)
+}
+
+// readBeforeSending routes the start of the input before a matter that an earlier run left
+// owed is pushed. What quiet hours held overnight may have been answered by now.
+func (r *Router) readBeforeSending(ctx context.Context, queue *stream.Queue[*arrival]) error {
+	if len(r.outbox.Channels) == 0 {
+		return nil
+	}
+	mayBeSettled := false
+	err := r.state.View(func(tx *store.Tx) error {
+		for _, channel := range r.outbox.Channels {
+			for it := range tx.Owed(channel.To, 0) {
+				mayBeSettled = mayBeSettled || it.Matter != 0
+				break
+			}
+		}
+		return nil
+	})
+	if err != nil || !mayBeSettled {
+		return err
+	}
+	const timeToLogIn = 5 * time.Second
+	if batch := takeUntilPause(nil, queue, timeToLogIn); len(batch) > 0 {
+		return r.route(ctx, batch)
+	}
+	return nil
+}
+
+// takeUntilPause adds to a batch until the input ends or pauses, or a bound is reached.
+func takeUntilPause(batch []*arrival, queue *stream.Queue[*arrival], pause time.Duration) []*arrival {
 	deadline := time.Now().Add(longestHold)
 	bytes := sizeOf(batch)
-	for len(batch) < batchRecords && bytes < batchBytes && time.Now().Before(deadline) && queue.Wait(patience) {
+	for len(batch) < batchRecords && bytes < batchBytes && time.Now().Before(deadline) && queue.Wait(pause) {
 		more, _ := queue.Take(nil) // an error comes again at the next Take
 		bytes += sizeOf(more)
 		batch = append(batch, more...)

@@ -71,6 +71,7 @@ type user struct {
 	path      string
 	now       time.Time
 	resolveOn []triage.Closer
+	channels  []pipeline.Channel
 }
 
 func newUser(t *testing.T) *user {
@@ -94,7 +95,7 @@ func (u *user) route(records ...triage.Record) (routed []triage.Record) {
 	}
 	router, err := pipeline.NewRouter(pipeline.RouteOptions{
 		State: u.path, Now: func() time.Time { return u.now }, Zone: time.UTC, Me: []string{myself}, ResolveOn: u.resolveOn,
-		All: true, OutputNotifies: true,
+		Channels: u.channels, QuietHours: "22:00-07:00", All: true, OutputNotifies: true,
 		Output: func(batch []triage.Record) error {
 			routed = append(routed, batch...)
 			return nil

@@ -1,11 +1,13 @@
 package matter_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -152,4 +154,21 @@ func TestMattersSurviveAnExport(t *testing.T) {
 // flag tells that the mail of step 1 was flagged or moved.
 func (u *user) flag(by triage.Closer) {
 	u.check(u.inbox().Close([]item.Closing{{Source: triage.DefaultSource, ItemID: "1@mail", By: by}}))
+}
+
+func TestAReplyCancelsAPushThatQuietHoursHeld(t *testing.T) {
+	u := newUser(t)
+	pushes := 0
+	phone := triage.NotifierFunc(func(context.Context, triage.Notification) (string, error) {
+		pushes++
+		return "", nil
+	})
+	u.channels = []pipeline.Channel{{Name: "phone", Notifier: phone, Chat: true}}
+	night := slides
+	night.after = 14 * time.Hour
+	u.tell(1, night, step{after: 22 * time.Hour, re: 1, from: myself, to: ana, text: "Attached."})
+	u.expectClosed(1, triage.ClosedByReply)
+	if pushes != 0 {
+		t.Errorf("%d pushes", pushes)
+	}
 }

@@ -36,6 +36,9 @@ func (v Voice) Explain(r *triage.Record) []string {
 	if r.Route.Count > 1 {
 		add(fmt.Sprintf(v.say("Its matter has %d messages.", "같은 건의 메시지가 %d개입니다."), r.Route.Count))
 	}
+	if r.Route.Matter != "" && r.Route.Matter != r.Route.Handle {
+		add(fmt.Sprintf(v.say("Its matter began with %s.", "이 건은 %s에서 시작되었습니다."), r.Route.Matter))
+	}
 	add(v.closer(r.Route.ResolvedBy))
 	add(v.snoozed(&r.Route))
 	return sentences
