@@ -109,7 +109,8 @@ func (a asking) answer(ctx context.Context, client *modelclient.Client, out *ans
 	if err != nil {
 		return err
 	}
-	reply, err := client.Remember(ctx, client.Key("answers", prompt.Instructions, prompt.Input), func() ([]byte, error) {
+	key := client.Key("answers", prompt.Instructions, prompt.Input)
+	reply, err := client.Remember(ctx, key, func() ([]byte, error) {
 		called, err := client.Call(ctx, prompt)
 		if err != nil {
 			return nil, err

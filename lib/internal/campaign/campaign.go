@@ -29,7 +29,7 @@ var (
 	EventColumns = []table.Field{
 		{Key: "user", Names: slices.Concat(userIDNames, addressNames), Kind: table.ID, Needed: true},
 		{Key: "event", Names: []string{"event", "event_name", "event_type", "action", "name", "type"}},
-		{Key: "at", Names: slices.Concat([]string{"at", "occurred_at", "event_time"}, table.TimeNames), Kind: table.Time},
+		{Key: "at", Names: timeNames, Kind: table.Time},
 		{Key: "recipient", Names: addressNames},
 	}
 	DraftColumns = []table.Field{
@@ -38,6 +38,7 @@ var (
 	}
 
 	userIDNames  = []string{"user_id", "user", "customer_id", "distinct_id"}
+	timeNames    = slices.Concat([]string{"at", "occurred_at", "event_time"}, table.TimeNames)
 	phoneNames   = []string{"phone", "phone_number", "mobile"}
 	addressNames = slices.Concat([]string{"recipient", "email", "email_address"}, phoneNames)
 )

@@ -120,7 +120,8 @@ func (k *kind) String() string {
 	if k.count == 1 {
 		return fmt.Sprintf("%s: once, at %s.", k.name, listed[0])
 	}
-	return fmt.Sprintf("%s: %d times since %s. The latest: %s.", k.name, k.count, stamp(k.first), strings.Join(listed, ", "))
+	latest := strings.Join(listed, ", ")
+	return fmt.Sprintf("%s: %d times since %s. The latest: %s.", k.name, k.count, stamp(k.first), latest)
 }
 
 func stamp(t time.Time) string { return t.Format("Mon 2006-01-02 15:04Z07:00") }
