@@ -18,9 +18,9 @@ type Set struct {
 	readers []*Reader
 	signs   []sign
 	forced  string
-	// telling has a key of each sign, so that a record with none of them is passed
-	// at once. It is nil if some sign needs no key.
-	telling map[string]bool
+	// telling has the keys that each sign needs, under one of them, so that a plain
+	// record is passed at once. It is nil if some sign needs no key.
+	telling map[string][][]string
 }
 
 // A sign is one of the conditions by which a layout is known.
@@ -39,7 +39,7 @@ func NewSet(own []Layout) (*Set, error) {
 			all = append(all, l)
 		}
 	}
-	s := &Set{telling: map[string]bool{}}
+	s := &Set{telling: map[string][][]string{}}
 	for i, l := range all {
 		if err := s.add(l); err != nil {
 			return nil, fmt.Errorf("layouts[%d].%w", i, err)
@@ -64,7 +64,8 @@ func (s *Set) add(l Layout) error {
 		if len(keys) == 0 {
 			s.telling = nil
 		} else if s.telling != nil {
-			s.telling[rarest(keys)] = true
+			key := rarest(keys)
+			s.telling[key] = append(s.telling[key], keys)
 		}
 	}
 	return nil
@@ -120,16 +121,24 @@ func (s *Set) Fingerprint() string {
 	return triage.Hash(s.forced, string(layouts))
 }
 
-// IsTelling reports whether a record with this top-level key may have a layout. It
-// is much cheaper than Find.
-func (s *Set) IsTelling(key string) bool { return s != nil && (s.telling == nil || s.telling[key]) }
+// IsTelling reports whether this top-level key, with the others that a record has,
+// may be that of a layout. It is much cheaper than Find.
+func (s *Set) IsTelling(key string, has func(key string) bool) bool {
+	if s == nil {
+		return false
+	}
+	return s.telling == nil || slices.ContainsFunc(s.telling[key], func(keys []string) bool { return hasAll(keys, has) })
+}
+
+func hasAll(keys []string, has func(key string) bool) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return !has(key) })
+}
 
 // Find returns the layout of a JSON object, or nil. has reports whether it has a top-level key.
 func (s *Set) Find(object string, has func(key string) bool) *Reader {
-	lacks := func(key string) bool { return !has(key) }
 	for i := range s.signs {
 		sign := &s.signs[i]
-		if !slices.ContainsFunc(sign.keys, lacks) && sign.condition.holds(scope{message: object}) {
+		if hasAll(sign.keys, has) && sign.condition.holds(scope{message: object}) {
 			return sign.reader
 		}
 	}

@@ -30,13 +30,12 @@ func (d *Desk) receiveTracked(c *Case) {
 		c.dismiss(triage.WhyMuted)
 	case slices.ContainsFunc(d.asks(c.matter), func(a *ask) bool { return d.standsFor(a, c) }):
 		c.dismiss(triage.WhySameMatter)
-	default:
+	case c.Reading.Episode == "": // one that the tool calls new is so, whenever it began
 		d.heedReplies(c)
 	}
 }
 
-// endEpisode closes what came before the all-clear. One that has no time of its own
-// is taken to be the latest word.
+// endEpisode closes what came before the all-clear.
 func (d *Desk) endEpisode(c *Case) {
 	ended := slices.DeleteFunc(d.openAsks(c.matter), func(a *ask) bool { return a.at().After(c.at()) })
 	if len(ended) > 0 {

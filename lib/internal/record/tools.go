@@ -58,7 +58,7 @@ func (l Layout) AppendMessages(list []triage.Message, raw []byte) (_ []triage.Me
 
 // entries returns a record's layout with what that reads in it, or nil for a plain record.
 func (l Layout) entries(raw []byte, obj object) ([]layout.Entry, *layout.Reader) {
-	isTelling := func(m member) bool { return l.Tools.IsTelling(m.key) }
+	isTelling := func(m member) bool { return l.Tools.IsTelling(m.key, obj.has) }
 	if !slices.ContainsFunc(obj.members, isTelling) || obj.isOurs() {
 		return nil, nil
 	}
