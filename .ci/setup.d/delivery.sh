@@ -4,6 +4,9 @@
 command -v radicale >/dev/null ||
 	DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends radicale
 
+command -v khal >/dev/null ||
+	DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends khal
+
 # Debian 12 has no ntfy server, so it comes from conda-forge.
 if ! command -v ntfy >/dev/null; then
 	if [ ! -x "$TOOLS/ntfy/bin/ntfy" ]; then

@@ -203,6 +203,8 @@ func (c *Classifier) invitation(in *triage.Invitation) (v triage.Verdict, ok boo
 	case in.Cancelled:
 		name = triage.EventChange
 		reason = "Cancelled"
+	case in.IsBooking():
+		reason = "Booking"
 	case in.Updated:
 		name = triage.EventChange
 		reason = "Updated invitation"

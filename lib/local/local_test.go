@@ -122,13 +122,13 @@ func TestOnlyAnActionHasAClearEvent(t *testing.T) {
 func TestInvitations(t *testing.T) {
 	c := classifier(t, local.Options{})
 	start := received.Add(48 * time.Hour)
-	for in, want := range map[triage.Invitation]string{
+	for in, want := range map[*triage.Invitation]string{
 		{Start: start}:                  triage.Appointment,
 		{Start: start, Updated: true}:   triage.EventChange,
 		{Start: start, Cancelled: true}: triage.EventChange,
 	} {
-		v := judgeMessage(c, triage.Message{Text: "lol", Invitation: &in})
-		if v.Category != want || v.Unsure || !v.Action || v.Event.Clear != (want == triage.Appointment) {
+		v := judgeMessage(c, triage.Message{Text: "lol", Invitation: in})
+		if v.Category != want || v.Unsure || !v.Action || v.Event.Clear == in.Cancelled {
 			t.Errorf("%+v: got %+v", in, v)
 		}
 	}

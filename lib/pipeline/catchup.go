@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/matter"
@@ -16,7 +17,7 @@ import (
 // migrated, prints what a dead process left unprinted,
 // and tells of feeds that fail or recover.
 func (r *Router) catchUp(ctx context.Context) error {
-	if err := matter.FileBacklog(r.state, r.matterOptions(r.opts.Now())); err != nil {
+	if err := r.fileBacklog(); err != nil {
 		return err
 	}
 	r.outbox.Register(ctx)
@@ -30,6 +31,10 @@ func (r *Router) catchUp(ctx context.Context) error {
 		}
 	}
 	return r.announceFeeds(ctx)
+}
+
+func (r *Router) fileBacklog() error {
+	return matter.FileBacklog(r.state, r.matterOptions(r.opts.Now()), agenda.Adopt)
 }
 
 func (r *Router) catchUpOrReport(ctx context.Context) {

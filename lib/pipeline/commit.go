@@ -50,8 +50,9 @@ func (r *Router) commit(batch []*arrival) error {
 	now := r.opts.Now()
 	err := r.state.Update(func(tx *store.Tx) error {
 		desk := matter.NewDesk(tx, r.matterOptions(now))
+		book := r.openAgenda(tx, batch, now)
 		for _, a := range batch {
-			r.admit(tx, desk, a, now)
+			r.admit(tx, desk, book, a, now)
 		}
 		desk.Finish()
 		// A later message of the batch may have answered an earlier one.
@@ -82,8 +83,25 @@ func (r *Router) matterOptions(now time.Time) matter.Options {
 	return matter.Options{Me: r.me, Lapse: lapse, ResolveOn: r.opts.ResolveOn}
 }
 
+// openAgenda returns nil if nothing is to go on a calendar.
+func (r *Router) openAgenda(tx *store.Tx, batch []*arrival, now time.Time) *agenda.Book {
+	c := r.opts.Calendar
+	if c == nil || r.opts.MarkSeen {
+		return nil
+	}
+	_, edits := c.Calendar.(triage.CalendarEditor)
+	book := agenda.Open(tx, agenda.Options{
+		Preset: r.opts.Preset, Me: r.me, Zone: r.outbox.Voice.Zone, Now: now,
+		Calendar: item.NewDestination(c.Name, c.Target), Edits: edits,
+	})
+	for _, a := range batch {
+		book.Expect(&a.Record)
+	}
+	return book
+}
+
 // admit decides one arrival and stores it, unless it is a repeat that keeps its decision.
-func (r *Router) admit(tx *store.Tx, desk *matter.Desk, a *arrival, now time.Time) {
+func (r *Router) admit(tx *store.Tx, desk *matter.Desk, book *agenda.Book, a *arrival, now time.Time) {
 	verdict := item.Summarize(a.Verdict)
 	a.identify(tx)
 	it := &a.item
@@ -95,10 +113,17 @@ func (r *Router) admit(tx *store.Tx, desk *matter.Desk, a *arrival, now time.Tim
 		return
 	}
 
-	decision, why := r.decide(tx, a, now)
+	var update agenda.Update
+	if book != nil {
+		update = book.Read(&a.Record, a.match == store.Edit)
+	}
+	decision, why := r.decide(a, update.Effect)
 	ruling := desk.Receive(&a.Record, it, a.match, decision, why)
 	it.Decide(verdict, ruling.Decision, ruling.Why, now)
 	it.Schedule(&a.Record, r.outbox.Voice.Zone)
+	if update.Owed {
+		r.outbox.OweCalendar(tx, it)
+	}
 	it.Owe(r.outbox.Rows(tx, it)...)
 	if it.Tells() && it.Status != triage.Queued {
 		it.Show(now) // with no destination, it is the caller who tells the user
@@ -108,6 +133,9 @@ func (r *Router) admit(tx *store.Tx, desk *matter.Desk, a *arrival, now time.Tim
 	}
 	a.save(tx)
 	desk.File(&ruling, it)
+	if book != nil {
+		book.File(&a.Record, it)
+	}
 }
 
 // identify finds the arrival's item, or makes a new one.
@@ -141,16 +169,13 @@ func (a *arrival) mayRecur() bool {
 func (a *arrival) save(tx *store.Tx) {
 	tx.Put(&a.item)
 	tx.PutRecord(a.item.Seq, a.packed)
-	agenda.Remember(tx, &a.Record, &a.item)
 }
 
-func (r *Router) decide(tx *store.Tx, a *arrival, now time.Time) (triage.Decision, triage.Why) {
+func (r *Router) decide(a *arrival, effect triage.Effect) (triage.Decision, triage.Why) {
 	if r.opts.MarkSeen {
 		return triage.Dismiss, triage.WhyMarkedSeen
 	}
-	facts := triage.Facts{Now: now, Calendar: r.opts.Calendar != nil}
-	agenda.Recall(tx, &a.Record, a.match, &facts)
-	return r.opts.Preset.Decide(a.Verdict, facts)
+	return r.opts.Preset.Decide(a.Verdict, triage.Facts{Calendar: r.opts.Calendar != nil, Effect: effect})
 }
 
 // hearSources notes which sources have had a new message.

@@ -143,11 +143,14 @@ func (r *Router) routeAll(ctx context.Context, queue *stream.Queue[*arrival]) er
 // Route routes one record, delivers it, and returns it as it then stands. A
 // delivery that failed stays owed, and the record's Route says why.
 func (r *Router) Route(ctx context.Context, rec triage.Record) (triage.Record, error) {
+	if err := r.fileBacklog(); err != nil {
+		return triage.Record{}, err
+	}
 	a := r.prepare(rec)
 	if err := r.route(ctx, []*arrival{a}); err != nil {
 		return triage.Record{}, err
 	}
-	if a.item.Status == triage.Queued {
+	if a.item.OwesAny() {
 		r.outbox.Drain(ctx)
 		if err := r.reload(a); err != nil {
 			return triage.Record{}, err
@@ -167,7 +170,7 @@ func (r *Router) route(ctx context.Context, batch []*arrival) error {
 	if err := r.register(ctx, batch); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(batch, (*arrival).isNews) {
+	if slices.ContainsFunc(batch, func(a *arrival) bool { return !a.Route.Repeat && a.item.OwesAny() }) {
 		r.outbox.Wake()
 	}
 	if err := r.print(batch); err != nil {
@@ -183,19 +186,25 @@ func (r *Router) route(ctx context.Context, batch []*arrival) error {
 	return r.opts.Committed(records)
 }
 
-// register puts the batch's events on a local calendar before they are printed,
-// so that the output can give their ids.
+// register brings a local calendar in line with the batch before that is printed, so that
+// the output can give the events' ids. A move or a cancellation waits for any calendar.
 func (r *Router) register(ctx context.Context, batch []*arrival) error {
 	var events []*arrival
+	deliver := r.outbox.Register
 	for _, a := range batch {
-		if a.isNews() && a.item.Decision == triage.Register {
-			events = append(events, a)
+		row := a.item.CalendarRow()
+		if a.Route.Repeat || row == nil {
+			continue
+		}
+		events = append(events, a)
+		if row.Amends && a.isNews() && r.opts.Output != nil {
+			deliver = r.outbox.Amend
 		}
 	}
 	if len(events) == 0 {
 		return nil
 	}
-	r.outbox.Register(context.WithoutCancel(ctx))
+	deliver(context.WithoutCancel(ctx))
 	return r.reload(events...)
 }
 

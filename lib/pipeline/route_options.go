@@ -73,11 +73,12 @@ type Channel struct {
 	Chat bool
 }
 
-// A Calendar is where clear events go. Name and Target are as in Channel.
+// A Calendar is where clear events go. Name and Target are as in Channel. Its entries are
+// moved and removed if Calendar is a triage.CalendarEditor.
 type Calendar struct {
 	Name, Target string
 	Calendar     triage.Calendar
-	// Remote says that Output must not wait for it.
+	// Remote says that Output must not wait for it to create an event.
 	Remote bool
 	// Idempotent says that it creates one event however often it is given the
 	// same Key. Without that, a try whose outcome is unknown is never repeated.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
 )
@@ -23,7 +24,9 @@ func (r *Router) awaitSequel(batch []*arrival, queue *stream.Queue[*arrival]) []
 	now := r.opts.Now()
 	mayHaveSequel := func(a *arrival) bool {
 		isOld := a.HasOwnTime() && now.Sub(a.ReceivedAt).Abs() > freshFor
-		return a.Verdict.Action && isOld && (a.From != "" || a.Thread != "")
+		// A yes is pushed as an event if the user's offer is at hand, and Sent is often read last.
+		maySettle := isOld && r.opts.Calendar != nil && agenda.MaySettle(&a.Record)
+		return (a.Verdict.Action || maySettle) && isOld && (a.From != "" || a.Thread != "")
 	}
 	if r.opts.MarkSeen || !slices.ContainsFunc(batch, mayHaveSequel) {
 		return batch

@@ -3,7 +3,6 @@ package triage
 import (
 	"context"
 	"encoding/json"
-	"time"
 )
 
 // A Notification is what a person is told. Title and Body are plain text that
@@ -35,24 +34,3 @@ type NotifierFunc func(context.Context, Notification) (string, error)
 func (f NotifierFunc) Notify(ctx context.Context, n Notification) (string, error) {
 	return f(ctx, n)
 }
-
-// An Event is a calendar entry.
-type Event struct {
-	// Key is the idempotency key: the JSON array [source, item_id].
-	Key   string    `json:"key"`
-	Title string    `json:"title"`
-	Start time.Time `json:"start"`
-	End   time.Time `json:"end"`
-}
-
-// A Calendar makes one attempt to create an event, and returns its id. See
-// DeliveryError for failures.
-type Calendar interface {
-	Create(context.Context, Event) (eventID string, err error)
-}
-
-// CalendarFunc makes a function a Calendar.
-type CalendarFunc func(context.Context, Event) (string, error)
-
-// Create calls f.
-func (f CalendarFunc) Create(ctx context.Context, e Event) (string, error) { return f(ctx, e) }

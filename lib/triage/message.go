@@ -58,8 +58,10 @@ type Message struct {
 	TimeOfReading bool
 	// Truncated says that Text is the start of something longer.
 	Truncated bool
-	// Invitation is the calendar entry that came with a mail, if any.
+	// Invitation is what a mail's markup says for the calendar, if anything.
 	Invitation *Invitation
+	// InvoiceDue is the day (2006-01-02) by which an invoice in its markup is to be paid.
+	InvoiceDue string
 
 	// Cursor is a resumable source's position after this message. It is opaque.
 	Cursor string
@@ -124,26 +126,6 @@ func IsLink(address string) bool {
 type Origin struct {
 	Name string
 	Line int // from 1; 0 when the input has no lines
-}
-
-// An Invitation is the exact time that a text/calendar part gives.
-type Invitation struct {
-	// Method is that of iTIP, in upper case, such as REQUEST, CANCEL or REPLY.
-	Method    string    `json:"method,omitempty"`
-	Title     string    `json:"title,omitempty"`
-	Start     time.Time `json:"start,omitzero"`
-	End       time.Time `json:"end,omitzero"`
-	AllDay    bool      `json:"all_day,omitempty"`
-	Recurring bool      `json:"recurring,omitempty"`
-	Tentative bool      `json:"tentative,omitempty"`
-	Updated   bool      `json:"updated,omitempty"`
-	Cancelled bool      `json:"cancelled,omitempty"`
-}
-
-// IsAnswer reports whether a guest sent it about an event of the user's own: to
-// accept or decline, to propose another time, or to ask for it again.
-func (in *Invitation) IsAnswer() bool {
-	return in != nil && (in.Method == "REPLY" || in.Method == "COUNTER" || in.Method == "REFRESH")
 }
 
 // A Source yields messages in order. Next blocks until there is one, and

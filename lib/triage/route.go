@@ -26,9 +26,13 @@ const (
 	WhyUnsureAction      Why = "unsure_action"
 	WhyUnsure            Why = "unsure"
 	WhyNoAction          Why = "no_action"
-	WhyCalendarUnchanged Why = "calendar_unchanged" // an event moved, and the calendar is the user's to edit
+	WhyCalendarUnchanged Why = "calendar_unchanged" // an event changed, and its entry is the user's to edit
 	WhyCalendarFailed    Why = "calendar_failed"
-	WhyKnownEvent        Why = "known_event" // a reminder of an event that is already registered
+	WhyKnownEvent        Why = "known_event" // it says nothing new of an event
+	WhyEventMoved        Why = "event_moved" // its entry has a new time or place
+	WhyEventCancelled    Why = "event_cancelled"
+	WhyNewAsk            Why = "new_ask" // a reminder of an event asks for something new
+	WhyAgreed            Why = "agreed"  // the user's own word settled or changed a plan
 	WhyMarkedSeen        Why = "marked_seen"
 	WhyDigest            Why = "digest"         // its priority is Digest
 	WhySameMatter        Why = "same_matter"    // it adds nothing to what the user was told
@@ -38,6 +42,11 @@ const (
 	WhyPromised          Why = "promised"       // the user has seen it, and replied with a promise
 	WhyMuted             Why = "muted"
 )
+
+// ChangesEntry reports whether the reason is that an entry of the calendar was added, moved or removed.
+func (w Why) ChangesEntry() bool {
+	return w == WhyClearEvent || w == WhyEventMoved || w == WhyEventCancelled
+}
 
 // A Closer is what resolved an item. Later releases may add values.
 type Closer string
@@ -120,16 +129,26 @@ type Delivery struct {
 	Error       string         `json:"error,omitempty"`
 }
 
+// An Effect is what a message means for the entries of the calendar.
+type Effect int
+
+// The effects. Of several, the last in this order counts.
+const (
+	NoEffect     Effect = iota
+	EntryKnown          // it says nothing new that a person would notice
+	EntryAsks           // the same, but it asks for something new
+	EntryAgreed         // it is the user's own, and adds or changes an entry
+	EntryAdded          // it is a new event
+	EntryMoved          // it gives an entry a new time or place
+	EntryRemoved        // it cancels an entry, or one occurrence of it
+	EntryLeft           // it changes an event, and the entry cannot follow
+)
+
 // Facts are what a decision needs besides the verdict.
 type Facts struct {
-	Now time.Time
 	// Calendar says that a calendar is set up.
 	Calendar bool
-	// Registered says that an earlier message put this event on the calendar and
-	// that it may have changed since. The user is told, and the entry is left alone.
-	Registered bool
-	// KnownEvent says that an event with this sender and start is on the calendar.
-	KnownEvent bool
+	Effect   Effect
 }
 
 // Decide is the routing table. When the verdict's action flag and the preset's
@@ -138,14 +157,22 @@ func (p Preset) Decide(v Verdict, f Facts) (Decision, Why) {
 	action := v.Action || p.IsAction(v.Category)
 	tells := !v.Unsure || p.notifiesUnsure(v) || v.Priority == Now
 	switch {
-	case f.Registered:
+	case f.Effect == EntryLeft:
 		return Notify, WhyCalendarUnchanged
+	case f.Effect == EntryRemoved:
+		return Notify, WhyEventCancelled
+	case f.Effect == EntryMoved:
+		return Notify, WhyEventMoved
+	case f.Effect == EntryAdded:
+		return Register, WhyClearEvent
+	case f.Effect == EntryAgreed:
+		return Dismiss, WhyAgreed
+	case f.Effect == EntryKnown && (action || v.Unsure):
+		return Dismiss, WhyKnownEvent
 	case v.Priority == Digest && (action || !v.Unsure):
 		return Review, WhyDigest
-	case p.registers(v, f) && f.KnownEvent:
-		return Dismiss, WhyKnownEvent
-	case p.registers(v, f):
-		return Register, WhyClearEvent
+	case f.Effect == EntryAsks && action:
+		return Notify, WhyNewAsk
 	case action && v.Category == EventChange && f.Calendar && tells:
 		return Notify, WhyCalendarUnchanged
 	case action && !v.Unsure:
@@ -158,9 +185,15 @@ func (p Preset) Decide(v Verdict, f Facts) (Decision, Why) {
 	return Dismiss, WhyNoAction
 }
 
-func (p Preset) registers(v Verdict, f Facts) bool {
-	return f.Calendar && !v.Unsure && v.Event != nil && v.Event.Clear &&
-		v.Event.Start.After(f.Now) && slices.Contains(p.AutoRegister, v.Category)
+// Registers reports whether a verdict lets its event go on the calendar. An update
+// counts as an event, since it may be the first that the user hears of one.
+func (p Preset) Registers(v Verdict) bool {
+	category := v.Category
+	if category == EventChange && !slices.Contains(p.AutoRegister, category) {
+		category = Appointment
+	}
+	isClear := v.Event != nil && v.Event.Clear
+	return isClear && !v.Unsure && v.Priority != Digest && slices.Contains(p.AutoRegister, category)
 }
 
 func (p Preset) notifiesUnsure(v Verdict) bool {

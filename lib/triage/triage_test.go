@@ -24,7 +24,9 @@ func TestHashesAreFrozen(t *testing.T) {
 func TestDecide(t *testing.T) {
 	now := time.Date(2027, 1, 11, 9, 0, 0, 0, time.UTC)
 	soon := &Occasion{Start: now.Add(time.Hour), Clear: true}
-	plain, calendar := Facts{Now: now}, Facts{Now: now, Calendar: true}
+	plain := Facts{}
+	calendar := Facts{Calendar: true}
+	with := func(effect Effect) Facts { return Facts{Calendar: true, Effect: effect} }
 	quietWhenUnsure := ScheduleEN()
 	quietWhenUnsure.NotifyWhenUnsure = nil
 	tests := []struct {
@@ -35,14 +37,17 @@ func TestDecide(t *testing.T) {
 		decision Decision
 		why      Why
 	}{
-		{"clear event", ScheduleEN(), Verdict{Category: "event", Event: soon}, calendar, Register, WhyClearEvent},
+		{"clear event", ScheduleEN(), Verdict{Category: "event", Event: soon}, with(EntryAdded), Register, WhyClearEvent},
 		{"no calendar", ScheduleEN(), Verdict{Category: "event", Event: soon}, plain, Notify, WhyNeedsAction},
-		{"starts now", ScheduleEN(), Verdict{Category: "event", Event: &Occasion{Start: now, Clear: true}}, calendar, Notify, WhyNeedsAction},
 		{"not clear", ScheduleEN(), Verdict{Category: "event", Event: &Occasion{Start: soon.Start}}, calendar, Notify, WhyNeedsAction},
 		{"unsure event", ScheduleEN(), Verdict{Category: "event", Event: soon, Unsure: true}, calendar, Notify, WhyUnsureAction},
 		{"deadline", ScheduleEN(), Verdict{Category: "deadline", Event: soon}, calendar, Notify, WhyNeedsAction},
-		{"reminder", ScheduleEN(), Verdict{Category: "event", Event: soon}, Facts{Now: now, Calendar: true, KnownEvent: true}, Dismiss, WhyKnownEvent},
-		{"edit of a registered item", ScheduleEN(), Verdict{Category: "noise"}, Facts{Now: now, Calendar: true, Registered: true}, Notify, WhyCalendarUnchanged},
+		{"reminder", ScheduleEN(), Verdict{Category: "event", Event: soon}, with(EntryKnown), Dismiss, WhyKnownEvent},
+		{"edit of a registered item", ScheduleEN(), Verdict{Category: "noise"}, with(EntryLeft), Notify, WhyCalendarUnchanged},
+		{"a move, whatever the words", ScheduleEN(), Verdict{Category: "info"}, with(EntryMoved), Notify, WhyEventMoved},
+		{"a cancellation", ScheduleEN(), Verdict{Category: "event_change", Priority: Digest}, with(EntryRemoved), Notify, WhyEventCancelled},
+		{"a reminder that asks", ScheduleEN(), Verdict{Category: "event"}, with(EntryAsks), Notify, WhyNewAsk},
+		{"my own yes", ScheduleEN(), Verdict{Category: "info"}, with(EntryAgreed), Dismiss, WhyAgreed},
 		{"change", ScheduleEN(), Verdict{Category: "event_change", Event: soon}, calendar, Notify, WhyCalendarUnchanged},
 		{"unsure action, kept quiet", quietWhenUnsure, Verdict{Category: "request", Unsure: true}, plain, Review, WhyUnsure},
 		{"unsure noise", ScheduleEN(), Verdict{Category: "noise", Unsure: true}, plain, Review, WhyUnsure},
@@ -52,6 +57,23 @@ func TestDecide(t *testing.T) {
 	for _, tt := range tests {
 		if decision, why := tt.preset.Decide(tt.verdict, tt.facts); decision != tt.decision || why != tt.why {
 			t.Errorf("%s: got %s (%s), want %s (%s)", tt.name, decision, why, tt.decision, tt.why)
+		}
+	}
+}
+
+func TestRegisters(t *testing.T) {
+	sure := &Occasion{Clear: true}
+	for verdict, want := range map[Verdict]bool{
+		{Category: Appointment, Event: sure}:                   true,
+		{Category: EventChange, Event: sure}:                   true,
+		{Category: Appointment}:                                false,
+		{Category: Appointment, Event: &Occasion{}}:            false,
+		{Category: Appointment, Event: sure, Unsure: true}:     false,
+		{Category: Appointment, Event: sure, Priority: Digest}: false,
+		{Category: Deadline, Event: sure}:                      false,
+	} {
+		if got := ScheduleEN().Registers(verdict); got != want {
+			t.Errorf("%+v: got %v", verdict, got)
 		}
 	}
 }

@@ -73,8 +73,8 @@ type Occasion struct {
 	Time  string    `json:"time,omitempty"` // 15:04
 	Start time.Time `json:"start,omitzero"` // set when Date and Time are
 	End   time.Time `json:"end,omitzero"`
-	// Clear means confirmed, with exactly one date and one time, later than the
-	// message itself.
+	// Clear means confirmed and still to come. In prose that takes exactly one date
+	// and one time. Markup may also give whole days, a series or several events.
 	Clear bool `json:"clear"`
 }
 

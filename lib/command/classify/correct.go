@@ -22,7 +22,8 @@ func correctCommand() shell.Command {
 		Args:    "ITEM CATEGORY",
 		Help: `ITEM is the id or handle of something that judge-route has stored. From the next
 run on, that message and its near-duplicates get this category. A quiet category
-never reaches a near-duplicate that has a new amount, due date or host.
+never reaches a near-duplicate that has a new amount, due date or host. It also
+takes a registered event off the calendar.
 
 Examples:
   judge-classify correct k3f9a noise
@@ -50,7 +51,7 @@ func correct(s *shell.Session, items stageflags.Items) error {
 		}
 		scope = named
 	}
-	r, err := items.Inbox().Correct(items.Ref(s.Args[0]), s.Args[1], scope)
+	r, err := items.Correct(s.Ctx, items.Ref(s.Args[0]), s.Args[1], scope)
 	if known, ok := errors.AsType[*inbox.Error](err); ok && known.Code == inbox.UnknownCategory {
 		return shell.Usage(err)
 	}

@@ -19,7 +19,7 @@ import (
 const (
 	rubricURI   = "worth-sending://rubric/v0.1"
 	triageNames = "judge_correct judge_corrections judge_explain judge_get judge_health judge_ingest judge_list " +
-		"judge_mute judge_pending judge_reopen judge_resolve judge_snooze judge_waiting"
+		"judge_mute judge_pending judge_reopen judge_resolve judge_snooze judge_unregister judge_waiting"
 	questionNames = "jev_evaluate jev_status judge_evaluate judge_status"
 	scoreNames    = "evaluate_message get_message_rubric"
 )
@@ -90,7 +90,7 @@ func TestWrongUsage(t *testing.T) {
 
 func TestDefinitions(t *testing.T) {
 	t.Parallel()
-	const writers = "judge_ingest judge_resolve judge_correct judge_corrections judge_snooze judge_mute judge_reopen " +
+	const writers = "judge_ingest judge_resolve judge_correct judge_corrections judge_snooze judge_mute judge_reopen judge_unregister " +
 		"evaluate_message record_send release_send record_outcome"
 	const unrepeatable = "judge_evaluate jev_evaluate judge_corrections judge_snooze evaluate_message record_send"
 	const showText = triageNames
@@ -98,8 +98,9 @@ func TestDefinitions(t *testing.T) {
 		"judge_ingest": request, "judge_get": `{"item_id":7}`, "judge_resolve": `{"item_id":"m1","source":"mail"}`,
 		"judge_correct": `{"item_id":"m1","category":"noise"}`, "record_send": `{"recipient":"ana"}`,
 		"judge_explain": `{"item_id":7}`, "judge_mute": `{"item_id":7}`, "judge_reopen": `{"item_id":7}`,
-		"judge_snooze": `{"item_id":7,"until":"3d"}`,
-		"release_send": `{"recipient":"ana","id":1}`, "record_outcome": `{"recipient":"ana","event":"adopted"}`,
+		"judge_unregister": `{"item_id":7}`,
+		"judge_snooze":     `{"item_id":7,"until":"3d"}`,
+		"release_send":     `{"recipient":"ana","id":1}`, "record_outcome": `{"recipient":"ana","event":"adopted"}`,
 		"evaluate_message": testdata(t, "packets/missing-context.json"),
 		"judge_evaluate":   testdata(t, "questions/request.json"), "jev_evaluate": noul("x"),
 	}

@@ -46,6 +46,7 @@ func (st *stages) group() mcpserver.Group {
 	return triagetools.New(triagetools.Stages{
 		Inbox: st.settings.Inbox(), Zone: st.settings.Zone, Open: st.open, Health: st.health,
 		Layouts: sync.OnceValues(st.settings.Config.LayoutSet),
+		Correct: st.settings.Correct, Unregister: st.settings.Unregister,
 	})
 }
 
@@ -62,7 +63,7 @@ func (st *stages) open() (*pipeline.Judge, *pipeline.Router, error) {
 		routerErr = st.openRouter()
 	}
 	if st.judge.Judge == nil {
-		st.judge, judgeErr = judging.Open(judging.Settings{Settings: st.settings, Live: true, Daily: true})
+		st.judge, judgeErr = judging.Open(judging.Settings{Settings: st.settings, Daily: true})
 	}
 	return st.judge.Judge, st.router, errors.Join(judgeErr, routerErr)
 }

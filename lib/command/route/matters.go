@@ -70,6 +70,24 @@ func reopenCommand() shell.Command {
 	}
 }
 
+func unregisterCommand() shell.Command {
+	return shell.Command{
+		Name:    "unregister",
+		Summary: "take the events of items off the calendar",
+		Args:    "ITEM…",
+		Help: `Later messages about such an event do not put it back. An entry that somebody has
+edited is left as it is, and that is an error.
+
+Example:
+  judge-route unregister k3f9a`,
+		Flags: stageflags.ItemFlags(),
+		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
+			unregister := func(ref inbox.Ref) (triage.Record, error) { return items.Unregister(s.Ctx, ref) }
+			return eachArg(s, items, unregister, view.New(s, items.Preset).Routed)
+		}),
+	}
+}
+
 func explainCommand() shell.Command {
 	return shell.Command{
 		Name:    "explain",

@@ -39,7 +39,7 @@ Examples:
 		},
 		Commands: []shell.Command{
 			pendingCommand(), getCommand(), explainCommand(), listCommand(), searchCommand(), waitingCommand(),
-			resolveCommand(), snoozeCommand(), muteCommand(), reopenCommand(),
+			resolveCommand(), snoozeCommand(), muteCommand(), reopenCommand(), unregisterCommand(),
 			digestCommand(), retryCommand(), resendCommand(),
 			healthCommand(), doctorCommand(),
 			exportCommand(), importCommand(), backupCommand(), pruneCommand(),

@@ -144,10 +144,10 @@ type Channels struct {
 	Webhook  Hook     `json:"webhook"`
 	Exec     Exec     `json:"exec"`
 
-	Calendar     string `json:"calendar"`
-	ICS          ICS    `json:"ics"`
-	CalDAV       CalDAV `json:"caldav"`
-	CalendarExec Exec   `json:"calendar_exec"`
+	Calendar     string       `json:"calendar"`
+	ICS          ICS          `json:"ics"`
+	CalDAV       CalDAV       `json:"caldav"`
+	CalendarExec CalendarExec `json:"calendar_exec"`
 
 	// Burst is nil when unset, since 0 means "digests only".
 	Burst      *int         `json:"burst"`
@@ -178,6 +178,13 @@ type Hook struct {
 // Exec is a program and its arguments.
 type Exec struct {
 	Command Command `json:"command"`
+}
+
+// CalendarExec is a program that keeps a calendar.
+type CalendarExec struct {
+	Command Command `json:"command"`
+	// Changes says that it takes whole events, and their moves and cancellations.
+	Changes bool `json:"changes"`
 }
 
 // ICS is a directory with one file for each event.

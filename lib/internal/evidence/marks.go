@@ -35,7 +35,7 @@ func Marks(m *triage.Message, names me.Names) triage.Evidence {
 	add(triage.BulkMail, !h.fromTool() && h.saysBulk())
 
 	// A calendar sends an invitation in its organiser's name, and marks it as automatic.
-	automatic := (h.saysAutomatic() && m.Invitation == nil) || m.Reading.Machine
+	automatic := (h.saysAutomatic() && (m.Invitation == nil || m.Invitation.IsBooking())) || m.Reading.Machine
 	isRelayed := strings.Contains(sender.Name, " via ") && !signs.Has(triage.ListMail) // as "Ana via SignIt" is
 	add(triage.FromMachine, automatic || report || h.fromTool() || signs.Has(triage.BulkMail) || isRobot(sender) || isRelayed)
 	// A list alters what it passes on, so its posts fail these checks as a rule.

@@ -32,6 +32,8 @@ type exportedState struct {
 	Promised  bool        `json:"promised,omitempty"`
 	Reopened  bool        `json:"reopened,omitempty"`
 	Recurs    bool        `json:"recurs,omitempty"`
+
+	Entries []store.Entry `json:"entries,omitempty"`
 }
 
 // eachItem runs use on all the items of a source, or of every source, a page a
@@ -93,6 +95,7 @@ func exportLine(tx *store.Tx, it *item.Item) ([]byte, error) {
 		Promised:   it.Promised,
 		Reopened:   it.Reopened,
 		Recurs:     it.Recurs,
+		Entries:    agenda.Export(tx, it),
 	})
 	if err != nil {
 		return nil, err
@@ -107,6 +110,7 @@ type Import struct {
 	item       item.Item
 	seq        uint64 // its number in the file that it came from
 	correction lesson.Correction
+	entries    []store.Entry
 }
 
 // Source is the item's source.
@@ -151,7 +155,8 @@ func (in Inbox) ParseImport(raw []byte) (*Import, error) {
 	if !it.Restore(added.Route) {
 		return nil, errNoExport
 	}
-	return &Import{record: r, item: it, seq: item.ParseHandle(added.Route.Handle), correction: state.Correction}, nil
+	seq := item.ParseHandle(added.Route.Handle)
+	return &Import{record: r, item: it, seq: seq, correction: state.Correction, entries: state.Entries}, nil
 }
 
 // Import stores the items that the file does not have, and counts them.
@@ -187,7 +192,7 @@ func (im *Import) store(tx *store.Tx) {
 		tx.Put(it)
 	}
 	tx.MarkUnfiled(it.Seq)
-	agenda.Remember(tx, &im.record, &im.item)
+	agenda.Import(tx, &im.record, im.entries)
 	if !im.item.Pruned {
 		tx.PutRecord(im.item.Seq, store.Pack(im.record.Raw))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/lesson/reach"
@@ -65,10 +66,16 @@ func (in Inbox) correct(tx *store.Tx, it *item.Item, category string, scope less
 		Backend:  "correction",
 	}
 	if r.Verdict.Action {
+		agenda.Restore(tx, it)
 		r.Verdict.PAction = 1
 		r.Verdict.Priority = triage.Today
 		it.CorrectToAction(corrected && !in.Preset.IsAction(earlier.Category), in.Now())
 	} else {
+		// A quiet category for a reminder or an update says nothing against the event.
+		if it.Decision == triage.Register || it.Why == triage.WhyAgreed {
+			agenda.Adopt(tx, it)
+			agenda.Drop(tx, it, triage.ClosedByCorrection)
+		}
 		it.CorrectToQuiet()
 	}
 	tx.PutRecord(it.Seq, store.Pack(record.AppendUnrouted(nil, &r)))
@@ -133,6 +140,7 @@ func (in Inbox) Undo(ref Ref) (undone Lesson, err error) {
 		r := record.Of(tx, &it)
 		r.Verdict = c.Before.Verdict
 		tx.PutRecord(it.Seq, store.Pack(record.AppendUnrouted(nil, &r)))
+		agenda.Restore(tx, &it)
 		wasQuieted := it.ResolvedBy == triage.ClosedByCorrection || it.Status == triage.Dismissed
 		switch {
 		case c.Before.Listed && wasQuieted:

@@ -1,8 +1,10 @@
 package inbox
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/store"
@@ -61,7 +63,7 @@ func (in Inbox) relist(ref Ref, change func(*matter.Desk, *item.Item)) (triage.R
 		switch {
 		case it.Pruned:
 			return errorf(NotListable, "the text of that item was pruned, so it cannot be listed again")
-		case it.Decision == triage.Register:
+		case it.IsEvent():
 			return errorf(NotListable, "that item is an event for your calendar, which reminds you of it; it is never pending")
 		}
 		change(in.desk(tx), it)
@@ -78,5 +80,36 @@ func (in Inbox) Mute(ref Ref) (triage.Record, error) {
 			desk.Mute(&items[i])
 		}
 		return nil
+	})
+}
+
+// Unregister has the calendar entries of an item removed, which the outbox then does.
+func (in Inbox) Unregister(ref Ref) (triage.Record, error) {
+	return withItem(in.State.Update, ref, func(tx *store.Tx, items []item.Item) error {
+		for i := range items {
+			agenda.Adopt(tx, &items[i])
+		}
+		it := &items[len(items)-1]
+		if !agenda.Drop(tx, it, triage.ClosedByUser) {
+			return errorf(NotRegistered, "that item has no entry on the calendar; list --status registered shows those that have")
+		}
+		tx.Put(it)
+		return nil
+	})
+}
+
+// Unregistered returns an item once the outbox has had its turn, or why its entry is still there.
+func (in Inbox) Unregistered(ref Ref) (triage.Record, error) {
+	return withItem(in.State.View, ref, func(_ *store.Tx, items []item.Item) error {
+		row := items[len(items)-1].CalendarRow()
+		switch {
+		case row == nil || row.Status == triage.Sent:
+			return nil
+		case row.Open():
+			return errorf(EntryLeft, "the entry is not removed yet, and the next run with that calendar tries again: %s",
+				cmp.Or(row.Error, "it is on a "+row.Channel+" calendar that is busy or not in this config"))
+		}
+		return errorf(EntryLeft, "the entry was left as it is: somebody has edited it, judge did not make it, "+
+			"or the calendar takes no changes; remove it there")
 	})
 }

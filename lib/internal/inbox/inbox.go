@@ -38,6 +38,8 @@ const (
 	UnknownCategory = "unknown_category"
 	NoScope         = "no_such_scope"
 	NotListable     = "not_listable"
+	NotRegistered   = "not_registered"
+	EntryLeft       = "entry_left"
 )
 
 func errorf(code, format string, args ...any) error {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/triage"
 )
 
 // Pruned is what Prune did.
@@ -41,6 +41,7 @@ func (in Inbox) Prune(source string, before time.Time) (Pruned, error) {
 		if source == "" {
 			tx.ForgetFailures(before)
 		}
+		agenda.Prune(tx, source, before)
 		p.Cached, err = tx.ExpireCache(before)
 		return err
 	})
@@ -57,11 +58,11 @@ func (in Inbox) Prune(source string, before time.Time) (Pruned, error) {
 // finished reports whether nobody needs an item's text any more. That of a
 // registered event is needed until the event has begun.
 func (in Inbox) finished(tx *store.Tx, it *item.Item, lapse item.Lapse) bool {
+	if it.OwesAny() {
+		return false
+	}
 	if it.EventID == "" {
 		return !it.Open() || lapse.Covers(it.Listing()) || (it.Covered && !in.desk(tx).IsOpen(it))
-	}
-	if it.Status == triage.Queued {
-		return false
 	}
 	event := record.Of(tx, it).Verdict.Event
 	return event == nil || event.Start.Before(in.Now())

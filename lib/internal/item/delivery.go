@@ -28,6 +28,8 @@ type Delivery struct {
 	// Target tells destinations of one channel type apart.
 	Target   string `json:"target,omitempty"`
 	Calendar bool   `json:"calendar,omitempty"`
+	// Amends says that it is for an entry which an earlier message made.
+	Amends bool `json:"amends,omitempty"`
 	// Owner is the process that has claimed the row.
 	Owner string `json:"-"`
 }
@@ -97,6 +99,8 @@ const (
 	TryAgain  Result = iota // the row stays owed
 	Delivered               // the row is done
 	GivenUp                 // a calendar is not tried again, and the user is told
+	Found                   // the calendar had the event already
+	Left                    // the entry is not judge's to change, and the user is told
 )
 
 // OnCalendar reports whether the calendar has the item's event, or may yet.
@@ -108,6 +112,20 @@ func (it *Item) OnCalendar() bool {
 		return d.Calendar && (d.Open() || d.MaybeRepeat)
 	})
 }
+
+// CalendarRow returns the item's latest delivery to a calendar, or nil.
+func (it *Item) CalendarRow() *Delivery {
+	for i := range slices.Backward(it.Deliveries) {
+		if it.Deliveries[i].Calendar {
+			return &it.Deliveries[i]
+		}
+	}
+	return nil
+}
+
+// OwesAny reports whether any of the item's deliveries is open. A change to the calendar
+// is owed whatever the item's status.
+func (it *Item) OwesAny() bool { return slices.ContainsFunc(it.Deliveries, Delivery.Open) }
 
 // RouteOnDelivery is the item's route as it will stand once a destination has
 // it, which is how that destination should see it.

@@ -8,7 +8,7 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// This file has all that can happen to an item.
+// This file has all that can happen to an item, but for what is in entry.go.
 
 // New returns the item of a message, with no decision yet.
 func New(m *triage.Message) Item {
@@ -54,7 +54,7 @@ func (it *Item) Reconsiders(v Summary) bool {
 	// The offline judges know more each day. If that counted, reading an old
 	// mailbox again would push what is long past.
 	hindsight := v.Offline && (!v.Firm || !it.Verdict.Firm)
-	if !untold || worse || hindsight {
+	if !untold || worse || hindsight || it.OwesAny() {
 		return false
 	}
 	if it.Why == triage.WhyKnownEvent {
@@ -107,22 +107,28 @@ func (it *Item) Settle(to Destination, out Outcome) {
 	}
 	row.Owner = ""
 	switch {
-	case out.Result == Delivered:
+	case out.Result == Delivered || out.Result == Found:
 		row.Status = triage.Sent
 		row.ID = out.ID
 		row.Digest = out.Digest
 		row.Error = ""
 		if row.Calendar {
-			it.EventID = cmp.Or(out.ID, triage.Hash(it.Source, it.ItemID))
+			it.noteEntry(out)
 		} else {
 			it.Show(out.ShownAt)
 		}
+	case out.Result == Left:
+		row.Status = triage.Failed
+		row.Error = out.Error
+		it.leaveEntry()
 	case out.Result == GivenUp:
 		row.Status = triage.Failed
 		row.Error = out.Error
 		row.MaybeRepeat = out.MayHaveArrived
-		it.Decision = triage.Notify
-		it.Why = triage.WhyCalendarFailed
+		if it.Tells() {
+			it.Decision = triage.Notify
+			it.Why = triage.WhyCalendarFailed
+		}
 	case row.Open():
 		row.Status = triage.Owed
 		row.Error = cmp.Or(out.Error, row.Error)
@@ -133,12 +139,15 @@ func (it *Item) Settle(to Destination, out Outcome) {
 
 // leaveQueue gives a queued item its lasting status once nothing is owed.
 func (it *Item) leaveQueue() {
-	if it.Status != triage.Queued || slices.ContainsFunc(it.Deliveries, Delivery.Open) {
+	if it.Status != triage.Queued || it.OwesAny() {
 		return
 	}
 	switch {
 	case it.EventID != "":
 		it.Status = triage.Registered
+	case it.IsEvent():
+		it.Status = triage.Resolved // the event is off, and off the calendar
+		it.ResolvedBy = triage.ClosedByWithdrawn
 	case it.Source == OwnSource && it.Verdict.Category == Recovered:
 		it.Status = triage.Resolved // good news needs nothing done
 	default:
@@ -147,14 +156,15 @@ func (it *Item) leaveQueue() {
 }
 
 // Resolve closes the item and cancels what has not been sent. A registered
-// event stays registered, since it is still on the calendar.
+// event stays registered, since it is still on the calendar, and a change to an entry
+// is still made, or the calendar would be wrong.
 func (it *Item) Resolve(by triage.Closer) {
 	if it.Status != triage.Registered && it.Status != triage.Resolved {
 		it.Status = triage.Resolved
 		it.ResolvedBy = by
 	}
 	it.Times.SnoozedUntil = time.Time{}
-	it.cancel(func(Delivery) bool { return true })
+	it.cancel(func(d Delivery) bool { return !d.Amends })
 }
 
 func (it *Item) cancel(unwanted func(Delivery) bool) {
@@ -173,7 +183,7 @@ func (it *Item) Retract(why triage.Why) {
 	if it.Decision != triage.Notify {
 		return
 	}
-	it.Deliveries = nil
+	it.Deliveries = slices.DeleteFunc(it.Deliveries, func(d Delivery) bool { return !d.Calendar })
 	it.Times.Shown = time.Time{}
 	it.Decide(it.Verdict, triage.Review, why, it.DecidedAt)
 }

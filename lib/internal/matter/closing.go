@@ -202,7 +202,7 @@ func (d *Desk) heedReplies(c *Case) {
 // heedFlags closes a mail that the user had dealt with before it was first read.
 // An archive is read on purpose, so being in one closes nothing.
 func (d *Desk) heedFlags(c *Case) {
-	if !c.isListed() || c.Decision == triage.Register || c.ClosedBy != "" || c.Why == triage.WhyPromised {
+	if !c.isListed() || c.Why.ChangesEntry() || c.ClosedBy != "" || c.Why == triage.WhyPromised {
 		return
 	}
 	switch {

@@ -86,7 +86,7 @@ func (d *Desk) asks(m *store.Matter) []*ask {
 // waits reports whether an ask is a row of the pending list, or lies under one.
 // An event on its way to the calendar is neither.
 func (d *Desk) waits(it *item.Item) bool {
-	return it.Open() && it.Decision != triage.Register && !d.Lapse.Covers(it.Listing())
+	return it.Open() && !it.IsEvent() && !d.Lapse.Covers(it.Listing())
 }
 
 func (d *Desk) openAsks(m *store.Matter) []*ask {
@@ -113,7 +113,7 @@ func (d *Desk) addAsk(m *store.Matter, seq uint64) {
 
 // isAhead reports whether an item is an event on the calendar that is still to come.
 func (d *Desk) isAhead(it *item.Item) bool {
-	return it.Decision == triage.Register && d.Lapse.Now.Before(it.Times.Over)
+	return it.IsEvent() && d.Lapse.Now.Before(it.Times.Over)
 }
 
 // save stores a matter, and gives it one row: its most pressing open ask, and of

@@ -46,7 +46,7 @@ func (d *Desk) Resolve(it *item.Item, by triage.Closer) {
 func (d *Desk) Flagged(it *item.Item, by triage.Closer) {
 	isExempt := func(other *item.Item) bool {
 		promised := other.Promised && by == triage.ClosedByAnswered
-		return promised || other.Reopened || other.Decision == triage.Register || other.ReceivedAt.After(it.ReceivedAt)
+		return promised || other.Reopened || other.IsEvent() || other.ReceivedAt.After(it.ReceivedAt)
 	}
 	if !it.Open() || isExempt(it) || !d.resolvesOn(by) {
 		return
@@ -131,8 +131,9 @@ func (d *Desk) adopt(it *item.Item) {
 }
 
 // FileBacklog makes matters and contacts of the items that were stored without being
-// routed. It changes no status, and leaves each pending item its row.
-func FileBacklog(state *store.Store, opts Options) error {
+// routed. It changes no status, and leaves each pending item its row. Each
+// is given to also as well.
+func FileBacklog(state *store.Store, opts Options, also func(*store.Tx, *item.Item)) error {
 	more := false
 	err := state.View(func(tx *store.Tx) error {
 		more = tx.HasUnfiled()
@@ -142,6 +143,7 @@ func FileBacklog(state *store.Store, opts Options) error {
 		err = state.Update(func(tx *store.Tx) error {
 			d := NewDesk(tx, opts)
 			for _, it := range tx.Page(tx.Unfiled()) {
+				also(tx, &it)
 				d.fileStored(&it)
 				tx.MarkFiled(it.Seq)
 			}

@@ -61,7 +61,7 @@ func (d *Desk) receiveInMatter(c *Case) {
 		return
 	}
 	m := c.matter
-	changesEvent := c.Verdict.Category == triage.EventChange || c.Decision == triage.Register
+	changesEvent := c.Verdict.Category == triage.EventChange || c.Why.ChangesEntry()
 	if d.closeBy(c) && !changesEvent && (c.isAutomatic() || !c.asks()) {
 		c.dismiss(triage.WhyClosesMatter)
 		return
@@ -75,10 +75,14 @@ func (d *Desk) receiveInMatter(c *Case) {
 		c.dismiss(triage.WhyMuted)
 		return
 	}
-	if c.Decision != triage.Register {
-		d.fold(c)
-		d.heedReplies(c)
+	// The agenda has found what is new about an event, and knows more of it than the words say.
+	if c.Why.ChangesEntry() {
+		return
 	}
+	if c.Why != triage.WhyNewAsk {
+		d.fold(c)
+	}
+	d.heedReplies(c)
 }
 
 // dismiss leaves the reason of a message that was not listed anyway.

@@ -233,6 +233,10 @@ var table = []Field{{
 	essential: true,
 	shortView: shortHeader,
 }, {
+	Key:       "invoice_due",
+	codec:     textCodec{in: func(m *message) *string { return &m.InvoiceDue }, parse: scalar},
+	shortView: shortHeader,
+}, {
 	Key:       "cursor",
 	codec:     textCodec{in: func(m *message) *string { return &m.Cursor }, parse: scalar},
 	shortView: shortHeader,

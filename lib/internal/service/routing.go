@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +12,10 @@ import (
 	"github.com/judge/judge/lib/internal/delivery/notify"
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/pipeline"
+	"github.com/judge/judge/lib/triage"
 )
 
 // Routing is the destinations that the config names.
@@ -126,4 +129,53 @@ func (r Routing) Health(source string) (inbox.Health, error) {
 		about.TextSentTo = append(about.TextSentTo, d.Name+": "+d.Where)
 	}
 	return s.Inbox().Health(about, source)
+}
+
+// SyncCalendar makes the changes that the calendar is owed, and sends nothing else. One
+// that fails stays owed, and its item says why.
+func (s Settings) SyncCalendar(ctx context.Context) error {
+	d, err := calendar.New(s.Config.Channels)
+	if err != nil || d.Calendar == nil {
+		return err
+	}
+	opts := Routing{Calendar: d, settings: s}.Options()
+	opts.OnError = func(error) {}
+	router, err := pipeline.NewRouter(opts)
+	if err != nil {
+		return err
+	}
+	defer router.Close()
+	return router.Deliver(ctx)
+}
+
+// Unregister removes an item's entries from the calendar.
+func (s Settings) Unregister(ctx context.Context, ref inbox.Ref) (triage.Record, error) {
+	if r, err := s.Inbox().Unregister(ref); err != nil {
+		return r, err
+	}
+	if err := s.SyncCalendar(ctx); err != nil {
+		return triage.Record{}, err
+	}
+	return s.Inbox().Unregistered(ref)
+}
+
+// Correct records a correction, and has the calendar follow it at once.
+func (s Settings) Correct(ctx context.Context, ref inbox.Ref, category string, scope lesson.Scope) (triage.Record, error) {
+	r, err := s.Inbox().Correct(ref, category, scope)
+	isOwed := func(d triage.Delivery) bool {
+		return d.Status == triage.Owed && d.Channel == s.Config.Channels.Calendar
+	}
+	if err != nil || !slices.ContainsFunc(r.Route.Deliveries, isOwed) {
+		return r, err
+	}
+	if err := s.SyncCalendar(ctx); err != nil {
+		return r, err
+	}
+	if r.Verdict.Action {
+		return s.Inbox().Get(ref)
+	}
+	if r, err = s.Inbox().Unregistered(ref); err != nil {
+		return r, fmt.Errorf("%w (the correction is recorded)", err)
+	}
+	return r, nil
 }

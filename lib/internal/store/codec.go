@@ -36,7 +36,7 @@ func (c *codec) item(it *item.Item) {
 
 func (c *codec) delivery(d *item.Delivery) {
 	c.words(&d.Channel, &d.Target, (*string)(&d.Status), &d.ID, &d.Error, &d.Owner)
-	c.flags(&d.Calendar, &d.Digest, &d.MaybeRepeat)
+	c.flags(&d.Calendar, &d.Digest, &d.MaybeRepeat, &d.Amends)
 }
 
 func encodeItem(it *item.Item) []byte {

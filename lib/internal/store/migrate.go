@@ -29,6 +29,9 @@ func toFormat2(tx *Tx) {
 	}
 	tx.bucket(pendingBucketOfFormat1).drop()
 	ledgerToFormat2(tx)
+	// It knew an event by its sender and start. Entries are made as their items are filed.
+	const eventsBucketOfFormat1 = "events"
+	tx.bucket(eventsBucketOfFormat1).drop()
 
 	// Making matters and contacts of them takes the config, which only a stage has.
 	for key := range tx.bucket(recordsBucket).scan(nil, nil) {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/transport"
-	"github.com/judge/judge/lib/triage"
 )
 
 // A collection is one calendar on a CalDAV server.
@@ -61,30 +60,9 @@ func newCalDAV(c config.CalDAV) (Destination, error) {
 		Where:      u.Host,
 		Remote:     true,
 		Idempotent: true,
-		Calendar:   dav,
+		Calendar:   editor{folder: dav},
 		Probe:      dav.probe,
 	}, nil
-}
-
-// Create makes its own PUT, because go-webdav's does not fold lines and hides
-// the status.
-func (c *collection) Create(ctx context.Context, e triage.Event) (string, error) {
-	data, err := encode(e)
-	if err != nil {
-		return "", err
-	}
-	id := uid(e)
-	header := http.Header{"Content-Type": {ical.MIMEType + "; charset=utf-8"}, "If-None-Match": {"*"}}
-	reply, err := c.send(ctx, http.MethodPut, c.url.JoinPath(id+".ics"), header, data)
-	if err != nil {
-		return "", err
-	}
-	// The event is there already, under this name or one that a client gave it.
-	exists := reply.Status == http.StatusPreconditionFailed || bytes.Contains(reply.Body, []byte("no-uid-conflict"))
-	if !reply.OK() && !exists {
-		return "", c.refusal(reply)
-	}
-	return id, nil
 }
 
 func (c *collection) send(

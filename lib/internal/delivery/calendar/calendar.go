@@ -1,4 +1,4 @@
-// Package calendar creates events: as files in a directory, on a CalDAV server,
+// Package calendar keeps events: as files in a directory, on a CalDAV server,
 // or through a command. Each call is one attempt; the outbox does the retrying.
 package calendar
 

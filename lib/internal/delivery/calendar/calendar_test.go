@@ -138,7 +138,7 @@ func TestRadicaleRefusals(t *testing.T) {
 func TestEventThatAClientRenamedIsNotAddedAgain(t *testing.T) {
 	r := testenv.StartRadicale(t)
 	d := open(t, calDAVSettings(r.URL, r.User, r.Password))
-	dav := d.Calendar.(*collection)
+	dav := d.Calendar.(editor).folder.(*collection)
 	data, _ := encode(dentist)
 	if reply, err := dav.send(t.Context(), http.MethodPut, dav.url.JoinPath("renamed.ics"), nil, data); err != nil || !reply.OK() {
 		t.Fatal(reply, err)
@@ -163,5 +163,28 @@ func TestCalDAVWithoutAnAnswer(t *testing.T) {
 	_, err = d.Calendar.Create(t.Context(), dentist)
 	if f := failure(t, err); f.Unknown || f.Permanent || d.Probe(t.Context()) == nil {
 		t.Errorf("down: got %+v", f)
+	}
+}
+
+func TestCalDAVAnswersThatMislead(t *testing.T) {
+	create := func(answer http.HandlerFunc) error {
+		server := httptest.NewServer(answer)
+		defer server.Close()
+		_, err := open(t, calDAVSettings(server.URL+"/cal", "", "")).Calendar.Create(t.Context(), dentist)
+		return err
+	}
+	err := create(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>Please log in</html>") })
+	if !failure(t, err).Permanent || !strings.Contains(err.Error(), "login page") {
+		t.Errorf("a login page: got %v", err)
+	}
+	err = create(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPut {
+			http.NotFound(w, r)
+			return
+		}
+		http.Error(w, "Calendar object with uid already exists in this calendar collection.", http.StatusBadRequest)
+	})
+	if err != nil {
+		t.Errorf("older Nextcloud's word for a UID that it has: got %v", err)
 	}
 }

@@ -48,7 +48,7 @@ func calDAVRig(t *testing.T) rig {
 func execRig(t *testing.T) rig {
 	log := filepath.Join(t.TempDir(), "events")
 	command := config.Command{testenv.Need(t, "sh"), "-c", `cat >> "$0"; wc -l < "$0"`, log}
-	return rig{config.Channels{Calendar: "exec", CalendarExec: config.Exec{Command: command}}, func(t *testing.T) (events []testenv.CalendarEvent) {
+	return rig{config.Channels{Calendar: "exec", CalendarExec: config.CalendarExec{Command: command}}, func(t *testing.T) (events []testenv.CalendarEvent) {
 		text, _ := os.ReadFile(log)
 		for line := range strings.Lines(string(text)) {
 			var e triage.Event

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -27,25 +29,71 @@ func newDirectory(path string) (Destination, error) {
 		return Destination{}, fmt.Errorf("channels.ics.dir: %w", err)
 	}
 	d := &directory{path: path}
-	return Destination{Name: "ics", Target: path, Where: path, Idempotent: true, Calendar: d, Probe: d.probe}, nil
+	return Destination{Name: "ics", Target: path, Where: path, Idempotent: true, Calendar: editor{folder: d}, Probe: d.probe}, nil
 }
 
-// Create leaves a file that is already there alone: the user may have edited it.
-func (d *directory) Create(_ context.Context, e triage.Event) (string, error) {
-	data, err := encode(e)
-	if err != nil {
-		return "", err
+func (d *directory) read(_ context.Context, name string) (document, error) {
+	data, err := os.ReadFile(filepath.Join(d.path, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return document{}, nil
 	}
+	if err != nil {
+		return document{}, unwritable(err)
+	}
+	return document{text: string(data), version: triage.Hash(string(data))}, nil
+}
+
+func (d *directory) write(ctx context.Context, name string, old document, data []byte) (string, error) {
 	if err := os.MkdirAll(d.path, 0o700); err != nil {
 		return "", unwritable(err)
 	}
 	d.swept.Do(d.sweep)
-	id := uid(e)
-	err = durable.CreateFile(filepath.Join(d.path, id+".ics"), data)
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := d.checkUnchanged(ctx, name, old); err != nil {
+		return "", err
+	}
+	save := durable.CreateFile
+	if old.version != "" {
+		save = durable.WriteFile
+	}
+	err := save(filepath.Join(d.path, name), data)
+	if errors.Is(err, fs.ErrExist) {
+		return "", errChanged
+	}
+	if err != nil {
 		return "", unwritable(err)
 	}
-	return id, nil
+	return triage.Hash(string(data)), nil
+}
+
+func (d *directory) remove(ctx context.Context, name string, old document) error {
+	if err := d.checkUnchanged(ctx, name, old); err != nil {
+		return err
+	}
+	if err := durable.Remove(filepath.Join(d.path, name)); err != nil {
+		return unwritable(err)
+	}
+	return nil
+}
+
+// checkUnchanged is as near to If-Match as files come: calendar programs take no locks.
+func (d *directory) checkUnchanged(ctx context.Context, name string, old document) error {
+	now, err := d.read(ctx, name)
+	if err == nil && now != old {
+		return errChanged
+	}
+	return err
+}
+
+func (d *directory) hasUID(_ context.Context, uid string) (bool, error) {
+	entries, _ := os.ReadDir(d.path) // it may not be there yet
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		// A file of judge's own is named by its UID, and has been looked for.
+		if strings.HasPrefix(entry.Name(), "judge-") || !strings.EqualFold(filepath.Ext(entry.Name()), ".ics") {
+			return false
+		}
+		data, _ := os.ReadFile(filepath.Join(d.path, entry.Name()))
+		return namesUID(string(data), uid)
+	}), nil
 }
 
 // sweep removes the temporary files of runs that were killed.
@@ -63,8 +111,8 @@ func (d *directory) sweep() {
 	}
 }
 
-// probe writes a scratch file in the directory or, if Create has yet to make
-// that, in the nearest one above it.
+// probe writes a scratch file in the directory or, if that is yet to be
+// made, in the nearest one above it.
 func (d *directory) probe(context.Context) error {
 	for dir := d.path; ; dir = filepath.Dir(dir) {
 		f, err := os.CreateTemp(dir, durable.TempPattern)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/emersion/go-ical"
 
+	"github.com/judge/judge/lib/internal/recur"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -26,9 +27,15 @@ const (
 	lastYear  = 9999
 )
 
-// uid names an event and its file. Calendars hold these, so it never changes.
-func uid(e triage.Event) string {
-	sum := sha256.Sum256([]byte(e.Key))
+// uid is the organiser's UID, or else one of judge's own.
+func uid(e triage.Event) string { return cmp.Or(e.UID, ownID(e.Key)) }
+
+// fileName is safe whatever the organiser's UID is.
+func fileName(e triage.Event) string { return ownID(cmp.Or(e.UID, e.Key)) + ".ics" }
+
+// ownID is held by calendars, so it never changes.
+func ownID(key string) string {
+	sum := sha256.Sum256([]byte(key))
 	return "judge-" + hex.EncodeToString(sum[:16])
 }
 
@@ -37,39 +44,109 @@ func complete(e triage.Event) (triage.Event, error) {
 	if !e.End.After(e.Start) {
 		e.End = e.Start.Add(defaultLength)
 	}
+	if e.AllDay && e.End.Format(time.DateOnly) <= e.Start.Format(time.DateOnly) {
+		e.End = e.Start.AddDate(0, 0, 1)
+	}
 	if e.Key == "" || e.Start.UTC().Year() < firstYear || e.End.UTC().Year() > lastYear {
 		err := fmt.Errorf("an event needs a key, and a start from %d to %d", firstYear, lastYear)
 		return e, &triage.DeliveryError{Err: err, Permanent: true}
 	}
-	isGap := func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) }
-	words := strings.FieldsFunc(strings.ToValidUTF8(e.Title, "\uFFFD"), isGap)
-	e.Title = cmp.Or(strings.Join(words, " "), "Event")
+	e.Title = cmp.Or(oneLine(e.Title), "Event")
 	return e, nil
 }
 
-// encode writes e as iCalendar. Times are in UTC, which needs no VTIMEZONE.
-// There is no METHOD, ORGANIZER or ATTENDEE, so no server mails an invitation.
+func oneLine(text string) string {
+	isGap := func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), isGap), " ")
+}
+
+// encode writes e as iCalendar. There is no METHOD, ORGANIZER or ATTENDEE, so no
+// server mails an invitation.
 func encode(e triage.Event) ([]byte, error) {
-	e, err := complete(e)
-	if err != nil {
-		return nil, err
-	}
-	event := ical.NewEvent()
-	event.Props.SetText(ical.PropUID, uid(e))
-	event.Props.SetText(ical.PropSummary, e.Title)
-	event.Props.SetDateTime(ical.PropDateTimeStamp, time.Now().UTC())
-	event.Props.SetDateTime(ical.PropDateTimeStart, e.Start.UTC())
-	event.Props.SetDateTime(ical.PropDateTimeEnd, e.End.UTC())
 	cal := ical.NewCalendar()
 	cal.Props.SetText(ical.PropVersion, "2.0")
 	cal.Props.SetText(ical.PropProductID, "-//judge//judge-route//EN")
-	cal.Children = append(cal.Children, event.Component)
+	// Only a series needs a zone, to keep its hour when the clocks change.
+	zone := time.UTC
+	if e.Rule != "" && !e.AllDay {
+		zone = recur.Zone(&e)
+	}
+	if zone != time.UTC {
+		cal.Children = append(cal.Children, timezone(zone, e.Start))
+	}
+	for _, part := range append([]triage.Event{e}, e.Exceptions...) {
+		part.Key = e.Key
+		part, err := complete(part)
+		if err != nil {
+			return nil, err
+		}
+		event := component(part, zone)
+		event.Props.SetText(ical.PropUID, oneLine(uid(e)))
+		if !part.Occurrence.IsZero() {
+			occurrence := timeProp(ical.PropRecurrenceID, part.Occurrence, e.AllDay, zone)
+			if part.Onward {
+				occurrence.Params.Set(ical.ParamRange, "THISANDFUTURE")
+			}
+			event.Props.Set(occurrence)
+		}
+		cal.Children = append(cal.Children, event)
+	}
 
 	var text bytes.Buffer
 	if err := ical.NewEncoder(&text).Encode(cal); err != nil {
 		return nil, &triage.DeliveryError{Err: err, Permanent: true}
 	}
 	return fold(text.Bytes()), nil
+}
+
+func component(e triage.Event, zone *time.Location) *ical.Component {
+	event := ical.NewComponent(ical.CompEvent)
+	event.Props.SetText(ical.PropSummary, e.Title)
+	event.Props.SetDateTime(ical.PropDateTimeStamp, time.Now().UTC())
+	addTimes := func(name string, times ...time.Time) {
+		for _, t := range times {
+			event.Props.Add(timeProp(name, t, e.AllDay, zone))
+		}
+	}
+	addTimes(ical.PropDateTimeStart, e.Start)
+	addTimes(ical.PropDateTimeEnd, e.End)
+	addTimes(ical.PropRecurrenceDates, e.Added...)
+	addTimes(ical.PropExceptionDates, e.Skipped...)
+	setRaw(event, ical.PropRecurrenceRule, e.Rule)
+	setRaw(event, ical.PropURL, e.Link)
+	if e.Tentative {
+		event.Props.SetText(ical.PropStatus, string(ical.EventTentative))
+	}
+	if e.Location != "" {
+		event.Props.SetText(ical.PropLocation, oneLine(e.Location))
+	}
+	description := oneLine(e.Link) // not every calendar shows a URL
+	if e.From != "" {
+		description = strings.TrimSpace("From: " + oneLine(e.From) + "\n" + description)
+	}
+	if description != "" {
+		event.Props.SetText(ical.PropDescription, description)
+	}
+	return event
+}
+
+// setRaw sets a value that takes no escapes, unless it is empty.
+func setRaw(c *ical.Component, name, value string) {
+	if value != "" {
+		c.Props.Set(&ical.Prop{Name: name, Value: oneLine(value)})
+	}
+}
+
+const wallLayout = "20060102T150405"
+
+func timeProp(name string, t time.Time, allDay bool, zone *time.Location) *ical.Prop {
+	prop := ical.NewProp(name)
+	if allDay {
+		prop.SetDate(t)
+	} else {
+		prop.SetDateTime(t.In(zone))
+	}
+	return prop
 }
 
 // fold breaks long lines between characters, which go-ical leaves undone.

@@ -1,21 +1,19 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"time"
 
-	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
-	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/recur"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
-// calendarHandler creates events.
+// calendarHandler creates, moves and removes entries.
 type calendarHandler struct {
 	outbox *Outbox
 	Calendar
@@ -31,49 +29,76 @@ var (
 func isFinal(err error) bool { return errors.Is(err, errMayExist) || errors.Is(err, errTooLate) }
 
 func (c *calendarHandler) claim(tx *store.Tx, available iter.Seq[item.Item], _ bool) *job {
-	it, ok := first(available)
+	it, ok := first(filter(available, func(it *item.Item) bool { return !agenda.IsBusy(tx, it) }))
 	if !ok {
 		return nil
 	}
-	mayExist := claim(tx, &it, c.To).MaybeRepeat
-	r := record.Of(tx, &it)
+	agenda.Adopt(tx, &it)
+	claim(tx, &it, c.To)
+	tasks := agenda.Claim(tx, &it, c.To)
 	return &job{
-		seqs: []uint64{it.Seq},
-		send: func(ctx context.Context) (string, error) { return c.create(ctx, &r, mayExist) },
+		seqs:   []uint64{it.Seq},
+		send:   func(ctx context.Context) (string, error) { return "", c.sendAll(ctx, tasks) },
+		settle: func(tx *store.Tx, out item.Outcome) { agenda.Settle(tx, it.Seq, c.To, tasks, out) },
 	}
 }
 
-func (c *calendarHandler) create(ctx context.Context, r *triage.Record, mayExist bool) (string, error) {
-	if mayExist && !c.Idempotent {
-		return "", errMayExist
+// sendAll makes the changes that are still to be made. One that can never be made does not
+// stop the others.
+func (c *calendarHandler) sendAll(ctx context.Context, tasks []*agenda.Task) (final error) {
+	for _, t := range tasks {
+		if t.State == agenda.Done || t.State == agenda.Refused {
+			continue
+		}
+		err := c.send(ctx, t)
+		if isFinal(err) {
+			final = err
+			continue
+		}
+		c.outbox.calendarDown.Store(err != nil)
+		if err != nil {
+			c.outbox.wakeChannels() // they need not wait for the retries
+			return err
+		}
 	}
-	if r.Verdict.Event == nil || !r.Verdict.Event.Start.After(c.outbox.Now()) {
-		return "", errTooLate
-	}
-	id, err := c.Calendar.Calendar.Create(ctx, eventOf(r))
-	if newResult(id, err).Unknown && !c.Idempotent {
-		return "", errMayExist
-	}
-	c.outbox.calendarDown.Store(err != nil)
-	if err != nil {
-		c.outbox.wakeChannels() // they need not wait for the retries
-	}
-	return id, err
+	return final
 }
 
-// usualLength is that of an event that names no end.
-const usualLength = time.Hour
+func (c *calendarHandler) send(ctx context.Context, t *agenda.Task) error {
+	creates := t.ID == "" && !t.Remove
+	if t.MayExist && !c.Idempotent {
+		return errMayExist
+	}
+	if creates && !recur.IsAhead(&t.Event, c.outbox.Now()) {
+		return errTooLate
+	}
+	filed, err := c.change(ctx, t)
+	unknown := newResult("", err).Unknown
+	switch {
+	case err == nil:
+		t.State = agenda.Done
+		t.Got = filed
+		t.Got.ID = cmp.Or(filed.ID, t.ID, triage.Hash(t.Event.Key))
+	case errors.Is(err, triage.ErrEdited):
+		t.State = agenda.Refused
+		return nil
+	case unknown && creates && !c.Idempotent:
+		t.State = agenda.Uncertain
+		return errMayExist
+	case unknown || c.Idempotent: // a change takes several requests, and any may be the one that failed
+		t.State = agenda.Uncertain
+	}
+	return err
+}
 
-func eventOf(r *triage.Record) triage.Event {
-	key := fmt.Sprintf("[%s,%s]", jsonl.AppendString(nil, r.Source), jsonl.AppendString(nil, r.ItemID))
-	event := triage.Event{
-		Key:   key,
-		Title: wording.Title(r),
-		Start: r.Verdict.Event.Start,
-		End:   r.Verdict.Event.End,
+func (c *calendarHandler) change(ctx context.Context, t *agenda.Task) (triage.Filed, error) {
+	if editor, ok := c.Calendar.Calendar.(triage.CalendarEditor); ok {
+		return editor.Change(ctx, t.Change)
 	}
-	if !event.End.After(event.Start) {
-		event.End = event.Start.Add(usualLength)
+	if !t.Plain {
+		return triage.Filed{}, triage.ErrEdited
 	}
-	return event
+	e := t.Event
+	id, err := c.Calendar.Calendar.Create(ctx, triage.Event{Key: e.Key, Title: e.Title, Start: e.Start, End: e.End})
+	return triage.Filed{ID: id}, err
 }

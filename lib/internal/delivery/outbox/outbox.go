@@ -87,14 +87,6 @@ func (o *Outbox) Rows(tx *store.Tx, it *item.Item) []item.Delivery {
 		return nil
 	}
 	var rows []item.Delivery
-	if it.Decision == triage.Register && o.Calendar != nil {
-		row := item.OwedTo(o.Calendar.To)
-		row.Calendar = true
-		if !o.Calendar.Remote {
-			row.Owner = tx.Owner() // reserved, so that our own output can give the event's id
-		}
-		rows = append(rows, row)
-	}
 	for _, c := range o.Channels {
 		rows = append(rows, item.OwedTo(c.To))
 	}
@@ -104,6 +96,17 @@ func (o *Outbox) Rows(tx *store.Tx, it *item.Item) []item.Delivery {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// OweCalendar has the calendar follow what an item did to its entries.
+func (o *Outbox) OweCalendar(tx *store.Tx, it *item.Item) {
+	if o.Calendar == nil {
+		return
+	}
+	row := it.OweCalendar(o.Calendar.To)
+	if !o.Calendar.Remote && row.Status == triage.Owed {
+		row.Owner = tx.Owner() // reserved, so that our own output can give the event's id
+	}
 }
 
 // mayClaim reports whether a row is nobody's, a dead process's, or reserved for this one.
@@ -126,6 +129,14 @@ func claim(tx *store.Tx, it *item.Item, to item.Destination) *item.Delivery {
 // output to wait for.
 func (o *Outbox) Register(ctx context.Context) {
 	if o.calendar != nil && !o.Calendar.Remote {
+		o.calendar.drain(ctx, false)
+	}
+}
+
+// Amend delivers to the calendar wherever it is. Only the calendar knows whether an entry
+// can be changed, and output has to say so.
+func (o *Outbox) Amend(ctx context.Context) {
+	if o.calendar != nil {
 		o.calendar.drain(ctx, false)
 	}
 }

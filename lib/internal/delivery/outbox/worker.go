@@ -31,6 +31,8 @@ type job struct {
 	send        send
 	// refund, if set, undoes what claiming counted when the job surely did not arrive.
 	refund func(*store.Tx)
+	// settle, if set, records the outcome in the worker's stead.
+	settle func(*store.Tx, item.Outcome)
 }
 
 // A worker sends to one destination, one job at a time.
@@ -152,6 +154,10 @@ func (w *worker) settle(j *job, r result) error {
 	outcome := r.outcome()
 	outcome.Digest = j.digest
 	return w.outbox.State.Update(func(tx *store.Tx) error {
+		if j.settle != nil {
+			j.settle(tx, outcome)
+			return nil
+		}
 		for _, seq := range j.seqs {
 			outcome.ShownAt = time.Time{}
 			if slices.Contains(j.shown, seq) {

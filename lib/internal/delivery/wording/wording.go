@@ -106,7 +106,17 @@ func (v Voice) calendarNote(route *triage.Route) string {
 	})
 	failing := slices.ContainsFunc(route.Deliveries, func(d triage.Delivery) bool { return d.Error != "" })
 	switch {
-	case route.EventID != "":
+	case route.Decision == triage.Notify && route.Why.ChangesEntry() && failing:
+		return v.say("Your calendar is not changed yet.", "아직 캘린더에 반영되지 않았습니다.")
+	case route.Why == triage.WhyEventMoved:
+		return v.say("Changed in your calendar.", "캘린더에서 변경했습니다.")
+	case route.Why == triage.WhyEventCancelled:
+		return v.say("Removed from your calendar.", "캘린더에서 삭제했습니다.")
+	case route.Decision == triage.Register && route.Why == triage.WhyKnownEvent:
+		return v.say("Your calendar has it already; that entry was left as it is.", "이미 캘린더에 있어 그대로 두었습니다.")
+	case route.Decision == triage.Register && route.Status == triage.Resolved && route.EventID == "":
+		return v.say("It is not on your calendar.", "캘린더에 없는 일정입니다.")
+	case route.EventID != "" && route.Why != triage.WhyKnownEvent:
 		return v.say("Added to your calendar.", "캘린더에 등록했습니다.")
 	case route.Why == triage.WhyCalendarUnchanged:
 		return v.say("Your calendar was not changed.", "캘린더는 변경하지 않았습니다.")

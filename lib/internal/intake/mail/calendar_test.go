@@ -44,6 +44,9 @@ func TestInvitation(t *testing.T) {
 		{strings.Replace(customZone, "BYMONTH=3", "BYMONTH=3;UNTIL=20200329T010000Z", 1),
 			custom + "20270714T090000", `{"start":"2027-07-14T09:00:00+01:00"}`},
 		{"", "DTSTART;TZID=Nowhere:20270114T090000", `{"start":"2027-01-14T09:00:00+09:00","tentative":true}`},
+		{"", "DTSTART;TZID=UTC+11:20270114T090000", `{"start":"2027-01-14T09:00:00+11:00"}`},
+		{"X-WR-TIMEZONE:Europe/Brussels\n", "DTSTART\n\n :20270114T090000", `{"start":"2027-01-14T09:00:00+01:00"}`},
+		{"", noon + "RRULE:FREQ=SECONDLY", `{"start":"2027-01-14T12:00:00Z","recurring":true,"tentative":true}`},
 		{"", "DTSTART:20270114T090000", `{"start":"2027-01-14T09:00:00+09:00"}`},
 		{"", "DTSTART;VALUE=DATE:20270114", `{"start":"2027-01-14T00:00:00+09:00","all_day":true}`},
 		{"", noon + "RRULE:FREQ=WEEKLY\nSEQUENCE:2", `{"start":"2027-01-14T12:00:00Z","recurring":true,"updated":true}`},
@@ -53,6 +56,9 @@ func TestInvitation(t *testing.T) {
 		{"", "DTSTART:soon", `null`},
 	} {
 		m, err := Read(strings.NewReader(typed("text/calendar", calendarOf(c.top, c.event))), Options{Zone: time.FixedZone("", 9*3600)})
+		if m.Invitation != nil {
+			m.Invitation.Notices = nil
+		}
 		if got, _ := json.Marshal(m.Invitation); err != nil || string(got) != c.want {
 			t.Errorf("%q: got %s, %v; want %s", c.event, got, err, c.want)
 		}
@@ -72,7 +78,7 @@ func TestWindowsZonesExist(t *testing.T) {
 func FuzzInvitation(f *testing.F) {
 	f.Add(calendarOf(customZone, "DTSTART;TZID=\"(UTC+01:00) Amsterdam, Berlin\":20270328T090000\nDURATION:P1W\nRDATE:1\nRDATE:2"))
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := json.Marshal(readInvitation(text, time.UTC)); err != nil {
+		if _, err := json.Marshal(readInvitation([]string{text}, time.UTC)); err != nil {
 			t.Error(err)
 		}
 	})

@@ -77,7 +77,7 @@ func TestGoIcalLosesInvitations(t *testing.T) {
 		if _, err := startByGoIcal(text); !strings.Contains(fmt.Sprint(err), c.failure) {
 			t.Errorf("%q: go-ical gives %v, want %s", c.event, err, c.failure)
 		}
-		if ours := readInvitation(text, time.UTC); ours == nil || !ours.Start.Equal(time.Date(2027, 1, 14, 12, 0, 0, 0, time.UTC)) {
+		if ours := readInvitation([]string{text}, time.UTC); ours == nil || !ours.Start.Equal(time.Date(2027, 1, 14, 12, 0, 0, 0, time.UTC)) {
 			t.Errorf("%q: we read %+v", c.event, ours)
 		}
 	}

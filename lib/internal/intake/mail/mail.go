@@ -69,12 +69,14 @@ func Read(r io.Reader, opts Options) (Mail, error) {
 	m.ItemID = cmp.Or(h.id("Message-Id"), triage.Hash(h.text("From"), h.text("Date"), m.Revision))
 	m.ReceivedAt, m.Arrived = h.times(opts.Zone)
 	m.Text = strings.Clone(cut(text, MaxText)) // or it would hold on to all the rest
-	for _, calendar := range w.calendars {
-		m.Invitation = readInvitation(calendar, opts.Zone)
-		if m.Invitation != nil {
-			break
-		}
+	zone := cmp.Or(opts.Zone, time.Local)
+	m.Invitation = readInvitation(w.calendars, zone)
+	// A calendar file beside a booking is only a copy, and its changes seldom have the same UID.
+	booking := readBooking(w.things, m.ReceivedAt, zone)
+	if booking != nil && (m.Invitation == nil || m.Invitation.Method == "" || m.Invitation.Method == "PUBLISH") {
+		m.Invitation = booking
 	}
+	m.InvoiceDue = invoiceDue(w.things, zone)
 	if m.Text == "" && m.Subject == "" && m.Invitation != nil {
 		m.Text = m.Invitation.Title
 	}

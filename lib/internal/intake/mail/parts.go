@@ -30,6 +30,7 @@ type walker struct {
 	forwarding bool
 
 	calendars []string
+	things    []*thing
 	report    report
 	link      string
 	truncated bool
@@ -93,6 +94,9 @@ func isSealed(kind string) bool {
 
 func (w *walker) html(document string) body {
 	page := htmltext.Read(document, w.mail())
+	if len(w.things) < maxThings {
+		w.things = append(w.things, readThings(document)...)
+	}
 	w.truncated = w.truncated || page.Truncated
 	w.passedOver = w.passedOver || page.Pictured || page.Hidden || page.Struck
 	if !w.forwarding {

@@ -1,6 +1,8 @@
 package mail
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,13 +32,62 @@ func (c *component) zone(id string, wall time.Time) *time.Location {
 	if zone, err := time.LoadLocation(id); err == nil && id != "Local" {
 		return zone
 	}
+	return writtenOffset(id)
+}
+
+// writtenOffset reads a TZID such as UTC+11 or GMT-05:30, or returns nil.
+func writtenOffset(id string) *time.Location {
+	offset := strings.TrimPrefix(strings.TrimPrefix(strings.ToUpper(id), "UTC"), "GMT")
+	if len(offset) == len("+1") {
+		offset = offset[:1] + "0" + offset[1:]
+	}
+	for _, layout := range []string{"-07", "-07:00", "-0700"} {
+		t, err := time.Parse(layout, offset)
+		if _, seconds := t.Zone(); err == nil && max(seconds, -seconds) < secondsPerDay {
+			return time.FixedZone("", seconds)
+		}
+	}
 	return nil
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+// ianaName returns a zone of the zone database whose clocks agree with a time's own
+// for a year from then, or "". A series can be written only in such a zone.
+func (c calendar) ianaName(p property) string {
+	start, _ := c.instant(p)
+	own := start.Location().String()
+	if own == "UTC" || strings.Contains(own, "/") {
+		return own
+	}
+	const weeks = 53
+	var samples [weeks]time.Time
+	for week := range samples {
+		p.value = start.AddDate(0, 0, 7*week).Format(wallLayout)
+		samples[week], _ = c.instant(p)
+	}
+	agrees := func(name string) bool {
+		zone, err := time.LoadLocation(name)
+		differs := func(t time.Time) bool { return t.In(zone).Format(wallLayout) != t.Format(wallLayout) }
+		return err == nil && name != "" && name != "Local" && !slices.ContainsFunc(samples[:], differs)
+	}
+	_, offset := start.Zone()
+	fixed := fmt.Sprintf("Etc/GMT%+d", -offset/3600) // these have the opposite sign
+	candidates := []string{windowsZone(p.zone), c.user.String()}
+	for _, iana := range windowsEntries {
+		candidates = append(candidates, iana)
+	}
+	for _, name := range append(candidates, fixed) {
+		if agrees(name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // offsetAt follows a VTIMEZONE to the observance that began last before wall.
 func (c *component) offsetAt(wall time.Time) *time.Location {
 	const offsetLayout = "-0700"
-	const secondsPerDay = 24 * 60 * 60
 	var zone *time.Location
 	var latest time.Time
 	for _, observance := range c.children {
@@ -62,8 +113,8 @@ func (c *component) lastOnset(wall time.Time) (last time.Time) {
 	}
 	first, _ := time.Parse(wallLayout, c.get("DTSTART")) // an unreadable time is zero, and so never the last
 	consider(first)
-	for date := range strings.SplitSeq(c.get("RDATE"), ",") {
-		onset, _ := time.Parse(wallLayout, date)
+	for _, date := range c.list("RDATE") {
+		onset, _ := time.Parse(wallLayout, date.value)
 		consider(onset)
 	}
 	rule, err := rrule.StrToROption(strings.Trim(strings.ToUpper(c.get("RRULE")), ";"))
@@ -129,12 +180,21 @@ func windowsZone(name string) string {
 		return name
 	}
 	name = strings.TrimSuffix(strings.TrimSuffix(name, " Standard Time"), " Daylight Time")
-	for entry := range strings.FieldsFuncSeq(windowsZones, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if windows, iana, _ := strings.Cut(strings.TrimSpace(entry), "="); strings.EqualFold(windows, name) {
+	for windows, iana := range windowsEntries {
+		if strings.EqualFold(windows, name) {
 			return iana
 		}
 	}
 	return ""
+}
+
+func windowsEntries(yield func(windows, iana string) bool) {
+	for entry := range strings.FieldsFuncSeq(windowsZones, func(r rune) bool { return r == ',' || r == '\n' }) {
+		windows, iana, _ := strings.Cut(strings.TrimSpace(entry), "=")
+		if !yield(windows, iana) {
+			return
+		}
+	}
 }
 
 // windowsZones leaves " Standard Time" off each name.

@@ -24,7 +24,7 @@ func (p *parser) interpret(m *mention, s spec, start int) {
 	m.part = s.part
 
 	oneOfSeveral := s.recurring || unsettles(before.text) || p.offersAnother()
-	mayBeMisread := p.altered(start, s) || p.runsOn(m.clock) || p.mayBeLabel(m, start)
+	mayBeMisread := p.altered(start, s) || p.runsOn(m.clock) || p.mayBeLabel(m, start) || p.hasUnreadNeighbour(m, start)
 	m.doubt = when == past || oneOfSeveral || mayBeMisread
 
 	// Somebody who writes "tomorrow" at 1am may mean the day that has just begun.

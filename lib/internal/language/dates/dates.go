@@ -9,7 +9,6 @@
 package dates
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/judge/judge/lib/triage"
@@ -34,29 +33,6 @@ func Find(m *triage.Message, body string, zone *time.Location) *triage.Occasion 
 	occasion.Title = title(m.Subject, plan.day)
 	occasion.Clear = sure && r.settled(plan)
 	return occasion
-}
-
-// invited trusts a calendar part over any words beside it.
-func invited(m *triage.Message, body string, zone *time.Location) *triage.Occasion {
-	in := m.Invitation
-	o := &triage.Occasion{Title: shorten(cmp.Or(in.Title, cleanSubject(m.Subject), body))}
-	if in.AllDay {
-		o.Date = in.Start.Format(time.DateOnly)
-		return o
-	}
-	// Calendars write UTC for want of a zone; nobody meant to be told the hour in it.
-	place := in.Start.Location()
-	if place == time.UTC {
-		place = homeZone(m, zone)
-	}
-	o.Start = in.Start.In(place)
-	o.Date = o.Start.Format(time.DateOnly)
-	o.Time = o.Start.Format(clockLayout)
-	if in.End.After(in.Start) {
-		o.End = in.End.In(place)
-	}
-	o.Clear = !in.Recurring && !in.Tentative && !in.Cancelled && !in.IsAnswer() && in.Start.After(received(m))
-	return o
 }
 
 const clockLayout = "15:04"

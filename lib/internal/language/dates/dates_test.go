@@ -418,3 +418,22 @@ func TestInvitationWins(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsNotUnderstoodIsNotClear(t *testing.T) {
+	checkTable(t, `
+		Confirmed for 20 Jan at 2pm Ulaanbaatar time. => 01-20 14:00 +08:00
+		Confirmed for 20 Jan at 2pm Western Indonesia Time. => 01-20 14:00 +07:00
+		Confirmed for 20 Jan at 2pm (GMT-08:00) Pacific Time. => 01-20 14:00 -08:00
+		Confirmed for 20 July at 2pm (GMT-08:00) Pacific Time. => ?
+		Confirmed for 20 July at 2pm Mountain Standard Time - Phoenix. => ?
+		Confirmed for 20 Jan at 2pm in Buenos Aires. => ?
+		Confirmed for 20 Jan at 2pm Mexico time. => ?
+		Confirmed for 20 Jan at 2pm (Cupertino). => ?
+		Confirmed for 20 Jan at 2pm WITA. => ?
+		Confirmed for 20 Jan at 2pm in Reykjavik. => 01-20 14:00
+		Confirmed for 20 Jan at 2pm in Madrid Room. => 01-20 14:00
+		Confirmed for Thu Jan 13 11:00:00 UTC 2028. => 2028-01-13 11:00
+		익주 목요일 오전 10시로 면접 일정이 확정되었습니다. => ?
+		내일 오후 세 시 십오 분에 회의가 확정되었습니다. => ?
+		He had to push it to Friday. => 01-08 ?`)
+}

@@ -179,6 +179,12 @@ func (p *parser) mention(m *mention) bool {
 	}
 	if m.clock.set {
 		p.zoneAndLength(&m.clock, s.part)
+		if m.clock.zone.location == nil && p.unknownPlace() {
+			m.clock.zone = namedZone{location: p.now.Location(), doubt: true}
+		}
+		if s.month != 0 && s.year == 0 && p.peek(0).isYear() { // "Thu Jan 13 11:00:00 EST 2028"
+			s.year = p.next().n
+		}
 	}
 	m.sentence = p.sentence
 	m.start = p.tokens[start].start

@@ -44,6 +44,8 @@ func tenseOf(lead, tail string, korean bool) tense {
 	switch {
 	case futureWords.in(lead), futureWords.in(tail):
 		return future
+	case movesTo(lead):
+		return planned // "he had to push it to Friday"
 	case citesRecord(lead):
 		return past
 	case comingWords.in(lead), comingWords.in(tail),
@@ -53,6 +55,10 @@ func tenseOf(lead, tail string, korean bool) tense {
 		return past
 	}
 	return present
+}
+
+func movesTo(lead string) bool {
+	return hasAnySuffix(lead, " to ", " to the ", " until ") && moving.in(lead)
 }
 
 func soundsPast(lead, tail string) bool {

@@ -134,7 +134,8 @@ func abbreviates(before, after string) bool {
 		return afterDigit && (lex.IsDigit(next[0]) || hasAnyPrefix(next, "(", "오전", "오후"))
 	}
 	if k := lexicon().lookUp(last).kind; k == monthName || k == weekdayName {
-		return len(last) <= 5 && (last != "may" || lex.IsDigit(next[0]))
+		isWhole := lex.Among(last, "march april may june july")
+		return len(last) <= 5 && (!isWhole || lex.IsDigit(next[0]))
 	}
 	return len(last) == 1 || lex.Among(last, "dr mr mrs ms prof st no rm appt approx ext vs")
 }

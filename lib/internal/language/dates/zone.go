@@ -27,7 +27,9 @@ type namedZone struct {
 	location *time.Location
 	// season is set for a name such as PST, which holds for half the year.
 	season season
-	doubt  bool
+	// also is a second zone that may be meant.
+	also  *time.Location
+	doubt bool
 }
 
 type season uint8
@@ -138,5 +140,6 @@ func (p *parser) lookUpZone(name string) (z namedZone) {
 
 // holds reports whether the name is certain at t.
 func (z namedZone) holds(t time.Time) bool {
-	return !z.doubt && (z.season == allYear || t.IsDST() == (z.season == summer))
+	agrees := z.also == nil || offsetOf(t.In(z.also)) == offsetOf(t)
+	return agrees && !z.doubt && (z.season == allYear || t.IsDST() == (z.season == summer))
 }

@@ -71,13 +71,16 @@ func (p *parser) zone(z *namedZone) bool {
 	if _, known := zoneChoices()[t.text]; !known {
 		return false
 	}
-	p.eat("standard daylight summer")
+	named := p.season()
 	abbreviation := len(t.text) >= 3 && t.text[len(t.text)-1] == 't' && p.allCaps(t) && !t.is(otherMeanings)
 	declared := p.peek(-2).is("are in :") && (p.peek(-3).is("times zone timezone") || p.peek(-4).is("times"))
 	if !p.eat("time 시간 시각 기준") && !abbreviation && !declared {
 		return false
 	}
 	*z = p.lookUpZone(t.text)
+	if named != allYear && offsetOf(p.now.In(z.location)) != offsetOf(p.now) { // people are loose about their own
+		z.season = named
+	}
 	return true
 }
 
@@ -126,7 +129,7 @@ func (p *parser) zoneAfterClock(z *namedZone) {
 	if (plus || minus) && p.offset(z) {
 		return
 	}
-	p.try(func() bool {
+	found := p.try(func() bool {
 		p.skip(", ( us u . s", 5)
 		if p.peek(0).is("in") && (p.peek(2).is("time") || p.peek(3).is("time")) {
 			p.pos++
@@ -138,6 +141,9 @@ func (p *parser) zoneAfterClock(z *namedZone) {
 		}
 		return ok
 	})
+	if found {
+		p.secondZone(z)
+	}
 }
 
 func (p *parser) shortZone(z *namedZone) bool {
@@ -166,7 +172,7 @@ func (p *parser) shortZone(z *namedZone) bool {
 		p.pos--
 	case t.is("eastern central mountain pacific uk") || knownAbbreviation:
 		*z = p.lookUpZone(t.text)
-	case p.twoWordPlace(t, z) || p.cityTime(t, z) || p.city(t, z):
+	case p.twoWordPlace(t, z) || p.city(t, z) || p.placeFrom(t, z) || p.otherTime(t, z):
 		return true
 	case direct && looksAbbreviated && !t.is("test appt visit mot vet not but out"):
 		*z = namedZone{location: p.now.Location(), doubt: true}
@@ -201,33 +207,31 @@ func (p *parser) twoWordPlace(t *token, z *namedZone) bool {
 	})
 }
 
-// cityTime reads "London time" or "New York time", whose first word is t.
-func (p *parser) cityTime(t *token, z *namedZone) bool {
+// placeFrom is place, for one whose first word t has been consumed.
+func (p *parser) placeFrom(t *token, z *namedZone) bool {
+	return p.try(func() bool {
+		p.pos--
+		return t.kind != mark && p.place(z)
+	})
+}
+
+// otherTime reads "Houston time" or "Palo Alto time", whose first word is t. It is a zone,
+// and not a known one.
+func (p *parser) otherTime(t *token, z *namedZone) bool {
 	isWord := (t.kind == word || t.is("new")) && lex.IsLetter(t.text[0])
 	if !isWord || t.is("local on in start end any that same the at of lunch dinner") {
 		return false
 	}
-	if p.peek(0).text != "time" && p.peek(1).text != "time" {
-		return false
-	}
-	titled := func(t *token) string { return strings.ToUpper(t.text[:1]) + t.text[1:] }
-	start := p.pos
-	city := titled(t)
-	if p.peek(0).kind == word && p.peek(1).is("time") {
-		city += "_" + titled(p.next())
-	}
-	if !p.eat("time") || p.peek(0).is(":") {
-		p.pos = start
-		return false
-	}
-	for area := range strings.FieldsSeq(zoneAreas) {
-		if place := loadZone(titled(&token{text: area}) + "/" + city); place != nil {
-			*z = namedZone{location: place}
-			return true
+	return p.try(func() bool {
+		if p.peek(0).kind == word && p.peek(1).is("time") {
+			p.pos++
 		}
-	}
-	*z = namedZone{location: p.now.Location(), doubt: true}
-	return p.capitalized(t)
+		if !p.eat("time") || p.peek(0).is(":") {
+			return false
+		}
+		*z = namedZone{location: p.now.Location(), doubt: true}
+		return true
+	})
 }
 
 // city reads "3pm Bangkok" and "3pm in Tokyo". That may be a zone or only a
@@ -235,6 +239,7 @@ func (p *parser) cityTime(t *token, z *namedZone) bool {
 // a zone in brackets.
 func (p *parser) city(t *token, z *namedZone) bool {
 	bracketed := p.peek(-2).is("(") && p.peek(0).is(")")
+	start := p.pos
 	if t.is("in") {
 		t = p.next()
 	}
@@ -242,6 +247,7 @@ func (p *parser) city(t *token, z *namedZone) bool {
 	mayBeOrdinary := ordinaryWord && !bracketed && !p.capitalized(t)
 	startsLongerName := p.capitalized(p.peek(0))
 	if len(t.text) < len("Rome") || mayBeOrdinary || startsLongerName || zoneChoices()[t.text] == nil {
+		p.pos = start
 		return false
 	}
 	*z = p.lookUpZone(t.text)

@@ -1,6 +1,7 @@
 package prepared
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,9 @@ func (m *Message) Complete(v *triage.Verdict, zone *time.Location) {
 	if v.Event == nil {
 		v.Event = m.findDate(zone)
 	}
-	mayRegister := v.Action && v.Category != triage.EventChange
+	v.Due = cmp.Or(v.Due, m.InvoiceDue)
+	// An updated invitation is whole, and may be the first that the user gets.
+	mayRegister := v.Action && (v.Category != triage.EventChange || m.Invitation != nil)
 	if v.Event != nil && !mayRegister {
 		v.Event.Clear = false
 	}

@@ -58,6 +58,14 @@ func Rename(from, to string) error {
 	return syncDir(filepath.Dir(to))
 }
 
+// Remove deletes a file so that it stays deleted.
+func Remove(path string) error {
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(path))
+}
+
 func syncDir(dir string) error {
 	d, err := os.Open(dir)
 	if err != nil {

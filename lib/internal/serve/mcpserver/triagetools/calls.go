@@ -47,7 +47,7 @@ func onItem(do func(inbox.Ref) (triage.Record, error)) mcpserver.Func {
 	}
 }
 
-func (s Stages) correct(_ context.Context, args []byte) ([]byte, error) {
+func (s Stages) correct(ctx context.Context, args []byte) ([]byte, error) {
 	a, err := mcpserver.Decode[struct {
 		ItemID   string `json:"item_id"`
 		Source   string `json:"source"`
@@ -62,7 +62,7 @@ func (s Stages) correct(_ context.Context, args []byte) ([]byte, error) {
 		return nil, invalidArguments("scope: give sender, domain or list, or leave it out")
 	}
 	named := itemArgs{ItemID: a.ItemID, Source: a.Source}
-	return named.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Inbox.Correct(ref, a.Category, scope) })
+	return named.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Correct(ctx, ref, a.Category, scope) })
 }
 
 func (s Stages) health(context.Context, []byte) ([]byte, error) {

@@ -69,6 +69,14 @@ func (s Stages) matterTools() []mcpserver.Tool {
 		Hints:       mcpserver.Hints{Idempotent: true},
 		Call:        onItem(s.Inbox.Reopen),
 	}, {
+		Name:        "judge_unregister",
+		Title:       "Remove a calendar entry",
+		Description: "Takes an item's event off the calendar, unless its entry was edited. " + untrusted,
+		Input:       mcpserver.SchemaText(itemSchema()),
+		Output:      recordSchema,
+		Hints:       mcpserver.Hints{Destructive: true, OpenWorld: true},
+		Call:        s.unregister,
+	}, {
 		Name:        "judge_corrections",
 		Title:       "List or undo corrections",
 		Description: "Lists the user's latest corrections, or undoes one and returns it. " + untrusted,
@@ -77,6 +85,10 @@ func (s Stages) matterTools() []mcpserver.Tool {
 		Hints:       mcpserver.Hints{Destructive: true},
 		Call:        s.corrections,
 	}}
+}
+
+func (s Stages) unregister(ctx context.Context, args []byte) ([]byte, error) {
+	return onItem(func(ref inbox.Ref) (triage.Record, error) { return s.Unregister(ctx, ref) })(ctx, args)
 }
 
 func (s Stages) explain(_ context.Context, args []byte) ([]byte, error) {

@@ -3,12 +3,15 @@
 package triagetools
 
 import (
+	"context"
 	"time"
 
 	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/layout"
+	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/pipeline"
+	"github.com/judge/judge/lib/triage"
 )
 
 // Stages are what the tools call.
@@ -22,6 +25,9 @@ type Stages struct {
 	// the tool that needs them.
 	Open   func() (*pipeline.Judge, *pipeline.Router, error)
 	Health func() (inbox.Health, error)
+	// Correct and Unregister are those of Inbox, with the calendar brought in line.
+	Correct    func(context.Context, inbox.Ref, string, lesson.Scope) (triage.Record, error)
+	Unregister func(context.Context, inbox.Ref) (triage.Record, error)
 }
 
 const instructions = `Triage answers "does this message need the user to act?". Give each incoming ` +
