@@ -17,9 +17,9 @@ func (n Names) MayBeCalled(name string) bool {
 	}
 	theirs := slices.DeleteFunc(split(name), func(word string) bool { return lex.Among(word, "mr mrs ms miss mx dr prof") })
 	hasFullName := false
-	for _, whole := range n.whole {
+	for _, whole := range n.names {
 		mine := split(whole)
-		if strings.Contains(whole, "@") || len(mine) == 0 {
+		if len(mine) == 0 || slices.Contains(n.domains, whole) {
 			continue
 		}
 		hasFullName = hasFullName || len(mine) > 1 || strings.ContainsFunc(whole, lex.IsHangul)
