@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/matter"
@@ -21,7 +22,7 @@ func (j *Judge) fileBacklog() error {
 		return nil
 	}
 	// Which items have lapsed is the route stage's setting. Filing one too many does no harm.
-	return matter.FileBacklog(j.state, matter.Options{Me: j.history.me})
+	return matter.FileBacklog(j.state, matter.Options{Me: j.history.me}, agenda.Adopt)
 }
 
 // reloadCorrections takes in any corrections made since the last call.
