@@ -61,7 +61,7 @@ func TestTypeScriptWithNoConfig(t *testing.T) {
 		{step("evaluate_message", testdata(t, "packets/missing-context.json")), "structuredContent.score", "null"},
 		{step("judge_status", `{}`), "structuredContent.configured", "false"},
 	}, "judge-mcp")
-	expect(t, tools, "tools.#", "19")
+	expect(t, tools, "tools.#", "20")
 }
 
 func TestTypeScriptSeesFailures(t *testing.T) {
@@ -119,7 +119,7 @@ func TestInspector(t *testing.T) {
 		return gjson.Parse(u.node("", ".bin/mcp-inspector", append([]string{"--cli"}, args...)...)).Get("@ugly")
 	}
 	// With --strict it fails on a schema that is not portable.
-	expect(t, inspect("judge-mcp", weekly(), "--", "--method", "tools/list", "--strict"), "tools.#", "20")
+	expect(t, inspect("judge-mcp", weekly(), "--", "--method", "tools/list", "--strict"), "tools.#", "23")
 	ingested := inspect("judge-mcp", "--method", "tools/call", "--tool-name", "judge_ingest", "--tool-arg", "source=mail", "item_id=m1", "text="+ask)
 	expect(t, ingested, "structuredContent.route.decision", `"notify"`)
 	expect(t, inspect("judge-mcp", "--method", "resources/read", "--uri", rubricURI), "contents.0.text.@fromstr.rubric_version", `"0.1"`)

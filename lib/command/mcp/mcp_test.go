@@ -92,7 +92,7 @@ func TestDefinitions(t *testing.T) {
 	t.Parallel()
 	const writers = "judge_ingest judge_resolve judge_correct judge_corrections judge_snooze judge_mute judge_reopen judge_unregister " +
 		"evaluate_message record_send release_send record_outcome"
-	const unrepeatable = "judge_evaluate jev_evaluate judge_corrections judge_snooze evaluate_message record_send"
+	const unrepeatable = "judge_evaluate jev_evaluate judge_corrections judge_snooze judge_unregister evaluate_message record_send"
 	const showText = triageNames
 	samples := map[string]string{
 		"judge_ingest": request, "judge_get": `{"item_id":7}`, "judge_resolve": `{"item_id":"m1","source":"mail"}`,

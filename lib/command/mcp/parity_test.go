@@ -47,7 +47,8 @@ func TestTriageToolsEqualCommands(t *testing.T) {
 			config := `{` + backend + `,"me":["Ana"],"rules":[{"from":"@shop\\.example$","category":"noise"}]}`
 			u, a := newUser(t, config), newUser(t, config).connect("judge-mcp", now)
 			// The command's way to notify is to print, and the tool's is to return.
-			printed := strings.NewReplacer(`,"deliveries":[{"channel":"stdout","status":"sent"}]`, "")
+			// With --now a command is a replay, whose clock is the time of a message that gives none.
+			printed := strings.NewReplacer(`,"deliveries":[{"channel":"stdout","status":"sent"}]`, "", "time_of_reading", "time_assumed")
 			command := func(stdin string, argv ...string) string { return printed.Replace(u.run(stdin, append(argv, now)...)) }
 			ingest := func(messages ...string) {
 				for _, m := range messages {

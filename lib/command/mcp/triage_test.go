@@ -98,13 +98,21 @@ func TestAMessageWithNoIDAndNoTimeIsARepeatLater(t *testing.T) {
 func TestRegistersInline(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, `{"channels":{"calendar":"ics","ics":{"dir":"events"}},"rules":[{"text":"appointment","category":"event"}]}`)
-	a := u.connect("judge-mcp") // on the real clock, from which "tomorrow" counts
-	const visit = `{"source":"sms","item_id":"1","text":"Your appointment is confirmed for tomorrow at 3:30pm."}`
+	a := u.connect("judge-mcp", "--now=2027-01-11T10:00:00Z")
+	const text = `"text":"Your appointment is confirmed for tomorrow at 3:30pm."`
+	const outcome = "[verdict.event.time,route.status]"
+	// Nobody knows when this one was written.
+	expect(t, a.ok("judge_ingest", `{"source":"sms","item_id":"0",`+text+`}`), outcome, `["15:30","notified"]`)
 	for range 2 {
-		expect(t, a.ok("judge_ingest", visit), "[verdict.event.time,route.status]", `["15:30","registered"]`)
+		visit := `{"source":"sms","item_id":"1","received_at":"2027-01-11T09:00:00Z",` + text + `}`
+		expect(t, a.ok("judge_ingest", visit), outcome, `["15:30","registered"]`)
 	}
 	if events, _ := filepath.Glob(filepath.Join(u.home, "events", "*.ics")); len(events) != 1 {
 		t.Errorf("the calendar holds %v", events)
+	}
+	expect(t, a.ok("judge_unregister", `{"item_id":"1"}`), "route.status", "resolved")
+	if events, _ := filepath.Glob(filepath.Join(u.home, "events", "*.ics")); len(events) != 0 {
+		t.Errorf("the calendar still holds %v", events)
 	}
 }
 
