@@ -155,7 +155,11 @@ func (v reviser) clause(sentence, lower string, start, end int, verbs *phrases) 
 	if lead := lower[from:start]; denials.in(lead) || mightBe.in(lead) {
 		return s, false
 	}
-	to := end + len(objectEnds.before(lower[end:]))
+	object := objectEnds.before(lower[end:])
+	for _, mark := range []string{", ", "; ", ": ", ". ", " - "} {
+		object, _, _ = strings.Cut(object, mark)
+	}
+	to := end + len(object)
 	subject := []byte(lower[:to])
 	namesOld := false
 	for i := range v.mentions {
@@ -165,7 +169,8 @@ func (v reviser) clause(sentence, lower string, start, end int, verbs *phrases) 
 		}
 		s.mentions = append(s.mentions, m)
 		// A day that belongs to what is moved or cancelled has to be this event's.
-		isIts := (m.start >= from && m.start < to && !v.isTarget(m, verbs)) || isFormer(m)
+		followsObject := m.start >= to && hasAnyPrefix(lower[to:], "at ", "for ", "of ", "with ") && !m.target && verbs == &callingOff
+		isIts := (m.start >= from && m.start < to && !v.isTarget(m, verbs)) || isFormer(m) || followsObject
 		if isIts && !v.isOld(m) {
 			return s, false
 		}
@@ -181,7 +186,9 @@ func (v reviser) clause(sentence, lower string, start, end int, verbs *phrases) 
 
 // isTarget reports whether a mention may be where the event goes. Korean puts that before the verb.
 func (v reviser) isTarget(m *mention, verbs *phrases) bool {
-	return verbs == &moving && !isFormer(m) && (m.target || !moving.in(m.tail) || hasAnyPrefix(m.tail, " instead"))
+	precedesTarget := !m.target && hasAnyPrefix(m.tail, " to ") // "your visit on the 28th to the 29th"
+	return verbs == &moving && !isFormer(m) && !precedesTarget &&
+		(m.target || !moving.in(m.tail) || hasAnyPrefix(m.tail, " instead"))
 }
 
 func isFormer(m *mention) bool {
@@ -337,9 +344,12 @@ var (
 	absences = phrases{list: "can't do|cannot do|can no longer|no longer|won't work|doesn't work|unavailable|not available|no good|" +
 		"is no|be no|so no|skip*|is closed|be closed|are closed|'re closed|is shut|fallen through|fell through|won't be coming|" +
 		"휴강|휴진|휴무|어렵|못 가|못 갈"}
-	clauseBreaks = phrases{list: ", |; |: |- |. |but|so|and|that|because"}
+	// A mark starts a clause only before a subject: it also stands within a date, or around a name.
+	clauseBreaks = phrases{list: "but|so|and|that|because|" +
+		", we|, i|, he|, she|, they|, it|, your|, our|, the|, this|. we|. i|. he|. she|. they|. it|. your|. our|. the|. this|" +
+		"; we|; i|; it|; your|; the|- we|- i|- it|- your|- the|: we|: i|: it|: your|: the"}
 	// objectEnds end the words after a verb that say what it is done to.
-	objectEnds = phrases{list: ", |; |: |- |. |but|so|and|because|due to|owing to|as|since|to|until|till|from|at|in|by|after|with|" +
+	objectEnds = phrases{list: "but|so|and|because|due to|owing to|as|since|to|until|till|from|at|in|by|after|with|" +
 		"for|of|is|be"}
 	pronouns = phrases{list: "it|us|we|you|your|our|he|she|they|this|the|my|has|have|had|been|is|was|will|be|'s|'ve|'m|'ll|'re|" +
 		"sorry|afraid|unfortunately|sadly|really|just|now|going|gone|got|also|back|forward|out|up|things|actually|please|note|" +
