@@ -95,6 +95,9 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		{name: "a review request by its header", m: triage.Message{From: forge, Headers: headers{"x-gitlab-notificationreason": "review_requested"}, Text: "Tidy up."}, want: "today"},
 		{name: "a push after it", m: triage.Message{From: forge, InReplyTo: "4@forge", Headers: headers{"x-github-reason": "review_requested"}, Text: "@tom pushed 2 commits."}, want: "dismiss"},
 		{name: "a tool's mention", m: triage.Message{From: forge, Headers: headers{"x-github-reason": "subscribed"}, Text: "cc @mholt"}, want: "today"},
+		{name: "a review request by name", m: triage.Message{From: forge, Text: "Tom requested a review from Mira Holt."}, want: "today"},
+		{name: "a clean run", m: triage.Message{From: "root@box.example", Subject: "Cron: sync", Text: "Sync completed successfully. Errors: 0"}, want: "dismiss"},
+		{name: "half a clean run", m: triage.Message{From: "root@box.example", Subject: "Cron: sync", Text: "Job A completed successfully. Job B failed."}, want: "today"},
 		{name: "a signature", m: triage.Message{From: service, Text: "Ana sent you a document to review and sign."}, want: "today"},
 
 		{name: "spam", m: triage.Message{From: service, Headers: headers{"x-spam-flag": "YES"}, Text: "Your approval is required. Your account is locked."}, want: "dismiss", sign: "spam"},

@@ -37,7 +37,7 @@ func (f *Findings) readAddressee(recipients []people.Person) {
 	} else {
 		f.add(triage.NamesMe, names.NamedIn(m.Body) || (!m.Reply && names.NamedIn(m.Topic)))
 	}
-	if !f.Signs.Has(triage.OnlyMe) {
+	if !f.Signs.Has(triage.OnlyMe) && (!f.Signs.Has(triage.BulkMail) || f.opening.Has(cue.Activity)) {
 		f.forOthers = f.whoIsAsked(recipients)
 		f.add(triage.ForSomebodyElse, f.forOthers != notOthers)
 	}

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/judge/judge/lib/internal/language/cue"
 	"github.com/judge/judge/lib/internal/language/prepared"
@@ -30,14 +31,19 @@ func Ending(m *prepared.Message, sentences cue.Reading, signs triage.Evidence) t
 		return triage.ClosedByWithdrawn
 	case (subject | sentences.Kinds()).Has(cue.Obligation):
 		return "" // a new bill thanks for the last payment
-	case subject.Has(cue.Failure) && !fromPerson:
-		return ""
+	}
+	if fromPerson && opening.Has(over) {
+		return triage.ClosedByFinished
 	}
 	isStatusLine := func(s cue.Sentence) bool {
 		const longest = 50 // bytes, as in "Status: In Progress → Done"
-		return s.Kinds.Has(over) && len(s.Text) <= longest
+		return s.Kinds.Has(over) && len(s.Text) <= longest && strings.Contains(s.Text, ":")
 	}
-	if opening.Has(over) || (!fromPerson && slices.ContainsFunc(sentences, isStatusLine)) {
+	// One job's success is no all-clear beside another's failure. In a tracker's news,
+	// though, the failure is only the ticket's title.
+	hasFailed := (subject | sentences.Kinds()).Has(cue.Failure) && !opening.Has(cue.Activity) && !m.Reply
+	saysOver := opening.Has(over) && !hasFailed
+	if !fromPerson && (saysOver || (slices.ContainsFunc(sentences, isStatusLine) && (!hasFailed || !subject.Has(cue.Failure)))) {
 		return triage.ClosedByFinished
 	}
 	return ""

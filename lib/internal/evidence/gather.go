@@ -146,10 +146,18 @@ func (f *Findings) readLetter() {
 
 	known := triage.FromContact | triage.FromColleague | triage.FromVIP | triage.AnswersMe | triage.MyThread | triage.ListMail
 	if m.From != "" && !f.Signs.Has(known) {
-		// A pitch's follow-up says little, but quotes the pitch.
-		const cuesOfPitch = 2
-		f.add(triage.Pitch, cue.Read(m.Subject+"\n\n"+m.Text).Count(cue.Pitch) >= cuesOfPitch)
+		f.add(triage.Pitch, f.isPitch())
 	}
+}
+
+func (f *Findings) isPitch() bool {
+	m := f.message
+	cues := cue.Read(m.Subject + "\n\n" + m.Text).Kinds() // a follow-up says little, but quotes the pitch
+	if !cues.Has(cue.Pitch) {
+		return false
+	}
+	const enoughAlone = 2
+	return cues.Has(cue.Lure) || cue.Matches(m.Subject+"\n\n"+m.Text, cue.Pitch) >= enoughAlone
 }
 
 // readNotice is for what a machine sent.
@@ -162,7 +170,12 @@ func (f *Findings) readNotice() {
 
 	// A tool gives the same reason for all that follows in the thread.
 	firstForReason := m.InReplyTo == "" && lex.Among(h.reason(), taskReasons)
-	f.add(triage.Task, firstForReason || f.opening.Has(cue.Task) || f.Signs.Has(triage.NamesMe))
+	handsToMe := slices.ContainsFunc(f.sentences.Opening(openingSentences), func(s cue.Sentence) bool {
+		// A field, such as "Reviewer: Mira Holt", is in every later mail as well.
+		isNews := m.InReplyTo == "" || !strings.Contains(s.Text, ":")
+		return s.Kinds.Has(cue.Handover) && !s.Kinds.Has(cue.Owner) && isNews && f.user.Me.NamedIn(cue.From(s.Text, cue.Handover))
+	})
+	f.add(triage.Task, firstForReason || handsToMe || f.opening.Has(cue.Task) || f.Signs.Has(triage.NamesMe))
 
 	isActivity := f.opening.Has(cue.Activity) || (h.fromTool() && !f.subject.Has(cue.Failure))
 	ownWork := lex.Among(h.reason(), "author ci_activity security_alert")
@@ -173,7 +186,7 @@ func (f *Findings) readNotice() {
 
 	noActionNeeded := f.all.Has(cue.NoAction)
 	f.add(triage.Obligation, f.all.Has(cue.Obligation) && !noActionNeeded && (f.subject.Has(cue.Obligation) || !f.subject.Has(cue.Routine)))
-	f.add(triage.Booking, f.opening.Has(cue.Booking))
+	f.add(triage.Booking, f.opening.Has(cue.Booking) && (!isBulk || !f.subject.Has(cue.Promotion)))
 	f.add(triage.Failure, !isBulk && f.opening.Has(cue.Failure|cue.Outage) && !f.subject.Has(cue.Routine))
 	f.add(triage.Routine, noActionNeeded || (f.opening.Has(cue.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking)))
 	const cuesOfPromotion = 2

@@ -9,6 +9,7 @@ import (
 	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/people/site"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -37,7 +38,8 @@ func Marks(m *triage.Message, names me.Names) triage.Evidence {
 	// A calendar sends an invitation in its organiser's name, and marks it as automatic.
 	automatic := (h.saysAutomatic() && (m.Invitation == nil || m.Invitation.IsBooking())) || m.Reading.Machine
 	isRelayed := strings.Contains(sender.Name, " via ") && !signs.Has(triage.ListMail) // as "Ana via SignIt" is
-	add(triage.FromMachine, automatic || report || h.fromTool() || signs.Has(triage.BulkMail) || isRobot(sender) || isRelayed)
+	add(triage.FromMachine, automatic || report || h.fromTool() || signs.Has(triage.BulkMail) || isRobot(sender) || isRelayed ||
+		(isOrganisation(sender) && m.InReplyTo == "" && m.Invitation == nil))
 	// A list alters what it passes on, so its posts fail these checks as a rule.
 	add(triage.Unauthenticated, strings.Contains(h["authentication-results"], "dmarc=fail") && !signs.Has(triage.ListMail))
 	notReallyMine := signs.Has(triage.Spam|triage.Unauthenticated|triage.Bounce) || h.fromTool() || automatic
@@ -141,6 +143,18 @@ func Tag(subject string) string {
 		return ""
 	}
 	return strings.ToLower(tag)
+}
+
+// isOrganisation reports whether a sender goes by the name of its domain, from an address
+// that is nobody's own: "Metro Gas <hello@metrogas.example>".
+func isOrganisation(sender people.Person) bool {
+	const roles = "hello hi team info support help contact service services security account accounts id feedback mail care"
+	if !lex.Among(sender.Mailbox(), roles) {
+		return false
+	}
+	label, _, _ := strings.Cut(site.Of(sender), ".")
+	name := strings.Join(me.Words(sender.Name), "")
+	return name != "" && (strings.HasPrefix(name, label) || strings.HasPrefix(label, name))
 }
 
 func isMailSystem(sender people.Person) bool {

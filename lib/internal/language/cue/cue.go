@@ -39,6 +39,8 @@ const (
 	Automated
 	Minor
 	Owner
+	Handover
+	Lure
 	Bounce
 	Pitch
 	Promotion
@@ -158,13 +160,29 @@ func Of(sentence string) Kinds {
 	return found &^ (excepted | negation | condition)
 }
 
+// Matches counts the places in a text at which a phrase of a kind starts.
+func Matches(text string, kind Kinds) (n int) {
+	book := phrases()
+	for _, s := range Read(text) {
+		if !s.Kinds.Has(kind) {
+			continue
+		}
+		tokens := book.tokens(s.Text, nil)
+		for at := range tokens {
+			if book.starts(kind, tokens, at) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // From returns a sentence from its first phrase of a kind on, or "".
 func From(sentence string, kind Kinds) string {
 	book := phrases()
 	tokens := book.tokens(sentence, nil)
-	for at, t := range tokens {
-		isOfKind := func(p *phrase) bool { return p.kind == kind && !p.exception && p.matches(tokens, at) }
-		if slices.ContainsFunc(book.startingWith[t.word], isOfKind) {
+	for at := range tokens {
+		if book.starts(kind, tokens, at) {
 			// Lower case may change a letter's length, so the place is counted in words.
 			return fromWord(sentence, at)
 		}

@@ -19,7 +19,7 @@ var fileOf = map[Kinds]string{
 	Withdrawn: "withdrawn", Solved: "solved", Turn: "turn",
 	Finished: "finished", Recovered: "recovered", Failure: "failure", Outage: "outage",
 	Urgent: "urgent", Obligation: "obligation", Routine: "routine", Code: "code", SignIn: "signin",
-	NoAction: "noaction", Booking: "booking", Activity: "activity", Automated: "automated", Minor: "minor", Owner: "owner",
+	NoAction: "noaction", Booking: "booking", Activity: "activity", Automated: "automated", Minor: "minor", Owner: "owner", Handover: "handover", Lure: "lure",
 	Bounce: "bounce", Pitch: "pitch", Promotion: "promotion",
 	negation: "negation", condition: "condition", filler: "filler",
 }
@@ -167,9 +167,19 @@ func (b *phraseBook) id(word string) wordID {
 	return id
 }
 
+// starts reports whether a phrase of a kind starts at a token.
+func (b *phraseBook) starts(kind Kinds, tokens []token, at int) bool {
+	return slices.ContainsFunc(b.startingWith[tokens[at].word], func(p *phrase) bool {
+		return p.kind == kind && !p.exception && p.matches(tokens, at)
+	})
+}
+
 // tokens appends the words of a sentence to dst.
 func (b *phraseBook) tokens(sentence string, dst []token) []token {
 	for word := range words(strings.ToLower(sentence)) {
+		if word.text == "0" {
+			word.text = "zero" // which, unlike other numbers, negates
+		}
 		id := b.ids[word.text]
 		if id == unknownWord && lex.IsDigit(word.text[0]) {
 			id = number
