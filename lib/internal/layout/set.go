@@ -121,24 +121,24 @@ func (s *Set) Fingerprint() string {
 	return triage.Hash(s.forced, string(layouts))
 }
 
-// IsTelling reports whether this top-level key, with the others that a record has,
-// may be that of a layout. It is much cheaper than Find.
-func (s *Set) IsTelling(key string, has func(key string) bool) bool {
-	if s == nil {
-		return false
+// Telling returns lists of top-level keys that go with this one. A record may have a
+// layout only if it has all of some list. That is much cheaper to check than Find is.
+func (s *Set) Telling(key string) [][]string {
+	switch {
+	case s == nil:
+		return nil
+	case s.telling == nil:
+		return [][]string{nil}
 	}
-	return s.telling == nil || slices.ContainsFunc(s.telling[key], func(keys []string) bool { return hasAll(keys, has) })
-}
-
-func hasAll(keys []string, has func(key string) bool) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return !has(key) })
+	return s.telling[key]
 }
 
 // Find returns the layout of a JSON object, or nil. has reports whether it has a top-level key.
 func (s *Set) Find(object string, has func(key string) bool) *Reader {
+	lacks := func(key string) bool { return !has(key) }
 	for i := range s.signs {
 		sign := &s.signs[i]
-		if hasAll(sign.keys, has) && sign.condition.holds(scope{message: object}) {
+		if !slices.ContainsFunc(sign.keys, lacks) && sign.condition.holds(scope{message: object}) {
 			return sign.reader
 		}
 	}

@@ -20,14 +20,44 @@ import (
 // Beside an error it returns the messages that could be read.
 func (l Layout) AppendMessages(list []triage.Message, raw []byte) (_ []triage.Message, skipped int, err error) {
 	obj := parseObject(raw, make([]member, 0, usualMembers))
-	entries, reader := l.entries(raw, obj)
-	if reader == nil {
-		m, err := l.plain(raw, obj)
-		if err != nil {
-			return list, 0, err
+	if l.mayHaveLayout(obj) {
+		// Only a copy goes to the layouts, so that a plain record's members stay on the stack.
+		copied := object{text: string(raw), members: make([]member, len(obj.members))}
+		copy(copied.members, obj.members)
+		if entries, reader := l.entries(raw, copied); reader != nil {
+			return l.appendEntries(list, entries, reader, raw, copied)
 		}
-		return append(list, m), 0, nil
 	}
+	m, err := l.plain(raw, obj)
+	if err != nil {
+		return list, 0, err
+	}
+	return append(list, m), 0, nil
+}
+
+func (l Layout) mayHaveLayout(obj object) bool {
+	for i := range obj.members {
+		for _, keys := range l.Tools.Telling(obj.members[i].key) {
+			if obj.hasAll(keys) {
+				return !obj.isOurs()
+			}
+		}
+	}
+	return false
+}
+
+func (o object) hasAll(keys []string) bool {
+	for _, key := range keys {
+		if !o.has(key) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l Layout) appendEntries(
+	list []triage.Message, entries []layout.Entry, reader *layout.Reader, raw []byte, obj object,
+) (_ []triage.Message, skipped int, err error) {
 	// A document may name the source of all its records. A logger's "source" is
 	// its own, unless it stands beside an "item_id", as in a call over MCP.
 	source := ""
@@ -58,10 +88,6 @@ func (l Layout) AppendMessages(list []triage.Message, raw []byte) (_ []triage.Me
 
 // entries returns a record's layout with what that reads in it, or nil for a plain record.
 func (l Layout) entries(raw []byte, obj object) ([]layout.Entry, *layout.Reader) {
-	isTelling := func(m member) bool { return l.Tools.IsTelling(m.key, obj.has) }
-	if !slices.ContainsFunc(obj.members, isTelling) || obj.isOurs() {
-		return nil, nil
-	}
 	reader := l.Tools.Find(obj.text, obj.has)
 	if reader == nil {
 		return nil, nil
