@@ -111,6 +111,10 @@ func (f *Findings) weighLetter(words float64) float64 {
 		const personWritesToMe = 1
 		logOdds += personWritesToMe
 	}
+	if f.Signs.Has(triage.AsksSomething) && f.Signs.Has(triage.OnlyMe) {
+		const mostDoubtOfDirectAsk = -2
+		words = max(words, mostDoubtOfDirectAsk)
+	}
 	if f.Signs.Has(triage.AsksSomething | triage.Chasing) {
 		return max(-mostCertain, min(words, mostCertain)) + logOdds
 	}

@@ -127,8 +127,14 @@ func (n *note) isForward() bool {
 
 // onlyPromises reports whether a reply puts the answer off.
 func (n *note) onlyPromises() bool {
-	cues := n.read().sentences.Kinds()
-	return cues.Has(cue.Promise) && !cues.Has(cue.Answer)
+	const fewTopics = 5
+	sentences := n.read().sentences
+	topics := 0
+	for _, s := range sentences {
+		topics += weight(cue.Topics(s.Text))
+	}
+	cues := sentences.Kinds()
+	return !cues.Has(cue.Answer) && (cues.Has(cue.Promise) || (cues.Has(cue.Later) && topics <= fewTopics))
 }
 
 // asks reports whether it wants something, apart from what it takes back.

@@ -52,6 +52,9 @@ var stories = []struct {
 	{name: "a promise alone", pending: "1×2", steps: []step{
 		slides, {after: time.Hour, re: 1, from: myself, to: ana, text: "Not yet, sorry. I'll get to it tomorrow."},
 	}},
+	{name: "a promise in a few words", pending: "1×2", steps: []step{
+		slides, {after: time.Hour, re: 1, from: myself, to: ana, text: "Yes, tomorrow morning."},
+	}},
 	{name: "a forward to a colleague is no answer", pending: "1×2", steps: []step{
 		slides, {after: time.Hour, re: 1, from: myself, to: "cy@fern.example", subject: "Fwd: Slides", text: "Do we have these?"},
 	}},

@@ -41,6 +41,7 @@ const (
 	Owner
 	Handover
 	Lure
+	Later
 	Bounce
 	Pitch
 	Promotion
@@ -142,7 +143,7 @@ func Of(sentence string) Kinds {
 			}
 		}
 		if at < negatedUntil {
-			here &= Ask | Chase | Due | Turn | negation | condition
+			here &= Ask | Chase | Due | Turn | Later | negation | condition
 		}
 		if conditional {
 			here &^= statements | Obligation

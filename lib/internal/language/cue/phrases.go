@@ -19,7 +19,7 @@ var fileOf = map[Kinds]string{
 	Withdrawn: "withdrawn", Solved: "solved", Turn: "turn",
 	Finished: "finished", Recovered: "recovered", Failure: "failure", Outage: "outage",
 	Urgent: "urgent", Obligation: "obligation", Routine: "routine", Code: "code", SignIn: "signin",
-	NoAction: "noaction", Booking: "booking", Activity: "activity", Automated: "automated", Minor: "minor", Owner: "owner", Handover: "handover", Lure: "lure",
+	NoAction: "noaction", Booking: "booking", Activity: "activity", Automated: "automated", Minor: "minor", Owner: "owner", Handover: "handover", Lure: "lure", Later: "later",
 	Bounce: "bounce", Pitch: "pitch", Promotion: "promotion",
 	negation: "negation", condition: "condition", filler: "filler",
 }
