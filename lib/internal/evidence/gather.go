@@ -154,7 +154,8 @@ func (f *Findings) isPitch() bool {
 	m := f.message
 	cues := cue.Read(m.Subject + "\n\n" + m.Text).Kinds() // a follow-up says little, but quotes the pitch
 	if !cues.Has(cue.Pitch) {
-		return false
+		// Only a seller puts a demo in a stranger's calendar unasked.
+		return m.Invitation != nil && slices.Contains(me.Words(m.Subject), "demo")
 	}
 	const enoughAlone = 2
 	return cues.Has(cue.Lure) || cue.Matches(m.Subject+"\n\n"+m.Text, cue.Pitch) >= enoughAlone
