@@ -89,10 +89,15 @@ func (r *Router) announceFeeds(ctx context.Context) error {
 	}
 	now := r.opts.Now()
 	for _, feed := range feeds {
+		if err := r.announceGap(ctx, feed); err != nil {
+			return err
+		}
+		// A silence has already lasted as long as the user allows.
+		hasLasted := feed.Silent || now.Sub(feed.FailingSince) >= store.OutageAfter
 		failing := !feed.FailingSince.IsZero()
 		told := !feed.Announced.IsZero()
 		switch {
-		case failing && !told && now.Sub(feed.FailingSince) >= store.OutageAfter:
+		case failing && !told && hasLasted:
 			err = r.announce(ctx, feed, r.outbox.Voice.Outage(feed, now))
 		case !failing && told:
 			err = r.announce(ctx, feed, r.outbox.Voice.Recovery(feed, now))
@@ -119,6 +124,23 @@ func (r *Router) announce(ctx context.Context, feed store.Feed, news triage.Reco
 		}
 		current := tx.Feed(feed.Key)
 		current.Announced = feed.FailingSince
+		tx.PutFeed(current)
+		return nil
+	})
+}
+
+// announceGap tells of lines that may have been lost, in the same order as announce.
+func (r *Router) announceGap(ctx context.Context, feed store.Feed) error {
+	if feed.Gaps == feed.GapsAnnounced {
+		return nil
+	}
+	news := r.outbox.Voice.Gap(feed, r.opts.Now())
+	if err := r.route(ctx, []*arrival{r.prepare(news)}); err != nil {
+		return err
+	}
+	return r.state.Update(func(tx *store.Tx) error {
+		current := tx.Feed(feed.Key)
+		current.GapsAnnounced = feed.Gaps
 		tx.PutFeed(current)
 		return nil
 	})

@@ -38,6 +38,16 @@ type Feed struct {
 	// Streak tells a file that cannot be read at all from one with a bad line.
 	Streak Streak `json:"streak,omitzero"`
 
+	// Gaps counts the times that lines of a log may have been lost, and GapsAnnounced
+	// those that the user has been told of.
+	Gaps          int `json:"gaps,omitempty"`
+	GapsAnnounced int `json:"gaps_announced,omitempty"`
+	// Heard is when the feed last had something new, and Furthest is how far it has
+	// ever been read. Silent says that it fails only by having had nothing for too long.
+	Heard    time.Time `json:"heard,omitzero"`
+	Furthest Position  `json:"furthest,omitzero"`
+	Silent   bool      `json:"silent,omitempty"`
+
 	LastSuccess  time.Time `json:"last_success,omitzero"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	LastError    string    `json:"last_error,omitempty"`
@@ -50,20 +60,6 @@ type Streak struct {
 	AfterMessage bool   `json:"after_message,omitempty"` // there was such a message
 	Count        int    `json:"count,omitempty"`
 	Cause        string `json:"cause,omitempty"` // of the latest
-}
-
-// A FeedFile is what tells one file of a rotated log, whatever its name is now.
-type FeedFile struct {
-	Epoch   int64  `json:"epoch"`
-	Inode   uint64 `json:"inode,omitempty"`
-	HeadLen int64  `json:"head_len"`
-	HeadSum uint32 `json:"head_sum"`
-	// Modified is when it had last been written.
-	Modified time.Time `json:"modified"`
-	// Reached is how far it has been read, though perhaps not committed.
-	Reached int64 `json:"reached"`
-	// Replaced says that its name has been seen to hold something else.
-	Replaced bool `json:"replaced,omitempty"`
 }
 
 // A Position is a place in a feed. Positions are ordered by Epoch, which grows
@@ -84,7 +80,7 @@ func (p Position) After(q Position) bool {
 // that commits it.
 type Cursor struct {
 	FileID string
-	Feed   string // its Key
+	Feed   string // its Key, or what OutOfTurn gives
 	Position
 	// Location is that of the record's mail, if the feed can find it again.
 	Location Location
@@ -94,7 +90,12 @@ const (
 	cursorPrefix = "j1:"
 	locationMark = "@" // no position's mark has one
 	locationBase = 36
+	nameMark     = "/" // no feed's key has one
 )
+
+// OutOfTurn returns the Feed of the cursor of a record that lies behind its feed's
+// position. To save that cursor makes the name Done.
+func OutOfTurn(feed, name string) string { return feed + nameMark + name }
 
 func (c Cursor) String() string {
 	var location string
@@ -144,6 +145,11 @@ func (tx *Tx) CheckCursor(c Cursor) error {
 
 // Advance saves a cursor, unless its feed is already further on.
 func (tx *Tx) Advance(c Cursor) {
+	key, name, isOutOfTurn := strings.Cut(c.Feed, nameMark)
+	if isOutOfTurn {
+		tx.MarkDone(key, name)
+		return
+	}
 	if feed := tx.Feed(c.Feed); c.After(feed.Committed) {
 		feed.Committed = c.Position
 		tx.PutFeed(feed)
@@ -174,6 +180,7 @@ func (tx *Tx) ForgetFailures(before time.Time) {
 		}
 		feed.FailingSince = time.Time{}
 		feed.LastError = ""
+		feed.Silent = false
 		feed.Announced = time.Time{}
 		tx.PutFeed(feed)
 	}

@@ -20,8 +20,22 @@ func (v Voice) Outage(feed store.Feed, now time.Time) triage.Record {
 	format := v.say(
 		"%s has been failing since %s, so its messages are not being read: %s",
 		"%s: %s부터 메시지를 읽지 못하고 있습니다: %s")
+	if feed.Silent {
+		since = feed.Heard.In(v.Zone)
+		format = v.say("%s has been silent since %s: %s", "%s: %s부터 새 메시지가 없습니다: %s")
+	}
 	text := fmt.Sprintf(format, feed.Name, v.day(since)+since.Format(" 15:04"), feed.LastError)
-	return own(OutageID(feed, since), triage.Alert, text, now)
+	return own(OutageID(feed, feed.FailingSince), triage.Alert, text, now)
+}
+
+// Gap is the news that lines of a log may have been lost.
+func (v Voice) Gap(feed store.Feed, now time.Time) triage.Record {
+	format := v.say(
+		"%s may have lost lines: it was rotated or replaced, and the end of the earlier file cannot be found. "+
+			"Keep rotated files beside it, plain or gzipped; one that is put back there is still read.",
+		"%s: 파일이 교체되었는데 이전 파일의 끝을 찾을 수 없어 일부 줄을 놓쳤을 수 있습니다. "+
+			"이전 파일을 같은 디렉터리에 그대로 또는 gzip으로 두면 이어서 읽습니다.")
+	return own(fmt.Sprintf("gap-%s-%d", feed.Key, feed.Gaps), triage.Alert, fmt.Sprintf(format, feed.Name), now)
 }
 
 // Recovery is the news that a feed works again.

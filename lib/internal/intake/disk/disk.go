@@ -5,7 +5,8 @@
 //   - A Maildir, or a directory of .eml files, is listed (maildir.go).
 //   - An mbox is read from its last committed mail (mbox.go).
 //   - A file of lines or JSON Lines is a log. It is read from a byte offset
-//     (log.go), and followed through rotation (rotation.go, neighbours.go).
+//     (log.go), and followed through rotation (rotation.go, neighbours.go). Lines
+//     behind the offset are gone back for (revisit.go), or told of as lost (gaps.go).
 //   - Any other file is read whole whenever it has changed (rescan.go).
 package disk
 
@@ -53,6 +54,8 @@ type History struct {
 	Modified time.Time
 	// Reported is how far a log's bad lines have been reported.
 	Reported store.Position
+	// Gaps counts the times that lines may have been lost.
+	Gaps int
 	// Changed asks for a save when the scan ends, even while following.
 	Changed bool
 }
@@ -79,11 +82,14 @@ func New(path string, sink Sink, opts place.Options) *Disk {
 	in := &input{Options: opts, path: path, sink: sink}
 	return &Disk{
 		input:   in,
-		log:     log{input: in},
+		log:     logOf(in),
 		mbox:    mbox{input: in},
 		maildir: maildir{input: in, folder: mail.PathFlag(path), names: map[string][]string{}},
 	}
 }
+
+// Adopt has a log read an earlier file of its own; see Owns.
+func (d *Disk) Adopt(path string) { d.log.named = append(d.log.named, filepath.Base(path)) }
 
 // Scan implements place.Place.
 func (d *Disk) Scan(ctx context.Context) error {

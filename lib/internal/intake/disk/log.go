@@ -1,26 +1,41 @@
 package disk
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"hash/crc32"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/triage"
 )
 
 // A log is a file of lines that grows at its end. rotation.go works out which
-// files it has been; this file reads them.
+// files it has been; this file reads them in order, and revisit.go goes back.
 type log struct {
 	*input
+	fingerprint func() string // of the format's options
+	// named are those of its rotated files that the user has named too.
+	named []string
 	// held is the followed file, kept open so that it can be finished wherever it goes.
 	held *file
+
+	// queue holds the records that are read and not sent, while mustSave.
+	queue    []logRecord
+	mustSave bool
+
+	lookedBack time.Time
+	visits     map[int64]visit // by epoch
+}
+
+func logOf(in *input) log {
+	return log{input: in, fingerprint: sync.OnceValue(in.Format.Fingerprint), visits: map[int64]visit{}}
 }
 
 // A position in a log is a byte offset in the file of its epoch. Its mark is the
@@ -84,131 +99,172 @@ func (l *log) scanMissing(ctx context.Context, missing error) error {
 
 // readAll reports whether any of the log's files still has a name. The held one may not.
 func (l *log) readAll(ctx context.Context, current *file) (found bool, err error) {
+	l.queue = nil // what a failed scan left, this one finds again
 	near := l.neighbours(current, l.held)
 	defer near.close()
+	// A followed log is scanned at each write, which is too often to list its directory.
+	looksBack := time.Since(l.lookedBack) >= slowPoll
+	if looksBack {
+		l.lookedBack = time.Now()
+		near.named = l.named
+	}
 	generations, err := near.trace()
+	if err == nil && looksBack {
+		err = l.revisit(ctx, near, generations)
+	}
+	if err == nil {
+		err = l.readInTurn(ctx, near, generations)
+	}
+	if errors.Is(err, errTruncated) {
+		err = l.flush(ctx) // the next scan finds out where the rest went
+	}
 	if err != nil {
 		return false, err
 	}
+	hasName := func(g generation) bool { return g.file != l.held }
+	return slices.ContainsFunc(generations, hasName) || near.endsFinal(), near.tellOfGap()
+}
+
+func (l *log) readInTurn(ctx context.Context, near *neighbours, generations []generation) (err error) {
+	var carried *triage.Message
 	for i, g := range generations {
 		// The writer may go on with an old file until it has written to the next.
 		growing := i == len(generations)-1
-		if err := l.read(ctx, g, growing); err != nil {
-			return false, err
+		carried, err = l.read(ctx, g, part{growing: growing, carried: carried})
+		if err != nil {
+			return err
+		}
+		// The last file may have a half line or a traceback left, which must not be forgotten.
+		if !growing || g.isBlankFrom(g.Reached) {
+			near.noteRead(g)
 		}
 	}
-	return slices.ContainsFunc(generations, func(g generation) bool { return g.file != l.held }), nil
+	return nil
 }
 
-// read sends the unread records of one file. While the file is growing, an
-// unfinished last line is left for the next time.
-func (l *log) read(ctx context.Context, g generation, growing bool) error {
-	history := l.sink.History()
+// read sends the unread records of one file. If the file ends in a traceback that
+// may go on in the next, it returns that instead of sending it.
+func (l *log) read(ctx context.Context, g generation, p part) (carried *triage.Message, err error) {
 	from := l.sink.Position()
 	if from.Epoch != g.Epoch {
 		from = store.Position{Epoch: g.Epoch}
 	}
-	if from.Offset >= g.size() {
-		return nil
-	}
+	g.reach(from)
 	// A bad line is counted only when it is reported. So if some in this file
 	// have been, their count must stand when it is read again.
-	if from.Offset == 0 && !history.Reported.After(from) {
+	if from.Offset == 0 && !l.sink.History().Reported.After(from) {
 		l.sink.ResetCount()
 	}
-	body := &logReader{file: g.file, offset: from.Offset}
-	r := l.Format.Resume(
-		format.Input{Reader: body, Name: g.name, Growing: growing},
-		format.Start{Head: g.head, Offset: from.Offset, Lines: markedLines(from)},
-	)
-	fileKey := history.Key + ":" + strconv.FormatInt(g.Epoch, 10)
-	for {
-		m, bad := r.Next()
-		if errors.Is(bad, io.EOF) || errors.Is(bad, errTruncated) {
-			return nil
-		}
-		if bad != nil && !format.IsBad(bad) {
-			return bad
-		}
-		offset, lines := r.Position()
-		if bad != nil && growing && offset == g.size() {
-			return nil // it may be the first half of a good record
-		}
-		if bad == nil {
-			place.IdentifyByPosition(&m.Message, fileKey, strconv.FormatInt(offset, 10))
-		}
-		after := store.Position{Epoch: g.Epoch, Offset: offset, Mark: offsetMark(lines, body.sumBefore(offset))}
-		if err := l.send(ctx, place.Entry{Message: m, Bad: bad, After: after}); err != nil {
-			return err
-		}
-		l.sink.Advance(after)
-		g.Reached = max(g.Reached, offset)
+	wasReached := g.Reached
+	p.Stretch = store.Stretch{From: from.Offset, Lines: markedLines(from), To: g.size()}
+	carried, err = l.readPart(ctx, g, p)
+	if err != nil {
+		return nil, err
 	}
+	if wasReached > 0 && g.Reached > wasReached {
+		g.Grew = true
+	}
+	// Once the position is in the next file, only Reached says where this one ended.
+	l.mustSave = l.mustSave || !p.growing
+	return carried, l.flush(ctx)
 }
 
-// send passes on a record, unless it is no message, too old, or a bad one that was reported before.
+func (l *log) readPart(ctx context.Context, g generation, p part) (carried *triage.Message, err error) {
+	if p.From >= p.To {
+		return p.carried, nil
+	}
+	err = l.each(g, p, func(rec logRecord) error {
+		if p.growing && l.awaitsRest(g, rec.Ending) {
+			return nil
+		}
+		// A record that the file's end cuts short may yet be completed by a late write.
+		if !errors.Is(rec.Bad, jsonl.ErrCutShort) {
+			g.reach(rec.After)
+		}
+		if rec.Ending.IsTraceback() && !p.growing {
+			carried = new(rec.Message.Message)
+			return nil
+		}
+		return l.enqueue(ctx, g, rec)
+	})
+	return carried, err
+}
+
+// awaitsRest reports whether a traceback at the end of a file is left for a later scan.
+func (l *log) awaitsRest(g generation, ending format.Ending) bool {
+	// For a run that ends, to wait is to hold an alert back until the next run.
+	if !ending.IsTraceback() || (ending == format.Whole && !l.Follow) {
+		return false
+	}
+	waitedBefore := g.Waiting.Size == g.size()
+	if !waitedBefore {
+		g.Waiting = store.Wait{Size: g.size(), Since: l.Now()}
+	}
+	if waitedBefore && !l.Follow && ending != format.Unfinished {
+		return false
+	}
+	silence := max(time.Since(g.info.ModTime()).Abs(), l.Now().Sub(g.Waiting.Since))
+	return silence < ending.Patience()
+}
+
+// queuedBytes is how much of a file may wait for one save.
+const queuedBytes = 1 << 20
+
+// enqueue sends a record. But a cursor must not pass a refused line before the
+// refusal is stored, so after one the records wait for a save, which they share.
+func (l *log) enqueue(ctx context.Context, g generation, rec logRecord) error {
+	if rec.Bad != nil {
+		g.Refuse(rec.Stretch, l.fingerprint())
+		l.mustSave = true
+	}
+	l.queue = append(l.queue, rec)
+	if l.mustSave && rec.To-l.queue[0].From < queuedBytes {
+		return nil
+	}
+	return l.flush(ctx)
+}
+
+func (l *log) flush(ctx context.Context) error {
+	if l.mustSave {
+		if err := l.sink.Save(); err != nil {
+			return err
+		}
+		l.mustSave = false
+	}
+	for i := range l.queue {
+		if err := l.send(ctx, l.queue[i].Entry); err != nil {
+			return err
+		}
+	}
+	clear(l.queue)
+	l.queue = l.queue[:0]
+	return nil
+}
+
 func (l *log) send(ctx context.Context, e place.Entry) error {
+	if e.OutOfTurn {
+		return l.sink.Send(ctx, e)
+	}
+	if l.isNews(e) {
+		if err := l.sink.SendNew(ctx, e); err != nil {
+			return err
+		}
+	}
+	l.sink.Advance(e.After)
+	return nil
+}
+
+// isNews counts a record. It is false for one that is no message, is too old, or is
+// a bad one that was reported before.
+func (l *log) isNews(e place.Entry) bool {
 	if e.Bad != nil {
 		history := l.sink.History()
 		if !e.After.After(history.Reported) {
-			return nil
+			return false
 		}
 		history.Reported = e.After
 		history.Changed = true
 	}
 	l.sink.Count(e.Bad)
-	if e.Skipped || l.TooOld(e.Arrived) {
-		return nil
-	}
-	return l.sink.SendNew(ctx, e)
-}
-
-// errTruncated ends the reading of a file whose content was replaced meanwhile.
-var errTruncated = errors.New("the file was truncated")
-
-// A logReader reads a file up to the size that it had. It remembers its last
-// read, which saves a system call for each record's checksum.
-type logReader struct {
-	file   *file
-	offset int64
-	recent []byte // the bytes before offset
-}
-
-func (r *logReader) Read(p []byte) (int, error) {
-	left := r.file.size() - r.offset
-	if left <= 0 {
-		return 0, io.EOF
-	}
-	n, err := r.file.ReadAt(p[:min(int64(len(p)), left)], r.offset)
-	if errors.Is(err, io.EOF) {
-		return 0, errTruncated
-	}
-	if err != nil {
-		return 0, err
-	}
-	// A slow consumer leaves time for a copy-and-truncate between two reads, and
-	// for the file to grow again. So check that what came before is still there.
-	r.recent = append(r.recent[:0], r.recent[max(len(r.recent)-logWindow, 0):]...)
-	if !r.unchanged(r.file.head, 0) || !r.unchanged(r.recent, r.offset-int64(len(r.recent))) {
-		return 0, errTruncated
-	}
-	r.recent = append(r.recent, p[:n]...)
-	r.offset += int64(n)
-	return n, nil
-}
-
-func (r *logReader) unchanged(was []byte, offset int64) bool {
-	now := make([]byte, len(was))
-	_, err := r.file.ReadAt(now, offset)
-	return err == nil && bytes.Equal(now, was)
-}
-
-// sumBefore is the checksum for the mark of an offset that has been read.
-func (r *logReader) sumBefore(offset int64) uint32 {
-	end := int64(len(r.recent)) - (r.offset - offset)
-	if start := end - min(logWindow, offset); start >= 0 {
-		return crc32.ChecksumIEEE(r.recent[start:end])
-	}
-	sum, _ := r.file.sumBefore(offset, logWindow) // if they are gone, no file will match
-	return sum
+	return !e.Skipped && !l.TooOld(e.Arrived)
 }

@@ -191,7 +191,7 @@ func TestUncommittedLinesThatAreGone(t *testing.T) {
 	r.Write("log", intaketest.Records("b"))
 	r.Read("b")
 	r.Route("b")
-	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "never committed") {
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "cannot be found") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
 }

@@ -117,7 +117,8 @@ func (b *mbox) finishRotated(ctx context.Context, current *file) error {
 		// A name that ends with a year is the user's own archive.
 		isArchive := len(old.info.Name())-len(filepath.Base(near.target)) == len("-2027")
 		predatesFirstRun := old.info.ModTime().Before(history.Modified)
-		if !near.isRotated(old) || isArchive || predatesFirstRun || !mail.IsMbox(old.head) {
+		isRotated := hasCounter(filepath.Base(near.target), old.info.Name())
+		if !isRotated || isArchive || predatesFirstRun || !mail.IsMbox(old.head) {
 			continue
 		}
 		if err := b.rescan(ctx, old); err != nil {

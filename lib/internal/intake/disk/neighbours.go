@@ -25,6 +25,9 @@ type neighbours struct {
 	target   string         // the path, with symbolic links followed
 	current  *file          // the file at the path, or nil
 	held     *file          // the file that was followed until now, or nil
+	named    []string       // files to adopt
+	// hasGap says that lines may have been lost, and the user is yet to be told.
+	hasGap bool
 
 	listed bool
 	files  []*file // newest first
@@ -52,6 +55,20 @@ func (n *neighbours) list() []*file {
 		return n.files
 	}
 	n.listed = true
+	// While files are being renamed or compressed, a listing can miss one.
+	const tries, pause = 5, 20 * time.Millisecond
+	for try := 1; ; try++ {
+		before := stampOf(filepath.Dir(n.target))
+		n.files = n.openAll()
+		if try == tries || stampOf(filepath.Dir(n.target)) == before {
+			return n.files
+		}
+		n.close()
+		time.Sleep(pause)
+	}
+}
+
+func (n *neighbours) openAll() []*file {
 	moved := n.movedInodes()
 	dir, base := filepath.Split(n.target)
 	stem := strings.TrimSuffix(base, filepath.Ext(base))
@@ -73,19 +90,21 @@ func (n *neighbours) list() []*file {
 	slices.SortFunc(infos, func(a, b os.FileInfo) int {
 		return cmp.Or(b.ModTime().Compare(a.ModTime()), strings.Compare(a.Name(), b.Name()))
 	})
-	for _, info := range infos[:min(len(infos), maxNeighbours)] {
-		if opened, err := openFile(dir + info.Name()); err == nil {
-			n.files = append(n.files, opened)
+	var files []*file
+	for _, info := range infos[:min(len(infos), maxNeighbours+len(n.named))] {
+		opened, err := openRotated(dir + info.Name())
+		if err == nil {
+			files = append(files, opened)
 		}
 	}
-	return n.files
+	return files
 }
 
 // movedInodes returns those of the unfinished generations that are not at the path.
 func (n *neighbours) movedInodes() []uint64 {
 	var moved []uint64
 	for _, known := range n.history.Files {
-		unfinished := known.Epoch >= n.position.Epoch
+		unfinished := !known.Final || n.isAhead(&known)
 		atPath := n.current != nil && inode(n.current.info) == known.Inode
 		if unfinished && known.Inode != 0 && !atPath {
 			moved = append(moved, known.Inode)
@@ -106,27 +125,48 @@ func (n *neighbours) changedSince(t time.Time) bool {
 	return err == nil && !info.ModTime().Before(t)
 }
 
-// find returns a known file itself, or else the fullest copy of it, or nil.
+// find returns a known file itself, or else the best copy of it, or nil.
 func (n *neighbours) find(known *store.FeedFile) *file {
 	candidates := n.list()
 	if n.heldHasMoved() {
 		candidates = append(slices.Clip(candidates), n.held)
 	}
-	var fullest *file
+	// A short start proves little, since a later file of the log may begin alike.
+	isShort := known.HeadLen < format.HeadLen
+	var best *file
 	for _, c := range candidates {
-		if !c.matches(known, n.position) {
+		if n.isAnother(c, known) || !c.matches(known, n.position) {
 			continue
 		}
 		if known.Inode != 0 && inode(c.info) == known.Inode {
 			return c
 		}
-		// A short start proves little, and a copy is never older than its original.
-		olderLookalike := known.HeadLen < format.HeadLen && c.info.ModTime().Before(known.Modified)
-		if !olderLookalike && (fullest == nil || c.size() > fullest.size()) {
-			fullest = c
+		switch {
+		case isShort && c.predates(known.Modified):
+			// A copy is never older than its original.
+		case best == nil:
+			best = c
+		case isShort && n.isRotated(c) && n.isRotated(best):
+			if !n.isBeingCompressed(c) {
+				best = c // it is the older of the two
+			}
+		case c.size() > best.size():
+			best = c
 		}
 	}
-	return fullest
+	return best
+}
+
+// isAnother reports whether f is, unchanged, a generation other than known.
+func (n *neighbours) isAnother(f *file, known *store.FeedFile) bool {
+	return slices.ContainsFunc(n.history.Files, func(other store.FeedFile) bool {
+		return other.Epoch != known.Epoch && other.Inode == inode(f.info) && other.Modified.Equal(f.info.ModTime())
+	})
+}
+
+// predates allows for a compressor that keeps only the whole seconds of a file's time.
+func (f *file) predates(t time.Time) bool {
+	return f.info.ModTime().Before(t) && !f.info.ModTime().Equal(t.Truncate(time.Second))
 }
 
 // heldHasMoved looks at the held file afresh, and reports whether it has left the path.
@@ -137,49 +177,54 @@ func (n *neighbours) heldHasMoved() bool {
 	return n.current == nil || !os.SameFile(n.held.info, n.current.info)
 }
 
-// isRotated reports whether f is named as logrotate would: chat.log.1 or
-// chat.log-20270114. A name such as chat-2.log may be another live log.
+// isRotated reports whether f is named as a rotated file of the log.
 func (n *neighbours) isRotated(f *file) bool {
-	suffix, found := strings.CutPrefix(f.info.Name(), filepath.Base(n.target))
-	if !found || len(suffix) < len(".1") {
-		return false
-	}
-	return strings.ContainsAny(suffix[:1], ".-_") && strings.Trim(suffix, "0123456789.-_T") == ""
+	log := filepath.Base(n.target)
+	return hasCounter(log, f.info.Name()) || isRotationOf(log, f.info.Name())
 }
 
-// unseen returns, oldest first, the files that were written and rotated away
-// since the log was last read.
-func (n *neighbours) unseen() []*file {
-	if n.history.Modified.IsZero() {
-		return nil // this is the first run
-	}
-	accounted := []*file{n.current}
-	for i := range n.history.Files {
-		accounted = append(accounted, n.find(&n.history.Files[i]))
-	}
+// unseen returns, oldest first, the wanted files that were written since the log
+// was last read, and are none of its generations. Some of those are in open.
+func (n *neighbours) unseen(wanted func(*file) bool, open map[int64]*file) []*file {
 	var fresh []*file
 	for _, c := range slices.Backward(n.list()) {
-		if !n.isRotated(c) || !c.info.ModTime().After(n.history.Modified) {
+		if !wanted(c) || len(c.head) == 0 || !c.info.ModTime().After(n.history.Modified) {
 			continue
 		}
-		isMbox := n.Format.Detect("", c.head) == format.Mbox
-		if !isMbox && !c.isCompressed() && !slices.ContainsFunc(accounted, c.isCopyOf) {
+		isPacked := isPackedRotationOf(filepath.Base(n.target), c.info.Name())
+		if !isPacked && n.Format.Detect("", c.head) != format.Mbox && !n.isBeingCompressed(c) {
 			fresh = append(fresh, c)
 		}
 	}
-	return fresh
+	if len(fresh) == 0 {
+		return nil
+	}
+	accounted := []*file{n.current}
+	for i := range n.history.Files {
+		known := &n.history.Files[i]
+		f := open[known.Epoch]
+		if f == nil {
+			f = n.find(known)
+		}
+		accounted = append(accounted, f)
+	}
+	return slices.DeleteFunc(fresh, func(c *file) bool { return slices.ContainsFunc(accounted, c.isCopyOf) })
 }
 
-// isCompressed goes by content, since logrotate can be told to leave off ".gz".
-func (f *file) isCompressed() bool {
-	const gzipMagic = "\x1f\x8b"
-	return bytes.HasPrefix(f.head, []byte(gzipMagic))
+// isBeingCompressed reports whether f is a compressed copy whose original is still there.
+func (n *neighbours) isBeingCompressed(f *file) bool {
+	return slices.ContainsFunc(n.list(), func(original *file) bool {
+		return original.Name()+".gz" == f.Name() && f.isCopyOf(original)
+	})
 }
 
 // isCopyOf reports whether f looks like all or the start of other.
 func (f *file) isCopyOf(other *file) bool {
 	if other == nil || !bytes.HasPrefix(other.head, f.head) {
 		return false
+	}
+	if f == other {
+		return true
 	}
 	sum, _ := f.sumBefore(f.size(), logWindow) // if they are gone, it will not match
 	otherSum, ok := other.sumBefore(f.size(), logWindow)

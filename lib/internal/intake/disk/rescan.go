@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/judge/judge/lib/internal/intake/format"
@@ -14,10 +15,11 @@ import (
 // rescan reads a file that has no offset to resume at, such as an export that is
 // written afresh each time. It reads all of it, but only when it has changed.
 func (in *input) rescan(ctx context.Context, current *file) error {
-	// Rows that were refused are read once the user has added the flag that they need.
-	version := stamp(current.info) + in.Format.TableFlags(in.path, current.head)
-	seen, err := in.sink.Seen([]string{version})
-	if err != nil || seen[0] {
+	// A file with a refused record is finished only for these flags and layouts.
+	version := stamp(current.info)
+	asRefused := version + in.Format.Fingerprint()
+	seen, err := in.sink.Seen([]string{version, asRefused})
+	if err != nil || slices.Contains(seen, true) {
 		return err
 	}
 	content := io.NewSectionReader(current, 0, current.size())
@@ -35,6 +37,7 @@ func (in *input) rescan(ctx context.Context, current *file) error {
 		bad, isBad := errors.AsType[*triage.InputError](err)
 		switch {
 		case isBad:
+			version = asRefused
 			entry = place.Entry{Bad: bad, Name: triage.Hash(bad.Err.Error(), string(bad.Raw))}
 		case err != nil:
 			return err

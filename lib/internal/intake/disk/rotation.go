@@ -20,13 +20,15 @@ package disk
 import (
 	"bytes"
 	"hash/crc32"
+	"slices"
+	"time"
 
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/store"
 )
 
-// keptFiles is how many files are remembered after they are finished, so that
-// a late write does not make one look new.
+// keptFiles is how many files are remembered after they are finished, for their
+// late writes and their refused lines.
 const keptFiles = 8
 
 // A generation is one of a log's files, found and open.
@@ -36,10 +38,18 @@ type generation struct {
 	name string // for errors and origins
 }
 
-// trace returns the files that may hold unread lines, oldest first.
+// reach notes that the file has been read up to p.
+func (g generation) reach(p store.Position) {
+	if p.Offset > g.Reached {
+		g.Reached = p.Offset
+		g.Lines = markedLines(p)
+	}
+}
+
+// trace returns the files that may hold lines beyond the position, oldest first.
 func (n *neighbours) trace() ([]generation, error) {
 	history := n.history
-	for len(history.Files) > keptFiles && history.Files[0].Epoch < history.Committed.Epoch {
+	for len(history.Files) > keptFiles && n.isCommitted(&history.Files[0]) {
 		history.Files = history.Files[1:]
 	}
 	known := len(history.Files)
@@ -54,7 +64,8 @@ func (n *neighbours) trace() ([]generation, error) {
 	default:
 		n.addGenerations(open)
 	}
-	// Files that were rotated away before the first run are not wanted.
+	n.adoptNamed(open)
+	// Other files that were rotated away before the first run are not wanted.
 	if n.current != nil && history.Modified.IsZero() {
 		history.Modified = n.current.info.ModTime()
 		history.Changed = true
@@ -63,12 +74,22 @@ func (n *neighbours) trace() ([]generation, error) {
 	var generations []generation
 	for i := range history.Files {
 		stored := &history.Files[i]
-		if stored.Epoch < n.position.Epoch {
+		isFinished := stored.Final && !n.isAhead(stored)
+		if stored.Epoch < n.position.Epoch || isFinished {
 			continue
 		}
-		if g, found := n.locate(stored, open[stored.Epoch]); found {
-			generations = append(generations, g)
+		g, found := n.locate(stored, open[stored.Epoch])
+		if !found {
+			n.noteMissing(i)
+			continue
 		}
+		if stored.Modified.After(history.Modified) {
+			history.Modified = stored.Modified
+		}
+		generations = append(generations, g)
+	}
+	if err := n.tellOfGap(); err != nil {
+		return nil, err
 	}
 	// A line's id may include its epoch. So new epochs are saved before any line
 	// is sent, and a rerun after a crash gives the same ids.
@@ -76,6 +97,22 @@ func (n *neighbours) trace() ([]generation, error) {
 		return generations, n.sink.Save()
 	}
 	return generations, nil
+}
+
+// isCommitted reports whether all that was sent of a file is known to be stored.
+func (n *neighbours) isCommitted(stored *store.FeedFile) bool {
+	return stored.Epoch < n.history.Committed.Epoch && stored.Awaited == ""
+}
+
+// isAhead reports whether a file has been read beyond the position.
+func (n *neighbours) isAhead(stored *store.FeedFile) bool {
+	return stored.Reached > 0 && store.Position{Epoch: stored.Epoch, Offset: stored.Reached}.After(n.position)
+}
+
+// endsFinal reports whether the newest generation was compressed, and read to its end.
+func (n *neighbours) endsFinal() bool {
+	files := n.history.Files
+	return len(files) > 0 && files[len(files)-1].Final
 }
 
 // continues reports whether the file at the path is the newest known generation.
@@ -118,11 +155,31 @@ func (n *neighbours) addGenerations(open map[int64]*file) {
 			n.history.Changed = true
 		}
 	}
-	for _, fresh := range n.unseen() {
-		open[n.addEpoch()] = fresh
+	if !n.history.Modified.IsZero() { // otherwise this is the first run
+		for _, fresh := range n.unseen(n.isRotated, open) {
+			open[n.addEpoch()] = fresh
+		}
+		n.notePacked()
 	}
 	if n.current != nil && n.current.isRecognizable() {
 		open[n.addEpoch()] = n.current
+	}
+}
+
+// adoptNamed makes generations of the rotated files that the user has named, and
+// that the log was never seen to be. They come before any position, so their
+// epochs are negative, and all their lines are read as late ones.
+func (n *neighbours) adoptNamed(open map[int64]*file) {
+	if len(n.named) == 0 {
+		return
+	}
+	isNamed := func(f *file) bool { return slices.Contains(n.named, f.info.Name()) }
+	epoch := -time.Now().UnixNano() // which no forgotten file has had
+	for _, f := range slices.Backward(n.unseen(isNamed, open)) {
+		epoch--
+		adopted := store.FeedFile{Epoch: epoch, Replaced: true, Awaited: unsentLine}
+		n.locate(&adopted, f)
+		n.history.Files = slices.Insert(n.history.Files, 0, adopted)
 	}
 }
 
@@ -142,34 +199,18 @@ func (n *neighbours) locate(stored *store.FeedFile, f *file) (g generation, foun
 		f = n.find(stored)
 	}
 	if f == nil {
-		n.warnIfLost(stored)
 		return generation{}, false
 	}
 	stored.Inode = inode(f.info)
 	stored.HeadLen = int64(len(f.head))
 	stored.HeadSum = crc32.ChecksumIEEE(f.head)
 	stored.Modified = f.info.ModTime()
-	if stored.Modified.After(n.history.Modified) {
-		n.history.Modified = stored.Modified
-	}
+	stored.Lost = false
 	g = generation{FeedFile: stored, file: f, name: f.Name()}
 	if f == n.current {
 		g.name = n.Name
 	}
 	return g, true
-}
-
-// warnIfLost warns, once, if a file that is gone had been read further than was committed.
-func (n *neighbours) warnIfLost(gone *store.FeedFile) {
-	reached := store.Position{Epoch: gone.Epoch, Offset: gone.Reached}
-	if gone.Reached == 0 || !reached.After(n.position) {
-		return
-	}
-	n.Warn(n.Name + ": its earlier file is gone, and the last lines of that were never committed; " +
-		"keep the newest rotated file beside it, uncompressed")
-	gone.Reached = 0
-	gone.Replaced = true
-	n.history.Changed = true
 }
 
 // isRecognizable reports whether a file has enough in it to be told from another,

@@ -44,6 +44,7 @@ func newLog(t *testing.T, lines bool) (*Disk, *logSink) {
 		Format: format.Options{Lines: lines, Layout: record.Layout{Zone: time.UTC}},
 		Warn:   func(text string) { t.Error(text) },
 		Note:   func(string) {},
+		Now:    time.Now,
 	}
 	return New(filepath.Join(t.TempDir(), "chat.log"), sink, opts), sink
 }

@@ -65,15 +65,9 @@ func (w *watcher) watch(path string, info os.FileInfo) bool {
 
 // poll stands in for the kernel, as when the path is missing.
 func poll(ctx context.Context, path string) {
-	look := func() string {
-		if info, err := os.Stat(path); err == nil {
-			return stamp(info)
-		}
-		return ""
-	}
 	began := time.Now()
-	was := look()
-	for time.Since(began) < slowPoll && ctx.Err() == nil && look() == was {
+	was := stampOf(path)
+	for time.Since(began) < slowPoll && ctx.Err() == nil && stampOf(path) == was {
 		place.Sleep(ctx, fastPoll)
 	}
 }

@@ -38,11 +38,11 @@ type Options struct {
 	Skipped *atomic.Int64
 }
 
-// Fingerprint changes whenever the options might read some JSON or text differently.
+// Fingerprint changes whenever the options might read some input differently.
 func (o Options) Fingerprint() string {
 	l := o.Layout
 	return triage.Hash(l.Text, l.ID, l.From, l.Time, o.RecordsPath, l.Tools.Fingerprint(),
-		strconv.FormatBool(o.Lines), o.Encoding.String())
+		strconv.FormatBool(o.Lines), o.Encoding.String(), string(o.Tables.DateOrder), strconv.FormatBool(o.Tables.Forced))
 }
 
 // A Message is a message and the time by which --since judges it, or zero.
@@ -52,6 +52,8 @@ type Message struct {
 	// Skipped says that there is no message, but only a position to pass. Only a
 	// ResumedReader sets it.
 	Skipped bool
+	// Ending is Ended unless the input ran out where a traceback might go on.
+	Ending Ending
 }
 
 // A Reader yields messages and then io.EOF. It goes on after an error for which IsBad holds.
@@ -71,6 +73,8 @@ type Input struct {
 	Name string // for errors and for each message's origin
 	// Growing says that it is still being written, so a last line with no end is left unread.
 	Growing bool
+	// Live says that a read may wait for a writer, as on a pipe.
+	Live bool
 }
 
 // A Kind is one of the formats.

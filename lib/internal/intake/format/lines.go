@@ -2,8 +2,11 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -16,42 +19,131 @@ import (
 
 func isLines(o Options, _ string, _ []byte) bool { return o.Lines }
 
-// A lineReader takes each line that is not blank as a message. Of a line that is
-// too long it keeps the start, as is done for a long mail.
+// A lineReader takes each line that is not blank as a message, and a traceback as
+// one. Of a line that is too long it keeps the start, as is done for a long mail.
 type lineReader struct {
 	lines    *lines.Reader
 	name     string
 	encoding textenc.Encoding
 	warn     func(string)
+	live     bool
+
+	group   group     // the message that more lines may join
+	ahead   *line     // read, and no part of the last message
+	reading chan line // a read that has outlasted its wait, or nil
+	// offset and number are those of the end of the last line that was taken.
+	offset int64
+	number int
 }
 
-func newLineReader(o Options, in Input, text io.Reader, linesBefore int) lineReader {
+// A line is one that is not blank, or the error in its place.
+type line struct {
+	text       string // with its indentation
+	tooLong    bool
+	afterBlank bool
+	err        error
+	end        int64
+	number     int
+}
+
+func newLineReader(o Options, in Input, text io.Reader, linesBefore int) *lineReader {
 	opts := lines.Options{Limit: jsonl.MaxBytes, LinesBefore: linesBefore, Growing: in.Growing}
-	return lineReader{lines: lines.NewReader(text, opts), name: in.Name, encoding: o.Encoding, warn: o.Warn}
+	return &lineReader{
+		lines:    lines.NewReader(text, opts),
+		name:     in.Name,
+		encoding: o.Encoding,
+		warn:     o.Warn,
+		live:     in.Live,
+		number:   linesBefore,
+	}
 }
 
 func openLines(o Options, in Input) Reader {
 	return newLineReader(o, in, o.Encoding.NewReader(in.Reader), 0)
 }
 
-func (r lineReader) Next() (Message, error) {
+func (r *lineReader) Next() (Message, error) {
+	if r.group.isEmpty() {
+		first := r.take()
+		if first.err != nil {
+			return Message{}, first.err
+		}
+		r.group = newGroup(first, triage.Origin{Name: r.name, Line: first.number})
+	}
+	ending := Ended
+	for r.group.ending() != Ended && r.arrives(r.group.ending().Patience()) {
+		if r.ahead.err != nil && !IsBad(r.ahead.err) {
+			if !errors.Is(r.ahead.err, io.EOF) && !r.live {
+				return Message{}, r.ahead.err // the rest is still in the file
+			}
+			ending = r.group.ending()
+		}
+		if r.ahead.err != nil || !r.group.add(*r.ahead) {
+			break
+		}
+		r.take()
+	}
+	m := Message{Message: r.group.message(), Ending: ending}
+	r.group = group{}
+	return m, nil
+}
+
+// take returns the next line, however long it takes to come.
+func (r *lineReader) take() (next line) {
+	switch {
+	case r.ahead != nil:
+		next = *r.ahead
+	case r.reading != nil:
+		next = <-r.reading
+	default:
+		next = r.read()
+	}
+	r.ahead = nil
+	r.reading = nil
+	r.offset = next.end
+	r.number = next.number
+	return next
+}
+
+// arrives reads the next line into ahead, unless a live input has none for this long.
+func (r *lineReader) arrives(patience time.Duration) bool {
+	if !r.live || r.lines.HasLine() {
+		r.ahead = new(r.read())
+		return true
+	}
+	reading := make(chan line, 1)
+	go func() { reading <- r.read() }()
+	select {
+	case next := <-reading:
+		r.ahead = &next
+		return true
+	case <-time.After(patience):
+		r.reading = reading
+		return false
+	}
+}
+
+func (r *lineReader) read() (next line) {
 	for {
-		line, err := r.lines.Next()
+		raw, err := r.lines.Next()
+		next.end, next.number = r.lines.Position()
 		if err != nil {
-			return Message{}, err
+			next.err = err
+			return next
 		}
-		if err := r.encoding.Check(line.Text); err != nil {
-			bad := &triage.InputError{Name: r.name, Line: line.Number, Raw: bytes.Clone(line.Text), Err: err}
-			return Message{}, bad
+		if err := r.encoding.Check(raw.Text); err != nil {
+			next.err = &triage.InputError{Name: r.name, Line: raw.Number, Raw: bytes.Clone(raw.Text), Err: err}
+			return next
 		}
-		if line.Number == 1 && r.warn != nil {
-			table.WarnOfLines(r.name, line.Text, r.warn)
+		if raw.Number == 1 && r.warn != nil {
+			table.WarnOfLines(r.name, raw.Text, r.warn)
 		}
-		text := plainText(string(line.Text))
-		if text != "" {
-			origin := triage.Origin{Name: r.name, Line: line.Number}
-			return Message{Message: triage.Message{Text: text, Truncated: line.TooLong, Origin: origin}}, nil
+		next.text = plainText(string(raw.Text))
+		next.tooLong = raw.TooLong
+		if next.text != "" {
+			return next
 		}
+		next.afterBlank = true
 	}
 }
 
@@ -62,20 +154,23 @@ func plainText(line string) string {
 		line = ansi.Strip(line)
 	}
 	// Files that were joined have a byte-order mark where each began.
-	return strings.TrimSpace(strings.TrimPrefix(line, markUTF8))
+	return strings.TrimRightFunc(strings.TrimPrefix(line, markUTF8), unicode.IsSpace)
 }
 
 type resumedLines struct {
-	lineReader
+	*lineReader
 	text *decoder
 }
 
 func resumeLines(o Options, in Input, start Start) ResumedReader {
 	text := newDecoder(in.Reader, start.Offset, o.Encoding)
-	return resumedLines{lineReader: newLineReader(o, in, text, start.Lines), text: text}
+	r := newLineReader(o, in, text, start.Lines)
+	if start.Carried != nil {
+		r.group = groupOf(start.Carried)
+	}
+	return resumedLines{lineReader: r, text: text}
 }
 
 func (r resumedLines) Position() (offset int64, lines int) {
-	offset, lines = r.lines.Position()
-	return r.text.fileOffset(offset), lines
+	return r.text.fileOffset(r.offset), r.number
 }

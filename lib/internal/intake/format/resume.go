@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
+	"github.com/judge/judge/lib/triage"
 )
 
 // A Start says where in its file an input begins.
@@ -13,6 +14,8 @@ type Start struct {
 	Head   []byte // the first bytes of the file
 	Offset int64
 	Lines  int // line ends before Offset
+	// Carried, if set, is a traceback with which the file before this one ended.
+	Carried *triage.Message
 }
 
 // A ResumedReader also says where in the file it is, so that another can start there.

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"fmt"
-
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/record"
 )
@@ -19,16 +17,6 @@ func isTable(o Options, name string, head []byte) bool {
 		return false
 	}
 	return o.tableOptions().Holds(name, head)
-}
-
-// TableFlags describes the options that change how a file's rows are read. It is
-// empty for a file that is not a table.
-func (o Options) TableFlags(name string, head []byte) string {
-	if o.Detect(name, head) != Table {
-		return ""
-	}
-	l := o.Layout
-	return fmt.Sprintf("%q", []string{string(o.Tables.DateOrder), o.Encoding.String(), l.Text, l.ID, l.From, l.Time})
 }
 
 type tableReader struct {

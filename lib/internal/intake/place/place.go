@@ -49,6 +49,9 @@ type Entry struct {
 	Bad error
 	// Name, if set, identifies the entry without its being read, as a file's name does.
 	Name string
+	// OutOfTurn says that the entry lies behind the position. Committing it moves no
+	// position, and makes its Name, which has no colon, Seen.
+	OutOfTurn bool
 	// After, if set, is the position to store when the message is committed.
 	After store.Position
 	// Location, if set, is where a Checker finds the mail again.

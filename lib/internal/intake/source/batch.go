@@ -87,7 +87,7 @@ func (f *feed) Flush(ctx context.Context) error {
 			q := &entries[i]
 			it, match := tx.Find(q.Source, q.ItemID, q.Revision)
 			isRepeat := match == store.Repeat && !q.mayRecur(tx, &it)
-			q.committed = isRepeat || tx.Done(f.stored.Key, q.key())
+			q.committed = isRepeat || tx.Done(f.stored.Key, q.key()) || (q.OutOfTurn && tx.Done(f.stored.Key, q.Name))
 			if match == store.Repeat {
 				repeats.add(tx, f, q, &it)
 			}
@@ -134,6 +134,7 @@ func (f *feed) sendIfNew(ctx context.Context, q *queued) error {
 	if f.common.Tracked {
 		f.handled[q.keyInRun()] = true
 	}
+	f.hear()
 	// With --ack printed no item is stored, so the cursor must say which message is done.
 	q.After.Mark += identityMark + q.identity
 	return f.SendNew(ctx, q.Entry)

@@ -19,6 +19,8 @@ type feed struct {
 	common  place.Options
 	place   place.Place
 	results chan<- result
+	// expectEvery, if set, is how long the feed may have nothing new.
+	expectEvery time.Duration
 
 	stored  store.Feed
 	history disk.History // the part of stored that a path on disk keeps up
@@ -37,6 +39,7 @@ type feed struct {
 	done    []string        // those of them to save, so that later runs pass them too
 	dirty   bool            // there is something to save when the scan ends
 	savedAt time.Time
+	heard   bool // this scan has found something new
 
 	watch     *watch // nil unless changes are reported
 	checkedAt time.Time
@@ -66,6 +69,7 @@ func (f *feed) load(stored store.Feed) {
 		Files:     stored.Files,
 		Modified:  stored.Modified,
 		Reported:  stored.Reported,
+		Gaps:      stored.Gaps,
 	}
 }
 
@@ -85,7 +89,7 @@ func (f *feed) run(ctx context.Context, caughtUp func()) error {
 		if ctx.Err() != nil || place.IsStateError(failure) {
 			return cmp.Or(ctx.Err(), failure)
 		}
-		failure = cmp.Or(place.Explain(failure), f.unreadable())
+		failure = cmp.Or(place.Explain(failure), f.unreadable(), f.silence())
 		if err := f.noteHealth(failure); err != nil {
 			return err
 		}
@@ -117,7 +121,13 @@ func (f *feed) report(ctx context.Context, failure error) {
 func (f *feed) Position() store.Position { return f.position }
 
 // Advance implements place.Sink.
-func (f *feed) Advance(to store.Position) { f.position = to }
+func (f *feed) Advance(to store.Position) {
+	f.position = to
+	if to.After(f.stored.Furthest) {
+		f.stored.Furthest = to
+		f.hear()
+	}
+}
 
 // History implements disk.Sink.
 func (f *feed) History() *disk.History { return &f.history }
@@ -129,25 +139,32 @@ func (f *feed) SendNew(ctx context.Context, e place.Entry) error {
 		return send(ctx, f.results, result{err: e.Bad})
 	}
 	m := e.Message.Message
+	m.Source = cmp.Or(m.Source, f.opts.Source)
 	if f.opts.State != nil {
 		cursor := store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}
+		if e.OutOfTurn {
+			cursor = store.Cursor{FileID: f.fileID, Feed: store.OutOfTurn(f.stored.Key, e.Name)}
+		}
 		if !e.IsPutAway() {
 			cursor.Location = e.Location
 		}
 		m.Cursor = cursor.String()
 	}
-	f.lastSent = e.After
+	if !e.OutOfTurn {
+		f.lastSent = e.After
+	}
 	f.sentAny = true
 	f.Count(nil)
 	return send(ctx, f.results, result{message: m})
 }
 
 // Save implements place.Sink. It leaves alone what the route stage writes: the
-// announcement of an outage, and the position of any message that was sent.
+// announcements of outages and gaps, and the position of any message that was sent.
 func (f *feed) Save() error {
 	f.stored.Files = f.history.Files
 	f.stored.Modified = f.history.Modified
 	f.stored.Reported = f.history.Reported
+	f.stored.Gaps = f.history.Gaps
 	if f.opts.State == nil {
 		f.stored.Committed = f.position
 	} else if err := f.opts.State.Update(f.write); err != nil {
@@ -165,6 +182,7 @@ func (f *feed) write(tx *store.Tx) error {
 	current := tx.Feed(f.stored.Key)
 	f.stored.Committed = current.Committed
 	f.stored.Announced = current.Announced
+	f.stored.GapsAnnounced = current.GapsAnnounced
 	allCommitted := !f.lastSent.After(current.Committed)
 	if allCommitted && f.position.After(current.Committed) {
 		f.stored.Committed = f.position

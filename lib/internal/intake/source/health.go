@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -22,6 +23,7 @@ const (
 func fail(s *store.Feed, now time.Time, cause error) {
 	s.FailingSince = cmp.Or(s.FailingSince, now)
 	s.LastError = cause.Error()
+	s.Silent = false
 }
 
 // noteHealth records how a scan ended. A followed feed spares the disk while
@@ -38,6 +40,7 @@ func (f *feed) noteHealth(failure error) error {
 	} else {
 		fail(s, f.opts.Now(), failure)
 	}
+	s.Silent = isSilence(failure)
 	changed := healthChanged || f.dirty || f.history.Changed
 	if f.opts.Follow && !changed && time.Since(f.savedAt) < saveEvery {
 		return nil
@@ -68,6 +71,35 @@ func (f *feed) unreadable() error {
 		return place.QuietError{Err: errors.New(streak.Cause)}
 	}
 	return nil
+}
+
+func (f *feed) hear() { f.heard = true }
+
+// A silenceError is the failure of a feed that has had nothing new for this long.
+type silenceError time.Duration
+
+func (e silenceError) Error() string {
+	return fmt.Sprintf("nothing new has come for over %s (its expect_every); check what writes to it",
+		clock.Brief(time.Duration(e)))
+}
+
+// silence follows a scan. It notes whether that found anything new, and is the
+// failure of a feed that should have had something by now.
+func (f *feed) silence() error {
+	now := f.opts.Now()
+	if f.heard || f.stored.Heard.IsZero() {
+		f.stored.Heard = now
+	}
+	f.heard = false
+	if f.expectEvery == 0 || now.Sub(f.stored.Heard) <= f.expectEvery {
+		return nil
+	}
+	return place.QuietError{Err: silenceError(f.expectEvery)}
+}
+
+func isSilence(failure error) bool {
+	quiet, _ := errors.AsType[place.QuietError](failure)
+	return errors.As(quiet.Err, new(silenceError))
 }
 
 // RecordFailure starts an outage for each of these inputs that has worked

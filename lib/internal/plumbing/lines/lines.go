@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -56,6 +57,12 @@ func NewReader(r io.Reader, opts Options) *Reader {
 
 // Position returns the bytes and the lines up to the end of the last whole line.
 func (r *Reader) Position() (offset int64, lines int) { return r.offset, r.lines }
+
+// HasLine reports whether a whole line that is not blank has been read ahead.
+func (r *Reader) HasLine() bool {
+	buffered, _ := r.src.Peek(r.src.Buffered()) // these bytes are there
+	return bytes.IndexByte(bytes.TrimLeftFunc(buffered, unicode.IsSpace), '\n') >= 0
+}
 
 // Next returns the next line, which may be blank, or io.EOF after the last.
 func (r *Reader) Next() (Line, error) {
