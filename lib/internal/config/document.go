@@ -2,12 +2,13 @@ package config
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 
-	"github.com/tailscale/hujson"
+	"github.com/tidwall/pretty"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
@@ -41,34 +42,29 @@ func standardize(text []byte) ([]byte, error) {
 	if len(text) == 0 {
 		return []byte("{}"), nil
 	}
-	if depth(text) > jsonl.MaxDepth {
+	doc := pretty.Spec(text) // comments and trailing commas become spaces, so positions stay
+	if depth(doc) > jsonl.MaxDepth {
 		return nil, fmt.Errorf("nested over the limit of %d levels; flatten it", jsonl.MaxDepth)
 	}
-	doc, err := hujson.Standardize(append(bytes.Clone(text), '\n'))
-	if err == nil {
+	syntax, invalid := errors.AsType[*json.SyntaxError](json.Unmarshal(doc, new(json.RawMessage)))
+	if !invalid {
 		return jsonl.Compact(doc), nil
 	}
 	// The parser's own words may quote a secret, so only its position is used.
-	var line, column int
-	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column); scanErr != nil {
-		return nil, errors.New("not valid JSON")
-	}
+	before := doc[:max(syntax.Offset-1, 0)]
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := len(before) - bytes.LastIndexByte(before, '\n')
 	return nil, fmt.Errorf(
 		`not valid JSON at line %d, column %d; look for a missing comma or brace, quotes other than ", or a \ `+
 			`that is not doubled`,
 		line, column)
 }
 
-// depth returns how deeply text nests. hujson recurses with no limit of its own,
-// so this must agree with it on what is a string and what is a comment.
+// depth returns how deeply text nests, whether or not it is valid.
 func depth(text []byte) (deepest int) {
 	open := 0
 	for len(text) > 0 {
 		switch {
-		case bytes.HasPrefix(text, []byte("//")):
-			_, text, _ = bytes.Cut(text, []byte("\n"))
-		case bytes.HasPrefix(text, []byte("/*")):
-			_, text, _ = bytes.Cut(text[len("/*"):], []byte("*/"))
 		case text[0] == '"':
 			text = afterString(text)
 		case text[0] == '{' || text[0] == '[':
