@@ -26,6 +26,7 @@ func isWrapped(line, rest string) bool {
 		return false
 	}
 	width := columns(line)
+	isFull := usualWrap <= width && width <= widestWrap
 	last, _ := utf8.DecodeLastRuneInString(line)
 	first, _ := utf8.DecodeRuneInString(rest)
 	lastWord := line[strings.LastIndexByte(line, ' ')+1:]
@@ -34,9 +35,9 @@ func isWrapped(line, rest string) bool {
 		return false
 	case lex.IsHangul(last):
 		// Korean needs no full stop, as a sentence has an ending of its own.
-		return width >= usualWrap && width <= widestWrap && !strings.ContainsRune("다요까죠오네함음임됨", last) && !isLabelled(line)
+		return isFull && !strings.ContainsRune("다요까죠오네함음임됨", last) && !isLabelled(line)
 	case isWide(last):
-		return last == '、' || (width >= usualWrap && width <= widestWrap && unicode.IsLetter(last) && isWide(first))
+		return last == '、' || (isFull && unicode.IsLetter(last) && isWide(first))
 	case lex.Among(lastWord, linkWords):
 		return true
 	case strings.HasPrefix(rest, "http"):
@@ -45,13 +46,14 @@ func isWrapped(line, rest string) bool {
 		return width >= usualWrap || (!isLabelled(line) && (unicode.IsLetter(last) || last == ','))
 	}
 	goesOn := unicode.IsLetter(last) || unicode.IsDigit(last) || last == ','
-	return goesOn && width >= usualWrap && width <= widestWrap && !isLabelled(line)
+	return goesOn && isFull && !isLabelled(line)
 }
 
 // startsItem recognises "- milk", "2. Eggs" and "Date: 4 May".
 func startsItem(text string) bool {
 	word, _, _ := strings.Cut(text[:min(len(text), len("10. "))], " ")
-	numbered := len(word) > 1 && lex.IsDigit(word[0]) && strings.ContainsAny(word[len(word)-1:], ".)") && len(word) < len("10. ")
+	number := strings.TrimRight(word, ".)")
+	numbered := number != "" && number != word && len(number) <= len("10") && lex.IsDigit(number[0])
 	return numbered || lex.Among(word, "- * • · + >") || isLabelled(text)
 }
 

@@ -39,12 +39,14 @@ func readAttribution(text string) attribution {
 // isOwnSentence reports whether a person seems to have written the line.
 func (a *attribution) isOwnSentence() bool {
 	const mostWords = 24
-	complete := a.has(wrote) && a.address != "" && a.hasClock && a.opens
-	if complete {
+	stamped := a.hasClock && a.opens
+	if stamped && a.has(wrote) && a.address != "" {
 		return false // whatever the name in it is
 	}
-	return a.has(asking|polite|pressing) || strings.Contains(a.text, "?") || countWords(a.text) > mostWords ||
-		(a.has(grammar|personal) && !strings.Contains(a.text, "<"+a.address) && !(a.hasClock && a.opens))
+	// A name may hold any word, but people put no address in angle brackets.
+	byProgram := stamped || (a.address != "" && strings.Contains(a.text, "<"+a.address))
+	asks := a.has(asking|polite|pressing) || strings.Contains(a.text, "?")
+	return asks || countWords(a.text) > mostWords || (a.has(grammar|personal) && !byProgram)
 }
 
 // introducesQuote reports whether the line is an attribution, given that marked
@@ -175,9 +177,17 @@ func (d *divider) attributionAt(i int) (a attribution, count int) {
 	return a, 0
 }
 
-// mayStartAttribution spares most lines the search for cues.
+// mayStartAttribution spares most lines the search for cues. An attribution lies in
+// one paragraph, and starts with a date or an address unless a quotation follows.
 func (d *divider) mayStartAttribution(i int) bool {
-	for n := i; n < min(i+mostAttributionLines, len(d.lines)); n++ {
+	text := d.lines[i].text
+	switch {
+	case len(text) > longestAttribution:
+		return false
+	case !strings.ContainsAny(text, "0123456789@<"):
+		return i+1 < len(d.lines) && d.lines[i+1].quoted
+	}
+	for n := i; n < min(i+mostAttributionLines, len(d.lines)) && (n == i || d.lines[n].blanks == 0); n++ {
 		if d.endsAttribution(n) || strings.Contains(d.lines[n].text, "@") {
 			return true
 		}
@@ -211,7 +221,8 @@ func findAttribution(text string) (start, end int) {
 		from = sign + 1
 		start = openerBefore(text, sign)
 		if start < 0 {
-			if end = deviceAttributionEnd(text, sign); end > 0 {
+			end = deviceAttributionEnd(text, sign)
+			if end > 0 {
 				return 0, end
 			}
 			continue

@@ -26,7 +26,7 @@ func (d *divider) addWritten(first, end int) {
 
 // machineText says what the first lines are, and how many. Prose is Own.
 func machineText(lines []line) (kind Kind, count int) {
-	if count = patchLines(lines); count > 0 {
+	if count := patchLines(lines); count > 0 {
 		return Patch, count
 	}
 	if strings.HasPrefix(lines[0].text, "```") {

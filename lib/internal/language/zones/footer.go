@@ -60,7 +60,8 @@ func splitPieces(text string) (pieces []piece) {
 				pieces[len(pieces)-1].end = end
 			} else {
 				first := len(pieces) == 0
-				pieces = append(pieces, piece{start: start, end: end, startsLine: first || breaks > 0, startsParagraph: first || breaks > 1})
+				p := piece{start: start, end: end, startsLine: first || breaks > 0, startsParagraph: first || breaks > 1}
+				pieces = append(pieces, p)
 			}
 		}
 	}

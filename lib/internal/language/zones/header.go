@@ -232,6 +232,10 @@ func (h *header) note(cue cues, value string) {
 // have no labels: a name, a time, and then "To:" and "Subject:".
 func (d *divider) notesHeaderAt(i int) (h header, found bool) {
 	const mostUnlabelled = 4
+	// Its time always has digits on both sides of a colon, which spares most lines the rest.
+	if !hasClockColon(d.span(i, min(i+mostUnlabelled, len(d.lines)))) {
+		return h, false
+	}
 	for n := i; n < min(i+mostUnlabelled, len(d.lines)) && !d.lines[n].quoted; n++ {
 		text := d.lines[n].text
 		start, end, cue := findLabel(text)
@@ -272,13 +276,15 @@ func (d *divider) foreignHeaderAt(i int) (h header, found bool) {
 		if h.next == i && address(value) == "" {
 			break
 		}
-		if s := readStamp(value); s.hasClock && s.year > 0 {
+		s := readStamp(value)
+		switch {
+		case s.hasClock && s.year > 0:
 			h.note(dateLabel, value)
-		} else if h.next == i {
+		case h.next == i:
 			h.note(fromLabel, value)
-		} else if d.repeatsSubject(value) {
+		case d.repeatsSubject(value):
 			h.note(subjectLabel, value)
-		} else {
+		default:
 			h.note(otherLabel, value)
 		}
 	}

@@ -160,7 +160,11 @@ func fold(out []byte, text string) []byte {
 	last := ' '
 	for i, r := range text {
 		switch {
-		case 'a' <= r && r <= 'z':
+		case lex.IsLetter(text[i]):
+			const lowerCase = 0x20
+			out = append(out, text[i]|lowerCase)
+			last = r
+			continue
 		case r == ' ' || r == '\n':
 			if last == ' ' {
 				continue

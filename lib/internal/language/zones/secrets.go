@@ -101,13 +101,14 @@ func isCode(token string, named, oneTime, alone bool) bool {
 	if len(bare) < shortest || len(bare) > longest {
 		return false
 	}
+	expected := named && oneTime
 	if countDigits(bare) == len(bare) {
 		n, _ := strconv.Atoi(bare) // too large is no year
 		s := readStamp(token)
-		isDate := s.numericDate || (isYear(n) && !(named && oneTime))
+		isDate := s.numericDate || (isYear(n) && !expected)
 		return !isDate && (named || len(bare) >= usual)
 	}
 	hasDigit := strings.ContainsAny(bare, "0123456789")
 	capitals := bare == strings.ToUpper(bare)
-	return named && oneTime && len(bare) > shortest && (hasDigit || (capitals && (alone || bare != token)))
+	return expected && len(bare) > shortest && (hasDigit || (capitals && (alone || bare != token)))
 }

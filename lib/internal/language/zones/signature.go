@@ -152,6 +152,9 @@ func (d *divider) addSigned(text string) {
 // the contact details under them end. Either is i if there are none.
 func (d *divider) signatureAt(lines []line, i int) (closed, carded int) {
 	text := lines[i].text
+	if len(text) > longestWhole {
+		return i, i
+	}
 	phrase, name, _ := strings.Cut(text, ",")
 	switch {
 	case isClosing(text) && i+1 < len(lines) && d.isSigner(lines[i+1].text):
@@ -180,7 +183,8 @@ func cardEnd(lines []line, i int, closed bool) (end int) {
 		l := &lines[n]
 		found := cuesIn(l.text)
 		plain := isFragment(l.text) && !found.has(polite|personal) && !strings.HasSuffix(l.text, ":")
-		if isAfterthought(l.text, found, true) || isData(l.text, found) || (!plain && !found.has(card)) || (!closed && isClosing(l.text)) {
+		isMessage := isAfterthought(l.text, found, true) || isData(l.text, found) || (!plain && !found.has(card))
+		if isMessage || (!closed && isClosing(l.text)) {
 			break
 		}
 		sure = (sure && l.blanks == 0 && (isCapitalised(l.text) || end > i)) || hasContact(l.text) || found.has(card)

@@ -75,6 +75,21 @@ func readStamp(text string) (s stamp) {
 	return s
 }
 
+// hasClockColon is a quick test for a time such as 9:30 near the start of text.
+func hasClockColon(text string) bool {
+	text = text[:min(len(text), longestAttribution)]
+	for at := 1; ; at++ {
+		colon := strings.IndexByte(text[min(at, len(text)):], ':')
+		if colon < 0 {
+			return false
+		}
+		at += colon
+		if lex.IsDigit(text[at-1]) && countDigits(text[at+1:]) > 0 {
+			return true
+		}
+	}
+}
+
 func isMeridiem(text string, letter byte) bool {
 	const lowerCase = 0x20
 	if text[0]|lowerCase != letter {

@@ -75,7 +75,7 @@ func (e *Envelope) isFresh() bool {
 // IsPlain reports whether text is sure to be a single zone of the sender's own
 // words. Most chat is, and this is far cheaper than Divide.
 func IsPlain(text string) bool {
-	const shortLine = 240 // bytes; too few to hold a footer as well as a message
+	const shortLine = 400 // bytes; seldom enough for a legal notice as well as a message
 	return len(text) <= shortLine && strings.IndexByte(text, '\n') < 0 && !mayBeGlued(text)
 }
 

@@ -74,7 +74,9 @@ func TestLayouts(t *testing.T) {
 
 func TestLostLineBreaks(t *testing.T) {
 	const legal = "This email is confidential and intended solely for the addressee. If you have received it in error, " +
-		"please notify the sender and delete it. Any disclosure or copying is prohibited, and may be unlawful."
+		"please notify the sender and delete it. Any disclosure or copying is prohibited, and may be unlawful. " +
+		"Any views or opinions expressed are those of the author alone, and the firm accepts no liability for them, " +
+		"nor for any damage that a virus in any attachment may cause."
 	for text, want := range map[string]string{
 		"Done. -----Original Message----- From: Ann Can you send it?":                              "Done.",
 		"Done. On Mon, Jan 4, 2027 at 9:00 AM Ann <ann@x.example> wrote: Can you send it?":         "Done.",
