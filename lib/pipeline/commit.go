@@ -39,9 +39,13 @@ func (r *Router) prepare(rec triage.Record) *arrival {
 		a.TimeAssumed = true
 	}
 	a.Route = triage.Route{}
+	a.pack()
+	return a
+}
+
+func (a *arrival) pack() {
 	a.Raw = record.AppendUnrouted(make([]byte, 0, len(a.Raw)+64), &a.Record)
 	a.packed = store.Pack(a.Raw)
-	return a
 }
 
 // commit decides a batch and stores it, with its outbox rows and the position
@@ -116,6 +120,10 @@ func (r *Router) admit(tx *store.Tx, desk *matter.Desk, book *agenda.Book, a *ar
 	var update agenda.Update
 	if book != nil {
 		update = book.Read(&a.Record, a.match == store.Edit)
+	}
+	if update.Occasion != nil {
+		a.Verdict.Event = update.Occasion // so that the notification can say when
+		a.pack()
 	}
 	decision, why := r.decide(a, update.Effect)
 	ruling := desk.Receive(&a.Record, it, a.match, decision, why)

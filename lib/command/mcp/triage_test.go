@@ -110,7 +110,7 @@ func TestRegistersInline(t *testing.T) {
 	if events, _ := filepath.Glob(filepath.Join(u.home, "events", "*.ics")); len(events) != 1 {
 		t.Errorf("the calendar holds %v", events)
 	}
-	expect(t, a.ok("judge_unregister", `{"item_id":"1"}`), "route.status", "resolved")
+	expect(t, a.ok("judge_unregister", `{"item_id":"1"}`), "route.status", `"resolved"`)
 	if events, _ := filepath.Glob(filepath.Join(u.home, "events", "*.ics")); len(events) != 0 {
 		t.Errorf("the calendar still holds %v", events)
 	}

@@ -63,6 +63,8 @@ type Update struct {
 	Effect triage.Effect
 	// Owed says that the calendar has to follow.
 	Owed bool
+	// Occasion is set if the message does not give the new time by itself, as a yes does not.
+	Occasion *triage.Occasion
 }
 
 // Read changes the entries as a message says. isEdit says that an earlier revision of it
@@ -84,6 +86,9 @@ func (b *Book) Read(r *triage.Record, isEdit bool) (u Update) {
 		effect, owed := b.finish(d, m)
 		u.Effect = max(u.Effect, effect)
 		u.Owed = u.Owed || owed
+		if !m.hasMarkup() && (effect == triage.EntryAdded || effect == triage.EntryMoved) {
+			u.Occasion = m.unsaid(eventOf(&d.Entry))
+		}
 	}
 	if m.isMine() {
 		u.Effect = triage.NoEffect // the user needs no telling

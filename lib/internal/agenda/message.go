@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/evidence"
@@ -76,6 +77,16 @@ func (m *message) notice(o *triage.Occasion) store.Notice {
 	titled.Verdict.Event = o
 	event := triage.Event{Title: wording.Title(&titled), Start: o.Start, End: o.End, From: m.From}
 	return store.Notice{Notice: triage.Notice{Event: event}, Sent: m.ReceivedAt}
+}
+
+// unsaid returns the occasion of an event, or nil if the message's verdict has it.
+func (m *message) unsaid(e *triage.Event) *triage.Occasion {
+	if said := m.Verdict.Event; said != nil && said.Start.Equal(e.Start) {
+		return nil
+	}
+	return &triage.Occasion{
+		Title: e.Title, Date: e.Start.Format(time.DateOnly), Time: e.Start.Format("15:04"), Start: e.Start, End: e.End, Clear: true,
+	}
 }
 
 // wants reports whether the event that a message names is the user's, and certain.

@@ -110,3 +110,14 @@ func TestAgreements(t *testing.T) {
 	}
 	tell(t, stories)
 }
+
+func TestAYesIsToldWithItsTime(t *testing.T) {
+	w := newWorld(t)
+	w.receive(
+		letter{id: 1, isMine: true, subject: "Coffee", text: "Are you free on Thursday at 3pm?"},
+		letter{id: 2, answers: 1, subject: "Re: Coffee", text: "Perfect, see you then!"},
+	)
+	if o := w.lastTold.Verdict.Event; o == nil || o.Date != "2027-01-14" || o.Time != "15:00" {
+		t.Errorf("got %+v", o)
+	}
+}

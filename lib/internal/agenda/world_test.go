@@ -102,6 +102,7 @@ type world struct {
 	state    string
 	dir      string // of an ics calendar
 	calendar pipeline.Calendar
+	lastTold triage.Record
 }
 
 func newWorld(t *testing.T) *world {
@@ -125,6 +126,7 @@ func (w *world) receive(letters ...letter) string {
 			Calendar: &w.calendar, OutputNotifies: true, OnError: func(error) {},
 			Output: func(records []triage.Record) error {
 				for _, r := range records {
+					w.lastTold = r
 					whys = append(whys, string(r.Route.Why))
 				}
 				return nil
