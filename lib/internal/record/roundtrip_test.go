@@ -27,6 +27,7 @@ func fullMessage() triage.Message {
 		Cc: "cc", InReplyTo: "0", Link: "https://x.example/1", Headers: map[string]string{"list-id": "l"},
 		Flags:      []string{triage.FlagAnswered},
 		Invitation: &triage.Invitation{Title: "i", Start: at},
+		InvoiceDue: "2027-02-01",
 	}
 }
 
