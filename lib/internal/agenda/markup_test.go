@@ -111,6 +111,8 @@ func TestBookings(t *testing.T) {
 		{name: "all is cancelled by number", anyOrder: true, told: "clear_event event_cancelled",
 			letters: []letter{trip, booking(2, "Sorry.", flight("Cancelled", "", "", "", ""))}},
 		{name: "a reminder", letters: []letter{trip, booking(2, "Nearly time!", out)}, told: "clear_event", entries: both},
+		{name: "a call to check in", told: "clear_event new_ask", entries: both,
+			letters: []letter{trip, booking(2, "Check in now.", out), booking(3, "Check in now.", out)}},
 		{name: "a reminder in words", told: "clear_event", entries: both,
 			letters: []letter{trip, booking(2, "Reminder: your flight RXJ34P is confirmed for 29 January at 1:05 PM.")}},
 		{name: "somebody else's", letters: []letter{booking(1, "Thanks!", strings.Replace(back, "Sam", "Ada", 1))}, told: "needs_action"},

@@ -82,8 +82,15 @@ func (b *Book) asksMore(m *message, e *store.Entry) bool {
 		return false
 	}
 	known := dates.Distinctive(leading(e).Title)
+	// The first errand is new even in old words, as "check in now for your flight" is.
+	isErrand := func(s cue.Sentence) bool { return dates.GivesErrand(s.Text) }
+	isFirstErrand := slices.ContainsFunc(asks, isErrand)
 	for _, old := range b.earlier(e, m) {
 		known = append(known, dates.Distinctive(old.Subject+"\n"+old.read().Body)...)
+		isFirstErrand = isFirstErrand && !slices.ContainsFunc(cue.Read(old.read().Body), isErrand)
+	}
+	if isFirstErrand {
+		return true
 	}
 	return slices.ContainsFunc(asks, func(s cue.Sentence) bool { return particulars.Adds(known, dates.Distinctive(s.Text)) })
 }
