@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/internal/agenda"
@@ -59,12 +60,7 @@ func (r *Router) commit(batch []*arrival) error {
 			r.admit(tx, desk, book, a, now)
 		}
 		desk.Finish()
-		// A later message of the batch may have answered an earlier one.
-		for _, a := range batch {
-			if desk.Changed(a.item.Seq) {
-				a.item, _ = tx.Item(a.item.Seq)
-			}
-		}
+		refresh(tx, desk, batch)
 		hearSources(tx, batch, now)
 		for _, a := range batch {
 			tx.Locate(&a.item, a.Cursor)
@@ -80,6 +76,21 @@ func (r *Router) commit(batch []*arrival) error {
 		r.stats.count(a)
 	}
 	return nil
+}
+
+// refresh brings the arrivals up to date, as a later message of the batch may have answered
+// an earlier one. One whose very item was decided again keeps its own decision, or both
+// would be news.
+func refresh(tx *store.Tx, desk *matter.Desk, batch []*arrival) {
+	decidedLater := map[uint64]bool{}
+	for _, a := range slices.Backward(batch) {
+		seq := a.item.Seq
+		if !desk.Changed(seq) || decidedLater[seq] {
+			continue
+		}
+		a.item, _ = tx.Item(seq)
+		decidedLater[seq] = !a.Route.Repeat
+	}
 }
 
 func (r *Router) matterOptions(now time.Time) matter.Options {

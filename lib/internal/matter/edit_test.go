@@ -172,3 +172,12 @@ func TestAReplyCancelsAPushThatQuietHoursHeld(t *testing.T) {
 		t.Errorf("%d pushes", pushes)
 	}
 }
+
+func TestABetterVerdictInTheSameRunIsPushedOnce(t *testing.T) {
+	doubtful := slides.record(1)
+	doubtful.Verdict = triage.Verdict{Category: triage.Info, Unsure: true}
+	routed := newUser(t).route(doubtful, slides.record(1))
+	if routed[0].Route.Decision != triage.Review || routed[1].Route.Decision != triage.Notify {
+		t.Errorf("the routes are %+v and %+v", routed[0].Route, routed[1].Route)
+	}
+}

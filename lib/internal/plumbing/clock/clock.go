@@ -25,7 +25,9 @@ func ParseSpan(s string) (time.Duration, error) {
 	if capitalM && !strings.ContainsFunc(count, unicode.IsLetter) {
 		return 0, fmt.Errorf("%q is ambiguous; write months in days, like 30d, and minutes with a small m", s)
 	}
-	text := strings.ToLower(strings.ReplaceAll(s, " ", ""))
+	shortUnits := strings.NewReplacer(" ", "", "minutes", "m", "minute", "m", "mins", "m", "min", "m",
+		"hours", "h", "hour", "h", "hrs", "h", "hr", "h", "days", "d", "day", "d", "weeks", "w", "week", "w")
+	text := shortUnits.Replace(strings.ToLower(s))
 	// Days and weeks are read as that many hours, and then multiplied.
 	factor := time.Duration(1)
 	for unit, hours := range map[string]time.Duration{"d": 24, "w": 7 * 24} {

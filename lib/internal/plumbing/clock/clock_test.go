@@ -25,12 +25,12 @@ func TestParseInstant(t *testing.T) {
 }
 
 func TestParseSpan(t *testing.T) {
-	for s, want := range map[string]time.Duration{"90s": 90 * time.Second, "1h30m": 90 * time.Minute, "7d": 7 * Day, "2 W": 14 * Day, "1H30M": 90 * time.Minute, "0": 0, "0.5d": 12 * time.Hour} {
+	for s, want := range map[string]time.Duration{"90s": 90 * time.Second, "1h30m": 90 * time.Minute, "7d": 7 * Day, "7 Days": 7 * Day, "10min": 10 * time.Minute, "2 W": 14 * Day, "1H30M": 90 * time.Minute, "0": 0, "0.5d": 12 * time.Hour} {
 		if got, err := ParseSpan(s); err != nil || got != want {
 			t.Errorf("%s: got %v, %v", s, got, err)
 		}
 	}
-	for _, s := range []string{"7", "-1d", "d", "1y", "1e30d", "nand", "1h2d", "200000d", "7 days", "1M", "6 M ", "1mo"} {
+	for _, s := range []string{"7", "-1d", "d", "1y", "1e30d", "nand", "1h2d", "200000d", "1M", "6 M ", "1mo"} {
 		if got, err := ParseSpan(s); err == nil {
 			t.Errorf("%q was read as %v", s, got)
 		}
