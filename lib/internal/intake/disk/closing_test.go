@@ -3,6 +3,7 @@ package disk_test
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/intake/intaketest"
@@ -45,6 +46,16 @@ func TestMaildirClosing(t *testing.T) {
 	r.Args = append(r.Args, r.Path("Archive"))
 	r.Route()
 	r.ExpectClosers("open answered deleted archived archived archived")
+}
+
+func TestMailOlderThanSinceIsFollowedToo(t *testing.T) {
+	t.Parallel()
+	r := maildirs(t, []string{"Inbox", "Work"}, "a")
+	r.Opts.Since = time.Now().Add(time.Hour)
+	r.Rename("Inbox/new/1800000000.a", "Work/cur/1800000000.a:2,")
+	r.Write("Work/cur/1800000000.b:2,", intaketest.Mail("too old"))
+	r.Route()
+	r.ExpectClosers("open")
 }
 
 func TestAMoveBetweenTwoJobsIsTakenBack(t *testing.T) {

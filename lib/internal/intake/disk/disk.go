@@ -43,10 +43,11 @@ type Sink interface {
 
 // A History is what is remembered of a path's files between runs.
 type History struct {
-	// Key is the input's in the state file, and Committed is its stored position.
-	// The Disk only reads these two.
-	Key       string
-	Committed store.Position
+	// Key is the input's in the state file, Committed is its stored position, and
+	// ReadBefore says that an earlier run succeeded. The Disk only reads these three.
+	Key        string
+	Committed  store.Position
+	ReadBefore bool
 
 	// Files are those that a log has been, oldest first.
 	Files []store.FeedFile

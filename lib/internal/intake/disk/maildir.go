@@ -231,7 +231,9 @@ func (d *maildir) send(ctx context.Context, files []mailFile) error {
 
 func (d *maildir) read(f mailFile) (place.Entry, error) {
 	// A mail cannot have arrived after its file was written, so an old file need not be opened.
-	if d.TooOld(f.modified) {
+	// But one that appears after the first run was moved in, and may be an open item's.
+	tooOld := d.TooOld(f.modified)
+	if tooOld && !d.sink.History().ReadBefore {
 		return place.Entry{Name: f.name, Message: format.Message{Arrived: f.modified}}, nil
 	}
 	opened, err := os.Open(f.path)
@@ -245,6 +247,9 @@ func (d *maildir) read(f mailFile) (place.Entry, error) {
 	}
 	if m.ReceivedAt.IsZero() {
 		m.ReceivedAt = f.modified.Truncate(time.Second).In(d.Format.Layout.Zone)
+		m.Arrived = f.modified
+	}
+	if tooOld {
 		m.Arrived = f.modified
 	}
 	// In a Maildir only the file's name has flags, and any in the header are stale or forged.

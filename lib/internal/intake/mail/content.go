@@ -115,7 +115,8 @@ func dropPictures(data []byte, from int) []byte {
 // have any length. If one is cut off it leaves a stub, for the rest to be joined to.
 func pastPicture(text []byte) []byte {
 	line := text
-	for length := pictureLength(line); ; {
+	length := pictureLength(line)
+	for {
 		if length == len(line) {
 			return line[max(length-pictureLine, 0):]
 		}

@@ -64,12 +64,13 @@ func (f *feed) load(stored store.Feed) {
 	f.stored = stored
 	f.position = stored.Committed
 	f.history = disk.History{
-		Key:       stored.Key,
-		Committed: stored.Committed,
-		Files:     stored.Files,
-		Modified:  stored.Modified,
-		Reported:  stored.Reported,
-		Gaps:      stored.Gaps,
+		Key:        stored.Key,
+		Committed:  stored.Committed,
+		ReadBefore: !stored.LastSuccess.IsZero(),
+		Files:      stored.Files,
+		Modified:   stored.Modified,
+		Reported:   stored.Reported,
+		Gaps:       stored.Gaps,
 	}
 }
 
