@@ -148,3 +148,12 @@ func TestDecisionsAreThoseOfPyTorch(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func BenchmarkRead(b *testing.B) {
+	e := New(Options{Dir: encodertest.Real(b)})
+	batch := messages(strings.Repeat("The roof is finished, and the windows should come next week. ", 5))
+	e.Read(batch)
+	for b.Loop() {
+		e.Read(batch)
+	}
+}

@@ -2,7 +2,7 @@
 // and the functions that a transformer applies to each row.
 //
 // It stands on the vector kernels of tphakala/simd, which has them for amd64 and
-// arm64. The product is nine tenths of the work, and has an AVX2 kernel of our own,
+// arm64. The product is most of the work, and has an AVX2 kernel of our own,
 // which BenchmarkMulAdd compares with the library's.
 package kernel
 

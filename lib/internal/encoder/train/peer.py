@@ -54,7 +54,9 @@ class Graph:
         names = [f"{prefix}attention.self.{part}" for part in ("query", "key", "value")]
         weight = self.constant(np.concatenate([self.weights[name + ".weight"] for name in names]).T)
         bias = self.constant(np.concatenate([self.weights[name + ".bias"] for name in names]))
-        x = self.output(prefix + "attention.output", self.node("Attention", [x, weight, bias], FUSED, num_heads=HEADS), x)
+        x = self.output(
+            prefix + "attention.output", self.node("Attention", [x, weight, bias], FUSED, num_heads=HEADS), x
+        )
         inner = self.node("BiasGelu", list(self.product(prefix + "intermediate.dense", x)), FUSED)
         return self.output(prefix + "output", inner, x)
 

@@ -24,9 +24,7 @@ func askFastText(training []corpus.Row, outcomes []outcome) error {
 		fmt.Fprintln(os.Stderr, "measure: no fasttext on PATH, so its columns are zero")
 		return nil
 	}
-	for _, sources := range [][]string{
-		{"training/en"}, {"training/ko"}, {"parakweet-train"}, {"3i4k-train"}, {"training/en", "parakweet-train"},
-	} {
+	for _, sources := range [][]string{{"training/en"}, {"training/ko"}, realSets} {
 		var asked []*outcome
 		for i := range outcomes {
 			if slices.Equal(suitedTo(outcomes[i].Set), sources) {
@@ -50,13 +48,11 @@ func suitedTo(set string) []string {
 		return []string{"training/en"}
 	case strings.HasSuffix(set, "ko"):
 		return []string{"training/ko"}
-	case set == "parakqc":
-		return []string{"3i4k-train"}
-	case strings.HasSuffix(set, "-train"):
-		return []string{set}
 	}
-	return []string{"training/en", "parakweet-train"}
+	return realSets
 }
+
+var realSets = []string{"training/en", corpus.RealMessages, corpus.ServiceMail, corpus.MailEx, corpus.Parakweet}
 
 func runFastText(training []corpus.Row, asked []*outcome) error {
 	dir, err := os.MkdirTemp("", "measure")

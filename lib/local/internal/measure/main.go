@@ -1,7 +1,7 @@
 // Measure prints the figures of docs/classifier.md. Run it from the top of the
 // repository, with fasttext on PATH for the comparison:
 //
-//	go run ./lib/local/internal/measure -data DIR [cross] [unseen] [corrections]
+//	go run ./lib/local/internal/measure -data DIR [unseen] [corrections]
 package main
 
 import (
@@ -20,7 +20,7 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "", "the `directory` of public data, laid out as docs/classifier.md says")
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/training.md says")
 	flag.Parse()
 	if err := measure(*data, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "measure:", err)
@@ -37,7 +37,6 @@ func measure(data string, wanted []string) error {
 		name string
 		run  func(data string, training []corpus.Row) error
 	}{
-		{name: "cross", run: crossValidate},
 		{name: "unseen", run: measureUnseen},
 		{name: "corrections", run: measureCorrections},
 	} {

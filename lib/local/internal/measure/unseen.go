@@ -16,7 +16,7 @@ import (
 // readUnseen reads the files that the shipped weights were not trained on.
 func readUnseen(data string) ([]corpus.Row, error) {
 	paths, _ := filepath.Glob("testdata/heldout/*.jsonl")
-	for _, name := range []string{"mailex-mail", "bc3-mail", "newsletters", "messages-en", "messages-ko"} {
+	for _, name := range []string{"real-messages", "mailex-dev", "mailex-mail", "bc3-mail", "newsletters"} {
 		found, _ := filepath.Glob(filepath.Join(data, name+".jsonl"))
 		paths = append(paths, found...)
 	}
@@ -35,13 +35,14 @@ func measureUnseen(data string, training []corpus.Row) error {
 	}
 	var untouched []outcome
 	for _, o := range outcomes {
-		if o.Label == "" && !forDevelopment(o.Row) {
+		if o.Label == "" && o.Set != "mailex-dev" && !forDevelopment(o.Row) {
 			o.Set += ", untouched part"
 			untouched = append(untouched, o)
 		}
 	}
 	printScores("Rows never trained on", slices.Concat(outcomes, untouched))
 	printReliability("Reliability on them", outcomes)
+	printThresholds(outcomes)
 	printEvents(outcomes)
 	return nil
 }

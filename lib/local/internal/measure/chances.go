@@ -4,46 +4,10 @@ import (
 	"fmt"
 
 	"github.com/judge/judge/lib/internal/accuracy"
-	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/local/internal/learn"
-	"github.com/judge/judge/lib/local/internal/shipped"
 	"github.com/judge/judge/lib/triage"
 )
 
-// crossValidate trains the whole model five times, each without a fifth of the
-// training rows, and judges that fifth.
-func crossValidate(_ string, rows []corpus.Row) error {
-	const folds = 5
-	var all []outcome
-	for fold := range folds {
-		var training, left []corpus.Row
-		for _, row := range rows {
-			if learn.Fold(shipped.TextOf(row), 1, folds) == fold {
-				left = append(left, row)
-			} else {
-				training = append(training, row)
-			}
-		}
-		var file []byte
-		for _, part := range shipped.Train(training) {
-			file = part.Append(file)
-		}
-		weights, err := local.Load(file)
-		if err != nil {
-			return err
-		}
-		outcomes, err := judge(weights, training, left)
-		if err != nil {
-			return err
-		}
-		all = append(all, outcomes...)
-	}
-	printScores("Cross-validation", all)
-	printReliability("Reliability in cross-validation", all)
-	printThresholds(all)
-	return nil
-}
 
 // printReliability shows how often a message with a given p_action needs action.
 func printReliability(title string, outcomes []outcome) {
