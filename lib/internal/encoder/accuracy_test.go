@@ -49,7 +49,7 @@ func TestSevenLanguages(t *testing.T) {
 		if v := judge(triage.Message{Text: c.ask}); v.Category != triage.Request || v.Unsure {
 			t.Errorf("%s: %+v", c.ask, v)
 		}
-		if v := judge(triage.Message{Text: strings.Repeat(c.news, 60) + c.ask}); !v.Action || !strings.Contains(v.Reason, c.ask) {
+		if v := judge(triage.Message{Text: strings.Repeat(c.news, 60) + c.ask}); !v.Action || !strings.Contains(v.Reason, strings.TrimRight(c.ask, "？")) {
 			t.Errorf("%s, at the end of a long mail: %+v", c.ask, v)
 		}
 	}

@@ -62,6 +62,9 @@ func InputsOf(m *prepared.Message, r *Reading, words local.Words) Inputs {
 	switch {
 	case words.Foreign:
 		in.Language = Others
+	case words.Korean && !r.Whole:
+		// The Korean weights have seen almost nothing so long, and lose one request in it.
+		in.Language = Others
 	case words.Korean:
 		in.Language = Korean
 	}

@@ -26,6 +26,11 @@ const (
 	rate  = 0.05
 )
 
+// bareWeight is what a row with no category counts for. Those sets, of Enron's mail and of
+// spoken Korean, are the largest and the least like a user's messages, and both judges
+// have seen other rows of the same source.
+const bareWeight = 0.25
+
 func fit(rows []*judged) encoder.Combination {
 	byLanguage := map[encoder.Language][]*judged{}
 	for _, j := range rows {
@@ -59,6 +64,9 @@ func regress(rows []*judged) vector {
 			miss := 1 / (1 + math.Exp(-logOdds))
 			if j.Action {
 				miss--
+			}
+			if j.Label == "" {
+				miss *= bareWeight
 			}
 			for i := range x {
 				gradient[i] += miss * x[i]
