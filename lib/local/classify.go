@@ -82,8 +82,9 @@ func (c *Classifier) conclude(m *prepared.Message, r reading, g group) Opinion {
 
 // A reading is the model's scores for a text.
 type reading struct {
-	logOdds float64 // of the categories that needed action in training
-	p       float64 // the chance of those that do in the preset
+	logOdds  float64 // of the categories that needed action in training
+	p        float64 // the chance of those that do in the preset
+	longBulk float64 // and that it is a newsletter or the like
 	// The likeliest category among those that need action and those that do not,
 	// and the sentence that speaks for each.
 	ifAction, ifNone   int
@@ -105,7 +106,7 @@ func (c *Classifier) read(text feature.Text) reading {
 	defer lang.scorers.Put(scorer)
 	logOdds, chances := scorer.Read(text)
 
-	r := reading{logOdds: float64(logOdds), korean: korean}
+	r := reading{logOdds: float64(logOdds), korean: korean, longBulk: float64(scorer.LongBulk())}
 	r.p = c.weigh(learn.Sigmoid(logOdds), chances)
 	r.foreign = korean != lang.Korean || (scorer.Foreign() && !lang.Foreign)
 	r.ifAction = c.likeliest(chances, true)

@@ -12,6 +12,8 @@ import (
 type Words struct {
 	// LogOdds are those of action.
 	LogOdds float64
+	// LongBulk is the chance that it is a newsletter or the like.
+	LongBulk float64
 	// IfAction and IfNone are the places of the likeliest category that needs action,
 	// and of the likeliest that does not.
 	IfAction, IfNone int
@@ -23,7 +25,11 @@ type Words struct {
 // it is an invitation.
 func (o *Opinion) Words() (words Words, ok bool) {
 	r := o.reading
-	words = Words{LogOdds: r.logOdds, IfAction: r.ifAction, IfNone: r.ifNone, Korean: r.korean, Foreign: r.foreign}
+	words = Words{
+		LogOdds: r.logOdds, LongBulk: r.longBulk,
+		IfAction: r.ifAction, IfNone: r.ifNone,
+		Korean: r.korean, Foreign: r.foreign,
+	}
 	return words, o.fromWords
 }
 

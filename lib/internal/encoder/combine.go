@@ -98,8 +98,14 @@ func Combine(m *prepared.Message, r *Reading, words local.Words) local.Revision 
 
 // Revise joins a reading with what the embedded classifier made of the same words.
 func (c Combination) Revise(m *prepared.Message, r *Reading, words local.Words) local.Revision {
-	revision := local.Revision{LogOdds: c.logOdds(InputsOf(m, r, words)), Scores: slices.Clone(r.Scores[:])}
+	revision := local.Revision{
+		LogOdds: c.logOdds(InputsOf(m, r, words)),
+		Scores:  slices.Clone(r.Scores[:]),
+	}
 	if !words.Foreign {
+		// An excerpt of a newsletter is mostly its questions and calls to act. Only the
+		// embedded classifier has seen what kind of mail they stand in.
+		revision.LogOdds -= words.LongBulk * max(0, revision.LogOdds-words.LogOdds)
 		revision.Scores[words.IfAction] += agreement
 		revision.Scores[words.IfNone] += agreement
 	}

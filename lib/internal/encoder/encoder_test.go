@@ -110,6 +110,16 @@ func TestWhatNeitherJudgeCanReadIsDoubtful(t *testing.T) {
 	}
 }
 
+func TestAnExcerptCannotMakeARequestOfANewsletter(t *testing.T) {
+	asks := Reading{Scores: [categories]float32{0: 12}}
+	m := messages(strings.Repeat("Have you voted in our poll? ", 50))[0]
+	personal := Combine(m, &asks, local.Words{LogOdds: -3})
+	bulk := Combine(m, &asks, local.Words{LogOdds: -3, LongBulk: 0.99})
+	if personal.LogOdds < 0 || bulk.LogOdds > -2 {
+		t.Errorf("log odds of %v for personal mail, and %v for bulk", personal.LogOdds, bulk.LogOdds)
+	}
+}
+
 func TestTheHeadsCategoriesAreThePresets(t *testing.T) {
 	preset := triage.ScheduleEN()
 	names := preset.Names()

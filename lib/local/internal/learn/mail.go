@@ -55,8 +55,12 @@ func (sc *Scorer) adjustForMail(action float32) float32 {
 
 	// However much a long mail asks, it is no likelier to need action than to be personal.
 	ceiling := -bulk
-	return action - Sigmoid(sentences-longMail)*isBulk*max(0, action-ceiling)
+	sc.longBulk = Sigmoid(sentences-longMail) * isBulk
+	return action - sc.longBulk*max(0, action-ceiling)
 }
+
+// LongBulk returns the chance that the last text is long bulk mail, such as a newsletter.
+func (sc *Scorer) LongBulk() float32 { return sc.longBulk }
 
 // bulk returns the log-odds that the message is a newsletter or the like. Length
 // alone must never make it one, or a request in a long personal mail would be lost.

@@ -44,6 +44,7 @@ type Scorer struct {
 	scores    scores
 	sentences []string // the best for each head
 	strongest request
+	longBulk  float32
 	activations
 }
 
@@ -68,6 +69,7 @@ func (sc *Scorer) Read(t feature.Text) (action float32, categories []float32) {
 	sc.Reset(t)
 	s.reset()
 	sc.strongest = request{score: noRequest}
+	sc.longBulk = 0
 	for {
 		sentence, ids := sc.Next()
 		if sentence == "" {

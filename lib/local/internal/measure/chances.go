@@ -8,7 +8,6 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-
 // printReliability shows how often a message with a given p_action needs action.
 func printReliability(title string, outcomes []outcome) {
 	edges := []float64{0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1}
