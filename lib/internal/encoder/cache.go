@@ -69,7 +69,7 @@ func keysOf(messages []*prepared.Message) []store.CacheKey {
 	keys := make([]store.CacheKey, len(messages))
 	for i, m := range messages {
 		sum := sha256.New()
-		fmt.Fprintf(sum, "%s %x %q %q %t\n", Name, adapterSum(), m.From, m.Topic, m.Reply)
+		fmt.Fprintf(sum, "%s %d %x %q %q %t\n", Name, readingVersion, adapterSum(), m.From, m.Topic, m.Reply)
 		hashText(sum, m.Body)
 		keys[i] = store.CacheKey(sum.Sum(nil))
 	}

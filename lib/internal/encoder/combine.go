@@ -11,7 +11,6 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/local"
-	"github.com/judge/judge/lib/triage"
 )
 
 // A Combination is a logistic regression on the two judges' log odds. How far each can be
@@ -116,8 +115,7 @@ func (c Combination) Revise(m *prepared.Message, r *Reading, words local.Words) 
 	}
 	if words.Foreign {
 		// Then nothing has read what the excerpt left out. That is no matter in a newsletter.
-		likeliest := triage.ScheduleEN().Names()[slices.Index(r.Scores[:], slices.Max(r.Scores[:]))]
-		mayHideAsk := !r.Whole && revision.LogOdds < 0 && likeliest != triage.Noise
+		mayHideAsk := !r.Whole && revision.LogOdds < 0 && !r.isNoise()
 		revision.Doubtful = mayHideAsk || inUntrainedLanguage(m.Body)
 	}
 	return revision

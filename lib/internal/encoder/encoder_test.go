@@ -123,7 +123,8 @@ func TestAnExcerptCannotMakeARequestOfANewsletter(t *testing.T) {
 func TestTheHeadsCategoriesAreThePresets(t *testing.T) {
 	preset := triage.ScheduleEN()
 	names := preset.Names()
-	if len(names) != categories || slices.IndexFunc(names, func(n string) bool { return !preset.IsAction(n) }) != actionCategories {
+	firstQuiet := slices.IndexFunc(names, func(name string) bool { return !preset.IsAction(name) })
+	if len(names) != categories || firstQuiet != actionCategories || names[noiseCategory] != triage.Noise {
 		t.Errorf("the preset has %q", names)
 	}
 }

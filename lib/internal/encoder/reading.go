@@ -2,12 +2,14 @@ package encoder
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/judge/judge/lib/internal/encoder/bert"
 	"github.com/judge/judge/lib/internal/encoder/excerpt"
 	"github.com/judge/judge/lib/internal/encoder/kernel"
 	"github.com/judge/judge/lib/internal/language/prepared"
+	"github.com/judge/judge/lib/triage"
 )
 
 // The head's outputs for a token: a score for each category of the built-in presets, in
@@ -15,6 +17,7 @@ import (
 const (
 	categories       = 7
 	actionCategories = 5 // the first ones
+	noiseCategory    = 6
 	decidingOutput   = categories
 )
 
@@ -45,22 +48,48 @@ func logSumExp(scores []float32) float64 {
 // Sentence returns the sentence of the message that most calls for action.
 func (r *Reading) Sentence(m *prepared.Message) string { return m.Body[r.From:r.To] }
 
+// isNoise reports whether that is the likeliest category.
+func (r *Reading) isNoise() bool { return r.Scores[noiseCategory] == slices.Max(r.Scores[:]) }
+
+// readingVersion changes whenever the same adapter would read a message differently, so
+// that stored readings are not used.
+const readingVersion = 1
+
 func (m *model) read(workspace *bert.Workspace, message *prepared.Message) Reading {
 	text := excerpt.Of(message, m.tokenizer)
 	outputs := m.bert.Run(workspace, text.Tokens)
 	r := Reading{Scores: scoresOf(outputs), Whole: text.Whole}
+	sentence := deciding(text.Spans, outputs)
 
-	best := float32(math.Inf(-1))
-	var sentence string
-	for _, span := range text.Spans {
-		if score := mean(outputs, span.From, span.To, decidingOutput); score > best {
-			best = score
-			sentence = span.Sentence
+	// The scores are an average, in which one request at the end of a long mail is faint.
+	// So that sentence is read alone too, unless it is a newsletter's call to act.
+	ask, found := text.ClosingAsk()
+	if found && !text.Whole && !r.isNoise() {
+		tokens := excerpt.Of(&prepared.Message{Message: &triage.Message{}, Body: ask}, m.tokenizer).Tokens
+		alone := Reading{Scores: scoresOf(m.bert.Run(workspace, tokens))}
+		if alone.LogOdds() > max(0, r.LogOdds()) {
+			r.Scores = alone.Scores
+			sentence = ask
 		}
 	}
 	r.From = int32(strings.Index(message.Body, sentence))
 	r.To = r.From + int32(len(sentence))
 	return r
+}
+
+// deciding returns the sentence that the head marks most. The head has had few examples,
+// so where some sentences have the marks of a request, it chooses among those.
+func deciding(spans []excerpt.Span, outputs kernel.Matrix) (sentence string) {
+	someAsk := slices.ContainsFunc(spans, excerpt.Span.MayAsk)
+	best := float32(math.Inf(-1))
+	for _, span := range spans {
+		score := mean(outputs, span.From, span.To, decidingOutput)
+		if score > best && (!someAsk || span.MayAsk()) {
+			best = score
+			sentence = span.Sentence
+		}
+	}
+	return sentence
 }
 
 // scoresOf averages over the tokens. The head is linear, so that is the same as applying

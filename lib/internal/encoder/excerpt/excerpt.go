@@ -46,6 +46,21 @@ type Span struct {
 	From, To int
 }
 
+// MayAsk reports whether the sentence has one of the usual marks of a request.
+func (s Span) MayAsk() bool { return asks(s.Sentence) }
+
+// ClosingAsk returns the last sentence that may ask, if it is one of the last few. Those
+// after it are as a rule thanks and a name.
+func (e *Excerpt) ClosingAsk() (sentence string, found bool) {
+	const closingSpans = 4
+	for _, span := range slices.Backward(e.Spans[max(len(e.Spans)-closingSpans, 0):]) {
+		if span.MayAsk() {
+			return span.Sentence, true
+		}
+	}
+	return "", false
+}
+
 // The ids of XLM-RoBERTa, whose vocabulary is SentencePiece's moved up by one.
 const (
 	startID   = 0
