@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,7 +21,7 @@ func encoderCommand() shell.Command {
 		Help: `The encoder is a pretrained model that runs on this machine. Once it is installed
 it is used by itself; --no-encoder or config "encoder": false switches it off.
 
-  install  downloads 476 MB from Hugging Face (or $HF_ENDPOINT), and keeps 145 MB
+  install  downloads 475 MB from Hugging Face (or $HF_ENDPOINT), and keeps 146 MB
            in $JUDGE_MODELS, else in ~/.local/share/judge/models. Run it again to
            go on after a break, or to mend a damaged one.
   status   exits 0 if it is installed and sound, else 1.
@@ -115,4 +116,14 @@ func printEncoder(s *shell.Session, dir installed.Dir, problem error) error {
 		fmt.Fprintln(s.Out, "The embedded classifier judges alone.")
 	}
 	return nil
+}
+
+// makeRoomForEncoder has the collector work harder once the heap is large, as it is for a
+// huge message, so that with the encoder's mapped weights the process stays under 300 MB.
+func makeRoomForEncoder() {
+	const heapLimit = 150 << 20
+	dir, err := installed.DefaultDir()
+	if err == nil && dir.Stat() != nil && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(heapLimit)
+	}
 }

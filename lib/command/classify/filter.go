@@ -99,6 +99,7 @@ func filter(s *shell.Session) error {
 	if err != nil {
 		return cannotStart(s, set.input, err)
 	}
+	makeRoomForEncoder()
 	if set.ends != nil {
 		return work(s, set)
 	}

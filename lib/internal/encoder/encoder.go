@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/judge/judge/lib/internal/encoder/bert"
 	"github.com/judge/judge/lib/internal/encoder/installed"
 	"github.com/judge/judge/lib/internal/encoder/safetensors"
@@ -90,15 +92,19 @@ func (e *Encoder) Read(messages []*prepared.Message) []Reading {
 	if model == nil {
 		return nil
 	}
-	var running sync.WaitGroup
+	var running errgroup.Group
 	for _, i := range missing {
 		workspace := <-e.workspaces
-		running.Go(func() {
-			readings[i] = model.read(workspace, messages[i])
+		running.Go(func() (err error) {
+			readings[i], err = model.read(workspace, messages[i])
 			e.workspaces <- workspace
+			return err
 		})
 	}
-	running.Wait()
+	if running.Wait() != nil {
+		e.forget() // the next load finds what has happened to the file, and reports it
+		return nil
+	}
 	e.cache.keep(messages, readings, missing)
 	return readings
 }
@@ -117,6 +123,12 @@ func (e *Encoder) load(file fs.FileInfo) *model {
 		e.onDamage(err)
 	}
 	return e.model
+}
+
+func (e *Encoder) forget() {
+	e.loading.Lock()
+	defer e.loading.Unlock()
+	e.tried = nil
 }
 
 func open(dir installed.Dir) (*model, error) {

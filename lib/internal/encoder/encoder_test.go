@@ -148,7 +148,9 @@ func TestDecisionsAreThoseOfPyTorch(t *testing.T) {
 			Tokens  []int32 `json:"tokens"`
 		}
 		check(t, json.Unmarshal(line, &want))
-		got := Reading{Scores: scoresOf(model.bert.Run(&workspace, want.Tokens))}
+		outputs, err := model.bert.Run(&workspace, want.Tokens)
+		check(t, err)
+		got := Reading{Scores: scoresOf(outputs)}
 		worst = max(worst, math.Abs(got.LogOdds()-want.LogOdds))
 		if (got.LogOdds() > 0) == (want.LogOdds > 0) {
 			agreed++

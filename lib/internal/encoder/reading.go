@@ -55,9 +55,12 @@ func (r *Reading) isNoise() bool { return r.Scores[noiseCategory] == slices.Max(
 // that stored readings are not used.
 const readingVersion = 1
 
-func (m *model) read(workspace *bert.Workspace, message *prepared.Message) Reading {
+func (m *model) read(workspace *bert.Workspace, message *prepared.Message) (Reading, error) {
 	text := excerpt.Of(message, m.tokenizer)
-	outputs := m.bert.Run(workspace, text.Tokens)
+	outputs, err := m.bert.Run(workspace, text.Tokens)
+	if err != nil {
+		return Reading{}, err
+	}
 	r := Reading{Scores: scoresOf(outputs), Whole: text.Whole}
 	sentence := deciding(text.Spans, outputs)
 
@@ -66,7 +69,11 @@ func (m *model) read(workspace *bert.Workspace, message *prepared.Message) Readi
 	ask, found := text.ClosingAsk()
 	if found && !text.Whole && !r.isNoise() {
 		tokens := excerpt.Of(&prepared.Message{Message: &triage.Message{}, Body: ask}, m.tokenizer).Tokens
-		alone := Reading{Scores: scoresOf(m.bert.Run(workspace, tokens))}
+		outputs, err := m.bert.Run(workspace, tokens)
+		if err != nil {
+			return Reading{}, err
+		}
+		alone := Reading{Scores: scoresOf(outputs)}
 		if alone.LogOdds() > max(0, r.LogOdds()) {
 			r.Scores = alone.Scores
 			sentence = ask
@@ -74,7 +81,7 @@ func (m *model) read(workspace *bert.Workspace, message *prepared.Message) Readi
 	}
 	r.From = int32(strings.Index(message.Body, sentence))
 	r.To = r.From + int32(len(sentence))
-	return r
+	return r, nil
 }
 
 // deciding returns the sentence that the head marks most. The head has had few examples,

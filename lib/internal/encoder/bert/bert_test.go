@@ -151,7 +151,10 @@ func TestRunGivesAPlainLoopsResult(t *testing.T) {
 		for i := range tokens {
 			tokens[i] = int32((length + 5*i) % 100)
 		}
-		got := model.Run(&workspace, tokens)
+		got, err := model.Run(&workspace, tokens)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for i, row := range (plain{T: t, adapter: adapter}).run(tokens) {
 			for j, want := range row {
 				const allowed = 0.02 // mostly for the embeddings' 8 bits

@@ -12,10 +12,9 @@ import (
 
 // A Model never changes, and may be used concurrently.
 type Model struct {
-	file *compact.File // keeps the arrays below mapped
+	file *compact.File // has the words' embeddings, and keeps the arrays below mapped
 
 	width      int
-	words      []int8
 	wordScales []float32
 	positions  []float32
 	segments   []float32
@@ -47,7 +46,6 @@ func Load(file *compact.File, adapter *safetensors.File) (*Model, error) {
 	l := loader{file: file, adapter: adapter}
 	m := &Model{
 		file:       file,
-		words:      compact.Array[int8](file, wordsName),
 		wordScales: l.floats(wordsName + scalesSuffix),
 		positions:  l.floats(positionsName),
 		segments:   l.floats(segmentsName),

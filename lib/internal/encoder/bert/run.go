@@ -8,6 +8,7 @@ import (
 	"github.com/tphakala/simd/f32"
 	"github.com/tphakala/simd/i8"
 
+	"github.com/judge/judge/lib/internal/encoder/compact"
 	"github.com/judge/judge/lib/internal/encoder/kernel"
 )
 
@@ -28,8 +29,10 @@ type Workspace struct {
 }
 
 // Run returns the head's outputs for each token. They last until w's next use.
-func (m *Model) Run(w *Workspace, tokens []int32) kernel.Matrix {
-	m.embed(w, tokens)
+func (m *Model) Run(w *Workspace, tokens []int32) (kernel.Matrix, error) {
+	if err := m.embed(w, tokens); err != nil {
+		return kernel.Matrix{}, err
+	}
 	for i := range m.layers {
 		m.layers[i].attend(w)
 		m.layers[i].feedForward(w)
@@ -39,18 +42,23 @@ func (m *Model) Run(w *Workspace, tokens []int32) kernel.Matrix {
 	w.input.Set(w.state)
 	kernel.MulAdd(w.out, &w.input, &m.head)
 	runtime.KeepAlive(m.file)
-	return w.out
+	return w.out, nil
 }
 
-func (m *Model) embed(w *Workspace, tokens []int32) {
+func (m *Model) embed(w *Workspace, tokens []int32) error {
 	w.state.Reset(len(tokens), m.width)
+	word := make([]int8, m.width)
 	for i, token := range tokens {
+		if err := compact.Read(m.file, wordsName, int(token)*m.width, word); err != nil {
+			return err
+		}
 		row := w.state.Row(i)
-		i8.Dequantize(row, m.words[int(token)*m.width:][:m.width], m.wordScales[token], 0)
+		i8.Dequantize(row, word, m.wordScales[token], 0)
 		f32.Add(row, row, m.positions[i*m.width:][:m.width])
 		f32.Add(row, row, m.segments[:m.width])
 	}
 	m.firstNorm.apply(w.state)
+	return nil
 }
 
 func (l *layer) attend(w *Workspace) {

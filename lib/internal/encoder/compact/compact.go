@@ -73,7 +73,7 @@ func Append[T Element](w *Writer, name string, values []T) {
 		w.write(make([]byte, -w.written&(alignment-1)))
 		p.Start = w.written
 	}
-	w.write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0]))))
+	w.write(bytesOf(values))
 	p.End = w.written
 	w.index.Arrays[name] = p
 }
@@ -92,6 +92,7 @@ func (w *Writer) Finish() error {
 // A File is mapped until Close, or until it is unreachable: whoever uses its arrays
 // must keep it alive.
 type File struct {
+	file    *os.File
 	data    mmap.MMap
 	index   index
 	cleanup runtime.Cleanup
@@ -106,15 +107,14 @@ func Open(path, content string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	if err := verify(file); err != nil {
-		return nil, err
+		return nil, errors.Join(err, file.Close())
 	}
 	data, err := mmap.Map(file, mmap.RDONLY, 0)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, file.Close())
 	}
-	f := &File{data: data}
+	f := &File{file: file, data: data}
 	f.cleanup = runtime.AddCleanup(f, func(data mmap.MMap) { _ = data.Unmap() }, data) // nobody is left to tell
 
 	end := len(data) - trailerSize
@@ -155,7 +155,7 @@ func verify(file *os.File) error {
 // Close unmaps the file, after which its arrays must not be used.
 func (f *File) Close() error {
 	f.cleanup.Stop()
-	return f.data.Unmap()
+	return errors.Join(f.data.Unmap(), f.file.Close())
 }
 
 // Array returns an array, or nil if there is none of that name. It is read-only.
@@ -166,4 +166,16 @@ func Array[T Element](f *File, name string) []T {
 	}
 	data := f.data[p.Start:p.End]
 	return unsafe.Slice((*T)(unsafe.Pointer(&data[0])), len(data)/int(unsafe.Sizeof(T(0))))
+}
+
+// Read copies an array's elements, from the one numbered first. It is for a large array of
+// which little is needed: the system maps far more than the page that is touched.
+func Read[T Element](f *File, name string, first int, values []T) error {
+	start := f.index.Arrays[name].Start + first*int(unsafe.Sizeof(T(0)))
+	_, err := f.file.ReadAt(bytesOf(values), int64(start))
+	return err
+}
+
+func bytesOf[T Element](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
 }
