@@ -79,6 +79,10 @@ func (j *Judge) watchCorrections() (stop func()) {
 // FallbacksFirst returns src, preceded by the state file's unresolved items on
 // which the Classifier failed in earlier runs. It is for a source that resumes,
 // and so never brings them again. With no Classifier or no State it returns src.
+//
+// An item that another backend failed on is left alone, since its text may be meant
+// for that one only. So is one whose verdict does not say which failed. A Classifier
+// of your own is known by its method Address() string, or else by its type.
 func (j *Judge) FallbacksFirst(src triage.Source) triage.Source {
 	model := j.deciderOptions.Model
 	if model == nil || j.state == nil {
@@ -102,10 +106,12 @@ func (j *Judge) FallbacksFirst(src triage.Source) triage.Source {
 // nextFallback returns the first such item after a sequence number, and its own,
 // which is 0 if there is none. Each takes a lease, so that none is held for long.
 func (j *Judge) nextFallback(after uint64) (m triage.Message, seq uint64, err error) {
+	ours := decider.FailedBackend(j.deciderOptions.Model)
 	err = j.state.View(func(tx *store.Tx) error {
 		for it := range tx.Fallbacks(after) {
-			if j.allows(it.Source) {
-				m = record.Of(tx, &it).Message
+			stored := record.Of(tx, &it)
+			if j.allows(it.Source) && stored.Verdict.FailedBackend == ours {
+				m = stored.Message
 				seq = it.Seq
 				break
 			}

@@ -73,7 +73,7 @@ func inputFlags() []cli.Flag {
 	return append(layoutFlags(),
 		shell.Switch("lines", "take each line of plain text as a message"),
 		&cli.StringFlag{Name: "since", Usage: "skip messages older than `WHEN`, such as 7d or 2027-01-14"},
-		shell.Switch("resume", "start after what judge-route has committed"),
+		shell.Switch("resume", "start after what judge-route has committed; with no INPUT, read config inputs"),
 		shell.Switch("follow", "resume, and then wait for more"),
 		&cli.StringFlag{
 			Name:  "ack",
@@ -140,18 +140,30 @@ func parseSince(value string, now time.Time, zone *time.Location) (time.Time, er
 	return since, nil
 }
 
-// openInput returns the messages of the arguments.
+// readsConfigured reports whether the config's inputs stand in for arguments.
+func readsConfigured(s *shell.Session, opts source.Options) bool {
+	return len(s.Args) == 0 && resumes(opts) && len(s.Config.Inputs) > 0
+}
+
+// openInput returns the messages of the arguments, or else of the config's inputs.
 func openInput(s *shell.Session, opts source.Options) (*source.Set, error) {
-	args := s.Args
-	// For a job that nobody watches, a missing file is an outage to record.
-	if len(args) == 0 || !unattended(s, opts) {
-		var err error
-		args, err = s.Inputs(args)
-		if err != nil {
-			return nil, err
-		}
+	inputs := source.Args(s.Args)
+	var err error
+	switch {
+	case readsConfigured(s, opts):
+		inputs, err = source.Configured(s.Config)
+		err = shell.Usage(err)
+	case len(s.Args) > 0 && unattended(s, opts):
+		// For a job that nobody watches, a missing file is an outage to record.
+	default:
+		var args []string
+		args, err = s.Inputs(s.Args)
+		inputs = source.Args(args)
 	}
-	set, err := source.Open(args, opts)
+	if err != nil {
+		return nil, err
+	}
+	set, err := source.Open(inputs, opts)
 	return set, shell.Usage(err)
 }
 
@@ -165,7 +177,11 @@ func unattended(s *shell.Session, opts source.Options) bool {
 // as when a key is gone, must not look like a quiet inbox either.
 func cannotStart(s *shell.Session, opts source.Options, cause error) error {
 	if opts.State != nil && unattended(s, opts) {
-		_ = source.RecordFailure(opts.State, s.Args, opts.Source, s.Now(), cause) // cause is the thing to report
+		inputs := source.Args(s.Args)
+		if readsConfigured(s, opts) {
+			inputs, _ = source.Configured(s.Config) // any error is the cause
+		}
+		_ = source.RecordFailure(opts.State, inputs, opts.Source, s.Now(), cause) // cause is the thing to report
 	}
 	return cause
 }

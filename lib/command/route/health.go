@@ -3,6 +3,8 @@ package route
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -10,8 +12,11 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/intake/imap"
+	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
@@ -76,8 +81,8 @@ func healthFields(s *shell.Session, h inbox.Health) (fields []view.Field) {
 	for _, owed := range h.Owed {
 		add("owed", "%d to %s, the oldest for %s", owed.Count, owed.Channel, clock.Brief(s.Now().Sub(owed.Since)))
 	}
-	for _, source := range h.Sources {
-		add("source", "%s last spoke %s ago", source.Source, clock.Brief(s.Now().Sub(source.At)))
+	for _, heard := range h.Sources {
+		add("source", "%s last spoke %s ago", heard.Source, clock.Brief(s.Now().Sub(heard.At)))
 	}
 	for _, feed := range h.Feeds {
 		if !feed.LastSuccess.IsZero() {
@@ -90,8 +95,8 @@ func healthFields(s *shell.Session, h inbox.Health) (fields []view.Field) {
 func doctorCommand() shell.Command {
 	return shell.Command{
 		Name:    "doctor",
-		Summary: "try the config, the state file and each channel, and say what to mend",
-		Help: "Does what health does, and contacts each channel and the calendar.\n\n" +
+		Summary: "try the config, the state file, each input and channel, and say what to mend",
+		Help: "Does what health does, and tries each of config inputs, each channel and the calendar.\n\n" +
 			"Example:\n  judge-route doctor --send",
 		Flags: []cli.Flag{shell.Switch("send", "send a test notification to each channel"), stageflags.Preset()},
 		Run:   doctor,
@@ -101,6 +106,8 @@ func doctorCommand() shell.Command {
 type checkup struct {
 	inbox.Health
 	Checks []check `json:"checks"`
+	// NotTried says what doctor has no way to check.
+	NotTried []string `json:"not_tried,omitempty"`
 }
 
 type check struct {
@@ -120,6 +127,23 @@ func (c *checkup) record(name string, err error) {
 	c.Checks = append(c.Checks, check{Name: name, Error: err.Error()})
 }
 
+func (c *checkup) tryInputs(s *shell.Session) {
+	inputs, err := source.Configured(s.Config)
+	if err != nil {
+		c.record("layouts", err)
+		return
+	}
+	for _, in := range inputs {
+		c.record("input "+in.Name(), source.Probe(s.Ctx, in, s.Config))
+	}
+	login := s.Config.IMAP
+	hasLogin := login.Password.IsSet() || len(login.Accounts) > 0 || os.Getenv(imap.PasswordVariable) != ""
+	hasMailbox := slices.ContainsFunc(s.Config.Inputs, func(in config.Input) bool { return in.Path.IsURL() })
+	if hasLogin && !hasMailbox {
+		c.NotTried = append(c.NotTried, `mailbox not tried; list its address under "inputs" in the config`)
+	}
+}
+
 func doctor(s *shell.Session) error {
 	send := s.Flags.Bool("send")
 	settings, err := stageflags.Read(s)
@@ -136,6 +160,7 @@ func doctor(s *shell.Session) error {
 	}
 	writeErr := settings.State.Update(func(*store.Tx) error { return nil })
 	result.record("state file", cmp.Or(stateErr, writeErr))
+	result.tryInputs(s)
 	for _, channel := range routing.Channels {
 		if send {
 			_, err = channel.Notifier.Notify(s.Ctx, wording.For(settings.Preset, s.Zone).Test(s.Now()))
@@ -153,6 +178,9 @@ func doctor(s *shell.Session) error {
 		if c.OK {
 			working = append(working, view.Field{Label: "works", Value: c.Name})
 		}
+	}
+	for _, note := range result.NotTried {
+		working = append(working, view.Field{Label: "note", Value: note})
 	}
 	return report(s, result.Health, result, working)
 }

@@ -41,6 +41,7 @@ type Config struct {
 	NotifiedLapse clock.Span `json:"notified_lapse"`
 	Channels      Channels   `json:"channels"`
 	IMAP          IMAP       `json:"imap"`
+	Inputs        []Input    `json:"inputs"`
 	// KeepHeaders names more of a mail's headers to keep in its record.
 	KeepHeaders List `json:"keep_headers"`
 	// Layouts describe the JSON of more tools; see LayoutSet.

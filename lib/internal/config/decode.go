@@ -88,6 +88,10 @@ func (c *converter) convert(from, to reflect.Value) (any, error) {
 		return reflect.ValueOf(target).Elem().Interface(), nil
 	case *Path:
 		return Resolve(c.text(n), c.file), nil
+	case *Location:
+		return c.location(n), nil
+	case *Input:
+		return c.input(n, to.Type()), nil
 	case *Command:
 		return c.command(n), nil
 	}

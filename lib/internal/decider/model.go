@@ -12,12 +12,17 @@ import (
 // A Model is a backend that is asked about one message at a time.
 type Model interface {
 	Name() string
+	// Address tells where it sends text from where others of its name do.
+	Address() string
 	Ask(context.Context, *prepared.Message) (triage.Verdict, error)
 	// Stored returns the verdict that it has already given, if any.
 	Stored(*triage.Message) (triage.Verdict, bool)
 	// GaveUp reports whether asking about this message again would be waste.
 	GaveUp(*triage.Message) bool
 }
+
+// FailedBackend is what a model's fallbacks have in that field. An address may hold a secret.
+func FailedBackend(m Model) string { return m.Name() + ":" + triage.Hash(m.Address()) }
 
 // ModelOf makes a Model of a caller's own Classifier, and nil of nil.
 func ModelOf(c triage.Classifier) Model {
@@ -34,6 +39,13 @@ func ModelOf(c triage.Classifier) Model {
 type custom struct{ classifier triage.Classifier }
 
 func (custom) Name() string { return "custom" }
+
+func (c custom) Address() string {
+	if addressed, ok := c.classifier.(interface{ Address() string }); ok {
+		return addressed.Address()
+	}
+	return fmt.Sprintf("%T", c.classifier)
+}
 
 func (custom) Stored(*triage.Message) (triage.Verdict, bool) { return triage.Verdict{}, false }
 
@@ -83,6 +95,7 @@ func (d askModel) decide(ctx context.Context, batch []*trial) {
 			v = t.opinion.Verdict
 			v.Unsure = true
 			v.Fallback = err.Error()
+			v.FailedBackend = FailedBackend(d.model)
 		}
 		// A weak model is often sure and wrong, so it may not dismiss on its own word.
 		offline := t.opinion.Verdict

@@ -204,6 +204,9 @@ func (l *log) awaitsRest(g generation, ending format.Ending) bool {
 		return false
 	}
 	silence := max(time.Since(g.info.ModTime()).Abs(), l.Now().Sub(g.Waiting.Since))
+	if !l.Follow {
+		return silence < format.Unfinished.Patience() // this run gets no second look
+	}
 	return silence < ending.Patience()
 }
 

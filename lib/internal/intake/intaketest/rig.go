@@ -113,7 +113,7 @@ func (r *Rig) Start() *Run {
 	opts := r.Opts
 	opts.State = store.New(r.db)
 	opts.Close = inbox.Inbox{State: opts.State, Now: opts.Now}.Close
-	set, err := source.Open(r.Args, opts)
+	set, err := source.Open(source.Args(r.Args), opts)
 	r.Check(err)
 	started := &Run{Rig: r, set: set, state: opts.State}
 	r.Cleanup(started.End)

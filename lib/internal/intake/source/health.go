@@ -104,14 +104,14 @@ func isSilence(failure error) bool {
 
 // RecordFailure starts an outage for each of these inputs that has worked
 // before, when a run cannot even begin. source is as in Options.
-func RecordFailure(state *store.Store, args []string, source string, now time.Time, cause error) error {
+func RecordFailure(state *store.Store, inputs []Input, source string, now time.Time, cause error) error {
 	return state.Update(func(tx *store.Tx) error {
-		for _, arg := range args {
-			address, err := addressOf(arg)
+		for _, in := range inputs {
+			address, err := addressOf(in.Arg)
 			if err != nil {
 				continue // it names no input
 			}
-			stored := tx.Feed(feedKey(address, source))
+			stored := tx.Feed(feedKey(address, cmp.Or(in.Source, source)))
 			hasWorked := !stored.LastSuccess.IsZero()
 			if hasWorked && !tx.Alive(stored.Reader) {
 				fail(&stored, now, fmt.Errorf("judge-classify cannot start: %w", cause))

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/imap"
 	"github.com/judge/judge/lib/internal/intake/place"
 )
@@ -28,13 +29,7 @@ func openMailbox(url string, f *feed) (place.Place, error) {
 	return imap.New(url, settings, f, f.common)
 }
 
-// isURL accepts a mistyped one too, which as a path would be shown and stored with
-// any password in it.
-func isURL(arg string) bool {
-	name, _, found := strings.Cut(strings.ToLower(arg), ":")
-	_, known := schemes()[name]
-	return strings.Contains(arg, "://") || (found && known)
-}
+func isURL(arg string) bool { return config.Location(arg).IsURL() }
 
 func schemeOf(url string) (scheme, error) {
 	name, _, found := strings.Cut(url, "://")
@@ -60,7 +55,7 @@ func addressOf(arg string) (string, error) {
 	return s.address(arg)
 }
 
-func (s *Set) urlFeed(url string) (*feed, error) {
+func (s *Set) urlFeed(url string, opts *Options) (*feed, error) {
 	kind, err := schemeOf(url)
 	if err != nil {
 		return nil, err
@@ -69,7 +64,7 @@ func (s *Set) urlFeed(url string) (*feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := newFeed(address, address, &s.opts, s.results)
+	f := newFeed(address, address, opts, s.results)
 	f.place, err = kind.open(url, f)
 	return f, err
 }

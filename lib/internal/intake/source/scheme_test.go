@@ -10,7 +10,7 @@ func TestWrongURLIsNotRepeated(t *testing.T) {
 		"pop3://ann:hunter2@mail.example.org": "cannot read a pop3://",
 		"imaps:/ann:hunter2@mail.example.org": "two slashes",
 	} {
-		_, err := Open([]string{arg}, Options{})
+		_, err := Open(Args([]string{arg}), Options{})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s", arg, err, want)
 		}

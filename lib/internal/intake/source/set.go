@@ -9,6 +9,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,29 +125,41 @@ type result struct {
 	err     error
 }
 
-// Open returns the Set of these inputs, where "-" is stdin. It reads nothing
-// yet, so its errors are wrong usage.
-func Open(args []string, opts Options) (*Set, error) {
+// Open returns the Set of these inputs. It reads no message yet, so its errors are wrong usage.
+func Open(inputs []Input, opts Options) (*Set, error) {
 	if !opts.tracked() {
 		opts.State = nil
 	}
 	s := &Set{opts: opts, results: make(chan result, readAhead)}
 	s.watch = watch{opts: &s.opts, feeds: map[string]*watched{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
-	keys := map[string]bool{} // of the feeds; one that is named twice has only one position
-	for _, arg := range args {
-		f, err := s.feedFor(arg)
+	logs := logsOf(inputs, opts)
+	feeds := map[string]*feed{} // by key; one that is named twice has only one position
+	for i, in := range inputs {
+		own, err := in.options(opts)
+		if err != nil {
+			return nil, err
+		}
+		f, err := s.feedFor(cmp.Or(logs[i], in.Arg), own)
 		switch {
 		case err != nil:
 			return nil, err
+		case f == nil && in.ExpectEvery != 0:
+			return nil, fmt.Errorf("inputs: %s is a pipe, whose silence is not watched; leave out expect_every", in.Arg)
 		case f == nil:
-			s.addStream(arg)
-		case !opts.tracked() || !keys[f.stored.Key]:
-			keys[f.stored.Key] = true
+			s.addStream(in.Arg, own)
+			continue
+		case !opts.tracked() || feeds[f.stored.Key] == nil:
+			feeds[f.stored.Key] = f
 			s.addFeed(f)
 		}
+		f = feeds[f.stored.Key]
+		f.expectEvery = cmp.Or(f.expectEvery, in.ExpectEvery)
+		if log, ok := f.place.(*disk.Disk); ok && logs[i] != "" {
+			log.Adopt(in.Arg)
+		}
 	}
-	if len(keys) > 0 || opts.Follow {
+	if len(feeds) > 0 || opts.Follow {
 		s.streams = nil
 	} else {
 		s.tasks = nil
@@ -156,16 +169,17 @@ func Open(args []string, opts Options) (*Set, error) {
 }
 
 // feedFor returns nil for an input that is a stream.
-func (s *Set) feedFor(arg string) (*feed, error) {
+func (s *Set) feedFor(arg string, opts *Options) (*feed, error) {
 	if isURL(arg) {
-		return s.urlFeed(arg)
+		return s.urlFeed(arg, opts)
 	}
 	info, err := os.Stat(arg)
 	isDir := err == nil && info.IsDir()
 	isPipe := arg == stdinArg || (err == nil && !isDir && !info.Mode().IsRegular())
 	if isPipe && s.opts.Resume && !s.opts.Follow {
 		return nil, errors.New("--resume needs a file, a Maildir or a mailbox, " +
-			"since a pipe has no place to come back to; name one, or leave out --resume")
+			"since a pipe has no place to come back to; name one, list it under \"inputs\" in the config, " +
+			"or leave out --resume")
 	}
 	if isPipe || (!s.opts.tracked() && !isDir) {
 		return nil, nil
@@ -174,13 +188,13 @@ func (s *Set) feedFor(arg string) (*feed, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", arg, err)
 	}
-	f := newFeed(path, arg, &s.opts, s.results)
+	f := newFeed(path, arg, opts, s.results)
 	f.place = disk.New(path, f, f.common)
 	return f, nil
 }
 
-func (s *Set) addStream(arg string) {
-	st := newStream(arg, &s.opts)
+func (s *Set) addStream(arg string, opts *Options) {
+	st := newStream(arg, opts)
 	s.streams = append(s.streams, st)
 	pump := func(ctx context.Context, caughtUp func()) error {
 		if s.opts.Follow {

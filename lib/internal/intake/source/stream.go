@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,9 +21,12 @@ type stream struct {
 	opts  place.Options
 	arg   string
 	stdin io.Reader
+	// source is given to messages that have none.
+	source string
 
 	file   io.Closer
 	reader format.Reader
+	echoes *echoes // nil unless it is a pipe
 	ended  bool
 }
 
@@ -41,9 +45,17 @@ func (s *stream) next() (triage.Message, error) {
 		if err != nil && !format.IsBad(err) {
 			return triage.Message{}, s.end(err)
 		}
-		if err != nil || !s.opts.TooOld(m.Arrived) {
-			return m.Message, err
+		if err != nil {
+			return triage.Message{}, err
 		}
+		if s.opts.TooOld(m.Arrived) {
+			continue
+		}
+		m.Source = cmp.Or(m.Source, s.source)
+		if s.echoes != nil {
+			s.echoes.identify(&m.Message, s.opts.Now)
+		}
+		return m.Message, nil
 	}
 }
 
@@ -52,7 +64,7 @@ func newStream(arg string, opts *Options) *stream {
 	if arg == stdinArg {
 		name = "stdin"
 	}
-	return &stream{opts: opts.forPlace(name), arg: arg, stdin: opts.Stdin}
+	return &stream{opts: opts.forPlace(name), arg: arg, stdin: opts.Stdin, source: opts.Source}
 }
 
 func (s *stream) open() error {
@@ -65,8 +77,22 @@ func (s *stream) open() error {
 		s.file = file
 		content = file
 	}
-	s.reader = s.opts.Format.Open(format.Input{Reader: content, Name: s.opts.Name})
+	live := !isRegular(content)
+	if live && !s.opts.Follow { // which tells all lines apart; see pump
+		s.echoes = newEchoes()
+		content = timedReader{Reader: content, now: s.opts.Now, waited: &s.echoes.waited}
+	}
+	s.reader = s.opts.Format.Open(format.Input{Reader: content, Name: s.opts.Name, Live: live})
 	return nil
+}
+
+func isRegular(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 func (s *stream) end(err error) error {

@@ -14,15 +14,19 @@ import (
 // maxRemembered bounds the answers that are kept in memory when there is no store.
 const maxRemembered = 100_000
 
+// Address is the backend's URL or its conversation, if it has either.
+func (c *Client) Address() string {
+	if c.conversation != nil {
+		return c.conversation.Conversation()
+	}
+	return c.opts.BaseURL
+}
+
 // Key names an answer by the model that gives it and by parts, which are all
 // else that it depends on.
 func (c *Client) Key(parts ...string) store.CacheKey {
-	who := c.opts.BaseURL
-	if c.conversation != nil {
-		who = c.conversation.Conversation()
-	}
 	hash := sha256.New()
-	for _, part := range append([]string{c.opts.Name, c.opts.Model, who}, parts...) {
+	for _, part := range append([]string{c.opts.Name, c.opts.Model, c.Address()}, parts...) {
 		fmt.Fprintf(hash, "%d:%s", len(part), part)
 	}
 	return store.CacheKey(hash.Sum(nil))
