@@ -35,6 +35,8 @@ type Feed struct {
 	// is when any of them was last written.
 	Files    []FeedFile `json:"files,omitempty"`
 	Modified time.Time  `json:"modified,omitzero"`
+	// HasEmpty says that one of its rotated files was empty, and may yet be written to.
+	HasEmpty bool `json:"has_empty,omitempty"`
 	// Streak tells a file that cannot be read at all from one with a bad line.
 	Streak Streak `json:"streak,omitzero"`
 

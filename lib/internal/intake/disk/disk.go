@@ -55,6 +55,8 @@ type History struct {
 	Modified time.Time
 	// Reported is how far a log's bad lines have been reported.
 	Reported store.Position
+	// HasEmpty says that one of its rotated files was empty when they were last listed.
+	HasEmpty bool
 	// Gaps counts the times that lines may have been lost.
 	Gaps int
 	// Changed asks for a save when the scan ends, even while following.

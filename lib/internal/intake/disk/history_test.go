@@ -15,6 +15,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/intake/intaketest"
+	"github.com/judge/judge/lib/internal/store"
 )
 
 // compress does what gzip does, which keeps the file's time.
@@ -331,4 +332,38 @@ func TestTracebackAtTheEndIsNotHeldForEver(t *testing.T) {
 		r.Route(strings.Join(lines, "\n"))
 		r.Route()
 	}
+}
+
+// The previous release stored how far each file was read, and nothing else of it.
+func TestPositionOfFormat1(t *testing.T) {
+	t.Parallel()
+	r := intaketest.New(t, "log")
+	r.Write("log", intaketest.Records("a"))
+	r.Route("a")
+	r.Rename("log", "log.1")
+	r.Write("log", intaketest.Records("b"))
+	r.Route("b")
+	r.ChangeFeed(func(feed *store.Feed) {
+		feed.Furthest = store.Position{}
+		for i, f := range feed.Files {
+			feed.Files[i] = store.FeedFile{
+				Epoch: f.Epoch, Inode: f.Inode, HeadLen: f.HeadLen, HeadSum: f.HeadSum,
+				Modified: f.Modified, Reached: f.Reached, Replaced: f.Replaced,
+			}
+		}
+	})
+	r.Append("log.1", intaketest.Records("late"))
+	r.Append("log", intaketest.Records("c"))
+	r.Route("late", "c")
+	r.Route()
+}
+
+func TestLiveLogOfALikeNameIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	r := intaketest.New(t, "worker.log")
+	r.Write("worker.log", intaketest.Records("a"))
+	r.Check(os.Chtimes(r.Path("worker.log"), time.Time{}, time.Now().Add(-time.Minute)))
+	r.Route("a")
+	r.Write("worker.2.log", intaketest.Records("another worker"))
+	r.Route()
 }

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,8 +31,9 @@ type log struct {
 	queue    []logRecord
 	mustSave bool
 
-	lookedBack time.Time
-	visits     map[int64]visit // by epoch
+	lookedBack   time.Time
+	modifiedThen time.Time       // History.Modified at that time
+	visits       map[int64]visit // by epoch
 }
 
 func logOf(in *input) log {
@@ -103,13 +105,15 @@ func (l *log) readAll(ctx context.Context, current *file) (found bool, err error
 	near := l.neighbours(current, l.held)
 	defer near.close()
 	// A followed log is scanned at each write, which is too often to list its directory.
-	looksBack := time.Since(l.lookedBack) >= slowPoll
-	if looksBack {
-		l.lookedBack = time.Now()
+	near.looksBack = time.Since(l.lookedBack) >= slowPoll
+	if near.looksBack {
 		near.named = l.named
+		near.straysSince = cmp.Or(l.modifiedThen, near.history.Modified)
+		l.lookedBack = time.Now()
+		l.modifiedThen = near.history.Modified
 	}
 	generations, err := near.trace()
-	if err == nil && looksBack {
+	if err == nil && near.looksBack {
 		err = l.revisit(ctx, near, generations)
 	}
 	if err == nil {

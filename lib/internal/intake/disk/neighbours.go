@@ -25,12 +25,17 @@ type neighbours struct {
 	target   string         // the path, with symbolic links followed
 	current  *file          // the file at the path, or nil
 	held     *file          // the file that was followed until now, or nil
-	named    []string       // files to adopt
+
+	// looksBack asks for strays: the named files at first, and then any written after straysSince.
+	looksBack   bool
+	named       []string
+	straysSince time.Time
 	// hasGap says that lines may have been lost, and the user is yet to be told.
 	hasGap bool
 
-	listed bool
-	files  []*file // newest first
+	listed   bool
+	files    []*file // newest first
+	hasEmpty bool    // a rotated file is empty, and so not among them
 }
 
 func (in *input) neighbours(current, held *file) *neighbours {
@@ -80,7 +85,11 @@ func (n *neighbours) openAll() []*file {
 			continue
 		}
 		info, err := os.Lstat(dir + name)
-		if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if info.Size() == 0 {
+			n.hasEmpty = n.hasEmpty || isRotationOf(base, name)
 			continue
 		}
 		if alike || slices.Contains(moved, inode(info)) {
@@ -183,12 +192,12 @@ func (n *neighbours) isRotated(f *file) bool {
 	return hasCounter(log, f.info.Name()) || isRotationOf(log, f.info.Name())
 }
 
-// unseen returns, oldest first, the wanted files that were written since the log
-// was last read, and are none of its generations. Some of those are in open.
-func (n *neighbours) unseen(wanted func(*file) bool, open map[int64]*file) []*file {
+// unseen returns, oldest first, the wanted files that were written since a time,
+// and are none of the log's generations. Some of those are in open.
+func (n *neighbours) unseen(wanted func(*file) bool, since time.Time, open map[int64]*file) []*file {
 	var fresh []*file
 	for _, c := range slices.Backward(n.list()) {
-		if !wanted(c) || len(c.head) == 0 || !c.info.ModTime().After(n.history.Modified) {
+		if !wanted(c) || len(c.head) == 0 || !c.info.ModTime().After(since) {
 			continue
 		}
 		isPacked := isPackedRotationOf(filepath.Base(n.target), c.info.Name())
@@ -200,6 +209,9 @@ func (n *neighbours) unseen(wanted func(*file) bool, open map[int64]*file) []*fi
 		return nil
 	}
 	accounted := []*file{n.current}
+	if n.current != nil {
+		accounted = append(accounted, n.current.now()) // it may have grown, and been copied, since it was opened
+	}
 	for i := range n.history.Files {
 		known := &n.history.Files[i]
 		f := open[known.Epoch]

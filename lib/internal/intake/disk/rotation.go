@@ -20,6 +20,7 @@ package disk
 import (
 	"bytes"
 	"hash/crc32"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -64,7 +65,9 @@ func (n *neighbours) trace() ([]generation, error) {
 	default:
 		n.addGenerations(open)
 	}
-	n.adoptNamed(open)
+	if n.looksBack {
+		n.adoptStrays(open)
+	}
 	// Other files that were rotated away before the first run are not wanted.
 	if n.current != nil && history.Modified.IsZero() {
 		history.Modified = n.current.info.ModTime()
@@ -156,7 +159,7 @@ func (n *neighbours) addGenerations(open map[int64]*file) {
 		}
 	}
 	if !n.history.Modified.IsZero() { // otherwise this is the first run
-		for _, fresh := range n.unseen(n.isRotated, open) {
+		for _, fresh := range n.unseen(n.isRotated, n.history.Modified, open) {
 			open[n.addEpoch()] = fresh
 		}
 		n.notePacked()
@@ -166,16 +169,29 @@ func (n *neighbours) addGenerations(open map[int64]*file) {
 	}
 }
 
-// adoptNamed makes generations of the rotated files that the user has named, and
-// that the log was never seen to be. They come before any position, so their
-// epochs are negative, and all their lines are read as late ones.
-func (n *neighbours) adoptNamed(open map[int64]*file) {
-	if len(n.named) == 0 {
-		return
+// adoptStrays makes generations of the rotated files that the log was never seen to
+// be: those that the user has named, and one that was rotated while empty and then
+// written to. They come before any position, so their epochs are negative, and all
+// their lines are read as late ones.
+func (n *neighbours) adoptStrays(open map[int64]*file) {
+	hadEmpty := n.history.HasEmpty
+	n.list()
+	n.history.HasEmpty = n.hasEmpty
+	n.history.Changed = n.history.Changed || hadEmpty != n.hasEmpty
+	isStray := func(f *file) bool {
+		isNamed := slices.Contains(n.named, f.info.Name())
+		isFirstRun := n.history.Modified.IsZero()
+		if isFirstRun {
+			return isNamed
+		}
+		// Unless one was empty, a file that is written with no rotation is another live log.
+		wasEmpty := hadEmpty && isRotationOf(filepath.Base(n.target), f.info.Name())
+		// A copy that a copy-and-truncate has just made starts as its original does.
+		startsAlike := func(known store.FeedFile) bool { return known.HeadLen > 0 && f.matches(&known, store.Position{}) }
+		return (isNamed || wasEmpty) && !slices.ContainsFunc(n.history.Files, startsAlike)
 	}
-	isNamed := func(f *file) bool { return slices.Contains(n.named, f.info.Name()) }
 	epoch := -time.Now().UnixNano() // which no forgotten file has had
-	for _, f := range slices.Backward(n.unseen(isNamed, open)) {
+	for _, f := range slices.Backward(n.unseen(isStray, n.straysSince, open)) {
 		epoch--
 		adopted := store.FeedFile{Epoch: epoch, Replaced: true, Awaited: unsentLine}
 		n.locate(&adopted, f)

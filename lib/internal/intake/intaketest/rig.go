@@ -267,6 +267,16 @@ func (r *Rig) Feed() (feed store.Feed) {
 	return feed
 }
 
+// ChangeFeed edits what the state file says of the first input.
+func (r *Rig) ChangeFeed(change func(*store.Feed)) {
+	feed := r.Feed()
+	change(&feed)
+	r.Check(store.New(r.db).Update(func(tx *store.Tx) error {
+		tx.PutFeed(feed)
+		return nil
+	}))
+}
+
 // Records returns JSON Lines with these texts.
 func Records(texts ...string) (lines string) {
 	for _, text := range texts {

@@ -71,6 +71,7 @@ func (f *feed) load(stored store.Feed) {
 		Modified:   stored.Modified,
 		Reported:   stored.Reported,
 		Gaps:       stored.Gaps,
+		HasEmpty:   stored.HasEmpty,
 	}
 }
 
@@ -165,6 +166,7 @@ func (f *feed) Save() error {
 	f.stored.Files = f.history.Files
 	f.stored.Modified = f.history.Modified
 	f.stored.Reported = f.history.Reported
+	f.stored.HasEmpty = f.history.HasEmpty
 	f.stored.Gaps = f.history.Gaps
 	if f.opts.State == nil {
 		f.stored.Committed = f.position
