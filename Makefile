@@ -36,9 +36,11 @@ soak:
 	JUDGE_TEST_SOAK=1 go test -timeout 30m $(TESTFLAGS) \
 		$(sort $(dir $(shell grep -rl --include='*_test.go' 'testenv\.Size' ./lib)))
 
-# The packages that have, or lean on, vector kernels. It needs qemu-user.
+# The packages that have, or lean on, vector kernels. It needs qemu-user, under
+# which the tests of accuracy would take an hour.
 test-arm64:
-	GOARCH=arm64 go test -timeout 30m -exec qemu-aarch64 $(addprefix ./lib/internal/encoder/,. bert kernel)
+	GOARCH=arm64 go test -timeout 30m -exec qemu-aarch64 -skip 'Messages|SevenLanguages' \
+		$(addprefix ./lib/internal/encoder/,. bert kernel)
 
 lint:
 	go vet ./...

@@ -82,7 +82,8 @@ func compare(s *shell.Session, set evalSettings, model *evaluation) (*comparison
 	switch {
 	case model.Fallbacks > 0:
 		c.BeatsOffline = false
-		c.Conclusion = fmt.Sprintf("The model gave no usable answer to %d messages, so it does not beat the offline judges: %s.",
+		c.Conclusion = fmt.Sprintf("The model gave no usable answer to %d messages, "+
+			"so it does not beat the offline judges: %s.",
 			model.Fallbacks, counts)
 	case c.BeatsOffline:
 		c.Conclusion = fmt.Sprintf("The model beats the offline judges: %s.", counts)

@@ -126,9 +126,10 @@ func choose(parts []part, room int) {
 			room -= len(p.tokens)
 		}
 	}
-	for i, seen := 0, 0; i < len(parts) && seen < openingTokens; i++ {
+	opening := 0
+	for i := 0; i < len(parts) && opening < openingTokens; i++ {
 		take(&parts[i])
-		seen += len(parts[i].tokens)
+		opening += len(parts[i].tokens)
 	}
 	// What a mail asks for tends to come late, so these go from its end.
 	for i := range slices.Backward(parts) {
@@ -136,9 +137,10 @@ func choose(parts []part, room int) {
 			take(&parts[i])
 		}
 	}
-	for i, seen := len(parts)-1, 0; i >= 0 && seen < closingTokens; i-- {
+	closing := 0
+	for i := len(parts) - 1; i >= 0 && closing < closingTokens; i-- {
 		take(&parts[i])
-		seen += len(parts[i].tokens)
+		closing += len(parts[i].tokens)
 	}
 	for i := range parts {
 		take(&parts[i])

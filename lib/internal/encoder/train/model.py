@@ -75,7 +75,7 @@ class Encoder:
 
     def layer(self, prefix: str, x: Tensor, present: Tensor) -> Tensor:
         query, key, value = (
-            self.linear(f"{prefix}attention.self.{name}", x).unflatten(-1, (-1, HEAD_WIDTH)).transpose(1, 2)
+            self.linear(f"{prefix}attention.self.{name}", x).view(*x.shape[:2], -1, HEAD_WIDTH).transpose(1, 2)
             for name in ("query", "key", "value")
         )
         heads = functional.scaled_dot_product_attention(query, key, value, present[:, None, None, :])

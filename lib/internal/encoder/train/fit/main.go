@@ -131,7 +131,8 @@ func report(title string, rows []*judged, classifier *local.Classifier, combinat
 		both := combination.Revise(&j.message, &j.reading, words)
 		sets[name].both.Add(truth, classifier.Revise(&j.message, &j.opinion, both).Verdict)
 	}
-	fmt.Fprintf(os.Stderr, "\n%-16s %5s %9s %8s %6s %7s %10s\n", title, "rows", "embedded", "encoder", "both", "unsure", "dismissed")
+	fmt.Fprintf(os.Stderr, "\n%-16s %5s %9s %8s %6s %7s %10s\n",
+		title, "rows", "embedded", "encoder", "both", "unsure", "dismissed")
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		t := sets[name]
 		both := t.both.Report()
