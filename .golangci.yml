@@ -28,7 +28,7 @@ linters:
         item:
           # An item's life knows no store and no clock.
           list-mode: strict
-          files: ["**/lib/internal/item/*.go", "!$test"]
+          files: ["**/lib/internal/routing/item/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/judge/judge/lib/triage$
@@ -41,7 +41,7 @@ linters:
           deny:
             - {pkg: github.com/judge/judge/lib/internal/record, desc: the store keeps records as bytes}
             - {pkg: github.com/judge/judge/lib/internal/language, desc: the store reads no text}
-            - {pkg: github.com/judge/judge/lib/internal/evidence, desc: the store reads no text}
+            - {pkg: github.com/judge/judge/lib/internal/verdict/evidence, desc: the store reads no text}
         bbolt:
           files: ["$all", "!**/lib/internal/store/*.go"]
           deny:

@@ -4,9 +4,9 @@ import (
 	"context"
 	"testing"
 
-	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/local"
 )
 

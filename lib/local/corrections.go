@@ -9,7 +9,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/language/prose"
-	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/verdict/people"
 	"github.com/judge/judge/lib/local/internal/feature"
 	"github.com/judge/judge/lib/triage"
 )

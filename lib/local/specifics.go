@@ -7,8 +7,8 @@ import (
 	"github.com/judge/judge/lib/internal/language/dates"
 	"github.com/judge/judge/lib/internal/language/particulars"
 	"github.com/judge/judge/lib/internal/language/prepared"
-	"github.com/judge/judge/lib/internal/people"
-	"github.com/judge/judge/lib/internal/people/site"
+	"github.com/judge/judge/lib/internal/verdict/people"
+	"github.com/judge/judge/lib/internal/verdict/people/site"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -5,10 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
-	"github.com/judge/judge/lib/internal/matter"
+	"github.com/judge/judge/lib/internal/routing/agenda"
+	"github.com/judge/judge/lib/internal/routing/matter"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

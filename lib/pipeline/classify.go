@@ -12,13 +12,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/encoder"
 	"github.com/judge/judge/lib/internal/encoder/installed"
 	"github.com/judge/judge/lib/internal/language/me"
-	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/decider"
+	"github.com/judge/judge/lib/internal/verdict/people"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )

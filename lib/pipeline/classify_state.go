@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/judge/judge/lib/internal/agenda"
-	"github.com/judge/judge/lib/internal/decider"
-	"github.com/judge/judge/lib/internal/lesson"
-	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/agenda"
+	"github.com/judge/judge/lib/internal/routing/matter"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/decider"
+	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/judge/judge/lib/internal/agenda"
-	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/agenda"
+	"github.com/judge/judge/lib/internal/routing/item"
+	"github.com/judge/judge/lib/internal/routing/matter"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/judge/judge/lib/internal/evidence"
 	"github.com/judge/judge/lib/internal/language/me"
-	"github.com/judge/judge/lib/internal/people"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/evidence"
+	"github.com/judge/judge/lib/internal/verdict/people"
 	"github.com/judge/judge/lib/triage"
 )
 

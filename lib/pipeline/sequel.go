@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/judge/judge/lib/internal/agenda"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/routing/agenda"
 	"github.com/judge/judge/lib/internal/store"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/command/internal/view"
-	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/routing/inbox"
+	"github.com/judge/judge/lib/internal/verdict/lesson"
 )
 
 func correctCommand() shell.Command {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/layout"
+	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 

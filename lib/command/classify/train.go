@@ -13,10 +13,10 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
-	"github.com/judge/judge/lib/internal/accuracy"
-	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/durable"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
+	"github.com/judge/judge/lib/internal/verdict/decider"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )

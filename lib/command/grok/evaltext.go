@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 )
 
 // reportText lays out one question's figures for a person.

@@ -12,16 +12,16 @@ import (
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
-	"github.com/judge/judge/lib/internal/contact"
-	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/sending/contact"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/scoretools"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/decider"
 )
 
 // Main runs the program and returns its exit code.

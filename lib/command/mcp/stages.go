@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/triagetools"
 	"github.com/judge/judge/lib/internal/service"

@@ -14,7 +14,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
-	"github.com/judge/judge/lib/internal/inbox"
+	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"

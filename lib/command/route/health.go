@@ -14,10 +14,10 @@ import (
 	"github.com/judge/judge/lib/command/internal/view"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/wording"
-	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/intake/imap"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
 )

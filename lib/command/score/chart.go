@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/outcomes"
+	"github.com/judge/judge/lib/internal/sending/outcomes"
 )
 
 // Widths, in columns.

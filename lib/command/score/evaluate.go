@@ -8,9 +8,9 @@ import (
 	"runtime"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
+	"github.com/judge/judge/lib/internal/sending/contact"
 	"github.com/judge/judge/lib/rubric"
 	"github.com/judge/judge/lib/triage"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/sending/contact"
 )
 
 const outcomeHelp = `An outcome belongs to the recipient's last send before it, or the last with its id.

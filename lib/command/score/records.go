@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/contact"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/plumbing/table"
+	"github.com/judge/judge/lib/internal/sending/contact"
 	"github.com/judge/judge/lib/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/contact"
-	"github.com/judge/judge/lib/internal/outcomes"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/sending/contact"
+	"github.com/judge/judge/lib/internal/sending/outcomes"
 	"github.com/judge/judge/lib/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
-	"github.com/judge/judge/lib/internal/contact"
+	"github.com/judge/judge/lib/internal/sending/contact"
 	"github.com/judge/judge/lib/rubric"
 )
 

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/judge/judge/lib/internal/layout"
+	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/triage"
 )

@@ -3,7 +3,7 @@ package config
 import (
 	"fmt"
 
-	"github.com/judge/judge/lib/internal/layout"
+	"github.com/judge/judge/lib/internal/intake/layout"
 )
 
 // LayoutSet returns the user's layouts and the built-in ones.

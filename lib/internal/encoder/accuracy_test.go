@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/encoder"
 	"github.com/judge/judge/lib/internal/encoder/encodertest"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )

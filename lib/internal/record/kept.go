@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
-	"github.com/judge/judge/lib/internal/layout"
+	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/judge/judge/lib/internal/delivery/calendar"
 	"github.com/judge/judge/lib/internal/delivery/notify"
-	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
+	"github.com/judge/judge/lib/internal/routing/inbox"
+	"github.com/judge/judge/lib/internal/routing/item"
+	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )

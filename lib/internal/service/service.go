@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/encoder/installed"
-	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/language/me"
+	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/decider"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"

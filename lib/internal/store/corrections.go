@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/routing/item"
+	"github.com/judge/judge/lib/internal/verdict/lesson"
 )
 
 const (

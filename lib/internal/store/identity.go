@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 )
 
 // The identity index has keys of hashes of item id, source and revision, then

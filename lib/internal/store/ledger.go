@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/judge/judge/lib/internal/recipient"
+	"github.com/judge/judge/lib/internal/sending/recipient"
 	"github.com/judge/judge/lib/rubric"
 )
 

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"time"
 
-	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/routing/item"
+	"github.com/judge/judge/lib/internal/verdict/people"
 )
 
 const (

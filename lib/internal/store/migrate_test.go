@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 )
 
 // format1 returns the path and the bytes of a fresh copy of the format-1 fixture.

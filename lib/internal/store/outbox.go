@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 )
 
 const (

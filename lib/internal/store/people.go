@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/verdict/people"
 )
 
 // These hold hashes and times, and no name or address. They outlive pruning.

@@ -3,7 +3,7 @@ package store
 import (
 	"github.com/klauspost/compress/s2"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 )
 
 const recordsBucket = "records" // seq → the record's JSON, compressed with S2

@@ -17,7 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/judge/judge/lib/internal/dev/testenv"
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/decider"
+	"github.com/judge/judge/lib/internal/verdict/decider"
 	"github.com/judge/judge/lib/local"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/emersion/go-ical"
 
-	"github.com/judge/judge/lib/internal/recur"
+	"github.com/judge/judge/lib/internal/routing/recur"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/judge/judge/lib/internal/agenda"
-	"github.com/judge/judge/lib/internal/item"
-	"github.com/judge/judge/lib/internal/recur"
+	"github.com/judge/judge/lib/internal/routing/agenda"
+	"github.com/judge/judge/lib/internal/routing/item"
+	"github.com/judge/judge/lib/internal/routing/recur"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

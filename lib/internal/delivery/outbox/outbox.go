@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/wording"
-	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

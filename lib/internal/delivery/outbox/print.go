@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
 

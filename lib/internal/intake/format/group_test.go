@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/layout"
+	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/record"
 )
 

@@ -15,11 +15,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/inbox"
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/source"
-	"github.com/judge/judge/lib/internal/item"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/inbox"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/judge/judge/lib/internal/intake/place"
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

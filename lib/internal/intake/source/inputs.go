@@ -11,8 +11,8 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/disk"
+	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/intake/place"
-	"github.com/judge/judge/lib/internal/layout"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

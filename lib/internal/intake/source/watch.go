@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/place"
-	"github.com/judge/judge/lib/internal/item"
+	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )

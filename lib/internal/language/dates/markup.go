@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/judge/judge/lib/internal/recur"
+	"github.com/judge/judge/lib/internal/routing/recur"
 	"github.com/judge/judge/lib/triage"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/prose"
-	"github.com/judge/judge/lib/internal/people"
-	"github.com/judge/judge/lib/internal/people/site"
+	"github.com/judge/judge/lib/internal/verdict/people"
+	"github.com/judge/judge/lib/internal/verdict/people/site"
 )
 
 // Names are somebody's names, addresses and handles, in lower case.

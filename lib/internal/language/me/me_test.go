@@ -3,7 +3,7 @@ package me
 import (
 	"testing"
 
-	"github.com/judge/judge/lib/internal/people"
+	"github.com/judge/judge/lib/internal/verdict/people"
 )
 
 func TestNames(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/question"
 )
 

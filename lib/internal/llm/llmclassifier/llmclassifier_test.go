@@ -10,12 +10,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/config"
-	"github.com/judge/judge/lib/internal/decider"
 	"github.com/judge/judge/lib/internal/dev/modeltest"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/decider"
 	"github.com/judge/judge/lib/triage"
 )
 

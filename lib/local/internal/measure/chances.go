@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/judge/judge/lib/internal/accuracy"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/internal/dev/corpus"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
 )

@@ -18,12 +18,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/judge/judge/lib/internal/accuracy"
 	"github.com/judge/judge/lib/internal/dev/corpus"
 	"github.com/judge/judge/lib/internal/encoder"
 	"github.com/judge/judge/lib/internal/encoder/installed"
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/store"
+	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/local"
 )
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/lesson"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/matter"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/routing/inbox"
+	"github.com/judge/judge/lib/internal/routing/matter"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/triage"
 )

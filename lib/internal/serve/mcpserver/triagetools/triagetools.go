@@ -6,10 +6,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/judge/judge/lib/internal/inbox"
-	"github.com/judge/judge/lib/internal/layout"
-	"github.com/judge/judge/lib/internal/lesson"
+	"github.com/judge/judge/lib/internal/intake/layout"
+	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
+	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )

@@ -1,0 +1,210 @@
+package decider
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/judge/judge/lib/internal/verdict/lesson"
+	"github.com/judge/judge/lib/internal/verdict/people"
+	"github.com/judge/judge/lib/triage"
+)
+
+const (
+	mira  = "Mira Holt <mira@fern.example>"
+	ana   = "Ana Lind <ana@client.example>"
+	tom   = "Tom Reed <tom@fern.example>"
+	group = "gardeners@lists.example"
+)
+
+type headers = map[string]string
+
+var (
+	listHeaders = headers{"list-id": "Gardeners <gardeners.lists.example>", "list-post": "<mailto:" + group + ">"}
+	bulkHeaders = headers{"list-unsubscribe": "yes", "precedence": "bulk"}
+	contact     = people.Standing{Signs: triage.FromContact}
+)
+
+func newList(t *testing.T, rules []Rule, corrections ...lesson.Correction) *List {
+	l, err := New(Options{
+		Preset: triage.ScheduleEN(), Zone: time.UTC, Me: []string{mira, "@mholt"}, VIP: []string{"gran@home.example"}, Rules: rules,
+	}, corrections)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+// outcome is what the user gets: dismiss, review, today or now.
+func outcome(l *List, m triage.Message, standing people.Standing) (string, triage.Verdict) {
+	m.ReceivedAt = time.Date(2027, 3, 1, 9, 0, 0, 0, time.UTC)
+	m.Identify()
+	r := triage.Record{Message: m}
+	l.Decide(context.Background(), []*triage.Record{&r}, []people.Standing{standing})
+	decision, _ := triage.ScheduleEN().Decide(r.Verdict, triage.Facts{})
+	if decision == triage.Notify {
+		return string(r.Verdict.Priority), r.Verdict
+	}
+	return string(decision), r.Verdict
+}
+
+func TestWhatTheEvidenceDecides(t *testing.T) {
+	const ask = "Could you send me the seed list please?"
+	const forge = "Forge <notifications@forge.example>"
+	const service = "no-reply@service.example"
+	tests := []struct {
+		name     string
+		m        triage.Message
+		standing people.Standing
+		// want lists the outcomes that will do, and sign one that the evidence must name.
+		want, sign string
+	}{
+		{name: "my own", m: triage.Message{From: mira, To: ana, Text: "The build failed. " + ask}, want: "dismiss", sign: "from_me"},
+		{name: "a forger of my name", m: triage.Message{From: "Mira Holt <x@else.example>", To: mira, Text: ask}, want: "today"},
+		{name: "cron from my address", m: triage.Message{From: "mira@fern.example", To: mira, Subject: "Cron: sync", Text: "rsync: error 23, sync failed"}, want: "today"},
+		{name: "a team's failure", m: triage.Message{From: "pager", Text: "@storage replication is broken on db-7"}, want: "today now"},
+
+		{name: "list mail", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: ask}, want: "dismiss", sign: "list"},
+		{name: "a list without headers", m: triage.Message{From: ana, To: group, Subject: "[gardeners] Seeds", Text: ask}, want: "dismiss"},
+		{name: "a list's failure", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: "The build fails with an error on arm64."}, want: "dismiss"},
+		{name: "list mail that names me", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: "Mira, " + ask}, want: "today", sign: "names_me"},
+		{name: "list mail that answers me", m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: ask},
+			standing: people.Standing{Signs: triage.AnswersMe}, want: "today", sign: "answers_me"},
+		{name: "an alert to my team's list", m: triage.Message{From: "alerts@fern.example", To: "oncall@fern.example", Headers: listHeaders,
+			Text: "CRITICAL: the orders database is down"}, want: "now"},
+
+		{name: "for Tom", m: triage.Message{From: ana, To: tom + ", " + mira, Cc: mira, Text: "Thanks Mira. Tom, can you confirm?"}, want: "dismiss", sign: "for_somebody_else"},
+		{name: "for Tom, at the end", m: triage.Message{From: ana, To: tom + ", " + mira, Text: "Can you confirm the order, Tom?"}, want: "dismiss"},
+		{name: "for Tom and me", m: triage.Message{From: ana, To: tom + ", " + mira, Cc: mira, Text: "Tom, please book it. Mira - the figure is yours. Can you send it?"}, want: "today"},
+		{name: "for both", m: triage.Message{From: ana, To: tom + ", " + mira, Text: "Hi Tom, could you both sign this?"}, want: "today"},
+		{name: "perhaps my nickname", m: triage.Message{From: "ana", Text: "Mimi, can you sign this?"}, want: "review"},
+		{name: "to me alone by another name", m: triage.Message{From: ana, To: mira, Text: "Hi Mimi, please sign this."}, want: "today"},
+		{name: "a mention of another", m: triage.Message{From: "ana", Text: "@bob can you deploy?"}, want: "dismiss"},
+		{name: "in Korean", m: triage.Message{From: "ana", Text: "지영님 자료 보내주세요"}, want: "review"},
+		{name: "a mention of me", m: triage.Message{From: "ana", Text: "nice one @mholt"}, want: "review today"},
+		{name: "a contact's soft ask", m: triage.Message{From: ana, To: mira, Subject: "Re: Beds", Text: "Lovely, thanks. Wondering if raised ones suit."},
+			standing: contact, want: "review today", sign: "contact"},
+		{name: "a contact's thanks", m: triage.Message{From: ana, To: mira, Subject: "Re: Beds", Text: "Perfect, thank you!"}, standing: contact, want: "dismiss"},
+		{name: "a short answer in a context", m: triage.Message{Context: "I asked whether it works now", Text: "Same here, thanks"}, want: "review today", sign: "context"},
+
+		{name: "watched", m: triage.Message{From: forge, Headers: headers{"x-github-reason": "subscribed"}, Text: "Please fix this error. " + ask}, want: "dismiss", sign: "watching"},
+		{name: "watched, with no header", m: triage.Message{From: "jira@fern.example", Subject: "(OPS-3) Export fails", Text: "Tom Reed made 1 update\n\nSprint: 4"}, want: "dismiss"},
+		{name: "a review request", m: triage.Message{From: forge, Text: "@tom requested your review on #4."}, want: "today", sign: "task"},
+		{name: "a review request by its header", m: triage.Message{From: forge, Headers: headers{"x-gitlab-notificationreason": "review_requested"}, Text: "Tidy up."}, want: "today"},
+		{name: "a push after it", m: triage.Message{From: forge, InReplyTo: "4@forge", Headers: headers{"x-github-reason": "review_requested"}, Text: "@tom pushed 2 commits."}, want: "dismiss"},
+		{name: "a tool's mention", m: triage.Message{From: forge, Headers: headers{"x-github-reason": "subscribed"}, Text: "cc @mholt"}, want: "today"},
+		{name: "a review request by name", m: triage.Message{From: forge, Text: "Tom requested a review from Mira Holt."}, want: "today"},
+		{name: "a clean run", m: triage.Message{From: "root@box.example", Subject: "Cron: sync", Text: "Sync completed successfully. Errors: 0"}, want: "dismiss"},
+		{name: "half a clean run", m: triage.Message{From: "root@box.example", Subject: "Cron: sync", Text: "Job A completed successfully. Job B failed."}, want: "today"},
+		{name: "a signature", m: triage.Message{From: service, Text: "Ana sent you a document to review and sign."}, want: "today"},
+
+		{name: "spam", m: triage.Message{From: service, Headers: headers{"x-spam-flag": "YES"}, Text: "Your approval is required. Your account is locked."}, want: "dismiss", sign: "spam"},
+		{name: "forged", m: triage.Message{From: service, Headers: headers{"authentication-results": "dmarc=fail"}, Text: "Your payment failed. Update your card."}, want: "review"},
+		{name: "away", m: triage.Message{From: ana, Headers: headers{"auto-submitted": "auto-replied"}, Text: "I am away until 8 March. Please contact Bo."}, want: "dismiss", sign: "auto_reply"},
+		{name: "accepted", m: triage.Message{From: ana, Invitation: &triage.Invitation{Method: "REPLY"}, Text: "Ana accepted."}, want: "dismiss"},
+		{name: "a code", m: triage.Message{Text: "Your verification code is 481920. It expires in 10 minutes. Do not share it."}, want: "dismiss"},
+		{name: "an ask for a code", m: triage.Message{From: ana, To: mira, Text: "Can you send me your verification code?"}, want: "today"},
+		{name: "a sign-in", m: triage.Message{From: service, Subject: "Security alert", Text: "New sign-in from Oslo. If this wasn't you, reset your password now."}, want: "dismiss"},
+		{name: "a doubted payment", m: triage.Message{From: service, Subject: "Was this you?", Text: "We declined a $900 charge. Your card is locked."}, want: "today"},
+		{name: "an all-clear", m: triage.Message{From: "alerts@watch.example", Subject: "[RESOLVED] Critical: api is down", Text: "The api is down."}, want: "dismiss", sign: "finished"},
+		{name: "a bounce", m: triage.Message{From: "mailer-daemon@mx.example", Subject: "Undeliverable: Hi", Text: "Thank you."}, want: "today", sign: "bounce"},
+		{name: "a delay", m: triage.Message{From: "mailer-daemon@mx.example", Headers: headers{"report-type": "delivery-status", "delivery-action": "delayed"}, Text: "Delivery failed so far."}, want: "dismiss"},
+		{name: "an advert in German", m: triage.Message{From: "info@laden.example", Headers: bulkHeaders, Text: "Nur heute: Rabatt auf alles. Bitte bestellen Sie jetzt!"}, want: "dismiss"},
+		{name: "a due date in a newsletter", m: triage.Message{From: "ms.oak@school.example", Headers: bulkHeaders, Subject: "Class news",
+			Text: "What a week we had! We painted a mural. Consent forms are due on Friday. Enjoy the weekend."}, want: "review today"},
+		{name: "a pitch", m: triage.Message{From: "rex@grow.example", To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, want: "review", sign: "pitch"},
+		{name: "a contact's", m: triage.Message{From: ana, To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, standing: contact, want: "today"},
+
+		{name: "an emergency", m: triage.Message{Text: "Please call me, the database is down."}, want: "now", sign: "urgent"},
+		{name: "none", m: triage.Message{Text: "Please call me, it is not urgent."}, want: "today"},
+		{name: "a service's urgency", m: triage.Message{From: service, Text: "Urgent: your payment failed. Update your card immediately."}, want: "today"},
+		{name: "a vip", m: triage.Message{From: "Gran <gran@home.example>", To: mira, Text: ask}, want: "now", sign: "vip"},
+		{name: "a vip's thanks", m: triage.Message{From: "gran@home.example", To: mira, Subject: "Re: Flowers", Text: "Thanks so much, they are lovely!"}, want: "dismiss"},
+	}
+	l := newList(t, nil)
+	for _, tt := range tests {
+		got, v := outcome(l, tt.m, tt.standing)
+		if !strings.Contains(tt.want, got) || !strings.Contains(fmt.Sprint(v.Evidence.Names()), tt.sign) {
+			t.Errorf("%s: got %s, want %s and the sign %q: %+v %v", tt.name, got, tt.want, tt.sign, v, v.Evidence.Names())
+		}
+	}
+}
+
+func TestWhoWroteOrdersEqualWords(t *testing.T) {
+	l := newList(t, nil)
+	m := triage.Message{From: ana, To: tom + ", " + mira, Subject: "Re: Beds", Text: "I think the second plan needs more work."}
+	last := 0.0
+	for _, standing := range []people.Standing{
+		{Heard: 10},
+		{},
+		contact,
+		{Signs: triage.FromContact | triage.AnswersMe | triage.MyThread, Heard: 10, Answered: 9},
+	} {
+		_, v := outcome(l, m, standing)
+		if v.PAction <= last {
+			t.Errorf("%+v gives %v, which is not above %v", standing, v.PAction, last)
+		}
+		last = v.PAction
+	}
+}
+
+func TestDue(t *testing.T) {
+	l := newList(t, nil)
+	for text, want := range map[string]string{
+		"Could you send me the slides by Friday?":                                 "2027-03-05",
+		"Your bill was issued on 26 February. Payment of £40 is due on 20 March.": "2027-03-20",
+		"Please file the report before 3 March at 5pm.":                           "2027-03-03T17:00:00Z",
+		"보고서를 금요일까지 보내주세요.":                                                       "2027-03-05",
+		"Could you send me the slides that you showed on 2 February 2027?":        "",
+	} {
+		if _, v := outcome(l, triage.Message{Text: text}, people.Standing{}); v.Due != want {
+			t.Errorf("%q is due %q, want %q", text, v.Due, want)
+		}
+	}
+}
+
+func TestRulesSeeEveryField(t *testing.T) {
+	l := newList(t, []Rule{
+		{Headers: headers{"List-Id": "gardeners"}, Text: "frost", Priority: triage.Now},
+		{Fields: headers{"labels.severity": "^warning$"}, Priority: triage.Digest},
+		{Cc: "^tom@", Category: triage.Noise},
+		{Link: "/pull/", InReplyTo: "@forge$", Category: triage.Request, Priority: triage.Digest},
+	})
+	for want, m := range map[string]triage.Message{
+		"now":     {From: ana, To: group, Headers: listHeaders, Text: "There was frost."},
+		"review":  {Text: "ERROR: the backup failed", Raw: []byte(`{"labels":{"severity":"warning"}}`)},
+		"today":   {Text: "ERROR: the backup failed", Raw: []byte(`{"labels":{"team":"warning"}}`)},
+		"dismiss": {From: ana, To: mira + ", " + tom, Cc: tom, Text: "Mira, could you call?"},
+	} {
+		if got, v := outcome(l, m, people.Standing{}); got != want {
+			t.Errorf("%q: got %s, want %s: %+v", m.Text, got, want, v)
+		}
+	}
+	if got, v := outcome(l, triage.Message{Text: "Hi", Link: "https://f.example/pull/1", InReplyTo: "1@forge"}, people.Standing{}); got != "review" || v.Backend != "rule" {
+		t.Errorf("got %s: %+v", got, v)
+	}
+}
+
+func TestCorrectionsOfAScope(t *testing.T) {
+	l := newList(t, nil,
+		lesson.Correction{Category: triage.Noise, Scope: lesson.Domain, Value: "shop.example"},
+		lesson.Correction{Category: triage.Request, Scope: lesson.Sender, Value: "owner@shop.example"},
+		lesson.Correction{Category: triage.Noise, Scope: lesson.List, Value: "gardeners.lists.example"},
+	)
+	for _, tt := range []struct {
+		m    triage.Message
+		want string
+	}{
+		{m: triage.Message{From: "no-reply@mail.shop.example", Text: "Your payment of $5 failed."}, want: "dismiss"},
+		{m: triage.Message{From: "no-reply@shop.example", Text: "Your signature is required on the order."}, want: "today"},
+		{m: triage.Message{From: "owner@shop.example", Text: "Nice weather."}, want: "today"},
+		{m: triage.Message{From: ana, To: group + ", " + mira, Headers: listHeaders, Text: "Can somebody send seeds?"}, want: "dismiss"},
+		{m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: "Mira, can you send seeds?"}, want: "today"},
+	} {
+		if got, v := outcome(l, tt.m, people.Standing{}); got != tt.want {
+			t.Errorf("%q: got %s, want %s: %+v", tt.m.Text, got, tt.want, v)
+		}
+	}
+}
