@@ -65,7 +65,7 @@ func TestFixturesOpenWhole(t *testing.T) {
 			{"judge-route health" + now, `"source":"sms","last_message":"2027-01-11T09:30:00Z"`},
 			{"grep m-104 testdata/demo/inbox.jsonl | judge-classify", `"backend":"correction"`},
 			{`echo '{"id":"asked","text":"Slides?","context":"[pick=request][p=0.9]"}' | judge-classify --backend claude-cli --max-calls 0`, `"backend":"claude-cli"`},
-			{": >empty.jsonl; judge-classify --backend claude-cli --estimate --resume empty.jsonl", `"records":1,`}, // the fallback
+			{": >empty.jsonl; judge-classify --backend claude-cli --estimate --resume empty.jsonl", fmt.Sprintf(`"records":%d,`, min(format-1, 1))}, // format 1 does not say whose fallback it has
 			{`echo '{"channels":{"calendar":"ics","ics":{"dir":"cal"}}}' >c.json; grep s-17 "$EXPORT" | sed s/s-17/again/ | judge-route --all --config c.json` + now, `"why":"known_event"`},
 			{"judge-score --policy testdata/policies/weekly.json --now 2026-05-11T08:00:00Z testdata/packets/send.json", `"next_allowed_at":"2026-05-15T09:00:00Z"`},
 		} {
