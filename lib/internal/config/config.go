@@ -163,12 +163,17 @@ type Telegram struct {
 	Token   Secret `json:"token"`
 	ChatID  string `json:"chat_id"`
 	BaseURL string `json:"base_url"`
+	// Buttons is off unless set, since a bot can have only one reader of its updates.
+	Buttons bool `json:"buttons"`
 }
 
 // Ntfy is a topic's address.
 type Ntfy struct {
-	URL   Secret `json:"url"`
-	Token Secret `json:"token"`
+	URL     Secret `json:"url"`
+	Token   Secret `json:"token"`
+	Buttons bool   `json:"buttons"`
+	// ReplyTopic takes the presses, on the same server. By default it follows from the topic.
+	ReplyTopic Secret `json:"reply_topic"`
 }
 
 // A Hook is an address that takes a POST. The address is the credential.
