@@ -13,6 +13,7 @@ import (
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/plumbing/child"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
@@ -205,6 +206,9 @@ func (c *converter) members(object node, structure reflect.Type) map[string]any 
 		values[field.name] = member
 		if field.secretForm != "" {
 			values[field.name] = map[string]any{field.secretForm: member}
+		}
+		if field.secretForm == "Env" {
+			child.Withhold(value.String()) // whether or not this program has a use for the secret
 		}
 	}
 	return values

@@ -105,9 +105,10 @@ func (c client) command(ctx context.Context, r model.Request, scratch string) (*
 		"--safe-mode", "--tools", "", "--strict-mcp-config", "--disallowedTools", "mcp__*",
 		"--disable-slash-commands", "--no-session-persistence")
 	cmd.Dir = empty
-	// Environ drops ANTHROPIC_API_KEY, which would be billed in place of the
+	// Environ drops Anthropic's key and token, which would be billed in place of the
 	// login. Retries are the caller's, who counts them.
-	cmd.Env = append(child.Environ(), "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=0", "PWD="+empty)
+	cmd.Env = append(child.Environ("CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"),
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=0", "PWD="+empty)
 	cmd.WaitDelay = 2 * time.Second
 	child.Detach(cmd)
 	return cmd, nil

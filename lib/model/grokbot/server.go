@@ -42,7 +42,7 @@ func (b *Bot) connect(ctx context.Context) error {
 	const maxStderr = 16 << 10
 	stderr := &child.Tail{Limit: maxStderr}
 	cmd := exec.Command(b.opts.Command[0], b.opts.Command[1:]...)
-	cmd.Env = child.Environ()
+	cmd.Env = child.Environ("GROK_BOT_GATEWAY_TOKEN")
 	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second
 	child.Detach(cmd)

@@ -40,7 +40,7 @@ func (c Command) Run(ctx context.Context, line []byte, env ...string) (string, e
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Stdin = strings.NewReader(string(bytes.TrimSpace(line)) + "\n")
 	cmd.Stdout = &out
-	cmd.Env = append(os.Environ(), env...)
+	cmd.Env = append(child.Environ(), env...)
 	cmd.WaitDelay = time.Second // a child left in the background may hold the pipes
 	child.Detach(cmd)
 	if err := cmd.Start(); err != nil {

@@ -2,24 +2,9 @@
 package child
 
 import (
-	"os"
 	"slices"
-	"strings"
 	"sync"
 )
-
-// Environ returns this process's environment without the keys that are meant
-// for judge itself. A child keeps whatever its own login needs.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		switch strings.ToUpper(name) {
-		case "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "XAI_API_KEY", "GROK_JUDGE_HTTP_API_KEY", "JUDGE_MCP_TOKEN":
-			return true
-		}
-		return false
-	})
-}
 
 // A Tail keeps the last Limit bytes written to it. It is safe for concurrent use.
 type Tail struct {
