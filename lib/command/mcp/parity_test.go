@@ -35,7 +35,7 @@ func TestTriageToolsEqualCommands(t *testing.T) {
 		`{"source":"mail","item_id":"m1","text":"Could you please send me both signed contracts?"}`, // an edit
 		`{"source":"mail","item_id":"rule","from":"deals@shop.example","text":"Please confirm your order today!"}`,
 		`{"source":"chat","item_id":"mine","from":"Ana","text":"Can you call me back?"}`,
-		`{"source":"chat","item_id":"spam","text":"Can you claim your prize now? [pick=noise] [p=0.01]"}`,
+		`{"source":"chat","item_id":"spam","text":"You may have won a prize. [pick=noise] [p=0.01]"}`,
 		`{"source":"mail","item_id":"visit","subject":"Check-up","text":"Your appointment is confirmed for 14 Jan at 3:30pm.","received_at":"2027-01-09T10:00:00+09:00"}`,
 		`{"source":"chat","item_id":9007199254740993,"text":"내일까지 보고서 보내주실 수 있나요? <&>","context":"업무","z":12345678901234567890,"a":[1.50]}`,
 		`{"body":"Thanks, that worked."}`,

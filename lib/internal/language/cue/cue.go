@@ -34,18 +34,19 @@ const (
 	Code       // a one-time code or link
 	SignIn     // "was this you?"
 	NoAction   // a service's word that nothing needs doing
-	Booking
-	Activity
-	Automated
-	Minor
-	Owner
-	Handover
-	Lure
-	Later
-	Bounce
-	Pitch
-	Promotion
-	Turn // goes on to something else
+	Booking    // something that the reader has booked
+	Activity   // a tool's word of what somebody did
+	Automated  // says that a machine sent the message
+	List       // says that a discussion list passed it on
+	Minor      // a warning, as against a failure
+	Owner      // names whose work it is
+	Handover   // gives work to somebody
+	Lure       // a seller's way to a call or a reply
+	Later      // a time to come
+	Bounce     // mail could not be delivered
+	Pitch      // a seller's opening
+	Promotion  // an advert's words
+	Turn       // goes on to something else
 
 	// These change what the phrases after them mean.
 	negation

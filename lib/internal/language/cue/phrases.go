@@ -20,7 +20,7 @@ var fileOf = map[Kinds]string{
 	Finished: "finished", Recovered: "recovered", Failure: "failure", Outage: "outage",
 	Urgent: "urgent", Obligation: "obligation", Routine: "routine", Code: "code", SignIn: "signin",
 	NoAction: "noaction", Booking: "booking", Activity: "activity", Automated: "automated", Minor: "minor", Owner: "owner", Handover: "handover", Lure: "lure", Later: "later",
-	Bounce: "bounce", Pitch: "pitch", Promotion: "promotion",
+	List: "list", Bounce: "bounce", Pitch: "pitch", Promotion: "promotion",
 	negation: "negation", condition: "condition", filler: "filler",
 }
 
@@ -35,6 +35,7 @@ const (
 type token struct {
 	word        wordID
 	opensClause bool
+	negates     bool
 }
 
 // A slot is one place in a phrase.
@@ -70,6 +71,10 @@ func (p *phrase) fills(slots []slot, tokens []token) bool {
 			if p.fills(slots[1:], tokens[taken:]) {
 				return true
 			}
+			// "Payment not collected" is no "payment ... collected".
+			if taken < len(tokens) && tokens[taken].negates && p.kind.Has(Finished|Recovered) && !p.exception {
+				break
+			}
 		}
 		return false
 	}
@@ -83,6 +88,7 @@ func (p *phrase) fills(slots []slot, tokens []token) bool {
 type phraseBook struct {
 	ids          map[string]wordID
 	startingWith [][]*phrase // by wordID
+	negates      []bool      // by wordID
 	filler       map[string]bool
 }
 
@@ -104,6 +110,10 @@ var phrases = sync.OnceValue(func() *phraseBook {
 				book.addLine(kind, line)
 			}
 		}
+	}
+	book.negates = make([]bool, len(book.startingWith))
+	for id, starting := range book.startingWith {
+		book.negates[id] = slices.ContainsFunc(starting, func(p *phrase) bool { return p.kind == negation })
 	}
 	return book
 })
@@ -184,7 +194,7 @@ func (b *phraseBook) tokens(sentence string, dst []token) []token {
 		if id == unknownWord && lex.IsDigit(word.text[0]) {
 			id = number
 		}
-		dst = append(dst, token{word: id, opensClause: word.opensClause})
+		dst = append(dst, token{word: id, opensClause: word.opensClause, negates: b.negates[id]})
 	}
 	return dst
 }

@@ -22,7 +22,7 @@ func (t *trial) evidence() *evidence.Findings {
 // cost of such a message, so it is done only if the words may need the user.
 func (t *trial) isBare() bool {
 	m := t.message.Message
-	hasEnvelope := m.From != "" || m.To != "" || m.Subject != "" || m.Context != "" || m.Headers != nil || m.Flags != nil
+	hasEnvelope := m.From != "" || m.To != "" || m.Subject != "" || t.message.Topic != "" || m.Context != "" || m.Headers != nil || m.Flags != nil
 	return t.findings == nil && !hasEnvelope && m.Invitation == nil && !t.user.Me.Known()
 }
 
@@ -83,7 +83,7 @@ func (d kinds) decide(_ context.Context, batch []*trial) {
 		if t.isPlainlyQuiet() {
 			continue
 		}
-		if ruling, ok := t.evidence().Kind(); ok {
+		if ruling, ok := t.evidence().Kind(t.opinion.Verdict); ok {
 			t.settleBy(d.preset, ruling)
 		}
 	}

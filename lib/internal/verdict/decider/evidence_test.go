@@ -109,6 +109,11 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		{name: "a sign-in", m: triage.Message{From: service, Subject: "Security alert", Text: "New sign-in from Oslo. If this wasn't you, reset your password now."}, want: "dismiss"},
 		{name: "a doubted payment", m: triage.Message{From: service, Subject: "Was this you?", Text: "We declined a $900 charge. Your card is locked."}, want: "today"},
 		{name: "an all-clear", m: triage.Message{From: "alerts@watch.example", Subject: "[RESOLVED] Critical: api is down", Text: "The api is down."}, want: "dismiss", sign: "finished"},
+		{name: "a payment not taken", m: triage.Message{From: service, Subject: "Water rates: payment not collected", Text: "Your bank turned it down."}, want: "today"},
+		{name: "done, and more to do", m: triage.Message{From: service, Subject: "You have submitted your return", Text: "Thank you. You must pay the £310 by 30 April."}, want: "review today"},
+		{name: "a closed hall", m: triage.Message{From: service, Subject: "Choir", Text: "Your weekly booking has been cancelled.\nReason: the hall is closed for painting"}, want: "today"},
+		{name: "an ask that ends as a sign-in does", m: triage.Message{From: service, Subject: "Join the Fern workspace",
+			Text: "Hello.\n\nTom has invited you.\n\nPlease accept the invitation by Friday.\n\nIt takes a minute.\n\nIf this wasn't you, do nothing."}, want: "review today"},
 		{name: "a bounce", m: triage.Message{From: "mailer-daemon@mx.example", Subject: "Undeliverable: Hi", Text: "Thank you."}, want: "today", sign: "bounce"},
 		{name: "a delay", m: triage.Message{From: "mailer-daemon@mx.example", Headers: headers{"report-type": "delivery-status", "delivery-action": "delayed"}, Text: "Delivery failed so far."}, want: "dismiss"},
 		{name: "an advert in German", m: triage.Message{From: "info@laden.example", Headers: bulkHeaders, Text: "Nur heute: Rabatt auf alles. Bitte bestellen Sie jetzt!"}, want: "dismiss"},
@@ -128,6 +133,31 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		got, v := outcome(l, tt.m, tt.standing)
 		if !strings.Contains(tt.want, got) || !strings.Contains(fmt.Sprint(v.Evidence.Names()), tt.sign) {
 			t.Errorf("%s: got %s, want %s and the sign %q: %+v %v", tt.name, got, tt.want, tt.sign, v, v.Evidence.Names())
+		}
+	}
+}
+
+func TestAListsQuestionWaitsWhileTheUserHasNoName(t *testing.T) {
+	const ask = "Could somebody send me the seed list please?"
+	const footer = "\n\n_______________________________________________\nGardeners mailing list\nhttps://lists.example/listinfo/gardeners"
+	l, err := New(Options{Preset: triage.ScheduleEN(), Zone: time.UTC}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, tt := range map[string]struct {
+		m        triage.Message
+		standing people.Standing
+		want     string
+	}{
+		"by its headers":        {m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: ask}, want: "review"},
+		"by its tag and footer": {m: triage.Message{Text: "Subject: [Gardeners] Seeds\n\n" + ask + footer}, want: "review"},
+		"a footer alone":        {m: triage.Message{Subject: "Seeds", Text: ask + footer}, want: "today"},
+		"a tag alone":           {m: triage.Message{Subject: "[Garden] Seeds", Text: ask}, want: "today"},
+		"an answer to the user": {m: triage.Message{From: ana, Headers: listHeaders, Text: ask}, standing: people.Standing{Signs: triage.AnswersMe}, want: "today"},
+		"an alert":              {m: triage.Message{From: ana, Headers: listHeaders, Text: "The nightly backup failed: disk full."}, want: "today"},
+	} {
+		if got, v := outcome(l, tt.m, tt.standing); got != tt.want {
+			t.Errorf("%s: got %s, want %s: %+v", name, got, tt.want, v)
 		}
 	}
 }

@@ -81,9 +81,20 @@ func (f *Findings) readSender() {
 	if f.Signs.Has(triage.FromMe) && f.isScriptsFailure() {
 		f.Signs = f.Signs&^triage.FromMe | triage.FromMachine
 	}
-	hasServiceFooter := slices.ContainsFunc(m.Zones(), func(z zones.Zone) bool {
-		return z.Kind == zones.Footer && cue.Read(z.Text).Kinds().Has(cue.Automated)
-	})
+	var footers cue.Kinds
+	for _, z := range m.Zones() {
+		switch z.Kind {
+		case zones.Footer:
+			footers |= cue.Read(z.Text).Kinds()
+		case zones.Signature:
+			footers |= cue.Read(z.Text).Kinds() & cue.List // some lists sign as a person does
+		}
+	}
+	hasServiceFooter := footers.Has(cue.Automated)
+	// A post that has lost its headers still has the list's tag and its footer. A footer
+	// alone may have come with a quote.
+	isTagged := Tag(cmp.Or(m.Subject, m.Topic)) != ""
+	f.add(triage.ListMail, m.Headers == nil && isTagged && footers.Has(cue.List) && !m.Has(zones.Forwarded))
 	isPerson := f.Signs.Has(triage.FromMe|triage.ListMail|triage.FromContact) || m.Has(zones.Forwarded) || m.Invitation != nil
 	f.add(triage.FromMachine, (hasServiceFooter || f.all.Has(cue.Automated)) && !isPerson && m.From != "")
 	f.add(triage.FromVIP, f.user.VIP.Covers(f.sender) && !f.Signs.Has(triage.Spam|triage.Unauthenticated))

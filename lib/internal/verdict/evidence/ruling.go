@@ -59,8 +59,9 @@ func (f *Findings) isOnTeamList() bool {
 	return false
 }
 
-// Kind rules on a message of a kind that always or never needs the user.
-func (f *Findings) Kind() (Ruling, bool) {
+// Kind rules on a message of a kind that always or never needs the user. words is the
+// embedded classifier's verdict.
+func (f *Findings) Kind(words triage.Verdict) (Ruling, bool) {
 	m := f.message
 	switch {
 	case f.Signs.Has(triage.Spam):
@@ -78,8 +79,14 @@ func (f *Findings) Kind() (Ruling, bool) {
 		isTyped := !f.Signs.Has(triage.FromMachine) && !headers(m.Headers).saysAutoReply()
 		isPlain := m.Automatic || m.Headers[triage.HeaderReportType] != "" || zones.SaysAway(m.Subject, m.Body)
 		return Ruling{Category: triage.Info, Doubtful: isTyped || (!isPlain && f.asksQuestion())}, true
-	case f.Signs.Has(triage.OneTimeCode | triage.SignInNotice | triage.Finished):
-		return Ruling{Category: triage.Info, Reason: f.sentences.First(cue.Finished | cue.Recovered)}, true
+	case f.Signs.Has(triage.OneTimeCode):
+		return Ruling{Category: triage.Info}, true
+	case f.Signs.Has(triage.Finished):
+		reason := f.sentences.First(cue.Finished | cue.Recovered)
+		return Ruling{Category: triage.Info, Reason: reason, Doubtful: f.goesOnToAsk(words)}, true
+	case f.Signs.Has(triage.SignInNotice):
+		// All kinds of mail end in "if this was not you".
+		return Ruling{Category: triage.Info, Doubtful: !f.opening.Has(cue.SignIn)}, true
 	case f.Signs.Has(triage.Task) && !f.Signs.Has(triage.Promotion):
 		return Ruling{Category: triage.Request, Reason: f.taskSentence()}, true
 	case f.Signs.Has(triage.Watching):
@@ -89,6 +96,16 @@ func (f *Findings) Kind() (Ruling, bool) {
 		return Ruling{Category: triage.Info, Doubtful: mayBeMine}, true
 	}
 	return Ruling{}, false
+}
+
+// goesOnToAsk reports whether the word that one thing is over may bring the next, as "your
+// return is filed" does with "pay by April". An all-clear only repeats what was wrong.
+func (f *Findings) goesOnToAsk(words triage.Verdict) bool {
+	if f.all.Has(cue.Recovered) || !words.Action {
+		return false
+	}
+	isPlan := words.Category == triage.Appointment || words.Category == triage.EventChange
+	return isPlan || f.sentences.Kinds().Has(cue.Ask|cue.Obligation)
 }
 
 func (f *Findings) asksQuestion() bool {

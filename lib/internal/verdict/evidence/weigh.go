@@ -71,6 +71,11 @@ func (f *Findings) relation() float64 {
 // Weigh returns the chance of action, given that of the words alone and the category
 // that they would have as an action.
 func (f *Findings) Weigh(words float64, category string) float64 {
+	// Without the user's names, nothing shows that a list's question is put to them.
+	const ties = triage.AnswersMe | triage.MyThread | triage.FromContact | triage.FromVIP
+	if f.Signs.Has(triage.ListMail) && !f.user.Me.Known() && !f.Signs.Has(ties) && category == triage.Request {
+		return min(words, chance(belowPush))
+	}
 	const weighed = triage.FromMachine | triage.FromVIP | triage.FromHistory | triage.ToMe | triage.CcMe | triage.NamesMe |
 		triage.ManyRecipients | triage.ForSomebodyElse
 	if !f.Signs.Has(weighed) && f.standing.Heard == 0 {
@@ -84,6 +89,9 @@ func (f *Findings) Weigh(words float64, category string) float64 {
 
 // A classifier's certainty is worth only so much against a plain cue or a letter to the user alone.
 const mostCertain = 3
+
+// belowPush are log odds at which a message is listed, and not pushed.
+const belowPush = -0.5
 
 // isLetterToMe reports whether a person starts a thread with the user alone, in their own words.
 func (f *Findings) isLetterToMe() bool {
@@ -119,7 +127,7 @@ func (f *Findings) weighLetter(words float64) float64 {
 		return max(-mostCertain, min(words, mostCertain)) + logOdds
 	}
 	// Who wrote makes a message worth a look, but words that ask for nothing are no push.
-	const leastForPush, belowPush = -1, -0.5
+	const leastForPush = -1
 	if words < leastForPush {
 		return min(words+logOdds, belowPush)
 	}
@@ -141,7 +149,13 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 	case words < 0:
 		logOdds += machine
 	}
-	return min(words, mostCertain) + logOdds
+	logOdds += min(words, mostCertain)
+	// Stock phrases may spare the user a push. They never hide what surely reads as an action.
+	const surely, stillListed = 3, -2
+	if words >= surely && !f.Signs.Has(triage.BulkMail) && !f.all.Has(cue.NoAction) {
+		return max(logOdds, stillListed)
+	}
+	return logOdds
 }
 
 // Rank returns a small chance for a message that is ruled quiet, which still orders such
