@@ -13,9 +13,10 @@ import (
 )
 
 // Main runs judge-classify as this process, and returns its exit code.
-func Main() int { return program().Main() }
+func Main() int { return Program().Main() }
 
-func program() shell.Program {
+// Program is judge-classify, for running inside another process.
+func Program() shell.Program {
 	return shell.Program{
 		Command: shell.Command{
 			Name:    "judge-classify",

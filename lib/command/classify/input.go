@@ -75,6 +75,7 @@ func inputFlags() []cli.Flag {
 		&cli.StringFlag{Name: "since", Usage: "skip messages older than `WHEN`, such as 7d or 2027-01-14"},
 		shell.Switch("resume", "start after what judge-route has committed; with no INPUT, read config inputs"),
 		shell.Switch("follow", "resume, and then wait for more"),
+		&cli.StringFlag{Name: "poll", Usage: "under --follow, look at files only every `SPAN`, such as 30s, and not as they change"},
 		&cli.StringFlag{
 			Name:  "ack",
 			Usage: "resume after what was `printed`, for a pipeline with no judge-route (default: routed)",
@@ -105,12 +106,18 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 		return opts, fmt.Errorf("--ack %q: use printed or routed", ack)
 	case ack != "" && !resumes(opts):
 		return opts, errors.New("--ack says when a position moves, so it needs --resume or --follow")
+	case s.Flags.IsSet("poll") && !opts.Follow:
+		return opts, errors.New("--poll says how often to look for more, so it needs --follow")
 	case state == nil && (opts.Resume || ack != ""):
 		return opts, errors.New("a position is kept in the state file; leave out --no-db")
 	case opts.Lines && opts.Tables.Forced:
 		return opts, errors.New("--lines reads plain text, and --table rows; leave out one or the other")
 	case opts.Lines && hasPaths:
 		return opts, errors.New("--lines reads plain text, which has no paths; leave out one or the other")
+	}
+	opts.Poll, err = s.Flags.Span("poll")
+	if err != nil {
+		return opts, err
 	}
 	if s.Flags.IsSet("since") {
 		opts.Since, err = parseSince(s.Flags.String("since"), s.Now(), s.Zone)

@@ -10,9 +10,10 @@ import (
 )
 
 // Main runs judge-route as this process, and returns its exit code.
-func Main() int { return program().Main() }
+func Main() int { return Program().Main() }
 
-func program() shell.Program {
+// Program is judge-route, for running inside another process.
+func Program() shell.Program {
 	return shell.Program{
 		Command: shell.Command{
 			Name:    "judge-route",

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 )
@@ -41,6 +42,8 @@ type Program struct {
 	// GCPercent, if set, replaces Go's 100. It is for a filter whose live heap is
 	// so small that it would collect hundreds of times a second. $GOGC wins.
 	GCPercent int
+	// Now, if set, gives the time of day in place of the machine's clock.
+	Now func() time.Time
 }
 
 // Stdio is a program's three streams.
@@ -151,6 +154,9 @@ func (p Program) command(c Command, std Stdio) *cli.Command {
 			s, err := newSession(c, usage, flags, std)
 			if err != nil {
 				return Usage(err)
+			}
+			if p.Now != nil && !s.FixedClock {
+				s.Now = p.Now
 			}
 			return s.finish(c.Run(s))
 		},

@@ -125,6 +125,10 @@ func (in *input) wasLog() bool { return len(in.sink.History().Files) > 0 }
 
 // Wait implements place.Place.
 func (d *Disk) Wait(ctx context.Context) {
+	if d.Poll > 0 {
+		place.Sleep(ctx, d.Poll)
+		return
+	}
 	// Mail is delivered to new. What is moved straight to cur is found by polling.
 	if incoming := filepath.Join(d.path, "new"); isDir(incoming) {
 		d.watcher.wait(ctx, incoming)

@@ -78,6 +78,8 @@ type Options struct {
 	// Tracked says that the input is resumed or followed, and not just read once.
 	Tracked bool
 	Follow  bool
+	// Poll, if set, is how often a followed path is looked at, with no help from the system.
+	Poll time.Duration
 
 	Now func() time.Time
 	// Warn is for what the user must hear, and Note for what only a person who

@@ -56,6 +56,8 @@ type Options struct {
 	// too, if there is a State, and then waits for more.
 	Resume, Follow bool
 	State          *store.Store
+	// Poll is as in place.Options.
+	Poll time.Duration
 	// AckPrinted makes Flushed do the committing.
 	AckPrinted bool
 	// Close, if set, is told when the user has dealt with the mail of open items in
@@ -90,6 +92,7 @@ func (o *Options) forPlace(name string) place.Options {
 		Since:   o.Since,
 		Tracked: o.tracked(),
 		Follow:  o.Follow,
+		Poll:    o.Poll,
 		Now:     o.Now,
 		Warn:    o.Warn,
 		Note:    o.Note,
