@@ -2,12 +2,13 @@
 # make demo     runs the main job and scores a packet, on scratch state
 # make test     runs the tests
 # make install  installs under PREFIX, with man pages and shell completions
-# docs/contributing.md has the others: soak, lint, fuzz, bench, model, adapter, dist, clean.
+# docs/contributing.md has the others: soak, kills, lint, fuzz, bench, model, adapter, dist, clean.
 
 PREFIX    ?= /usr/local
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME  ?= 2m
+KILLS     ?= 10000
 BIN       ?= bin
 PYTHON    ?= python3
 WORK      ?= dist/training
@@ -20,7 +21,7 @@ BUILD := go build -tags urfave_cli_no_docs \
 # Only the race detector needs cgo.
 export CGO_ENABLED := $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build demo test soak lint fuzz bench model adapter test-arm64 share install uninstall dist clean
+.PHONY: build demo test soak kills lint fuzz bench model adapter test-arm64 share install uninstall dist clean
 
 build:
 	@$(BUILD) -o bin/ ./cmd/...
@@ -35,6 +36,10 @@ test:
 soak:
 	JUDGE_TEST_SOAK=1 go test -timeout 30m $(TESTFLAGS) \
 		$(sort $(dir $(shell grep -rl --include='*_test.go' 'testenv\.Size' ./lib)))
+
+# The crash test at length, on the built programs.
+kills: build
+	go test -timeout 0 -count 1 -v -run KilledAtAnyInstant ./lib/command/e2e -kills $(KILLS) -programs '$(CURDIR)/bin'
 
 # The packages that have, or lean on, vector kernels. It needs qemu-user, under
 # which the tests of accuracy would take an hour.

@@ -130,6 +130,7 @@ type delivery struct {
 	Route struct {
 		MaybeRepeat bool `json:"maybe_repeat"`
 	} `json:"route"`
+	query string // of the address that it was posted to
 }
 
 // A webhook keeps all that it is sent.
@@ -142,7 +143,7 @@ type webhook struct {
 func newWebhook(t *testing.T) *webhook {
 	w := new(webhook)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var d delivery
+		d := delivery{query: r.URL.RawQuery}
 		if json.NewDecoder(r.Body).Decode(&d) == nil { // a killed sender may not have finished
 			w.mu.Lock()
 			defer w.mu.Unlock()
