@@ -118,7 +118,7 @@ func (r *Router) openAgenda(tx *store.Tx, batch []*arrival, now time.Time) *agen
 // admit decides one arrival and stores it, unless it is a repeat that keeps its decision.
 func (r *Router) admit(tx *store.Tx, desk *matter.Desk, book *agenda.Book, a *arrival, now time.Time) {
 	verdict := item.Summarize(a.Verdict)
-	a.identify(tx)
+	r.identify(tx, a, desk.Lapse)
 	it := &a.item
 	a.Route.Repeat = a.match == store.Repeat && !it.Reconsiders(verdict)
 	if a.Route.Repeat {
@@ -155,34 +155,6 @@ func (r *Router) admit(tx *store.Tx, desk *matter.Desk, book *agenda.Book, a *ar
 	if book != nil {
 		book.File(&a.Record, it)
 	}
-}
-
-// identify finds the arrival's item, or makes a new one.
-func (a *arrival) identify(tx *store.Tx) {
-	a.item, a.match = tx.Find(a.Source, a.ItemID, a.Revision)
-	if a.match != store.Repeat {
-		a.item = item.New(&a.Message)
-		return
-	}
-	if !a.mayRecur() {
-		return
-	}
-	latest, overtaken := tx.Latest(&a.item)
-	a.item = latest
-	if !a.item.HearAgain(a.ReceivedAt, overtaken) {
-		tx.Put(&a.item)
-		return
-	}
-	a.match = store.Edit
-	a.item = item.New(&a.Message)
-	a.item.Recurs = true
-}
-
-// mayRecur reports whether a repeat could be a new episode, as an alert is that fires
-// again. The second copy of a mail never is.
-func (a *arrival) mayRecur() bool {
-	isLater := a.HasOwnTime() && a.ReceivedAt.Unix() > a.item.ReceivedAt.Unix()
-	return isLater && a.Source != item.OwnSource && !a.IsMail()
 }
 
 func (a *arrival) save(tx *store.Tx) {

@@ -19,6 +19,10 @@ type RouteOptions struct {
 	Preset triage.Preset
 	Zone   *time.Location
 	Now    func() time.Time
+	// Live says that records come as they arrive, and are not read again weeks later. The
+	// words of a message with no id and no time are then a new message once its item no
+	// longer waits, and they have not been heard for three days.
+	Live bool
 
 	// Me lists the user's names, addresses and handles, by which their replies are known.
 	Me []string

@@ -76,6 +76,7 @@ func (st *stages) openRouter() error {
 		return err
 	}
 	opts := routing.Options()
+	opts.Live = true
 	router, err := pipeline.NewRouter(opts)
 	if err != nil {
 		return err

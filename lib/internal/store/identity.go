@@ -152,6 +152,17 @@ func (tx *Tx) Latest(it *item.Item) (latest item.Item, overtaken bool) {
 	return latest, otherSeq > latestSeq
 }
 
+// ItemsOf yields the revisions of one message, in no useful order.
+func (tx *Tx) ItemsOf(source, id string) iter.Seq[item.Item] {
+	return func(yield func(item.Item) bool) {
+		for it := range tx.identified(identityKey(source, id, "")[:idHashLen+sourceHashLen]) {
+			if it.Source == source && it.ItemID == id && !yield(it) {
+				return
+			}
+		}
+	}
+}
+
 // WithID returns every revision that has this item id, in any source, oldest first.
 func (tx *Tx) WithID(id string) []item.Item {
 	items := slices.Collect(tx.identified(appendHash(nil, id, idHashLen)))

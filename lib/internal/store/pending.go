@@ -22,15 +22,12 @@ func (c *codec) listing(l *item.Listing) {
 	c.optionalTimes(&l.Shown, &l.Due, &l.Over, &l.SnoozedUntil)
 }
 
-// pendingEntry returns an item's entry in the index, or nil if it has none. The
-// order is by priority, then by due date with the undated last, and then the newest
-// first, for which time and number are complemented.
-func pendingEntry(it *item.Item) (key, value []byte) {
-	if !it.Pending() {
-		return nil, nil
-	}
+// PlaceOf returns the place that an item has, or had, in the pending list. The order
+// is by priority, then by due date with the undated last, and then the newest first,
+// for which time and number are complemented.
+func PlaceOf(it *item.Item) Place {
 	const undated = 0xff // above the first byte of any real time
-	key = append(make([]byte, 0, 1+8+8+2*seqLen), byte(it.Rank()))
+	key := append(make([]byte, 0, 1+8+8+2*seqLen), byte(it.Rank()))
 	if it.Times.Due.IsZero() {
 		key = append(key, undated)
 	} else {
@@ -38,11 +35,17 @@ func pendingEntry(it *item.Item) (key, value []byte) {
 	}
 	key = binary.BigEndian.AppendUint64(key, ^sortableTime(it.ReceivedAt))
 	key = appendSeq(key, lastSeq-it.Seq)
-	key = appendSeq(key, it.Seq)
+	return appendSeq(key, it.Seq)
+}
 
+// pendingEntry returns an item's entry in the index, or nil if it has none.
+func pendingEntry(it *item.Item) (key, value []byte) {
+	if !it.Pending() {
+		return nil, nil
+	}
 	c := codec{data: make([]byte, 0, 16)}
 	c.listing(new(it.Listing()))
-	return key, c.data
+	return PlaceOf(it), c.data
 }
 
 func (tx *Tx) indexPending(old, it *item.Item) {

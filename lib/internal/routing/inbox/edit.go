@@ -2,8 +2,10 @@ package inbox
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/agenda"
 	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/routing/matter"
@@ -15,17 +17,35 @@ func (in Inbox) desk(tx *store.Tx) *matter.Desk {
 	return matter.NewDesk(tx, matter.Options{Me: in.Me, Lapse: in.lapse(), ResolveOn: in.ResolveOn})
 }
 
-// Resolve closes every revision of an item and the rest of its matter, cancels what
-// has not been sent, and returns the newest.
-func (in Inbox) Resolve(ref Ref) (triage.Record, error) {
-	return withItem(in.State.Update, ref, func(tx *store.Tx, items []item.Item) error {
-		desk := in.desk(tx)
-		for i := range items {
-			items[i], _ = tx.Item(items[i].Seq) // closing an earlier revision may have closed it
-			desk.Resolve(&items[i], triage.ClosedByUser)
+// Resolve closes an item and the rest of its matter, and cancels what has not been
+// sent. An id stands for every revision. A handle stands for the one that its holder
+// has seen, so later revisions stay open. It returns the newest that it closed.
+func (in Inbox) Resolve(ref Ref) (closed triage.Record, err error) {
+	err = in.State.Update(func(tx *store.Tx) error {
+		items, err := revisions(tx, ref)
+		if err != nil {
+			return err
 		}
+		seen, unseen := ref.split(items)
+		desk := in.desk(tx)
+		for i := range seen {
+			seen[i], _ = tx.Item(seen[i].Seq) // closing an earlier revision may have closed it
+			desk.Resolve(&seen[i], triage.ClosedByUser, unseen...)
+		}
+		closed = record.Of(tx, &seen[len(seen)-1])
 		return nil
 	})
+	return closed, err
+}
+
+// split divides an item's revisions after the one whose handle ref is, if it is one.
+func (ref Ref) split(revisions []item.Item) (upTo, later []item.Item) {
+	named := item.ParseHandle(ref.Item)
+	i := slices.IndexFunc(revisions, func(it item.Item) bool { return it.Seq == named && it.ItemID != ref.Item })
+	if i < 0 {
+		return revisions, nil
+	}
+	return revisions[:i+1], revisions[i+1:]
 }
 
 // Close follows the news that mails were answered, deleted or archived in their mailbox.

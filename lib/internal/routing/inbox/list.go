@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -30,6 +31,8 @@ type Filter struct {
 	ReceivedBefore time.Time
 	DecidedSince   time.Time
 	Limit          int
+	// After is the handle of the last item of an earlier page. It need not be listed any more.
+	After string
 }
 
 // A Query is a Filter as a person or an agent writes it.
@@ -158,7 +161,11 @@ func yieldAll[T any](values []T, yield func(T) error) error {
 
 // List yields the items of any status that f takes, the latest routed first.
 func (in Inbox) List(f Filter, yield func(triage.Record) error) error {
-	var before uint64
+	last, err := in.pageEnd(f.After)
+	if err != nil {
+		return err
+	}
+	before := last.Seq
 	w := walk{filter: f, items: func(tx *store.Tx) iter.Seq[item.Item] {
 		return func(yield func(item.Item) bool) {
 			for it := range tx.ItemsBefore(before) {
@@ -172,11 +179,40 @@ func (in Inbox) List(f Filter, yield func(triage.Record) error) error {
 	return w.run(in.State.View, nil, yield)
 }
 
-// Waiting returns the user's own questions that have had no answer for so long.
+// pageEnd returns the item that a filter's After names, or the zero item for "".
+func (in Inbox) pageEnd(after string) (last item.Item, err error) {
+	if after == "" {
+		return last, nil
+	}
+	err = in.State.View(func(tx *store.Tx) error {
+		var found bool
+		last, found = tx.Item(item.ParseHandle(after))
+		if !found {
+			return errorf(NotFound, "no page ends at %.40q; list from the start again", after)
+		}
+		return nil
+	})
+	return last, err
+}
+
+// Waiting returns the user's own questions that have had no answer for so long, oldest first.
 func (in Inbox) Waiting(source string, after time.Duration) (questions []triage.Record, err error) {
 	err = in.State.View(func(tx *store.Tx) error {
 		questions = matter.Waiting(tx, in.Now(), after)
 		return nil
 	})
 	return slices.DeleteFunc(questions, func(r triage.Record) bool { return source != "" && r.Source != source }), err
+}
+
+// Following returns those of Waiting's questions that come after the one with this
+// handle, which may have had its answer since. For "" it returns all.
+func (in Inbox) Following(questions []triage.Record, after string) ([]triage.Record, error) {
+	last, err := in.pageEnd(after)
+	if err != nil || after == "" {
+		return questions, err
+	}
+	return slices.DeleteFunc(questions, func(r triage.Record) bool {
+		byTime := cmp.Compare(r.ReceivedAt.Unix(), last.ReceivedAt.Unix())
+		return cmp.Or(byTime, cmp.Compare(item.ParseHandle(r.Route.Handle), last.Seq)) <= 0
+	}), nil
 }

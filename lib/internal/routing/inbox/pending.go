@@ -12,9 +12,10 @@ import (
 
 func (in Inbox) lapse() item.Lapse { return item.NewLapse(in.Now(), in.ReviewLapse, in.NotifiedLapse) }
 
-func (in Inbox) pendingWalk(f Filter) *walk {
+func (in Inbox) pendingWalk(f Filter) *walk { return in.pendingWalkAfter(f, nil) }
+
+func (in Inbox) pendingWalkAfter(f Filter, after store.Place) *walk {
 	lapse := in.lapse()
-	var after store.Place
 	return &walk{filter: f, items: func(tx *store.Tx) iter.Seq[item.Item] {
 		return func(yield func(item.Item) bool) {
 			for place, seq := range tx.Pending(lapse, after) {
@@ -30,6 +31,14 @@ func (in Inbox) pendingWalk(f Filter) *walk {
 // Pending yields what waits for the user, by priority, then by due date, then newest
 // first. What yield takes without an error counts as shown, and so may lapse.
 func (in Inbox) Pending(f Filter, yield func(triage.Record) error) error {
+	last, err := in.pageEnd(f.After)
+	if err != nil {
+		return err
+	}
+	var after store.Place
+	if f.After != "" {
+		after = store.PlaceOf(&last)
+	}
 	unshown := map[string]bool{} // by handle
 	var shown []string
 	note := func(_ *store.Tx, it *item.Item) {
@@ -37,7 +46,7 @@ func (in Inbox) Pending(f Filter, yield func(triage.Record) error) error {
 			unshown[item.Handle(it.Seq)] = true
 		}
 	}
-	err := in.pendingWalk(f).run(in.State.View, note, func(r triage.Record) error {
+	err = in.pendingWalkAfter(f, after).run(in.State.View, note, func(r triage.Record) error {
 		err := yield(r)
 		if err == nil && unshown[r.Route.Handle] {
 			shown = append(shown, r.Route.Handle)
@@ -86,6 +95,22 @@ func (in Inbox) Resend(f Filter, to []item.Destination) (resent int, err error) 
 	}
 	err = in.pendingWalk(f).run(in.State.Update, resend, func(triage.Record) error { return nil })
 	return resent, err
+}
+
+// Count counts the pending items that f takes, on all pages.
+func (in Inbox) Count(f Filter) (int, error) {
+	f.Limit = 0
+	w := in.pendingWalk(f)
+	for !w.done {
+		err := in.State.View(func(tx *store.Tx) error {
+			w.next(tx)(func(item.Item) bool { return true })
+			return nil
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	return w.taken, nil
 }
 
 // Total counts the pending items of a source, or of all.

@@ -286,6 +286,8 @@ func (it *Item) CorrectToAction(wasCorrectedToQuiet bool, now time.Time) {
 	switch {
 	case it.Status == triage.Dismissed && it.Why != triage.WhyKnownEvent:
 		it.Decide(it.Verdict, triage.Review, triage.WhyNeedsAction, now)
+	case it.Status == triage.InReview && it.Why == triage.WhyUnsure:
+		it.Why = triage.WhyNeedsAction
 	case it.Status == triage.Resolved && wasCorrectedToQuiet:
 		it.Reopen(now)
 	}
@@ -350,5 +352,23 @@ func (it *Item) HearAgain(at time.Time, overtaken bool) (isNew bool) {
 		return true
 	}
 	it.LastHeard = at
+	return false
+}
+
+// silenceBeforeNew is longer than any retry takes, and than the overlap of a daily
+// "fetch what came since yesterday".
+const silenceBeforeNew = 3 * day
+
+// HearUndated notes that a message with no id and no time has come again, and reports
+// whether somebody has said the same anew: the item no longer waits, and its words
+// have not been heard for days.
+func (it *Item) HearUndated(lapse Lapse) (isNew bool) {
+	isOver := it.Status == triage.Resolved || (it.Open() && lapse.Covers(it.Listing()))
+	if isOver && it.IsHeardLater(lapse.Now.Add(-silenceBeforeNew)) {
+		return true
+	}
+	if it.IsHeardLater(lapse.Now) {
+		it.LastHeard = lapse.Now
+	}
 	return false
 }

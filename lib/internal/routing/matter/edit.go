@@ -35,10 +35,13 @@ func (d *Desk) resolveAsks(m *store.Matter, by triage.Closer, unless func(*item.
 	}
 }
 
-// Resolve closes the item and all that is open in its matter.
-func (d *Desk) Resolve(it *item.Item, by triage.Closer) {
+// Resolve closes the item and all that is open in its matter, except what is spared.
+func (d *Desk) Resolve(it *item.Item, by triage.Closer, spared ...item.Item) {
+	isSpared := func(other *item.Item) bool {
+		return slices.ContainsFunc(spared, func(s item.Item) bool { return s.Seq == other.Seq })
+	}
 	it.Resolve(by)
-	d.edit(it, func(m *store.Matter) { d.resolveAsks(m, by, func(*item.Item) bool { return false }) })
+	d.edit(it, func(m *store.Matter) { d.resolveAsks(m, by, isSpared) })
 }
 
 // Flagged follows a mail's flag or move. That closes its item and the asks before it,
