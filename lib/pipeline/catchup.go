@@ -65,8 +65,8 @@ func (r *Router) keepCatchingUp(ctx context.Context) (stop func()) {
 }
 
 func (r *Router) printLeftovers() (printed int, err error) {
-	r.output.Lock()
-	defer r.output.Unlock()
+	r.output.take()
+	defer r.output.release()
 	leftovers, err := r.outbox.Leftovers()
 	if err != nil {
 		return 0, err

@@ -24,11 +24,19 @@ type Router struct {
 	me     me.Names
 	faults faults
 
-	output sync.Mutex // held from a commit to its Output, which keeps the order
+	output turn // held from a commit to its Output, which keeps the order
 
 	mu    sync.Mutex // guards stats
 	stats Stats
 }
+
+// A turn is a lock that may be held across a send. Unlike a sync.Mutex, it lets simulated
+// time pass for the holder while others wait.
+type turn chan struct{}
+
+func (t turn) take() { t <- struct{}{} }
+
+func (t turn) release() { <-t }
 
 // NewRouter checks the options. Close the Router to give up its claims.
 func NewRouter(opts RouteOptions) (r *Router, err error) {
@@ -44,6 +52,7 @@ func NewRouter(opts RouteOptions) (r *Router, err error) {
 	}
 	opts.Now = orNow(opts.Now)
 	r = &Router{opts: opts, state: store.New(opts.State), me: me.New(opts.Me), faults: faults{onError: opts.OnError}}
+	r.output = make(turn, 1)
 	if opts.DryRun {
 		r.state = store.NewDraft(opts.State)
 	}
@@ -73,7 +82,7 @@ func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Rec
 	if err := r.readBeforeSending(ctx, queue); err != nil {
 		return r.faults.join(err)
 	}
-	return r.deliverWhile(ctx, func() error { return r.routeAll(ctx, queue) })
+	return r.deliverWhile(ctx, r.outbox.Start(ctx, false), func() error { return r.routeAll(ctx, queue) })
 }
 
 // Serve delivers what no record prompts, such as what earlier runs left owed and
@@ -81,21 +90,21 @@ func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Rec
 // program that calls Route.
 func (r *Router) Serve(ctx context.Context) error {
 	sending := context.WithoutCancel(ctx)
-	return r.deliverWhile(sending, func() error {
+	return r.deliverWhile(sending, r.outbox.Start(sending, false), func() error {
 		r.catchUpOrReport(sending)
 		<-ctx.Done()
 		return nil
 	})
 }
 
-// Deliver sends whatever is owed to this Router's destinations.
+// Deliver sends whatever is owed to this Router's destinations, and what a chat's burst
+// holds back.
 func (r *Router) Deliver(ctx context.Context) error {
-	return r.deliverWhile(ctx, func() error { return nil })
+	return r.deliverWhile(ctx, r.outbox.Start(ctx, true), func() error { return nil })
 }
 
-// deliverWhile keeps the outbox sending while work runs, and for a last round.
-func (r *Router) deliverWhile(ctx context.Context, work func() error) error {
-	stopSending := r.outbox.Start(ctx)
+// deliverWhile keeps catching up while work runs, and then stops the outbox.
+func (r *Router) deliverWhile(ctx context.Context, stopSending func(), work func() error) error {
 	stopCatchingUp := r.keepCatchingUp(ctx)
 	err := work()
 	stopCatchingUp()
@@ -140,8 +149,8 @@ func (r *Router) routeAll(ctx context.Context, queue *stream.Queue[*arrival]) er
 	}
 }
 
-// Route routes one record, delivers it, and returns it as it then stands. A
-// delivery that failed stays owed, and the record's Route says why.
+// Route routes one record, delivers it, and returns it as it then stands. It waits
+// for no other record. A delivery that failed stays owed, and the record's Route says why.
 func (r *Router) Route(ctx context.Context, rec triage.Record) (triage.Record, error) {
 	if err := r.fileBacklog(); err != nil {
 		return triage.Record{}, err
@@ -151,7 +160,7 @@ func (r *Router) Route(ctx context.Context, rec triage.Record) (triage.Record, e
 		return triage.Record{}, err
 	}
 	if a.item.OwesAny() {
-		r.outbox.Drain(ctx)
+		r.outbox.DeliverItem(ctx, &a.item)
 		if err := r.reload(a); err != nil {
 			return triage.Record{}, err
 		}
@@ -162,8 +171,8 @@ func (r *Router) Route(ctx context.Context, rec triage.Record) (triage.Record, e
 // route takes a batch from decision to output. Remote sends follow in the
 // outbox's own time.
 func (r *Router) route(ctx context.Context, batch []*arrival) error {
-	r.output.Lock()
-	defer r.output.Unlock()
+	r.output.take()
+	defer r.output.release()
 	if err := r.commit(batch); err != nil {
 		return err
 	}

@@ -123,7 +123,9 @@ func TestABacklogIsABurstAndOneDigest(t *testing.T) {
 
 		p.got = nil
 		mustRun(t, opts, judged("request", "a", "b"), nil) // the count is in the state file
+		p.expect(t, "")
 		time.Sleep(10 * time.Minute)
+		mustRun(t, opts, nil, nil)
 		mustRun(t, opts, judged("request", "a", "c"), nil)
 		p.expect(t, "digest:2 c")
 	})
@@ -217,13 +219,13 @@ func TestOneRefusedMessageBlocksNoOther(t *testing.T) {
 	})
 }
 
-func TestAnUnknownOutcomeRepeatsAtMostOnceARunAndSaysSo(t *testing.T) {
+func TestAnUnknownOutcomeRepeatsOnceAShortRunAndSaysSo(t *testing.T) {
 	simulate(t, func(t *testing.T, p *phone, opts RouteOptions) {
 		p.fail = func(string) error { return &triage.DeliveryError{Err: errors.New("timeout"), Unknown: true} }
-		if err := run(t, opts, judged("request", "a"), func() { time.Sleep(time.Hour) }); err == nil || p.tries != 2 {
+		if err := run(t, opts, judged("request", "a"), nil); err == nil || p.tries != 1 {
 			t.Errorf("%d tries: %v", p.tries, err)
 		}
-		if err := run(t, opts, nil, func() { time.Sleep(time.Hour) }); err == nil || p.tries != 3 {
+		if err := run(t, opts, nil, nil); err == nil || p.tries != 2 {
 			t.Errorf("%d tries after a second run: %v", p.tries, err)
 		}
 		p.fail = nil

@@ -1,5 +1,7 @@
 package store
 
+import "github.com/judge/judge/lib/internal/routing/item"
+
 // A migration rewrites a file of the format before it.
 type migration func(*Tx)
 
@@ -28,6 +30,9 @@ func toFormat2(tx *Tx) {
 		tx.bucket(pendingBucket).put(key, value)
 	}
 	tx.bucket(pendingBucketOfFormat1).drop()
+	for it := range tx.indexed(outboxBucket, nil, nil) {
+		tx.indexKinds(&item.Item{}, &it)
+	}
 	ledgerToFormat2(tx)
 	// It knew an event by its sender and start. Entries are made as their items are filed.
 	const eventsBucketOfFormat1 = "events"

@@ -47,6 +47,15 @@ func checkMigrated(s *Store) error {
 				want = append(want, it.Seq)
 			}
 		}
+		for _, to := range tx.Destinations() {
+			for it := range tx.Owed(to, 0) {
+				ofKind := slices.Collect(tx.OwedOfKinds(to, []item.Kind{it.Kind()}))
+				isIt := func(other item.Item) bool { return other.Seq == it.Seq }
+				if to != item.Stdout && !slices.ContainsFunc(ofKind, isIt) {
+					return fmt.Errorf("item %d is owed, but not under its kind", it.Seq)
+				}
+			}
+		}
 		slices.Sort(got)
 		if tx.format != Format || len(want) == 0 || !slices.Equal(got, want) {
 			return fmt.Errorf("format %d lists %v as pending, want %v", tx.format, got, want)

@@ -63,6 +63,7 @@ func TestIndexesFollowTheItems(t *testing.T) {
 					it.Status, it.Verdict.Fallback = rapid.SampledFrom(statuses).Draw(rt, "status"), rapid.Bool().Draw(rt, "fallback")
 					it.ReceivedAt, it.DecidedAt = time.Unix(rapid.Int64Range(-5, 5).Draw(rt, "at"), 0).UTC(), time.Unix(9, 0).UTC()
 					it.Why = triage.WhyUnsure
+					it.Verdict.Category = word.Draw(rt, "category")
 					it.Deliveries = []item.Delivery{{Target: phone.Target, Delivery: triage.Delivery{
 						Channel: phone.Channel, Status: rapid.SampledFrom([]triage.DeliveryStatus{triage.Owed, triage.Sent}).Draw(rt, "delivery"),
 					}}}
@@ -95,6 +96,10 @@ func compareWithModel(t *rapid.T, tx *Tx, model []item.Item, to item.Destination
 	same("items", tx.Page(tx.Items(0)), model)
 	same("with id", tx.WithID("a"), where(func(it item.Item) bool { return it.ItemID == "a" }))
 	same("owed", slices.Collect(tx.Owed(to, 0)), where(func(it item.Item) bool { return it.Deliveries[0].Status == triage.Owed }))
+	for _, kind := range []item.Kind{item.KindOf("a"), item.KindOf("b")} {
+		isOwed := func(it item.Item) bool { return it.Owes(to) && it.Kind() == kind }
+		same("owed of a kind", slices.Collect(tx.OwedOfKinds(to, []item.Kind{kind})), where(isOwed))
+	}
 	same("fallbacks", slices.Collect(tx.Fallbacks(0)), where(func(it item.Item) bool { return it.Pending() && it.Verdict.Fallback }))
 	if got, want := tx.Count(triage.Notified), len(where(func(it item.Item) bool { return it.Status == triage.Notified })); got != want {
 		t.Fatalf("%d notified, want %d", got, want)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 
 	"github.com/judge/judge/lib/internal/routing/agenda"
 	"github.com/judge/judge/lib/internal/routing/item"
@@ -28,8 +27,9 @@ var (
 
 func isFinal(err error) bool { return errors.Is(err, errMayExist) || errors.Is(err, errTooLate) }
 
-func (c *calendarHandler) claim(tx *store.Tx, available iter.Seq[item.Item], _ bool) *job {
-	it, ok := first(filter(available, func(it *item.Item) bool { return !agenda.IsBusy(tx, it) }))
+func (c *calendarHandler) claim(q queue) *job {
+	tx := q.tx
+	it, ok := first(filter(q.all(), func(it *item.Item) bool { return !agenda.IsBusy(tx, it) }))
 	if !ok {
 		return nil
 	}
@@ -37,9 +37,13 @@ func (c *calendarHandler) claim(tx *store.Tx, available iter.Seq[item.Item], _ b
 	claim(tx, &it, c.To)
 	tasks := agenda.Claim(tx, &it, c.To)
 	return &job{
-		seqs:   []uint64{it.Seq},
-		send:   func(ctx context.Context) (string, error) { return "", c.sendAll(ctx, tasks) },
-		settle: func(tx *store.Tx, out item.Outcome) { agenda.Settle(tx, it.Seq, c.To, tasks, out) },
+		tickets: []ticket{ticketOf(&it)},
+		send:    func(ctx context.Context) (string, error) { return "", c.sendAll(ctx, tasks) },
+		settle: func(tx *store.Tx, out item.Outcome) {
+			// The calendar has been changed even if the item is gone, so its entries follow.
+			current, _ := ticketOf(&it).redeem(tx, c.To)
+			agenda.Settle(tx, current.Seq, c.To, tasks, out)
+		},
 	}
 }
 

@@ -14,102 +14,38 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// burstWindow is the time in which a chat gets at most Burst single messages.
-const burstWindow = 10 * time.Minute
-
 // channelHandler sends notifications.
 type channelHandler struct {
 	outbox *Outbox
 	Channel
 }
 
-func (c *channelHandler) claim(tx *store.Tx, available iter.Seq[item.Item], lastRound bool) *job {
+func (c *channelHandler) claim(q queue) *job {
 	now := c.outbox.Now()
-	ready := filter(available, func(it *item.Item) bool {
-		return !c.heldByQuietHours(it, now) && !c.awaitsCalendar(tx, it)
-	})
-	next, ok := first(ready)
-	if !ok {
-		return nil
-	}
-	if !c.Chat {
-		return c.single(tx, &next)
-	}
-
-	burst := c.recentBurst(tx, now)
-	if claimed := c.claimUrgent(tx, ready, &burst, now); claimed != nil {
-		return claimed
-	}
-	overflowing := !burst.DigestAt.IsZero()
-	digestDue := overflowing && !now.Before(burst.DigestAt)
-	var claimed *job
+	next, ok := first(c.ready(q, now))
 	switch {
-	case !overflowing && len(burst.Singles) < c.outbox.Burst:
-		claimed = c.single(tx, &next)
-		claimed.refund = func(tx *store.Tx) { c.refund(tx, now, false) }
-		burst.Singles = append(burst.Singles, now)
-	case lastRound || digestDue:
-		claimed = c.digest(tx, slices.Collect(ready))
-		burst.DigestAt = time.Time{}
-	case overflowing:
+	case !ok:
 		return nil
-	case len(burst.Singles) > 0:
-		burst.DigestAt = burst.Singles[0].Add(burstWindow)
-	default:
-		burst.DigestAt = now.Add(burstWindow)
+	case c.Chat:
+		return c.claimWithinBurst(q, &next, now)
 	}
-	tx.PutBurst(c.To, burst)
-	return claimed
+	return c.single(q.tx, &next)
 }
 
-// claimUrgent sends what cannot wait ahead of the rest, and from an allowance of its
-// own, so that a storm of lesser messages does not hide it.
-func (c *channelHandler) claimUrgent(tx *store.Tx, ready iter.Seq[item.Item], burst *store.Burst, now time.Time) *job {
-	if len(burst.Urgent) >= c.outbox.Burst {
-		return nil
+// ready yields what neither quiet hours nor a calendar hold back.
+func (c *channelHandler) ready(q queue, now time.Time) iter.Seq[item.Item] {
+	if c.Chat && c.outbox.Quiet.Contains(now.In(c.outbox.Voice.Zone)) {
+		return c.unblocked(q.tx, q.ofKinds(c.outbox.urgentKinds...))
 	}
-	next, ok := first(filter(ready, func(it *item.Item) bool { return it.Verdict.Priority == triage.Now }))
-	if !ok {
-		return nil
-	}
-	claimed := c.single(tx, &next)
-	claimed.refund = func(tx *store.Tx) { c.refund(tx, now, true) }
-	burst.Urgent = append(burst.Urgent, now)
-	tx.PutBurst(c.To, *burst)
-	return claimed
+	return c.unblocked(q.tx, q.all())
 }
 
-// recentBurst returns what the chat has been sent within the window.
-func (c *channelHandler) recentBurst(tx *store.Tx, now time.Time) store.Burst {
-	burst := tx.Burst(c.To)
-	isOld := func(at time.Time) bool { return now.Sub(at).Abs() >= burstWindow }
-	burst.Singles = slices.DeleteFunc(burst.Singles, isOld)
-	burst.Urgent = slices.DeleteFunc(burst.Urgent, isOld)
-	if burst.DigestAt.Sub(now) > burstWindow { // the clock was set back
-		burst.DigestAt = now
-	}
-	return burst
-}
-
-// refund gives back the place in the burst that a refused message took.
-func (c *channelHandler) refund(tx *store.Tx, countedAt time.Time, urgent bool) {
-	burst := tx.Burst(c.To)
-	counted := &burst.Singles
-	if urgent {
-		counted = &burst.Urgent
-	}
-	if i := slices.IndexFunc(*counted, countedAt.Equal); i >= 0 {
-		*counted = slices.Delete(*counted, i, i+1)
-		tx.PutBurst(c.To, burst)
-	}
+func (c *channelHandler) unblocked(tx *store.Tx, items iter.Seq[item.Item]) iter.Seq[item.Item] {
+	return filter(items, func(it *item.Item) bool { return !c.awaitsCalendar(tx, it) })
 }
 
 func (c *channelHandler) isUrgent(it *item.Item) bool {
-	return it.Verdict.Priority == triage.Now || slices.Contains(c.outbox.Urgent, it.Verdict.Category)
-}
-
-func (c *channelHandler) heldByQuietHours(it *item.Item, now time.Time) bool {
-	return c.Chat && c.outbox.Quiet.Contains(now.In(c.outbox.Voice.Zone)) && !c.isUrgent(it)
+	return slices.Contains(c.outbox.urgentKinds, it.Kind())
 }
 
 // awaitsCalendar reports whether a calendar is about to be tried, by this process
@@ -138,7 +74,7 @@ func (c *channelHandler) single(tx *store.Tx, it *item.Item) *job {
 		Record:      record.Append(nil, &r),
 	}
 	n.Title, n.Body = c.outbox.Voice.Single(&r)
-	return c.job(n, it.Seq)
+	return c.job(n, []ticket{ticketOf(it)}, nil)
 }
 
 // notificationKey is the same for each try of one notification. That of a resend
@@ -159,11 +95,11 @@ func notificationKey(it *item.Item, to item.Destination) string {
 // digest claims all the items. It names the most important first, and of equals the newest.
 func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 	d := wording.Digest{Total: len(items)}
-	var seqs []uint64
+	var tickets []ticket
 	var named []*item.Item
 	for i := range items {
 		it := &items[i]
-		seqs = append(seqs, it.Seq)
+		tickets = append(tickets, ticketOf(it))
 		if claim(tx, it, c.To).MaybeRepeat {
 			d.MaybeRepeat = true
 		}
@@ -180,13 +116,7 @@ func (c *channelHandler) digest(tx *store.Tx, items []item.Item) *job {
 	d.Sections = []wording.Section{section}
 	n := c.outbox.Voice.Digest(d)
 	n.Urgent = slices.ContainsFunc(named, c.isUrgent)
-	claimed := c.job(n, seqs...)
-	claimed.digest = true
-	claimed.shown = nil
-	for _, it := range named {
-		claimed.shown = append(claimed.shown, it.Seq)
-	}
-	return claimed
+	return c.job(n, tickets, named)
 }
 
 // A standing is an item's place in a burst's digest.
@@ -214,11 +144,22 @@ func (c *channelHandler) standing(it *item.Item) standing {
 	return personWaits
 }
 
-func (c *channelHandler) job(n triage.Notification, seqs ...uint64) *job {
+// job sends n for the items of the tickets. named is nil unless n is a digest, and then
+// has those of them that the user will read, and not only see counted.
+func (c *channelHandler) job(n triage.Notification, tickets []ticket, named []*item.Item) *job {
+	settle := func(tx *store.Tx, out item.Outcome) {
+		out.Digest = named != nil
+		for _, t := range tickets {
+			out.ShownAt = time.Time{}
+			if !out.Digest || slices.ContainsFunc(named, func(it *item.Item) bool { return it.Seq == t.seq }) {
+				out.ShownAt = c.outbox.Now()
+			}
+			t.settle(tx, c.To, out)
+		}
+	}
 	return &job{
-		seqs:        seqs,
-		shown:       seqs,
-		maybeRepeat: n.MaybeRepeat,
-		send:        func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) },
+		tickets: tickets,
+		send:    func(ctx context.Context) (string, error) { return c.Notifier.Notify(ctx, n) },
+		settle:  settle,
 	}
 }

@@ -8,6 +8,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,30 +55,48 @@ type Options struct {
 // Every is how often a running process looks for what others left owed.
 const Every = 30 * time.Second
 
+// sendsAtOnce bounds the sends to one channel, when many callers each wait for their own.
+// A calendar takes one at a time, since two items may change the same entry.
+const sendsAtOnce = 8
+
 // An Outbox sends to the destinations that this process has configured. Each has
 // a worker of its own, so that a dead one delays no other.
 type Outbox struct {
 	Options
 	channels []*worker
 	calendar *worker // nil without one
+	// urgentKinds pass through quiet hours.
+	urgentKinds []item.Kind
 	// calendarDown frees notifications from waiting for the calendar.
 	calendarDown atomic.Bool
 }
 
 // New returns an Outbox that is not yet sending.
 func New(opts Options) *Outbox {
-	o := &Outbox{Options: opts}
+	o := &Outbox{Options: opts, urgentKinds: []item.Kind{item.CannotWait}}
+	for _, category := range opts.Urgent {
+		if kind := item.KindOf(category); !slices.Contains(o.urgentKinds, kind) {
+			o.urgentKinds = append(o.urgentKinds, kind)
+		}
+	}
 	for _, c := range opts.Channels {
-		o.channels = append(o.channels, newWorker(o, c.To, &channelHandler{outbox: o, Channel: c}))
+		o.channels = append(o.channels, newWorker(o, c.To, &channelHandler{outbox: o, Channel: c}, sendsAtOnce))
 	}
 	if c := opts.Calendar; c != nil {
-		o.calendar = newWorker(o, c.To, &calendarHandler{outbox: o, Calendar: *c})
+		o.calendar = newWorker(o, c.To, &calendarHandler{outbox: o, Calendar: *c}, 1)
 	}
 	return o
 }
 
 func (o *Outbox) hasWorkingCalendar(to item.Destination) bool {
 	return o.calendar != nil && o.calendar.to == to && !o.calendarDown.Load()
+}
+
+// noteDown is told of a worker that is sending nothing for now.
+func (o *Outbox) noteDown(w *worker) {
+	if w == o.calendar && !o.calendarDown.Swap(true) {
+		o.wakeChannels()
+	}
 }
 
 // Rows returns the deliveries that an item's decision calls for. The caller is
@@ -109,27 +128,11 @@ func (o *Outbox) OweCalendar(tx *store.Tx, it *item.Item) {
 	}
 }
 
-// mayClaim reports whether a row is nobody's, a dead process's, or reserved for this one.
-func mayClaim(tx *store.Tx, row *item.Delivery) bool {
-	if row.Owner == "" || !tx.Alive(row.Owner) {
-		return true
-	}
-	return row.Status == triage.Owed && row.Owner == tx.Owner()
-}
-
-// claim takes an item's row for this process, and returns it.
-func claim(tx *store.Tx, it *item.Item, to item.Destination) *item.Delivery {
-	row := it.Row(to)
-	row.Claim(tx.Owner())
-	tx.Put(it)
-	return row
-}
-
 // Register delivers to a calendar on this machine, which is quick enough for
 // output to wait for.
 func (o *Outbox) Register(ctx context.Context) {
 	if o.calendar != nil && !o.Calendar.Remote {
-		o.calendar.drain(ctx, false)
+		o.calendar.drain(ctx, round{})
 	}
 }
 
@@ -137,39 +140,47 @@ func (o *Outbox) Register(ctx context.Context) {
 // can be changed, and output has to say so.
 func (o *Outbox) Amend(ctx context.Context) {
 	if o.calendar != nil {
-		o.calendar.drain(ctx, false)
+		o.calendar.drain(ctx, round{})
 	}
 }
 
-// Drain delivers what is owed and returns when no more can be.
-func (o *Outbox) Drain(ctx context.Context) {
-	if o.calendar != nil {
-		o.calendar.drain(ctx, false) // first, as notifications say how it went
+// DeliverItem sends what one item is owed, ahead of any backlog, and returns when that has
+// been tried.
+func (o *Outbox) DeliverItem(ctx context.Context, it *item.Item) {
+	if o.calendar != nil && it.Owes(o.calendar.to) {
+		o.calendar.deliver(ctx, it.Seq) // first, as notifications say how it went
 	}
 	var workers sync.WaitGroup
 	for _, w := range o.channels {
-		workers.Go(func() { w.drain(ctx, false) })
+		workers.Go(func() { w.deliver(ctx, it.Seq) })
 	}
 	workers.Wait()
 }
 
-// Start sends in the background until stop is called, which returns when each
-// worker has made a last round. In that, what is over a chat's burst goes as a digest.
-func (o *Outbox) Start(ctx context.Context) (stop func()) {
-	var channels, calendars sync.WaitGroup
-	stopChannels := make(chan struct{})
-	stopCalendars := make(chan struct{})
-	for _, w := range o.channels {
-		channels.Go(func() { w.serve(ctx, stopChannels) })
+// Start sends in the background until stop is called, which returns when each worker has
+// made a last round. With flush, that round sends all that a chat's burst holds back.
+func (o *Outbox) Start(ctx context.Context, flush bool) (stop func()) {
+	start := func(workers ...*worker) (stop func()) {
+		var running sync.WaitGroup
+		last := make(chan round, len(workers))
+		for _, w := range workers {
+			running.Go(func() { w.serve(ctx, last) })
+		}
+		return func() {
+			for range workers {
+				last <- round{last: true, flush: flush}
+			}
+			running.Wait()
+		}
 	}
-	if o.calendar != nil {
-		calendars.Go(func() { o.calendar.serve(ctx, stopCalendars) })
+	stopChannels := start(o.channels...)
+	if o.calendar == nil {
+		return stopChannels
 	}
+	stopCalendar := start(o.calendar)
 	return func() {
-		close(stopCalendars)
-		calendars.Wait()
-		close(stopChannels)
-		channels.Wait()
+		stopCalendar() // first, as notifications say how it went
+		stopChannels()
 	}
 }
 

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 type Printout struct {
 	records []triage.Record
 	// claimed has the place in records of each item whose row is claimed.
-	claimed map[uint64]int
+	claimed map[ticket]int
 }
 
 // Len is the number of records.
@@ -25,9 +26,9 @@ func (p *Printout) Len() int { return len(p.records) }
 // AddClaimed appends a record whose printing delivers its item's row for stdout.
 func (p *Printout) AddClaimed(r triage.Record, it *item.Item) {
 	if p.claimed == nil {
-		p.claimed = map[uint64]int{}
+		p.claimed = map[ticket]int{}
 	}
-	p.claimed[it.Seq] = len(p.records)
+	p.claimed[ticketOf(it)] = len(p.records)
 	r.Route = it.RouteOnDelivery(item.Stdout)
 	p.records = append(p.records, r)
 }
@@ -36,7 +37,7 @@ func (p *Printout) AddClaimed(r triage.Record, it *item.Item) {
 // item in the same printout gets the route that was just printed for it.
 func (p *Printout) Add(r triage.Record, it *item.Item) {
 	repeat := r.Route.Repeat
-	if i, printed := p.claimed[it.Seq]; printed && it.Status == triage.Queued {
+	if i, printed := p.claimed[ticketOf(it)]; printed && it.Status == triage.Queued {
 		r.Route = p.records[i].Route
 	} else {
 		r.Route = it.Route()
@@ -45,12 +46,13 @@ func (p *Printout) Add(r triage.Record, it *item.Item) {
 	p.records = append(p.records, r)
 }
 
-// Leftovers claims a page of the rows for stdout that no living process has.
+// Leftovers claims a page of the rows for stdout that no other living process has.
+// Call it only while no Printout is being delivered.
 func (o *Outbox) Leftovers() (*Printout, error) {
 	p := new(Printout)
 	err := o.State.Update(func(tx *store.Tx) error {
 		abandoned := filter(tx.Owed(item.Stdout, 0), func(it *item.Item) bool {
-			return mayClaim(tx, it.Row(item.Stdout))
+			return !isAnothers(tx, it.Row(item.Stdout))
 		})
 		for _, it := range tx.Page(abandoned) {
 			claim(tx, &it, item.Stdout)
@@ -78,13 +80,14 @@ func (o *Outbox) Deliver(p *Printout, write func([]triage.Record) error) error {
 		return writeErr
 	}
 	return errors.Join(writeErr, o.State.Update(func(tx *store.Tx) error {
-		for _, seq := range slices.Sorted(maps.Keys(p.claimed)) {
-			i := p.claimed[seq]
+		bySeq := func(a, b ticket) int { return cmp.Compare(a.seq, b.seq) }
+		for _, t := range slices.SortedFunc(maps.Keys(p.claimed), bySeq) {
+			i := p.claimed[t]
 			outcome := item.Outcome{Result: item.Delivered, ShownAt: o.Now()}
 			if i >= written {
 				outcome = item.Outcome{Result: item.TryAgain, MayHaveArrived: i < written+recordsPerWrite}
 			}
-			settle(tx, seq, item.Stdout, outcome)
+			t.settle(tx, item.Stdout, outcome)
 		}
 		return nil
 	}))

@@ -3,9 +3,6 @@ package outbox
 import (
 	"context"
 	"fmt"
-	"iter"
-	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,54 +12,57 @@ import (
 
 // A handler knows one kind of destination: channels, or calendars.
 type handler interface {
-	// claim picks what to send next among the available items and claims their
-	// rows, or returns nil. In the last round nothing may be kept for later.
-	claim(tx *store.Tx, available iter.Seq[item.Item], lastRound bool) *job
+	// claim picks what to send next from the queue and claims its rows, or returns nil.
+	claim(queue) *job
 }
 
 // A job is one send: one item, or a digest of many.
 type job struct {
-	seqs []uint64
-	// shown are those of them that the user will read, and not only see counted.
-	shown  []uint64
-	digest bool
-	// maybeRepeat says that the user may have had it already.
-	maybeRepeat bool
-	send        send
-	// refund, if set, undoes what claiming counted when the job surely did not arrive.
-	refund func(*store.Tx)
-	// settle, if set, records the outcome in the worker's stead.
+	tickets []ticket
+	send    send
+	// settle records how the send went.
 	settle func(*store.Tx, item.Outcome)
+
+	result result
+	// landed is closed once the result is committed, or that has failed.
+	landed chan struct{}
 }
 
-// A worker sends to one destination, one job at a time.
+func (j *job) seqs() []uint64 {
+	seqs := make([]uint64, len(j.tickets))
+	for i, t := range j.tickets {
+		seqs[i] = t.seq
+	}
+	return seqs
+}
+
+// A worker sends to one destination. It works through the queue one job at a time, and
+// beside that sends the items that callers wait for.
 type worker struct {
 	outbox  *Outbox
 	to      item.Destination
 	handler handler
 	woken   chan struct{}
+	slots   chan struct{} // holds a token for each send that is under way
 
-	mu sync.Mutex // one drain at a time, and guards what follows
-	// probing says that the last job failed. The next is then one that has not,
-	// tried once, which tells a bad row from a dead destination.
-	probing bool
-	// Until restEnds, the rows that failed are left alone, and so is the whole
-	// destination if it is down.
-	resting  map[uint64]bool
-	down     bool
-	restEnds time.Time
-	repeated map[uint64]bool // rows that have had this run's one repeat
-	reported string          // the last failure that was reported
+	mu      sync.Mutex // guards what follows; it is taken inside a lease, never around one
+	backoff backoff
+	heeded  time.Time // the end of the latest stored pause that backoff has
+	// inFlight has each item's job, from its claim until its result is committed.
+	inFlight map[uint64]*job
+	// unsettled are the jobs whose results could not be committed, as on a full disk.
+	unsettled []*job
+	reported  string // the last failure that was reported
 }
 
-func newWorker(o *Outbox, to item.Destination, h handler) *worker {
+func newWorker(o *Outbox, to item.Destination, h handler, sendsAtOnce int) *worker {
 	return &worker{
 		outbox:   o,
 		to:       to,
 		handler:  h,
 		woken:    make(chan struct{}, 1),
-		resting:  map[uint64]bool{},
-		repeated: map[uint64]bool{},
+		slots:    make(chan struct{}, sendsAtOnce),
+		inFlight: map[uint64]*job{},
 	}
 }
 
@@ -73,158 +73,176 @@ func (w *worker) wake() {
 	}
 }
 
-// serve drains the queue whenever there may be something in it, until stop is closed.
-func (w *worker) serve(ctx context.Context, stop <-chan struct{}) {
-	tick := time.Tick(Every)
+// serve drains the queue whenever there may be something in it, until it is given its last round.
+func (w *worker) serve(ctx context.Context, last <-chan round) {
 	for {
-		w.drain(ctx, false)
+		w.drain(ctx, round{})
 		select {
 		case <-w.woken:
-		case <-tick:
-		case <-stop:
-			w.drain(ctx, true)
+		case <-time.After(Every):
+		case r := <-last:
+			w.drain(ctx, r)
 			return
 		}
 	}
 }
 
 // drain sends until nothing more can be sent now.
-func (w *worker) drain(ctx context.Context, lastRound bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if time.Now().After(w.restEnds) {
-		w.probing = false
-		w.down = false
-		clear(w.resting)
+func (w *worker) drain(ctx context.Context, r round) {
+	if err := w.settleLeftovers(); err != nil {
+		w.report(err)
+		return
 	}
-	for ctx.Err() == nil && !w.down {
-		tried, err := w.sendNext(ctx, lastRound)
-		if err != nil {
-			w.report(err)
-			return
-		}
-		if !tried {
-			return
-		}
+	for ctx.Err() == nil && w.sendNext(ctx, r) {
 		if w == w.outbox.calendar {
 			w.outbox.wakeChannels() // a notification was waiting to say how it went
 		}
 	}
 }
 
-// sendNext claims a job, sends it and commits how that went.
-func (w *worker) sendNext(ctx context.Context, lastRound bool) (tried bool, err error) {
-	var next *job
+// deliver sends one item's row, or waits for the send that has it already.
+func (w *worker) deliver(ctx context.Context, seq uint64) {
+	if w.sendNext(ctx, round{only: seq}) {
+		return
+	}
+	w.mu.Lock()
+	other := w.inFlight[seq]
+	w.mu.Unlock()
+	if other != nil {
+		select {
+		case <-other.landed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// sendNext claims a job, sends it and commits how that went. It reports whether it did all that.
+func (w *worker) sendNext(ctx context.Context, r round) bool {
+	select {
+	case w.slots <- struct{}{}:
+		defer func() { <-w.slots }()
+	case <-ctx.Done():
+		return false
+	}
+	j, tries, err := w.claim(r)
+	if j != nil {
+		defer close(j.landed)
+		j.result = attempt(ctx, j.send, tries, w.outbox.RetryFor)
+		w.learn(j)
+		err = w.settle(j)
+	}
+	if err != nil {
+		w.report(err)
+	}
+	return j != nil && err == nil
+}
+
+// claim returns the next job, if there is one, and how often to try it.
+func (w *worker) claim(r round) (j *job, tries int, err error) {
+	var pauseErr error
 	err = w.outbox.State.Update(func(tx *store.Tx) error {
-		next = w.handler.claim(tx, w.available(tx), lastRound)
-		return nil
-	})
-	if err != nil || next == nil {
-		return false, err
-	}
-	tries := usualTries
-	if w.probing {
-		tries = 1
-	}
-	result := attempt(ctx, next.send, tries, w.outbox.RetryFor)
-	w.learn(next, result)
-	return true, w.settle(next, result)
-}
-
-// available yields the items whose row this worker may send, in the order to send them.
-func (w *worker) available(tx *store.Tx) iter.Seq[item.Item] {
-	oldestFirst := filter(tx.Owed(w.to, 0), func(it *item.Item) bool {
-		return mayClaim(tx, it.Row(w.to)) && !w.resting[it.Seq] && !w.repeated[it.Seq]
-	})
-	if !w.probing {
-		return oldestFirst
-	}
-	items := slices.Collect(oldestFirst)
-	if len(items) == 0 {
-		return slices.Values(items)
-	}
-	probe := slices.IndexFunc(items, func(it item.Item) bool { return it.Row(w.to).Error == "" })
-	if probe < 0 {
-		probe = rand.IntN(len(items)) // so that no few bad rows can bar the rest for ever
-	}
-	return slices.Values(slices.Concat(items[probe:probe+1], items[:probe], items[probe+1:]))
-}
-
-func (w *worker) settle(j *job, r result) error {
-	outcome := r.outcome()
-	outcome.Digest = j.digest
-	return w.outbox.State.Update(func(tx *store.Tx) error {
-		if j.settle != nil {
-			j.settle(tx, outcome)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if _, isOwed := first(tx.Owed(w.to, 0)); !isOwed {
+			clear(w.backoff.rows) // any that are left were resolved
 			return nil
 		}
-		for _, seq := range j.seqs {
-			outcome.ShownAt = time.Time{}
-			if slices.Contains(j.shown, seq) {
-				outcome.ShownAt = w.outbox.Now()
-			}
-			settle(tx, seq, w.to, outcome)
+		if w.heedPause(tx) && w.reported == "" {
+			pauseErr = w.pauseError()
 		}
-		refused := r.Err != nil && !r.Unknown
-		if refused && j.refund != nil {
-			j.refund(tx)
+		now := time.Now()
+		if w.backoff.isPaused(now) {
+			w.outbox.noteDown(w)
+			return nil
+		}
+		tries = usualTries
+		if w.backoff.isProbing(now) {
+			tries = 1
+		}
+		j = w.handler.claim(queue{round: r, tx: tx, worker: w, now: now})
+		if j != nil {
+			j.landed = make(chan struct{})
+			for _, t := range j.tickets {
+				w.inFlight[t.seq] = j
+			}
 		}
 		return nil
 	})
+	if err == nil {
+		return j, tries, pauseErr
+	}
+	if j != nil {
+		w.release(j)
+		close(j.landed)
+	}
+	return nil, 0, err
 }
 
-func settle(tx *store.Tx, seq uint64, to item.Destination, outcome item.Outcome) {
-	if it, found := tx.Item(seq); found {
-		it.Settle(to, outcome)
-		tx.Put(&it)
+// settle commits a job's result, or else keeps it for the next round.
+func (w *worker) settle(j *job) error {
+	err := w.outbox.State.Update(func(tx *store.Tx) error {
+		j.settle(tx, j.result.outcome())
+		if j.result.RetryAfter > 0 {
+			w.pause(tx, j.result.RetryAfter)
+		}
+		return nil
+	})
+	if err == nil {
+		w.release(j)
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.unsettled = append(w.unsettled, j)
+	return err
+}
+
+func (w *worker) settleLeftovers() (err error) {
+	w.mu.Lock()
+	jobs := w.unsettled
+	w.unsettled = nil
+	w.mu.Unlock()
+	for _, j := range jobs {
+		if settleErr := w.settle(j); settleErr != nil {
+			err = settleErr
+		}
+	}
+	return err
+}
+
+func (w *worker) release(j *job) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, t := range j.tickets {
+		delete(w.inFlight, t.seq)
 	}
 }
 
 // learn updates what the worker believes about its destination.
-func (w *worker) learn(j *job, r result) {
-	if r.Err == nil {
-		w.probing = false
+func (w *worker) learn(j *job) {
+	err := j.result.Err
+	w.mu.Lock()
+	switch {
+	case err == nil:
+		w.backoff.succeed(j.seqs(), time.Now())
 		w.reported = ""
-		return
+	case !isFinal(err):
+		w.backoff.fail(j.seqs(), j.result, time.Now())
+		err = fmt.Errorf("%s: %w (it stays owed: the next run, or judge-route retry, tries again)", w.to.Channel, err)
 	}
-	if isFinal(r.Err) {
-		w.report(r.Err)
-		return
+	w.mu.Unlock()
+	if err != nil {
+		w.report(err)
 	}
-	for _, seq := range j.seqs {
-		w.resting[seq] = true
-		if r.Unknown && j.maybeRepeat {
-			w.repeated[seq] = true
-		}
-	}
-	w.down = w.probing || r.RetryAfter > 0
-	w.probing = true
-	// The rest ends just before the next tick, so that the tick tries again.
-	w.restEnds = time.Now().Add(max(r.RetryAfter, Every-time.Second))
-	w.report(fmt.Errorf("%s: %w (it stays owed: the next run, or judge-route retry, tries again)", w.to.Channel, r.Err))
 }
 
 // report passes on a failure, but not the same one twice running.
 func (w *worker) report(err error) {
-	if err.Error() != w.reported {
-		w.reported = err.Error()
+	w.mu.Lock()
+	isNew := err.Error() != w.reported
+	w.reported = err.Error()
+	w.mu.Unlock()
+	if isNew {
 		w.outbox.OnError(err)
 	}
-}
-
-func filter(items iter.Seq[item.Item], keep func(*item.Item) bool) iter.Seq[item.Item] {
-	return func(yield func(item.Item) bool) {
-		for it := range items {
-			if keep(&it) && !yield(it) {
-				return
-			}
-		}
-	}
-}
-
-func first(items iter.Seq[item.Item]) (item.Item, bool) {
-	for it := range items {
-		return it, true
-	}
-	return item.Item{}, false
 }

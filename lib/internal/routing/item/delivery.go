@@ -22,6 +22,23 @@ func NewDestination(channel, target string) Destination {
 	return Destination{Channel: channel, Target: triage.Hash(target)[:targetDigits]}
 }
 
+// A Kind is all that decides whether an item passes through quiet hours or a burst.
+type Kind string
+
+// CannotWait is the kind of the items of priority now, whatever their category.
+const CannotWait Kind = "now"
+
+// KindOf returns the kind of the other items of a category.
+func KindOf(category string) Kind { return Kind("category " + category) }
+
+// Kind returns the item's kind.
+func (it *Item) Kind() Kind {
+	if it.Verdict.Priority == triage.Now {
+		return CannotWait
+	}
+	return KindOf(it.Verdict.Category)
+}
+
 // A Delivery is one row of the outbox and, once sent, its receipt.
 type Delivery struct {
 	triage.Delivery
