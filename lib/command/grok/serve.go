@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net"
-	"os"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/serve/httpapi"
@@ -50,8 +50,10 @@ func dailyService(s *shell.Session) (*questions.Service, error) {
 func serve(s *shell.Session) error {
 	host := strings.Trim(s.Flags.String("host"), "[]")
 	port := s.Flags.Int("port")
-	key := strings.TrimSpace(os.Getenv(keyVariable))
+	key, err := secret.Value(s.Ctx, secret.Overridden(s.Config.Server.GrokKey, keyVariable))
 	switch {
+	case err != nil:
+		return shell.Usagef("server.grok_key: %v", err)
 	case key == "" && !webserver.IsLoopback(host):
 		return shell.Usagef("anybody who reaches --host %q could spend your model calls; set %s, or use 127.0.0.1",
 			host, keyVariable)

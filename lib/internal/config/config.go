@@ -42,6 +42,9 @@ type Config struct {
 	Channels      Channels   `json:"channels"`
 	IMAP          IMAP       `json:"imap"`
 	Inputs        []Input    `json:"inputs"`
+	// OAuth has the logins that mailboxes and the calendar may name.
+	OAuth  map[string]OAuth `json:"oauth"`
+	Server Server           `json:"server"`
 	// KeepHeaders names more of a mail's headers to keep in its record.
 	KeepHeaders List `json:"keep_headers"`
 	// Layouts describe the JSON of more tools; see LayoutSet.
@@ -67,33 +70,13 @@ type Rule struct {
 	Priority  triage.Priority   `json:"priority"`
 }
 
-// IMAP holds the login for mailbox sources.
-type IMAP struct {
-	Password Secret `json:"password"`
-	// Accounts are the logins that have a password of their own.
-	Accounts []IMAPAccount `json:"accounts"`
-	// CAFile holds certificates to trust besides the machine's.
-	CAFile Path `json:"ca_file"`
-}
-
-// An IMAPAccount is the password of a user, on one host if that is given.
-type IMAPAccount struct {
-	User     string `json:"user"`
-	Host     string `json:"host"`
-	Password Secret `json:"password"`
-}
-
 // Load reads the file that flag names, else the one that the environment
 // names, else the one in the user's config directory, if it is there.
 func Load(flag string) (Config, error) {
 	named := cmp.Or(flag, os.Getenv("JUDGE_CONFIG"), os.Getenv("MCP_JUDGE_CONFIG"))
-	path := ExpandHome(named)
-	if named == "" {
-		dir, err := os.UserConfigDir()
-		if err != nil {
-			return Config{}, nil // no home, so no file
-		}
-		path = filepath.Join(dir, "judge", "config.json")
+	path := cmp.Or(ExpandHome(named), DefaultFile())
+	if path == "" {
+		return Config{}, nil
 	}
 	c := Config{File: path}
 	err := ReadFile(path, &c)
@@ -103,7 +86,19 @@ func Load(flag string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("config: %w", err)
 	}
+	if err := c.linkLogins(); err != nil {
+		return Config{}, fmt.Errorf("config: %s: %w", path, err)
+	}
 	return c, nil
+}
+
+// DefaultFile returns the one that is read when none is named, or "" if the user has no home.
+func DefaultFile() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "judge", "config.json")
 }
 
 // Closers returns what may close an item by itself.
@@ -196,11 +191,4 @@ type CalendarExec struct {
 // ICS is a directory with one file for each event.
 type ICS struct {
 	Dir Path `json:"dir"`
-}
-
-// CalDAV is a calendar collection and its login.
-type CalDAV struct {
-	URL      string `json:"url"`
-	User     string `json:"user"`
-	Password Secret `json:"password"`
 }

@@ -22,7 +22,6 @@ func write(t *testing.T, dir, name, text string) string {
 func TestLoadTakesWhatPeopleWrite(t *testing.T) {
 	testenv.Isolate(t)
 	dir := t.TempDir()
-	write(t, dir, "token", "\uFEFFs3cret\r\n")
 	c, err := Load(write(t, dir, "c.json", "\uFEFF"+`{ // mine
 		"$schema": "x", "db_path": "~/j.db", "me": "Sam", "review_lapse": "2d", "timezone": null,
 		"channels": {"burst": "0", "telegram": {"token_file": "token", "chat_id": -1001234567890123},
@@ -31,16 +30,15 @@ func TestLoadTakesWhatPeopleWrite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	token, err := c.Channels.Telegram.Token.Value()
 	for _, tt := range [][2]string{
 		{string(c.DBPath), filepath.Join(os.Getenv("HOME"), "j.db")},
 		{string(c.Channels.ICS.Dir), filepath.Join(dir, "cal")},
 		{strings.Join(c.Channels.Exec.Command, " "), filepath.Join(dir, "tell") + " a/b"},
 		{c.Me[0], "Sam"}, {time.Duration(c.ReviewLapse).String(), "48h0m0s"},
-		{c.Channels.Telegram.ChatID, "-1001234567890123"}, {token, "s3cret"},
+		{c.Channels.Telegram.ChatID, "-1001234567890123"}, {string(c.Channels.Telegram.Token.File), filepath.Join(dir, "token")},
 	} {
 		if tt[0] != tt[1] {
-			t.Errorf("got %q, want %q (%v)", tt[0], tt[1], err)
+			t.Errorf("got %q, want %q", tt[0], tt[1])
 		}
 	}
 	if c.Channels.Burst == nil || *c.Channels.Burst != 0 {
@@ -70,9 +68,6 @@ func TestFaultsAreNamedAndSecretsAreNot(t *testing.T) {
 				t.Errorf("want %q and no secret in: %v", want, err)
 			}
 		}
-	}
-	if _, err := (Secret{Env: "123:s3cret"}).Value(); err == nil || strings.Contains(err.Error(), "s3cret") {
-		t.Errorf("a secret given as a variable's name: %v", err)
 	}
 }
 

@@ -100,7 +100,7 @@ func (c *converter) convert(from, to reflect.Value) (any, error) {
 	case reflect.Struct:
 		return c.members(n, to.Type()), nil
 	case reflect.Map:
-		return c.entries(n), nil
+		return c.entries(n, to.Type()), nil
 	case reflect.Slice:
 		return elements(n), nil
 	case reflect.String:
@@ -154,7 +154,7 @@ func (c *converter) wholeNumber(n node) int64 {
 
 func (c *converter) command(n node) Command {
 	if !n.IsArray() {
-		c.fault(n, `must be an array such as ["notify-send", "judge"]; no shell is run`)
+		c.fault(n, `must be an array such as ["program", "argument"]; no shell is run`)
 		return nil
 	}
 	command := Command{}
@@ -215,13 +215,17 @@ func (c *converter) members(object node, structure reflect.Type) map[string]any 
 }
 
 // entries returns the values of an object whose keys are the user's to choose.
-func (c *converter) entries(object node) map[string]node {
+func (c *converter) entries(object node, table reflect.Type) map[string]node {
 	if !object.IsObject() {
 		c.fault(object, "must be an object, in { }")
 		return nil
 	}
 	values := map[string]node{}
 	for key, value := range object.ForEach {
+		// Where the values are text, a comment cannot be told from an entry.
+		if isComment(key.Str) && table.Elem().Kind() == reflect.Struct {
+			continue
+		}
 		values[key.Str] = node{Result: value, path: object.path + "." + key.Str}
 	}
 	return values
@@ -235,7 +239,7 @@ func isComment(key string) bool {
 // A field is where a key's value goes.
 type field struct {
 	name       string
-	secretForm string // the field of Secret, if the key is one of a secret's three
+	secretForm string // the field of Secret, if the key is one of a secret's forms
 }
 
 // keysOf lists the keys that a struct takes, in order, and the field of each.
@@ -257,6 +261,7 @@ func keysOf(structure reflect.Type) (keys []string, fields map[string]field) {
 		add(name, field{name: name, secretForm: "Literal"})
 		add(name+"_env", field{name: name, secretForm: "Env"})
 		add(name+"_file", field{name: name, secretForm: "File"})
+		add(name+"_command", field{name: name, secretForm: "Command"})
 	}
 	return keys, fields
 }

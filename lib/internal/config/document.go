@@ -20,7 +20,7 @@ var ErrEmpty = errors.New("is empty")
 // UTF-8, UTF-16 with a byte-order mark, comments and trailing commas. An empty
 // file is refused: it is more likely a failed copy than a wish for every default.
 func ReadJSON(path string) ([]byte, error) {
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; check the path", path, fs.ErrNotExist)
 	}

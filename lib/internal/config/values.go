@@ -1,11 +1,8 @@
 package config
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,51 +41,6 @@ func (c *Closer) UnmarshalText(text []byte) error {
 // directory is found as a Path is.
 type Command []string
 
-// A Secret is read from the key itself, from key_env or from key_file.
-type Secret struct {
-	Literal string
-	Env     string
-	File    Path
-}
-
-// IsSet reports whether any of the three forms was given.
-func (s Secret) IsSet() bool { return s != Secret{} }
-
-// Value returns the secret, or "" if it is not set. It is looked up only now,
-// so that a program which has no use for a secret does not need it.
-func (s Secret) Value() (string, error) {
-	switch {
-	case s.Env != "":
-		if value := strings.TrimSpace(os.Getenv(s.Env)); value != "" {
-			return value, nil
-		}
-		if !isVariableName(s.Env) { // probably the secret itself, so not to be shown
-			return "", errors.New(
-				"its _env key must be the name of an environment variable that is set, not the secret itself")
-		}
-		return "", fmt.Errorf(
-			"the environment variable %s is empty; set it (cron does not read your shell profile)", s.Env)
-	case s.File != "":
-		text, err := readText(string(s.File))
-		if errors.Is(err, fs.ErrNotExist) { // the name may be the secret itself, so it is not shown
-			return "", errors.New("the file that its _file key names does not exist; check the path")
-		}
-		text = bytes.TrimSpace(text)
-		if err == nil && len(text) == 0 {
-			err = fmt.Errorf("%s is empty; put the secret in it", s.File)
-		}
-		return string(text), err
-	}
-	return s.Literal, nil
-}
-
-// String keeps a secret out of anything that prints it by mistake.
-func (Secret) String() string { return "(secret)" }
-
-func isVariableName(s string) bool {
-	return strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
-}
-
 // ExpandHome replaces a leading ~ with the user's home directory.
 func ExpandHome(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
@@ -112,8 +64,8 @@ func Resolve(path, file string) string {
 	return joined
 }
 
-// readText reads a small file of UTF-8, or of UTF-16 with a byte-order mark.
-func readText(path string) ([]byte, error) {
+// ReadText reads a small file of UTF-8, or of UTF-16 with a byte-order mark.
+func ReadText(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/encoder/installed"
 	"github.com/judge/judge/lib/internal/language/me"
@@ -83,7 +84,7 @@ func (s Settings) CheckClassify() error {
 		return err
 	}
 	if s.Backend().SendsText {
-		if _, err := s.Config.APIKey.Value(); err != nil {
+		if err := secret.Check(s.Config.APIKey); err != nil {
 			return fmt.Errorf("api_key: %w", err)
 		}
 		opts.Classifier = triage.ClassifierFunc(nil) // it is never asked

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/internal/serve/webserver"
 )
@@ -68,7 +69,10 @@ func (t Transport) Serve(s *shell.Session, name string, groups ...mcpserver.Grou
 
 func (t Transport) serveHTTP(s *shell.Session, server *mcpserver.Server) error {
 	address := t.Address
-	token := strings.TrimSpace(os.Getenv(tokenVariable))
+	token, err := secret.Value(s.Ctx, secret.Overridden(s.Config.Server.MCPToken, tokenVariable))
+	if err != nil {
+		return shell.Usagef("server.mcp_token: %v", err)
+	}
 	if !strings.Contains(address, ":") {
 		address = "127.0.0.1:" + address
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -16,15 +17,17 @@ import (
 	"github.com/emersion/go-ical"
 	"github.com/emersion/go-webdav/caldav"
 
+	"github.com/judge/judge/lib/internal/auth/oauth"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/transport"
+	"github.com/judge/judge/lib/triage"
 )
 
 // A collection is one calendar on a CalDAV server.
 type collection struct {
 	transport.Service
 	url   *url.URL // without credentials; the path ends in a slash
-	login *url.Userinfo
+	login login
 }
 
 func newCalDAV(c config.CalDAV) (Destination, error) {
@@ -36,24 +39,12 @@ func newCalDAV(c config.CalDAV) (Destination, error) {
 	if err != nil {
 		return Destination{}, fmt.Errorf("channels.caldav.url: %w", err)
 	}
-	password, err := c.Password.Value()
+	who, err := newLogin(c, u)
 	if err != nil {
-		return Destination{}, fmt.Errorf("channels.caldav.password: %w", err)
+		return Destination{}, err
 	}
-	passwordInURL, _ := u.User.Password()
-	password = cmp.Or(password, passwordInURL)
-	user := cmp.Or(c.User, u.User.Username())
 	u.User = nil
-	dav := &collection{Service: transport.Service{Secrets: []string{password}}, url: u.JoinPath("/")}
-	switch {
-	case user != "" && password == "":
-		return Destination{}, errors.New("channels.caldav.password is missing; " +
-			"set password, password_env or password_file")
-	case user == "" && password != "":
-		return Destination{}, errors.New("channels.caldav.user is missing; give the name that goes with the password")
-	case user != "":
-		dav.login = url.UserPassword(user, password)
-	}
+	dav := &collection{url: u.JoinPath("/"), login: who}
 	return Destination{
 		Name:       "caldav",
 		Target:     u.Host + dav.url.Path,
@@ -65,19 +56,51 @@ func newCalDAV(c config.CalDAV) (Destination, error) {
 	}, nil
 }
 
+// send asks again if the login is refused and there is another to try. A token may die
+// before its time, and only asking for the next shows whether it was revoked.
 func (c *collection) send(
 	ctx context.Context, method string, u *url.URL, header http.Header, body []byte,
 ) (transport.Reply, error) {
-	address := *u
-	address.User = c.login
-	return c.Do(ctx, method, &address, header, body)
+	sendAs := func(authorization string) (transport.Reply, error) {
+		all := http.Header{}
+		maps.Copy(all, header)
+		if authorization != "" {
+			all.Set("Authorization", authorization)
+		}
+		return c.Do(ctx, method, u, all, body)
+	}
+	first, err := c.login.header(ctx, "")
+	if err != nil {
+		return transport.Reply{}, withoutLogin(err)
+	}
+	reply, err := sendAs(first)
+	if err != nil || reply.Status != http.StatusUnauthorized {
+		return reply, err
+	}
+	second, err := c.login.header(ctx, first)
+	if err != nil {
+		return transport.Reply{}, withoutLogin(err)
+	}
+	if second == first {
+		return reply, nil
+	}
+	return sendAs(second)
+}
+
+func withoutLogin(err error) error {
+	return &triage.DeliveryError{Err: err, Permanent: errors.Is(err, oauth.ErrLoginNeeded)}
 }
 
 func (c *collection) refusal(r transport.Reply) error {
 	if r.Status == http.StatusUnauthorized {
-		return c.Refusal(r, "", "check channels.caldav.user and password; many services want an app password")
+		return c.Refusal(r, "", c.login.remedy())
 	}
-	return c.Refusal(r, "", "check that channels.caldav.url is a calendar that this user may write to")
+	remedy := "check that channels.caldav.url is a calendar that this user may write to"
+	if _, byToken := c.login.(tokenLogin); byToken && r.Status == http.StatusForbidden {
+		// The login may date from before the calendar was set up, and so lack its scope.
+		remedy += ", and that the client may use CalDAV; then " + c.login.remedy()
+	}
+	return c.Refusal(r, "", remedy)
 }
 
 // probe checks that the address is a calendar, and otherwise lists the user's.

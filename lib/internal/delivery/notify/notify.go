@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path"
 
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/transport"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -57,13 +58,13 @@ func New(name string, c config.Channels) (Channel, error) {
 }
 
 // required reads a secret that must be there. what says where to get one.
-func required(block, key string, secret config.Secret, what string) (string, error) {
-	value, err := secret.Value()
+func required(block, key string, given config.Secret, what string) (string, error) {
+	value, err := secret.Value(context.Background(), given)
 	if err != nil {
 		return "", fmt.Errorf("channels.%s.%s: %w", block, key, err)
 	}
 	if value == "" {
-		return "", fmt.Errorf("channels.%s.%s is missing; set %[2]s, %[2]s_env or %[2]s_file to %s",
+		return "", fmt.Errorf("channels.%s.%s is missing; set %[2]s, %[2]s_env, %[2]s_file or %[2]s_command to %s",
 			block, key, what)
 	}
 	return value, nil

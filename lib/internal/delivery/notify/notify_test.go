@@ -22,7 +22,7 @@ func TestSettingsAreChecked(t *testing.T) {
 		want     string
 	}{
 		{"telegarm", config.Channels{}, `did you mean "telegram"`},
-		{"telegram", config.Channels{}, "channels.telegram.token is missing; set token, token_env or token_file"},
+		{"telegram", config.Channels{}, "channels.telegram.token is missing; set token, token_env, token_file or token_command"},
 		{"telegram", config.Channels{Telegram: config.Telegram{Token: secret}}, "channels.telegram.chat_id is missing"},
 		{"telegram", config.Channels{Telegram: config.Telegram{Token: secret, ChatID: "Ana"}}, "the chat's number"},
 		{"telegram", config.Channels{Telegram: config.Telegram{Token: config.Secret{Env: "JUDGE_UNSET"}}}, "JUDGE_UNSET is empty"},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/transport"
 	"github.com/judge/judge/lib/triage"
@@ -41,7 +42,7 @@ func newNtfy(c config.Ntfy) (Channel, error) {
 	if !isTopic(topic) {
 		return Channel{}, errors.New("channels.ntfy.url must end in a topic: up to 64 letters, digits, - and _")
 	}
-	token, err := c.Token.Value()
+	token, err := secret.Value(context.Background(), c.Token)
 	if err != nil {
 		return Channel{}, fmt.Errorf("channels.ntfy.token: %w", err)
 	}

@@ -18,8 +18,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode"
 
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -29,10 +29,6 @@ const (
 	maxReply = 1 << 20
 	// maxWait bounds a Retry-After that is out of all reason.
 	maxWait = 24 * time.Hour
-	// maxReason is how many characters of a server's words go into an error.
-	maxReason = 200
-	// minSecret is the length below which a secret cannot be told from ordinary words.
-	minSecret = 4
 )
 
 // client follows no redirect, which could carry a token elsewhere or turn a
@@ -113,20 +109,8 @@ func (s Service) cause(err error) error {
 	return errors.New(s.Scrub(err.Error()))
 }
 
-// Scrub makes a server's words fit for an error: one short line, no secret.
-func (s Service) Scrub(text string) string {
-	for _, secret := range s.Secrets {
-		if len(secret) < minSecret {
-			continue
-		}
-		for _, form := range []string{secret, url.PathEscape(secret), url.QueryEscape(secret)} {
-			text = strings.ReplaceAll(text, form, "…")
-		}
-	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' })
-	runes := []rune(strings.Join(words, " "))
-	return string(runes[:min(len(runes), maxReason)])
-}
+// Scrub makes a server's words fit for an error.
+func (s Service) Scrub(text string) string { return secret.Scrub(text, s.Secrets...) }
 
 // Refusal classifies a reply that is not a success. reason is the server's own
 // explanation, if it is known not to quote the request; remedy is what to do

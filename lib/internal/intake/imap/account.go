@@ -18,7 +18,7 @@ import (
 // An account is what an IMAP URL names.
 type account struct {
 	user, host, port, mailbox string
-	secure                    bool
+	encryption                encryption
 }
 
 const (
@@ -56,22 +56,23 @@ func parseAccount(arg string) (account, error) {
 		user:    unescape(user),
 		host:    strings.ToLower(server.Hostname()),
 		mailbox: unescape(strings.TrimSuffix(mailbox, "/")),
-		secure:  !strings.EqualFold(scheme, "imap"),
+	}
+	if strings.EqualFold(scheme, "imap") {
+		a.encryption = startTLS
+	}
+	isLoopback := a.host == "localhost" || net.ParseIP(a.host).IsLoopback()
+	if a.encryption == startTLS && isLoopback {
+		a.encryption = unencrypted
 	}
 	a.port = cmp.Or(server.Port(), a.usualPort())
 	if a.mailbox == "" || strings.EqualFold(a.mailbox, inbox) {
 		a.mailbox = inbox
 	}
-	isLoopback := a.host == "localhost" || net.ParseIP(a.host).IsLoopback()
-	if !a.secure && !isLoopback {
-		return account{}, fmt.Errorf("imap:// would send the password to %s in the clear, "+
-			"so it is for loopback only; use imaps://", a.host)
-	}
 	return a, nil
 }
 
 func (a account) usualPort() string {
-	if a.secure {
+	if a.encryption == tlsAtOnce {
 		return "993"
 	}
 	return "143"
@@ -87,25 +88,11 @@ func unescape(s string) string {
 // String is the same for every way of writing one mailbox.
 func (a account) String() string {
 	scheme := "imap://"
-	if a.secure {
+	if a.encryption == tlsAtOnce {
 		scheme = "imaps://"
 	}
 	server := strings.TrimSuffix(net.JoinHostPort(a.host, a.port), ":"+a.usualPort())
 	return scheme + a.user + "@" + server + "/" + a.mailbox
-}
-
-// secret returns the account's own password, else the environment's, else the
-// config's.
-func (a account) secret(c config.IMAP) config.Secret {
-	for _, own := range c.Accounts {
-		if strings.EqualFold(own.User, a.user) && (own.Host == "" || strings.EqualFold(own.Host, a.host)) {
-			return own.Password
-		}
-	}
-	if password := os.Getenv(PasswordVariable); password != "" {
-		return config.Secret{Literal: password}
-	}
-	return c.Password
 }
 
 func (a account) tlsConfig(c config.IMAP) (*tls.Config, error) {

@@ -13,7 +13,7 @@ func TestParseAccount(t *testing.T) {
 		"imaps://ann@mail.example.org/[Gmail]/All Mail":      "imaps://ann@mail.example.org/[Gmail]/All Mail",
 		"imaps://ann@mail.example.org/#shared/50%":           "imaps://ann@mail.example.org/#shared/50%",
 		"imap://ann@[::1]:1143/Work":                         "imap://ann@[::1]:1143/Work",
-		"imap://ann@mail.example.org":                        "loopback only",
+		"imap://ann@mail.example.org":                        "imap://ann@mail.example.org/INBOX",
 		"imaps://ann:hunter2@mail.example.org":               "password in the URL",
 		"imaps://ann:hunter2/x@mail.example.org":             "needs a user and a host",
 		"imaps://mail.example.org/INBOX":                     "needs a user and a host",

@@ -24,9 +24,10 @@ import (
 const (
 	firstRunSpan = 7 * clock.Day
 	// FetchSize is how many mails are asked for at once.
-	FetchSize  = 50
-	minBackoff = time.Second
-	maxBackoff = 5 * time.Minute
+	FetchSize      = 50
+	defaultTimeout = time.Minute
+	minBackoff     = time.Second
+	maxBackoff     = 5 * time.Minute
 )
 
 // Settings say how to reach a server.
@@ -60,10 +61,10 @@ func New(url string, settings Settings, sink place.Sink, opts place.Options) (*M
 	if err != nil {
 		return nil, err
 	}
-	if !a.secret(settings.Config).IsSet() {
-		return nil, fmt.Errorf("%s: no password; set %s, or imap.password_file in the config", a, PasswordVariable)
+	if _, err := a.credentials(settings.Config); err != nil {
+		return nil, err
 	}
-	settings.Timeout = cmp.Or(settings.Timeout, time.Minute)
+	settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
 	settings.Idle = cmp.Or(settings.Idle, time.Minute)
 	return &Mailbox{account: a, settings: settings, opts: opts, sink: sink}, nil
 }

@@ -2,7 +2,6 @@ package imap
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -14,11 +13,10 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
-	"github.com/judge/judge/lib/internal/intake/place"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
-// A session is a connection that has logged in.
+// A session is a connection to a server.
 type session struct {
 	*imapclient.Client
 	conn    *watchedConn
@@ -69,83 +67,6 @@ func (c *watchedConn) await(exchange func() error) error {
 			"check the network and the port (imaps:// is usually 993)", c.timeout)
 	}
 	return err
-}
-
-// logIn connects. The session ends when ctx does.
-func (a account) logIn(ctx context.Context, settings Settings) (*session, error) {
-	password, err := a.secret(settings.Config).Value()
-	if err != nil {
-		return nil, fmt.Errorf("imap.password: %w", place.Explain(err))
-	}
-	s, err := a.connect(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.authenticate(a.user, password); err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
-}
-
-// minRedacted is the shortest password that is blanked out of a server's reply.
-// A shorter one would match inside ordinary words, and so give itself away.
-const minRedacted = 4
-
-func (s *session) authenticate(user, password string) error {
-	err := s.conn.await(func() error { return s.Login(user, password).Wait() })
-	refusal, ok := errors.AsType[*imap.Error](err)
-	if !ok {
-		return err
-	}
-	reason := refusal.Text
-	if len(password) >= minRedacted {
-		reason = strings.ReplaceAll(reason, password, "…")
-	}
-	return fmt.Errorf("the server refused the login (%.200s); "+
-		"check the user and the password (Gmail and iCloud want an app password)", reason)
-}
-
-func (a account) connect(ctx context.Context, settings Settings) (*session, error) {
-	tlsConfig, err := a.tlsConfig(settings.Config)
-	if err != nil {
-		return nil, err
-	}
-	dialer := net.Dialer{Timeout: settings.Timeout}
-	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(a.host, a.port))
-	if err != nil {
-		return nil, fmt.Errorf("cannot connect: %w; check the host, the port and the network", err)
-	}
-	// The name "localhost" may resolve to anything.
-	peer, ok := conn.RemoteAddr().(*net.TCPAddr)
-	isLoopback := ok && peer.IP.IsLoopback()
-	if !a.secure && !isLoopback {
-		conn.Close()
-		return nil, fmt.Errorf("%s is not loopback on this machine; use imaps://", a.host)
-	}
-	s := &session{conn: watchConn(conn, dialer.Timeout), changed: make(chan struct{}, 1)}
-	s.unbind = context.AfterFunc(ctx, func() { s.conn.Close() })
-	conn = s.conn
-	if a.secure {
-		conn = tls.Client(conn, tlsConfig)
-	}
-	handler := &imapclient.UnilateralDataHandler{Mailbox: s.onMailbox, Expunge: func(uint32) { s.wake() }, Fetch: s.onFlags}
-	s.Client = imapclient.New(conn, &imapclient.Options{UnilateralDataHandler: handler})
-	if err := s.conn.await(s.WaitGreeting); err != nil {
-		s.close()
-		return nil, explainGreeting(err)
-	}
-	return s, nil
-}
-
-func explainGreeting(err error) error {
-	if cause, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("%w; if the server has a certificate of its own making, name that in imap.ca_file", cause)
-	}
-	if errors.As(err, new(tls.RecordHeaderError)) {
-		return errors.New("the server does not speak TLS on this port; imaps:// is usually 993")
-	}
-	return fmt.Errorf("no IMAP greeting: %w", err)
 }
 
 func (s *session) onMailbox(data *imapclient.UnilateralDataMailbox) {
@@ -232,6 +153,8 @@ func (s *session) idle(ctx context.Context, limit time.Duration) {
 func (s *session) close() {
 	s.unbind()
 	s.conn.Close()
-	s.Close()
+	if s.Client != nil { // it is nil after a failed STARTTLS
+		s.Close()
+	}
 	s.conn.timer.Stop()
 }

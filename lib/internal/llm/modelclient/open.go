@@ -5,6 +5,7 @@ package modelclient
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/serve/webserver"
@@ -165,7 +167,7 @@ func connect(b config.Backend) (model.Model, error) {
 
 func apiKey(b config.Backend) (string, error) {
 	if b.APIKey.IsSet() {
-		key, err := b.APIKey.Value()
+		key, err := secret.Value(context.Background(), b.APIKey)
 		if err != nil {
 			return "", fmt.Errorf("api_key: %w", err)
 		}
