@@ -19,7 +19,7 @@ const (
 func (c *codec) listing(l *item.Listing) {
 	c.words((*string)(&l.Status))
 	c.time(&l.DecidedAt)
-	c.optionalTimes(&l.Shown, &l.Due, &l.Over, &l.SnoozedUntil)
+	c.optionalTimes(&l.Shown, &l.Due, &l.Over, &l.SnoozedUntil, &l.Dated)
 }
 
 // PlaceOf returns the place that an item has, or had, in the pending list. The order

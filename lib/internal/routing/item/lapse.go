@@ -11,12 +11,18 @@ import (
 type Listing struct {
 	Status    triage.Status
 	DecidedAt time.Time
+	// Dated is the message's time if that is after the decision, as when the clock was behind.
+	Dated time.Time
 	Times
 }
 
 // Listing returns that part of the item.
 func (it *Item) Listing() Listing {
-	return Listing{Status: it.Status, DecidedAt: it.DecidedAt, Times: it.Times}
+	l := Listing{Status: it.Status, DecidedAt: it.DecidedAt, Times: it.Times}
+	if it.ReceivedAt.Unix() > it.DecidedAt.Unix() && !it.Pruned {
+		l.Dated = it.ReceivedAt
+	}
+	return l
 }
 
 // A Lapse is the pending list's view of the clock. Lapsing and snoozing follow
@@ -58,7 +64,12 @@ func (l Lapse) Covers(item Listing) bool {
 		stays = l.Review
 	}
 	isPast := func(t time.Time, span time.Duration) bool { return l.Now.Unix() > t.Add(span).Unix() }
-	return isPast(item.DecidedAt, stays) && isPast(item.SnoozedUntil, stays) &&
+	// Any sender can date a message far ahead, so its date counts only once it has come.
+	began := item.DecidedAt
+	if !item.Dated.IsZero() && !item.Dated.After(l.Now) {
+		began = item.Dated
+	}
+	return isPast(began, stays) && isPast(item.SnoozedUntil, stays) &&
 		isPast(item.Shown, min(stays, afterShown)) && isPast(item.Due, min(stays, afterDue))
 }
 

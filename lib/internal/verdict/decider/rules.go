@@ -122,8 +122,10 @@ func (d rules) decide(_ context.Context, batch []*trial) {
 	}
 	for _, t := range batch {
 		v := view{Message: t.message.Message, fields: map[string]*field{}}
+		// A reply has the subject and the words of what it answers, which a rule is meant for.
+		isOwnReply := v.HasFlag(triage.FlagSent) && v.InReplyTo != ""
 		for _, r := range d.list {
-			if slices.ContainsFunc(r.conditions, v.fails) {
+			if (isOwnReply && d.preset.IsAction(r.category)) || slices.ContainsFunc(r.conditions, v.fails) {
 				continue
 			}
 			t.priority = cmp.Or(t.priority, r.priority)
