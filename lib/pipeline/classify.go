@@ -273,6 +273,9 @@ func (j *Judge) admitAll(taken []*classified) (b *batch, err error) {
 		}
 		b.admitted = append(b.admitted, &c.Record)
 	}
+	if err := j.dropOldCursors(b.admitted); err != nil {
+		return nil, err
+	}
 	b.standings, err = j.history.standings(b.admitted)
 	return b, err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/agenda"
@@ -123,6 +125,34 @@ func (j *Judge) nextFallback(after uint64) (m triage.Message, seq uint64, err er
 	// whose time was given. So a "tomorrow" is notified, but not put in a calendar.
 	m.TimeAssumed = true
 	return m, seq, err
+}
+
+// dropOldCursors takes from saved records the cursors that another state file gave them.
+// The route stage would take those for a sign that the two stages have different files.
+func (j *Judge) dropOldCursors(records []*triage.Record) error {
+	if j.state == nil {
+		return nil
+	}
+	var fileID string
+	for _, r := range records {
+		cursor, ok := store.ParseCursor(r.Cursor)
+		if !ok || gjson.GetBytes(r.Raw, "cursor").Str != r.Cursor {
+			continue // it has none, or one that this run gave it
+		}
+		if fileID == "" {
+			err := j.state.View(func(tx *store.Tx) error {
+				fileID = tx.FileID()
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+		}
+		if cursor.FileID != fileID {
+			dropCursor(&r.Message)
+		}
+	}
+	return nil
 }
 
 func dropCursor(m *triage.Message) {

@@ -192,9 +192,7 @@ func advanceFeeds(tx *store.Tx, batch []*arrival) error {
 		if err := tx.CheckCursor(cursor); err != nil {
 			return err
 		}
-		if old, seen := furthest[cursor.Feed]; !seen || cursor.After(old.Position) {
-			furthest[cursor.Feed] = cursor
-		}
+		furthest[cursor.Feed] = furthest[cursor.Feed].Then(cursor)
 	}
 	for _, cursor := range furthest {
 		tx.Advance(cursor)

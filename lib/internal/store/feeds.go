@@ -25,6 +25,8 @@ type Feed struct {
 	Name string `json:"name"`
 	// Committed is where the next run starts.
 	Committed Position `json:"committed"`
+	// Passed is the last turn of the latest reader's that has been committed.
+	Passed Turn `json:"passed,omitzero"`
 	// Reported is how far bad input has been reported.
 	Reported Position `json:"reported"`
 	// Reader is the owner that reads the feed, so that overlapping runs take turns.
@@ -84,15 +86,22 @@ type Cursor struct {
 	FileID string
 	Feed   string // its Key, or what OutOfTurn gives
 	Position
+	// Identity and Turn are set for a record that its feed remembers by name.
+	Identity string
+	Turn     Turn
 	// Location is that of the record's mail, if the feed can find it again.
 	Location Location
 }
 
 const (
 	cursorPrefix = "j1:"
-	locationMark = "@" // no position's mark has one
 	locationBase = 36
 	nameMark     = "/" // no feed's key has one
+
+	// These open the optional parts, in this order. No position's mark has one.
+	identityMark = "~"
+	turnMark     = "#"
+	locationMark = "@"
 )
 
 // OutOfTurn returns the Feed of the cursor of a record that lies behind its feed's
@@ -100,12 +109,27 @@ const (
 func OutOfTurn(feed, name string) string { return feed + nameMark + name }
 
 func (c Cursor) String() string {
-	var location string
-	if c.Location != 0 {
-		location = locationMark + strconv.FormatUint(uint64(c.Location), locationBase)
+	s := cursorPrefix + c.FileID + ":" + c.Feed + ":" + strconv.FormatInt(c.Epoch, 10) + ":" +
+		strconv.FormatInt(c.Offset, 10) + ":" + c.Mark
+	if c.Identity != "" {
+		s += identityMark + c.Identity
 	}
-	return cursorPrefix + c.FileID + ":" + c.Feed + ":" + strconv.FormatInt(c.Epoch, 10) + ":" +
-		strconv.FormatInt(c.Offset, 10) + ":" + c.Mark + location
+	if c.Turn.Number != 0 {
+		s += turnMark + c.Turn.Run + "." + strconv.Itoa(c.Turn.Number)
+	}
+	if c.Location != 0 {
+		s += locationMark + strconv.FormatUint(uint64(c.Location), locationBase)
+	}
+	return s
+}
+
+// Then returns the cursor that saves as much as c and next, which came after it in one feed.
+func (c Cursor) Then(next Cursor) Cursor {
+	if c.After(next.Position) {
+		next.Position = c.Position
+	}
+	next.Turn = cmp.Or(next.Turn, c.Turn)
+	return next
 }
 
 // ParseCursor reads what Cursor.String wrote. It reports false for anything
@@ -125,13 +149,21 @@ func ParseCursor(s string) (Cursor, bool) {
 	if epochErr != nil || offsetErr != nil {
 		return Cursor{}, false
 	}
-	mark, digits, _ := strings.Cut(parts[4], locationMark)
-	var location uint64
-	if digits != "" {
-		location, _ = strconv.ParseUint(digits, locationBase, 64) // one that is unreadable is never found
+	rest, location, _ := strings.Cut(parts[4], locationMark)
+	rest, turn, _ := strings.Cut(rest, turnMark)
+	mark, identity, _ := strings.Cut(rest, identityMark)
+	c := Cursor{FileID: parts[0], Feed: parts[1], Identity: identity}
+	c.Position = Position{Epoch: epoch, Offset: offset, Mark: mark}
+	// A part that is unreadable is zero, which saves nothing.
+	if run, number, found := strings.Cut(turn, "."); found {
+		c.Turn.Run = run
+		c.Turn.Number, _ = strconv.Atoi(number)
 	}
-	position := Position{Epoch: epoch, Offset: offset, Mark: mark}
-	return Cursor{FileID: parts[0], Feed: parts[1], Position: position, Location: Location(location)}, true
+	if location != "" {
+		number, _ := strconv.ParseUint(location, locationBase, 64)
+		c.Location = Location(number)
+	}
+	return c, true
 }
 
 // ErrForeignCursor means that two stages of a pipeline use different state files.
@@ -142,7 +174,8 @@ func (tx *Tx) CheckCursor(c Cursor) error {
 	if tx.draft != nil || c.FileID == tx.FileID() {
 		return nil
 	}
-	return fmt.Errorf("%w than %s; give judge-classify and judge-route the same --db", ErrForeignCursor, tx.store.path)
+	return fmt.Errorf("%w than %s; give judge-classify and judge-route the same --db, "+
+		"or pass saved records through judge-classify again", ErrForeignCursor, tx.store.path)
 }
 
 // Advance saves a cursor, unless its feed is already further on.
@@ -152,8 +185,16 @@ func (tx *Tx) Advance(c Cursor) {
 		tx.MarkDone(key, name)
 		return
 	}
-	if feed := tx.Feed(c.Feed); c.After(feed.Committed) {
+	feed := tx.Feed(c.Feed)
+	isFurther := c.After(feed.Committed)
+	isLaterTurn := c.Turn.Run == feed.Passed.Run && c.Turn.Number > feed.Passed.Number
+	if isFurther {
 		feed.Committed = c.Position
+	}
+	if isLaterTurn {
+		feed.Passed = c.Turn
+	}
+	if isFurther || isLaterTurn {
 		tx.PutFeed(feed)
 	}
 }

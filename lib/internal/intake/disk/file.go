@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/judge/judge/lib/internal/intake/format"
 )
@@ -33,6 +34,7 @@ type file struct {
 	head []byte // its first bytes
 	// content, if set, is what it holds compressed. Its head, size and ReadAt are then those of that.
 	content *gunzip
+	window  []byte // space for sumBefore
 }
 
 var errDirectory = errors.New("it is a directory")
@@ -126,7 +128,9 @@ func (f *file) isBlankFrom(offset int64) bool {
 // sumBefore is the checksum of up to n bytes that end at offset, and false if
 // they are not all there.
 func (f *file) sumBefore(offset, n int64) (uint32, bool) {
-	data := make([]byte, max(min(n, offset), 0))
+	size := int(max(min(n, offset), 0))
+	f.window = slices.Grow(f.window[:0], size)
+	data := f.window[:size]
 	_, err := f.ReadAt(data, offset-int64(len(data)))
 	return crc32.ChecksumIEEE(data), err == nil
 }

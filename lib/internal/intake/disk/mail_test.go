@@ -16,18 +16,80 @@ func TestMaildir(t *testing.T) {
 	r.Write("Maildir/cur/1800000003.c.host:2,ST", intaketest.Mail("deleted"))
 	r.Write("Maildir/tmp/1800000004.d.host", intaketest.Mail("being delivered"))
 	r.Write("Maildir/.Sent/cur/1800000005.e.host:2,S", intaketest.Mail("sent"))
-	r.Write("Maildir/new/1800000006.f.host", "")
-	r.Commit(r.Read("a", "b", "!empty")[1:]) // in no order
-	r.Route("a")
+	r.Commit(r.Read("a", "b")[:1])
+	r.Route("b")
 	r.Route()
 
 	// What is known to be committed is not opened again, even under a new flag.
+	age(r, "Maildir/new/1800000002.b.host")
+	r.Route()
 	r.Rename("Maildir/new/1800000002.b.host", "Maildir/cur/1800000002.b.host:2,RS")
 	r.Write("Maildir/cur/1800000002.b.host:2,RS", intaketest.Mail("never read"))
 	r.Route()
 
 	r.Opts.Resume = false
-	r.Read("a", "!empty", "never read")
+	r.Read("a", "never read")
+}
+
+func age(r *intaketest.Rig, name string) {
+	then := time.Now().Add(-time.Hour)
+	r.Check(os.Chtimes(r.Path(name), then, then))
+}
+
+func TestAMailThatIsCopiedInIsReadWhole(t *testing.T) {
+	const name = "Maildir/new/1800000001.a.host"
+	r := intaketest.New(t, "Maildir")
+	r.Write(name, "")
+	r.Route()
+	age(r, name)
+	r.Route("!empty")
+	r.Route()
+	r.Write(name, strings.TrimSpace(intaketest.Mail("the first half")))
+	r.Route("the first half")
+	r.Append(name, " and the second\n")
+	r.Route("the first half and the second")
+	r.Route()
+
+	const later = "Maildir/new/1800000002.b.host"
+	r.Opts.Follow = true
+	r.Write(later, "")
+	r.Write("Maildir/new/1800000003.c.host", intaketest.Mail("c"))
+	age(r, "Maildir/new")
+	run := r.Start()
+	defer run.End()
+	run.ExpectNext("c")
+	r.Append(later, intaketest.Mail("b"))
+	run.ExpectNext("b")
+}
+
+func TestWhatAFilterDropsIsReadOnce(t *testing.T) {
+	for name, write := range map[string]func(r *intaketest.Rig, texts ...string){
+		"Maildir": func(r *intaketest.Rig, texts ...string) {
+			for _, text := range texts {
+				file := "Maildir/cur/1800000001." + text + ".host"
+				if _, err := os.Stat(r.Path(file)); err != nil {
+					r.Write(file, intaketest.Mail(text))
+				}
+			}
+		},
+		"mbox": func(r *intaketest.Rig, texts ...string) { r.Write("mbox", intaketest.Mbox(texts...)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := intaketest.New(t, name)
+			write(r, "a", "b", "c", "d")
+			first := r.Read("a", "b", "c", "d")
+			r.Commit(first[2:3])
+			r.Read("d") // nothing shows yet that it was dropped, and not lost
+
+			// A late word of the first run says nothing of what this one has sent.
+			write(r, "a", "c", "d", "e", "f")
+			r.Read("d", "e", "f")
+			r.Commit(first[:1])
+			r.Commit(r.Read("d", "e", "f")[2:])
+			write(r, "c", "d", "e", "f")
+			r.Route()
+		})
+	}
 }
 
 func TestMovedMailIsNotNew(t *testing.T) {
@@ -44,9 +106,8 @@ func TestMovedMailIsNotNew(t *testing.T) {
 func TestMbox(t *testing.T) {
 	r := intaketest.New(t, "mbox")
 	r.Write("mbox", intaketest.Mbox("a", "b", "c"))
-	r.Commit(r.Read("a", "b", "c")[2:])
-	r.Route("a", "b")
-	r.Route()
+	r.Commit(r.Read("a", "b", "c")[:1])
+	r.Route("b", "c")
 	if got, want := r.Feed().Committed.Offset, len(intaketest.Mbox("a", "b")); got != int64(want) {
 		t.Errorf("the next run starts at %d, want %d", got, want)
 	}

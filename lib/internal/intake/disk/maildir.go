@@ -28,6 +28,7 @@ type maildir struct {
 	listed   map[string]time.Time // when each directory had last changed
 	names    map[string][]string  // what "new" and "cur" held when they were last listed
 	relisted bool                 // the last scan listed either
+	growing  []string             // the paths of the files that may yet grow
 }
 
 // A mailFile is a file that holds one mail.
@@ -36,6 +37,34 @@ type mailFile struct {
 	name     string // stays the same when the mail is moved to cur or flagged
 	flags    string // the letters in its name
 	modified time.Time
+	// A mail that is copied in, and not delivered, may be read before it is whole. So
+	// while it may grow, the sink knows it by its version, which has its size and time.
+	version string
+	mayGrow bool
+	waits   bool // it is so new and so empty that there is nothing to say of it yet
+}
+
+// key is what the sink knows the file by.
+func (f *mailFile) key() string {
+	if f.mayGrow {
+		return f.version
+	}
+	return f.name
+}
+
+func (f *mailFile) stat() {
+	f.version = f.name
+	info, err := os.Stat(f.path)
+	if err != nil {
+		return // reading it will say why
+	}
+	f.modified = info.ModTime()
+	if isUniqueName(filepath.Base(f.path)) {
+		f.version += "/" + stamp(info)
+	}
+	isNew := time.Since(f.modified).Abs() < deliveryTime
+	f.mayGrow = isNew || info.Size() == 0
+	f.waits = isNew && info.Size() == 0
 }
 
 const (
@@ -70,24 +99,56 @@ func (d *maildir) scanOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(files))
-	for i, f := range files {
-		names[i] = f.name
+	// A file that grows leaves its directory unchanged.
+	for _, path := range d.growing {
+		if f, ok := newMailFile(filepath.Dir(path), filepath.Base(path)); ok {
+			files = append(files, f)
+		}
 	}
-	seen, err := d.sink.Seen(names)
+	_, files, err = d.divide(files, func(f *mailFile) string { return f.name })
 	if err != nil {
 		return err
 	}
-	var unseen []mailFile
-	for i, f := range files {
-		if !seen[i] {
-			unseen = append(unseen, f)
+	d.growing = nil
+	for _, f := range files {
+		f.stat()
+		if f.mayGrow {
+			d.growing = append(d.growing, f.path)
 		}
 	}
-	return d.send(ctx, unseen)
+	slices.Sort(d.growing)
+	d.growing = slices.Compact(d.growing)
+
+	unchanged, unread, err := d.divide(files, func(f *mailFile) string { return f.version })
+	if err != nil {
+		return err
+	}
+	for _, f := range unchanged {
+		if !f.mayGrow {
+			d.sink.Finish(f.name)
+		}
+	}
+	return d.send(ctx, unread)
 }
 
-func (d *maildir) list() ([]mailFile, error) {
+// divide tells the files whose key the sink has dealt with from the others.
+func (d *maildir) divide(files []*mailFile, key func(*mailFile) string) (seen, unseen []*mailFile, err error) {
+	keys := make([]string, len(files))
+	for i, f := range files {
+		keys[i] = key(f)
+	}
+	isSeen, err := d.sink.Seen(keys)
+	for i := range isSeen {
+		if isSeen[i] {
+			seen = append(seen, files[i])
+		} else {
+			unseen = append(unseen, files[i])
+		}
+	}
+	return seen, unseen, err
+}
+
+func (d *maildir) list() ([]*mailFile, error) {
 	var dirs []string
 	// Mail moves from new to cur. Listed in that order, one on its way is not missed.
 	for _, name := range []string{"new", "cur"} {
@@ -101,7 +162,7 @@ func (d *maildir) list() ([]mailFile, error) {
 		base := filepath.Base(d.path)
 		onlyEML = base != "new" && base != "cur"
 	}
-	var files []mailFile
+	var files []*mailFile
 	d.relisted = false
 	for _, dir := range dirs {
 		// An .eml file may be rewritten in place, which leaves its directory unchanged.
@@ -154,20 +215,20 @@ func readNames(dir string) ([]string, error) {
 }
 
 // newMailFile reports false for a hidden file, a draft and a deleted mail.
-func newMailFile(dir, fileName string) (mailFile, bool) {
+func newMailFile(dir, fileName string) (*mailFile, bool) {
 	const draftOrTrashed = "DT"
 	name, flags := splitFlags(fileName)
 	if fileName[0] == '.' || strings.ContainsAny(flags, draftOrTrashed) {
-		return mailFile{}, false
+		return nil, false
 	}
-	f := mailFile{path: dir + string(filepath.Separator) + fileName, name: name, flags: flags}
+	f := &mailFile{path: dir + string(filepath.Separator) + fileName, name: name, flags: flags}
 	if isUniqueName(fileName) {
 		return f, true
 	}
 	// Another mail may be saved under this name later, so add the file's version.
 	info, err := os.Stat(f.path)
 	if err != nil || !info.Mode().IsRegular() {
-		return mailFile{}, false
+		return nil, false
 	}
 	f.name += "/" + stamp(info)
 	return f, true
@@ -193,20 +254,15 @@ func isUniqueName(fileName string) bool {
 
 // send sends mails in the order of their delivery. One that cannot be read holds
 // up no other, and is tried again by the next scan.
-func (d *maildir) send(ctx context.Context, files []mailFile) error {
-	for i, f := range files {
-		if info, err := os.Stat(f.path); err == nil {
-			files[i].modified = info.ModTime()
-		}
-	}
-	slices.SortFunc(files, func(a, b mailFile) int {
+func (d *maildir) send(ctx context.Context, files []*mailFile) error {
+	slices.SortFunc(files, func(a, b *mailFile) int {
 		return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name))
 	})
 	var failure error
 	generation := d.generation()
 	read := map[string]bool{} // a mail on its way from new to cur is listed twice
 	for _, f := range files {
-		if read[f.name] {
+		if read[f.name] || (f.waits && d.Tracked) {
 			continue
 		}
 		entry, err := d.read(f)
@@ -229,12 +285,12 @@ func (d *maildir) send(ctx context.Context, files []mailFile) error {
 	return cmp.Or(d.sink.Flush(ctx), failure)
 }
 
-func (d *maildir) read(f mailFile) (place.Entry, error) {
+func (d *maildir) read(f *mailFile) (place.Entry, error) {
 	// A mail cannot have arrived after its file was written, so an old file need not be opened.
 	// But one that appears after the first run was moved in, and may be an open item's.
 	tooOld := d.TooOld(f.modified)
 	if tooOld && !d.sink.History().ReadBefore {
-		return place.Entry{Name: f.name, Message: format.Message{Arrived: f.modified}}, nil
+		return place.Entry{Name: f.key(), Message: format.Message{Arrived: f.modified}}, nil
 	}
 	opened, err := os.Open(f.path)
 	if err != nil {
@@ -243,7 +299,7 @@ func (d *maildir) read(f mailFile) (place.Entry, error) {
 	defer opened.Close()
 	m, err := d.Format.ReadMailFile(opened, f.path)
 	if format.IsBad(err) {
-		return place.Entry{Name: f.name, Bad: err}, nil
+		return place.Entry{Name: f.key(), Bad: err}, nil
 	}
 	if m.ReceivedAt.IsZero() {
 		m.ReceivedAt = f.modified.Truncate(time.Second).In(d.Format.Layout.Zone)
@@ -257,7 +313,7 @@ func (d *maildir) read(f mailFile) (place.Entry, error) {
 		m.Flags = flagsOf(f.flags)
 	}
 	m.Flags = mail.AddFlag(m.Flags, d.folder)
-	return place.Entry{Name: f.name, Message: m}, err
+	return place.Entry{Name: f.key(), Message: m}, err
 }
 
 // flagsOf translates the letters in a file's name.

@@ -44,12 +44,12 @@ func (b *mbox) scan(ctx context.Context, current *file) error {
 		from = store.Position{Epoch: from.Epoch + 1} // it was rewritten, so start again
 	}
 	unfinished := beingWritten(current)
-	reached, err := b.send(ctx, current, from.Offset, unfinished)
+	reached, err := b.send(ctx, current, from, unfinished)
 	if err != nil {
 		return err
 	}
-	if info, err := current.Stat(); err != nil || stamp(info) != version {
-		return nil // it may have been rewritten meanwhile, so no offset is to be trusted
+	if hasChanged(current) {
+		return nil
 	}
 	b.read = mboxPosition(current, from.Epoch, reached.last)
 	if reached.anySettled {
@@ -68,10 +68,10 @@ type mboxProgress struct {
 	anySettled bool
 }
 
-// send reads the mails from an offset on, but for a last one that is unfinished.
-func (b *mbox) send(ctx context.Context, current *file, from int64, unfinished bool) (mboxProgress, error) {
-	r := b.Format.OpenMbox(io.NewSectionReader(current, from, current.size()-from), b.Name)
-	progress := mboxProgress{last: from}
+// send reads the mails from a position on, but for a last one that is unfinished.
+func (b *mbox) send(ctx context.Context, current *file, from store.Position, unfinished bool) (mboxProgress, error) {
+	r := b.Format.OpenMbox(io.NewSectionReader(current, from.Offset, current.size()-from.Offset), b.Name)
+	progress := mboxProgress{last: from.Offset}
 	for {
 		m, err := r.Next()
 		if errors.Is(err, io.EOF) {
@@ -88,11 +88,15 @@ func (b *mbox) send(ctx context.Context, current *file, from int64, unfinished b
 			progress.settled = start
 			progress.anySettled = true
 		}
-		if err := b.sink.Send(ctx, place.Entry{Message: m, OnSettled: settle}); err != nil {
+		entry := place.Entry{Message: m, OnSettled: settle, After: mboxPosition(current, from.Epoch, start)}
+		if hasChanged(current) {
+			entry.After = store.Position{}
+		}
+		if err := b.sink.Send(ctx, entry); err != nil {
 			return progress, err
 		}
 		if !r.AtEnd() {
-			progress.last = from + r.Offset()
+			progress.last = from.Offset + r.Offset()
 		}
 	}
 	err := b.sink.Flush(ctx) // this may still change progress
@@ -131,6 +135,13 @@ func (b *mbox) finishRotated(ctx context.Context, current *file) error {
 func mboxPosition(f *file, epoch, offset int64) store.Position {
 	sum, _ := f.sumBefore(offset, mboxWindow) // if they are gone, it will not match
 	return store.Position{Epoch: epoch, Offset: offset, Mark: offsetMark(0, sum)}
+}
+
+// hasChanged reports whether the file may have been rewritten since it was opened, so
+// that no offset in it is to be trusted.
+func hasChanged(f *file) bool {
+	info, err := f.Stat()
+	return err != nil || stamp(info) != stamp(f.info)
 }
 
 func startsMail(f *file, p store.Position) bool {

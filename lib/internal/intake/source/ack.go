@@ -1,10 +1,6 @@
 package source
 
-import (
-	"strings"
-
-	"github.com/judge/judge/lib/internal/store"
-)
+import "github.com/judge/judge/lib/internal/store"
 
 // acks are the cursors that have been written but may still be in a buffer.
 type acks struct {
@@ -27,9 +23,10 @@ func (s *Set) Wrote(cursor string) {
 	if s.acks.furthest == nil {
 		s.acks.furthest = map[string]store.Cursor{}
 	}
-	s.acks.furthest[c.Feed] = c
-	if _, identity, found := strings.Cut(c.Mark, identityMark); found {
-		s.acks.done = append(s.acks.done, feedName{feed: c.Feed, name: identity})
+	s.acks.furthest[c.Feed] = s.acks.furthest[c.Feed].Then(c)
+	// No item is stored, so the feed must remember the message.
+	if c.Identity != "" {
+		s.acks.done = append(s.acks.done, feedName{feed: c.Feed, name: c.Identity})
 	}
 }
 

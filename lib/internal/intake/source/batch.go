@@ -21,9 +21,6 @@ const (
 	batchNames    = 20_000
 )
 
-// identityMark comes between a cursor's own mark and the identity of its message.
-const identityMark = "~"
-
 // A batch is the entries that wait to be looked up.
 type batch struct {
 	entries []queued
@@ -57,6 +54,11 @@ func (q *queued) keyInRun() string {
 	return q.key() + strconv.FormatInt(q.ReceivedAt.Unix(), 10)
 }
 
+// isDone reports whether the feed is finished with an entry for which it has no item.
+func (q *queued) isDone(tx *store.Tx, feed string) bool {
+	return tx.Done(feed, q.key()) || tx.Done(feed, q.keyInRun()) || (q.OutOfTurn && tx.Done(feed, q.Name))
+}
+
 // Send implements place.Sink.
 func (f *feed) Send(ctx context.Context, e place.Entry) error {
 	q := queued{Entry: e}
@@ -87,7 +89,7 @@ func (f *feed) Flush(ctx context.Context) error {
 			q := &entries[i]
 			it, match := tx.Find(q.Source, q.ItemID, q.Revision)
 			isRepeat := match == store.Repeat && !q.mayRecur(tx, &it)
-			q.committed = isRepeat || tx.Done(f.stored.Key, q.key()) || (q.OutOfTurn && tx.Done(f.stored.Key, q.Name))
+			q.committed = isRepeat || q.isDone(tx, f.stored.Key)
 			if match == store.Repeat {
 				repeats.add(tx, f, q, &it)
 			}
@@ -135,9 +137,12 @@ func (f *feed) sendIfNew(ctx context.Context, q *queued) error {
 		f.handled[q.keyInRun()] = true
 	}
 	f.hear()
-	// With --ack printed no item is stored, so the cursor must say which message is done.
-	q.After.Mark += identityMark + q.identity
-	return f.SendNew(ctx, q.Entry)
+	cursor := f.cursorOf(&q.Entry)
+	if f.opts.State != nil && !q.OutOfTurn {
+		cursor.Identity = q.identity
+		cursor.Turn = f.sent.Add(cmp.Or(q.Name, q.keyInRun()))
+	}
+	return f.sendMessage(ctx, &q.Entry, cursor)
 }
 
 // markDone lets later runs pass the thing of this name without reading it.

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"time"
 
@@ -18,6 +19,8 @@ const (
 	// A run that waits asks again after a pause that grows from minPause to maxPause.
 	minPause = 5 * time.Millisecond
 	maxPause = time.Second
+	// runNameLength makes it as good as impossible that an old cursor passes for a new run's.
+	runNameLength = 8
 )
 
 var (
@@ -83,6 +86,11 @@ func (f *feed) take(tx *store.Tx) bool {
 	if stored.Unfinished && stored.FailingSince.IsZero() {
 		fail(&stored, f.opts.Now(), errEnded)
 	}
+	// What the last reader sent and nobody committed, this one finds again.
+	tx.Pass(&stored, tx.Sent(stored.Key))
+	tx.KeepSent(stored.Key, store.Sent{})
+	stored.Passed = store.Turn{Run: rand.Text()[:runNameLength]}
+
 	stored.Name = f.stored.Name
 	stored.Reader = tx.Owner()
 	stored.Unfinished = true

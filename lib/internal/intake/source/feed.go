@@ -33,6 +33,7 @@ type feed struct {
 	lastSent store.Position
 	// sentAny says that this run has sent a message, which may not be committed yet.
 	sentAny bool
+	sent    store.Sent
 
 	batch   batch
 	handled map[string]bool // names and identities that this run has dealt with
@@ -63,6 +64,7 @@ func newFeed(address, name string, opts *Options, results chan<- result) *feed {
 func (f *feed) load(stored store.Feed) {
 	f.stored = stored
 	f.position = stored.Committed
+	f.sent = store.Sent{After: stored.Passed}
 	f.history = disk.History{
 		Key:        stored.Key,
 		Committed:  stored.Committed,
@@ -140,16 +142,24 @@ func (f *feed) SendNew(ctx context.Context, e place.Entry) error {
 	if e.Bad != nil {
 		return send(ctx, f.results, result{err: e.Bad})
 	}
+	return f.sendMessage(ctx, &e, f.cursorOf(&e))
+}
+
+func (f *feed) cursorOf(e *place.Entry) store.Cursor {
+	cursor := store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}
+	if e.OutOfTurn {
+		cursor = store.Cursor{FileID: f.fileID, Feed: store.OutOfTurn(f.stored.Key, e.Name)}
+	}
+	if !e.IsPutAway() {
+		cursor.Location = e.Location
+	}
+	return cursor
+}
+
+func (f *feed) sendMessage(ctx context.Context, e *place.Entry, cursor store.Cursor) error {
 	m := e.Message.Message
 	m.Source = cmp.Or(m.Source, f.opts.Source)
 	if f.opts.State != nil {
-		cursor := store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}
-		if e.OutOfTurn {
-			cursor = store.Cursor{FileID: f.fileID, Feed: store.OutOfTurn(f.stored.Key, e.Name)}
-		}
-		if !e.IsPutAway() {
-			cursor.Location = e.Location
-		}
 		m.Cursor = cursor.String()
 	}
 	if !e.OutOfTurn {
@@ -184,6 +194,7 @@ func (f *feed) Save() error {
 func (f *feed) write(tx *store.Tx) error {
 	current := tx.Feed(f.stored.Key)
 	f.stored.Committed = current.Committed
+	f.stored.Passed = current.Passed
 	f.stored.Announced = current.Announced
 	f.stored.GapsAnnounced = current.GapsAnnounced
 	allCommitted := !f.lastSent.After(current.Committed)
@@ -194,6 +205,8 @@ func (f *feed) write(tx *store.Tx) error {
 	for _, name := range f.done {
 		tx.MarkDone(f.stored.Key, name)
 	}
+	f.sent = tx.Pass(&f.stored, f.sent)
+	tx.KeepSent(f.stored.Key, f.sent)
 	return nil
 }
 
