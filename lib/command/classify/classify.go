@@ -49,6 +49,7 @@ Examples:
 		},
 		Commands: []shell.Command{
 			evalCommand(), correctCommand(), correctionsCommand(), trainCommand(), encoderCommand(), layoutsCommand(),
+			loginCommand(),
 		},
 		GCPercent: 300,
 	}

@@ -85,3 +85,14 @@ func (r refusal) isOfClient() bool {
 func (l *Login) clientRefused(r refusal) error {
 	return fmt.Errorf("the provider refused the client; check oauth.%s.client_id and client_secret (%w)", l.settings.Name, r)
 }
+
+func (l *Login) explainConsent(err error) error {
+	r, refused := errors.AsType[refusal](err)
+	switch {
+	case !refused:
+		return err
+	case r.isOfClient():
+		return l.clientRefused(r)
+	}
+	return fmt.Errorf("the login was not allowed (%w); run this again, or ask whoever manages the account", r)
+}

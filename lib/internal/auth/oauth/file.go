@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -88,4 +89,23 @@ func (f tokenFile) lock(ctx context.Context) (unlock func(), err error) {
 
 func unwritable(err error) error {
 	return fmt.Errorf(`cannot save the login's tokens: %w; make room, or set its "tokens" to a file that can be written`, err)
+}
+
+// checkPlace finds, before a person is troubled, whether tokens can be kept at this path.
+// A mistyped one must not replace a file of the user's.
+func (f tokenFile) checkPlace(ctx context.Context) error {
+	unlock, err := f.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	data, err := os.ReadFile(string(f))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return unwritable(err)
+	}
+	isOurs := bytes.HasPrefix(data, []byte(`{"client_id":`)) // even if it is cut short
+	if len(bytes.Trim(data, "\x00 \r\n")) > 0 && !isOurs {
+		return fmt.Errorf(`%s holds something other than tokens; remove it, or set the login's "tokens" to another file`, f)
+	}
+	return nil
 }

@@ -43,7 +43,7 @@ func google() provider {
 
 func microsoft(tenant string) provider {
 	return provider{
-		endpoint:     endpoints.AzureAD(url.PathEscape(cmp.Or(tenant, "common"))),
+		endpoint:     endpoints.AzureAD(tenant),
 		mailScopes:   []string{"https://outlook.office.com/IMAP.AccessAsUser.All", "offline_access"},
 		redirectHost: "localhost",
 		// Otherwise it takes whichever account the browser is signed in to.

@@ -57,6 +57,7 @@ namespace inbox {
 }
 passdb {
   driver = passwd-file
+  mechanisms = plain
   args = $DIR/passwd
 }
 userdb {
@@ -82,7 +83,10 @@ service imap-login {
 
 // Dovecot starts the real server, which stops with the test. It marks a mailbox
 // named Outgoing as the one for sent mail.
-func Dovecot(t testing.TB) *IMAP {
+func Dovecot(t testing.TB) *IMAP { return DovecotWith(t, "", nil) }
+
+// DovecotWith adds to the server's settings, in which $DIR is where files are put.
+func DovecotWith(t testing.TB, settings string, files map[string]string) *IMAP {
 	t.Helper()
 	program := "/usr/sbin/dovecot"
 	if _, err := os.Stat(program); err != nil {
@@ -93,7 +97,10 @@ func Dovecot(t testing.TB) *IMAP {
 	s := &IMAP{Addr: FreeAddr(t), t: t, dir: dir}
 	s.check(err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	s.configure()
+	s.configure(settings)
+	for name, text := range files {
+		s.check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
 
 	server := exec.Command(program, "-F", "-c", filepath.Join(dir, "dovecot.conf"))
 	s.check(server.Start())
@@ -115,7 +122,7 @@ func Dovecot(t testing.TB) *IMAP {
 	return s
 }
 
-func (s *IMAP) configure() {
+func (s *IMAP) configure(settings string) {
 	owner, err := user.Current()
 	if err == nil && owner.Uid == "0" {
 		owner, err = user.Lookup("nobody")
@@ -129,7 +136,7 @@ func (s *IMAP) configure() {
 	s.check(os.Chmod(s.dir, 0o755))
 	s.check(os.Mkdir(home, 0o777))
 	s.check(os.Chmod(home, 0o777)) // whatever the umask
-	s.check(os.WriteFile(filepath.Join(s.dir, "dovecot.conf"), []byte(fill.Replace(dovecotConfig)), 0o644))
+	s.check(os.WriteFile(filepath.Join(s.dir, "dovecot.conf"), []byte(fill.Replace(dovecotConfig+settings)), 0o644))
 	s.writePassword(IMAPPassword)
 }
 

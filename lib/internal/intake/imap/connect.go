@@ -28,11 +28,7 @@ func (a account) connect(ctx context.Context, settings Settings) (*session, erro
 	if err != nil || a.encryption != unencrypted {
 		return s, err
 	}
-	var caps imap.CapSet
-	_ = s.conn.await(func() error { // if the connection is lost, the login says so
-		caps = s.Caps()
-		return nil
-	})
+	caps := s.capabilities()
 	insistsOnTLS := caps.Has(imap.CapLoginDisabled) && caps.Has(imap.CapStartTLS)
 	if !insistsOnTLS {
 		return s, nil

@@ -2,9 +2,12 @@ package imap
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
@@ -53,13 +56,55 @@ type fetched struct {
 	stored time.Time // INTERNALDATE
 }
 
+// fetchAll adds the mails with these UIDs to got. A refusal may be for one mail only, so
+// it is no failure: those that are missing are tried singly.
+func (b *Mailbox) fetchAll(ctx context.Context, uids []imap.UID, n numbering, got map[imap.UID]fetched) error {
+	b.withoutDates = false
+	err := b.fetch(imap.UIDSetNum(uids...), got)
+	// The client library drops the connection over an INTERNALDATE that it cannot parse, and
+	// has no type for that error. The mail's own header has dates too.
+	if err != nil && strings.Contains(err.Error(), "date-time") {
+		b.withoutDates = true
+		if err := b.reopen(ctx, n); err != nil {
+			return err
+		}
+		missing := slices.DeleteFunc(slices.Clone(uids), func(uid imap.UID) bool {
+			_, came := got[uid]
+			return came
+		})
+		if len(missing) == 0 {
+			return nil
+		}
+		err = b.fetch(imap.UIDSetNum(missing...), got)
+	}
+	if err == nil || isRefusal(err) {
+		return nil
+	}
+	return fmt.Errorf("reading UIDs %d to %d: %w", uids[0], uids[len(uids)-1], err)
+}
+
+// reopen replaces a lost connection in the middle of a scan.
+func (b *Mailbox) reopen(ctx context.Context, n numbering) error {
+	fresh, err := b.account.logIn(ctx, b.settings)
+	if err != nil {
+		return err
+	}
+	b.session.close()
+	b.session = fresh
+	status, err := fresh.examine(b.account.mailbox)
+	if err == nil && status.UIDValidity != n.validity {
+		return errors.New("the server renumbered the mailbox while it was read, so the next try starts again")
+	}
+	return err
+}
+
 // fetch adds the mails that come whole to got.
 func (b *Mailbox) fetch(which imap.NumSet, got map[imap.UID]fetched) error {
 	return b.session.conn.await(func() error {
 		command := b.session.Fetch(which, &imap.FetchOptions{
 			UID:          true,
 			Flags:        true,
-			InternalDate: true,
+			InternalDate: !b.withoutDates,
 			BodySection:  []*imap.FetchItemBodySection{{Peek: true}}, // Peek leaves it unread
 		})
 		for data := command.Next(); data != nil; data = command.Next() {

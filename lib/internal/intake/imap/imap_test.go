@@ -1,10 +1,8 @@
 package imap_test
 
 import (
-	"bufio"
 	"crypto/tls"
 	"encoding/pem"
-	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -283,34 +281,22 @@ func TestIMAPOverTLS(t *testing.T) {
 
 // scripted serves one mail, with UID 7, and answers a fetch as it is told to.
 func scripted(t *testing.T, fetch string) *intaketest.Rig {
-	l := listen(t)
-	serve(l, func(conn net.Conn) {
-		fmt.Fprint(conn, "* OK [CAPABILITY IMAP4rev1] ready\r\n")
-		for lines := bufio.NewScanner(conn); lines.Scan(); {
-			tag, command, _ := strings.Cut(lines.Text(), " ")
-			var reply string
-			switch {
-			case strings.HasPrefix(command, "EXAMINE"):
-				reply = "* 1 EXISTS\r\n* OK [UIDVALIDITY 1] ok\r\n* OK [UIDNEXT 8] ok\r\n"
-			case strings.HasPrefix(command, "UID SEARCH"):
-				reply = "* SEARCH 7\r\n"
-			case strings.HasPrefix(command, "SEARCH"):
-				reply = "* SEARCH 1\r\n"
-			case strings.Contains(command, "FETCH") && fetch == "":
-				continue
-			case strings.Contains(command, "FETCH"):
-				reply = fetch
-			}
-			fmt.Fprintf(conn, "%s%s OK [CAPABILITY IMAP4rev1] done\r\n", reply, tag)
+	server := script{answer: func(command string, _ []string) string {
+		switch {
+		case strings.HasPrefix(command, "SEARCH"):
+			return "* SEARCH 1\nTAG OK done\n"
+		case strings.Contains(command, "FETCH"):
+			return fetch
 		}
-	})
-	return imapRig(t, "imap://ann@"+l.Addr().String())
+		return ""
+	}}
+	return server.start(t)
 }
 
 func TestIMAPOddServers(t *testing.T) {
-	scripted(t, "* 1 FETCH (BODY[] {15}\r\nSubject: s\r\n\r\na UID 7)\r\n").Read("a")
-	scripted(t, "* 1 FETCH (UID 7)\r\n").Read("!UID 7")
-	silent := scripted(t, "")
+	scripted(t, "* 1 FETCH (BODY[] {15}\nSubject: s\n\na UID 7)\nTAG OK done\n").Read("a")
+	scripted(t, "* 1 FETCH (UID 7)\nTAG OK done\n").Read("!UID 7")
+	silent := scripted(t, "* OK working\n")
 	silent.Opts.Timeout = 50 * time.Millisecond
 	silent.Read("!said nothing")
 }

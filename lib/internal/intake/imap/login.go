@@ -49,6 +49,16 @@ func (a account) credentials(c config.IMAP) (credentials, error) {
 	return credentials{}, fmt.Errorf("%s: no password; set %s, or imap.password_file in the config", a, PasswordVariable)
 }
 
+// LoginOf returns the OAuth login that a read of url would use. It is not set if there is none.
+func LoginOf(url string, c config.IMAP) config.Login {
+	a, err := parseAccount(url)
+	if err != nil {
+		return config.Login{}
+	}
+	entry, _ := a.entryIn(c.Accounts)
+	return entry.OAuth
+}
+
 // entryIn prefers an entry that names the host to one for any host.
 func (a account) entryIn(entries []config.IMAPAccount) (config.IMAPAccount, bool) {
 	for _, host := range []string{a.host, ""} {
@@ -156,7 +166,8 @@ func (s *session) givePassword(user, password string) error {
 	default:
 		return errors.New("the server allows no login on this connection (LOGINDISABLED); try imaps://")
 	}
-	err = explainLogin(err, password, plainProof(user, password).encoded())
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(password) // as LOGIN sends it
+	err = explainLogin(err, password, quoted, plainProof(user, password).encoded())
 	if !errors.Is(err, ErrRefused) {
 		return err
 	}

@@ -53,6 +53,8 @@ type Mailbox struct {
 	// again, since servers lock out those who do.
 	refusal error
 	folders folders // nil until the server has been asked
+	// withoutDates says that the mails being fetched have an INTERNALDATE that cannot be read.
+	withoutDates bool
 }
 
 // New returns the mailbox at a URL. It does not connect yet.
@@ -248,8 +250,7 @@ func (b *Mailbox) send(ctx context.Context, uids []imap.UID, n numbering) error 
 		return err
 	}
 	got := map[imap.UID]fetched{}
-	// A refusal may be for one mail only, so those that are missing are tried singly.
-	if err := b.fetch(imap.UIDSetNum(uids...), got); err != nil && !isRefusal(err) {
+	if err := b.fetchAll(ctx, uids, n, got); err != nil {
 		return err
 	}
 	position := b.sink.Position()

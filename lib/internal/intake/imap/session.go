@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -113,20 +112,13 @@ func (s *session) examine(mailbox string) (status *imap.SelectData, err error) {
 	return status, err
 }
 
-// searchUIDs lists the UIDs above after and up to last, where 0 is no limit, of
-// the mail that was stored on or after the date since, where zero is any date.
-func (s *session) searchUIDs(after int64, last imap.UID, since time.Time) ([]imap.UID, error) {
-	span := imap.UIDSet{imap.UIDRange{Start: imap.UID(after + 1), Stop: last}}
-	var uids []imap.UID
-	err := s.conn.await(func() error {
-		found, err := s.UIDSearch(&imap.SearchCriteria{UID: []imap.UIDSet{span}, Since: since}, nil).Wait()
-		if err == nil {
-			uids = found.AllUIDs()
-		}
-		return err
+// capabilities are nil if the connection is lost, which the next command says.
+func (s *session) capabilities() (caps imap.CapSet) {
+	_ = s.conn.await(func() error {
+		caps = s.Caps()
+		return nil
 	})
-	// "n:*" matches the last mail even when that is before n.
-	return slices.DeleteFunc(uids, func(uid imap.UID) bool { return int64(uid) <= after }), err
+	return caps
 }
 
 // idle returns when the mailbox may have changed. If the connection is lost,
