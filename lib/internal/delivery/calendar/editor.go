@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -55,7 +56,7 @@ func (e editor) Change(ctx context.Context, c triage.Change) (triage.Filed, erro
 
 func (e editor) try(ctx context.Context, c triage.Change) (triage.Filed, error) {
 	data, err := encode(c.Event)
-	if err != nil {
+	if err != nil && !c.Remove { // a removal may give only the event's name
 		return triage.Filed{}, err
 	}
 	name := fileName(c.Event)
@@ -83,7 +84,7 @@ func (e editor) try(ctx context.Context, c triage.Change) (triage.Filed, error) 
 	case deletedByUser:
 		return triage.Filed{}, triage.ErrEdited
 	case substance(old.text) != substance(string(data)):
-		filed.Version, err = e.write(ctx, name, old, data)
+		filed.Version, err = e.write(ctx, name, old, seal(data))
 	}
 	switch {
 	case !errors.Is(err, errUIDTaken):
@@ -95,12 +96,18 @@ func (e editor) try(ctx context.Context, c triage.Change) (triage.Filed, error) 
 }
 
 // isUnedited goes by the version, which holds even where a server rewrites what it is
-// given. After a kill, or for an entry of the first release, no version is known.
+// given. After a kill, or for an entry of the first release, no version is known, and
+// after a restore only the document's seal can show that judge wrote it.
 func isUnedited(d document, c triage.Change) bool {
 	if c.Found {
 		return false
 	}
 	if c.Version != "" && c.Version == d.version {
+		return true
+	}
+	// A name that comes from a message's id may have been another event's, under another state file.
+	isThisEvent := c.ID != "" || c.Event.UID != ""
+	if isThisEvent && isSealed(d.text) {
 		return true
 	}
 	held := substance(d.text)
@@ -109,6 +116,19 @@ func isUnedited(d document, c triage.Change) bool {
 		return err == nil && substance(string(data)) == held
 	})
 }
+
+// sealProperty holds a hash of a document's substance, so that any edit breaks it.
+const sealProperty = "X-JUDGE-SEAL"
+
+func sealLine(text string) string { return sealProperty + ":" + triage.Hash(substance(text)) }
+
+// seal puts the seal in the first event, where servers keep what they do not know.
+func seal(data []byte) []byte {
+	const end = "\r\nEND:VEVENT"
+	return bytes.Replace(data, []byte(end), []byte("\r\n"+sealLine(string(data))+end), 1)
+}
+
+func isSealed(text string) bool { return slices.Contains(contentLines(text), sealLine(text)) }
 
 // substance is what a document's events say, without what storing them may change: the
 // order and folding of lines, their escapes, and the times of saving.
@@ -122,7 +142,7 @@ func substance(text string) string {
 		case line == "END:VEVENT":
 			slices.Sort(lines)
 			events = append(events, strings.Join(lines, "\n"))
-		case !slices.Contains([]string{"DTSTAMP", "CREATED", "LAST-MODIFIED", "SEQUENCE"}, name):
+		case !slices.Contains([]string{"DTSTAMP", "CREATED", "LAST-MODIFIED", "SEQUENCE", sealProperty}, name):
 			lines = append(lines, line)
 		}
 	}

@@ -35,7 +35,7 @@ func (c *calendarHandler) claim(q queue) *job {
 	}
 	agenda.Adopt(tx, &it)
 	claim(tx, &it, c.To)
-	tasks := agenda.Claim(tx, &it, c.To)
+	tasks := agenda.Claim(tx, &it, c.To, c.Idempotent)
 	return &job{
 		tickets: []ticket{ticketOf(&it)},
 		send:    func(ctx context.Context) (string, error) { return "", c.sendAll(ctx, tasks) },
@@ -77,6 +77,9 @@ func (c *calendarHandler) send(ctx context.Context, t *agenda.Task) error {
 		return errTooLate
 	}
 	filed, err := c.change(ctx, t)
+	if t.InCase && errors.Is(err, triage.ErrEdited) {
+		err = nil // so judge has no entry there
+	}
 	unknown := newResult("", err).Unknown
 	switch {
 	case err == nil:

@@ -20,6 +20,8 @@ type Task struct {
 	MayExist bool
 	// Plain says that any Calendar can take it: it creates a single event with a time of day.
 	Plain bool
+	// InCase says that it is a removal of what judge does not remember writing.
+	InCase bool
 
 	// The sender sets these.
 	State TaskState
@@ -60,10 +62,17 @@ func IsBusy(tx *store.Tx, it *item.Item) bool {
 }
 
 // Claim returns what a calendar is owed for an item. What is about to be written is
-// committed first, so that judge knows it for its own after a kill.
-func Claim(tx *store.Tx, it *item.Item, to item.Destination) (tasks []*Task) {
+// committed first, so that judge knows it for its own after a kill. looksFirst says
+// that the calendar touches only what judge wrote, and can tell that by itself.
+func Claim(tx *store.Tx, it *item.Item, to item.Destination, looksFirst bool) (tasks []*Task) {
 	const mostTried = 8
 	for _, e := range entriesOf(tx, it) {
+		// A restored state file does not know of an entry that was written since its backup.
+		isCancelled := e.UID != "" && e.Wanted && eventOf(e) == nil
+		if looksFirst && isCancelled && isUnwritten(e) && e.Calendar == to {
+			tasks = append(tasks, claimRemovalInCase(tx, e))
+			continue
+		}
 		want := wanted(e)
 		isInLine := sameEvent(want, e.Written) && len(e.Tried) == 0 && !e.MayBeGone
 		if isInLine || e.Calendar != to {
@@ -99,6 +108,12 @@ func Claim(tx *store.Tx, it *item.Item, to item.Destination) (tasks []*Task) {
 		tasks = append(tasks, t)
 	}
 	return tasks
+}
+
+func claimRemovalInCase(tx *store.Tx, e *store.Entry) *Task {
+	e.Owner = tx.Owner()
+	tx.PutEntry(e)
+	return &Task{Change: triage.Change{Event: triage.Event{Key: e.Key, UID: e.UID}, Remove: true}, InCase: true}
 }
 
 // Settle records how the tasks went, and settles the item's row. out is how the send went

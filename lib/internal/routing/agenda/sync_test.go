@@ -15,11 +15,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -158,6 +160,51 @@ func TestAnEventThatTheCalendarHasIsNotDoubled(t *testing.T) {
 	must(t, 0, os.WriteFile(filepath.Join(w.dir, "synced.ics"), []byte(theirs), 0o600))
 	if told := w.receive(request(1, thursday), changes[1]); told != "known_event calendar_unchanged" || w.text() != theirs {
 		t.Errorf("told %q, with:\n%s", told, w.text())
+	}
+}
+
+// After a restore, the calendar is ahead of the state file.
+func TestEntriesFollowChangesAfterARestore(t *testing.T) {
+	t.Parallel()
+	inFiles := newWorld(t)
+	checkRestores(t, inFiles, inFiles.text)
+}
+
+func TestEntriesFollowChangesAfterARestoreInRadicale(t *testing.T) {
+	t.Parallel()
+	s := server{Radicale: testenv.StartRadicale(t), t: t}
+	w := newWorld(t)
+	w.useServer(s)
+	checkRestores(t, w, func() string { return s.do(http.MethodGet, "", "") })
+}
+
+func checkRestores(t *testing.T, w *world, text func() string) {
+	w.receive(request(1, thursday))
+	backup, err := os.ReadFile(w.state)
+	must(t, backup, err)
+	w.receive(changes[0])
+	must(t, 0, os.WriteFile(w.state, backup, 0o600))
+	if told := w.receive(request(4, "DTSTART:20270118T140000Z SEQUENCE:2")); told != "event_moved" || outline(text()) != "0118T140000Z" {
+		t.Errorf("told %q, with:\n%s", told, text())
+	}
+
+	// This state has never had the entry, and reads of its cancellation before it can write it.
+	w.state += ".older"
+	records := []triage.Record{request(1, thursday).record(t), cancellation(5, "SEQUENCE:3").record(t)}
+	router, err := pipeline.NewRouter(pipeline.RouteOptions{
+		State: w.state, Now: func() time.Time { return monday }, Calendar: &w.calendar,
+	})
+	defer must(t, router, err).Close()
+	must(t, 0, router.Run(t.Context(), func(context.Context) (triage.Record, error) {
+		if len(records) == 0 {
+			return triage.Record{}, io.EOF
+		}
+		next := records[0]
+		records = records[1:]
+		return next, nil
+	}))
+	if outline(text()) != "" {
+		t.Errorf("the cancelled event is left:\n%s", text())
 	}
 }
 
