@@ -16,7 +16,7 @@ func (c *Classifier) Classify(_ context.Context, m triage.Message) (triage.Verdi
 	message := prepared.New(&m)
 	opinion := c.Assess(&message)
 	v := opinion.Verdict
-	if category, found := c.duplicates().Find(&message); found {
+	if category, found := c.Duplicate(&message); found {
 		v = c.certain(slices.Index(c.names, category), "")
 		v.Reason = opinion.Reason(v.Action)
 	} else {

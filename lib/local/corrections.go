@@ -15,7 +15,7 @@ import (
 )
 
 // The user's corrections teach in two ways. A message that is nearly the same as
-// a corrected one gets its category (see Duplicates). And corrections that keep
+// a corrected one gets its category (see Duplicate). And corrections that keep
 // pointing one way bias the model that way for their group.
 
 // A group is the messages of one sender in one source that would get one action category.
@@ -51,67 +51,77 @@ func shift(p, logOdds float64) float64 {
 	return odds / (odds + 1 - p)
 }
 
-// learn sets the biases from the corrections, in order. It returns those that it
-// could use, each with both its Category and its Action.
-func (c *Classifier) learn(corrections []Example) (used []Example) {
-	if len(corrections) == 0 {
-		return nil
-	}
-	c.biases = map[group]bias{}
-	for _, e := range corrections {
-		m := prepared.New(&e.Message)
-		category := slices.Index(c.names, e.Category)
-		unknown := category < 0 && e.Category != ""
-		if m.Body == "" || unknown {
-			continue
-		}
-		r := c.readMessage(&m)
-		if category < 0 {
-			category = r.ifNone
-			if e.Action {
-				category = r.ifAction
-			}
-		}
-		isAction := c.action[category]
-		used = append(used, Example{Message: e.Message, Category: c.names[category], Action: isAction})
+// A Lesson is what a correction teaches. Working that out costs as much as judging the
+// message, so package pipeline, which it is for, keeps its lessons in the state file.
+type Lesson struct {
+	Category string
+	Action   bool
 
-		g := groupOf(&m, r)
-		saidAction := shift(r.p, c.biases[g].logOdds()) >= c.threshold
+	// These are for near-duplicates.
+	From        string
+	Fingerprint feature.Fingerprint
+	Specifics   specifics
+
+	// These are the message's group, and its chance of action by the weights alone. Sender
+	// is empty if the lesson biases no group.
+	Source, Sender string
+	IfAction       int
+	P              float64
+}
+
+// Study reads a correction. One with no category gets the likeliest that fits its Action.
+// One with a category that the weights lack reaches only its near-duplicates.
+func (c *Classifier) Study(e Example) Lesson {
+	m := prepared.New(&e.Message)
+	l := Lesson{Category: e.Category, Action: e.Action}
+	if m.Body == "" {
+		return l
+	}
+	l.From = prose.Visible(m.From)
+	l.Fingerprint = fingerprintOf(&m)
+	l.Specifics = specificsOf(&m)
+
+	r := c.readMessage(&m)
+	category := slices.Index(c.names, e.Category)
+	switch {
+	case e.Category == "" && e.Action:
+		category = r.ifAction
+	case e.Category == "":
+		category = r.ifNone
+	case category < 0:
+		return l
+	}
+	l.Category = c.names[category]
+	l.Action = c.action[category]
+	g := groupOf(&m, r)
+	l.Source = g.source
+	l.Sender = g.sender
+	l.IfAction = g.category
+	l.P = r.p
+	return l
+}
+
+// Taught returns the classifier that has had these lessons, oldest first, and no others.
+func (c *Classifier) Taught(lessons []Lesson) *Classifier {
+	taught := *c
+	taught.lessons = lessons
+	taught.biases = nil
+	if len(lessons) > 0 {
+		taught.biases = map[group]bias{}
+	}
+	for i := range lessons {
+		l := &lessons[i]
+		g := group{source: l.Source, sender: l.Sender, category: l.IfAction}
+		saidAction := shift(l.P, taught.biases[g].logOdds()) >= c.threshold
 		switch {
 		case g.sender == "": // nothing shows that the group's messages are related
-		case saidAction && !isAction:
-			c.biases[g] = max(c.biases[g]-1, -maxBias)
-		case !saidAction && isAction:
-			c.biases[g] = min(c.biases[g]+1, maxBias)
+		case saidAction && !l.Action:
+			taught.biases[g] = max(taught.biases[g]-1, -maxBias)
+		case !saidAction && l.Action:
+			taught.biases[g] = min(taught.biases[g]+1, maxBias)
 		}
 	}
-	return used
-}
-
-// Duplicates finds the corrected message that another is nearly the same as. It
-// compares words and needs no weights, so it serves any preset. It is for package
-// pipeline; a Classifier has its own.
-type Duplicates struct {
-	corrected []corrected
-	postings  map[uint64][]posting // for each term, the corrections that have it
-	searches  sync.Pool
-}
-
-type corrected struct {
-	fingerprint feature.Fingerprint
-	from        string
-	category    string
-	action      bool
-	specifics   specifics
-}
-
-type posting struct{ index, weight int32 }
-
-// A search is the scratch space of one Find.
-type search struct {
-	reader      *feature.Reader
-	fingerprint feature.Fingerprint
-	shared      []int32 // the weight in common with each correction
+	return &taught
 }
 
 // How much of their weight two messages share when they are near-duplicates.
@@ -120,62 +130,41 @@ const (
 	alikeFromSender = 0.55
 )
 
-// NewDuplicates indexes corrections, oldest first. Each needs both its Category
-// and its Action.
-func NewDuplicates(corrections []Example) *Duplicates {
-	d := &Duplicates{postings: map[uint64][]posting{}}
-	if len(corrections) == 0 {
-		return d
+var readers sync.Pool // of *feature.Reader
+
+func fingerprintOf(m *prepared.Message) feature.Fingerprint {
+	reader, ok := readers.Get().(*feature.Reader)
+	if !ok {
+		reader = feature.NewReader()
 	}
-	d.searches.New = func() any {
-		return &search{reader: feature.NewReader(), shared: make([]int32, len(d.corrected))}
-	}
-	reader := feature.NewReader()
-	for i, e := range corrections {
-		m := prepared.New(&e.Message)
-		one := corrected{from: prose.Visible(m.From), category: e.Category, action: e.Action, specifics: specificsOf(&m)}
-		reader.Fingerprint(feature.TextOf(&m), &one.fingerprint)
-		for _, term := range one.fingerprint.Terms {
-			d.postings[term.Hash] = append(d.postings[term.Hash], posting{index: int32(i), weight: int32(term.Weight)})
-		}
-		d.corrected = append(d.corrected, one)
-	}
-	return d
+	defer readers.Put(reader)
+	return reader.Fingerprint(feature.TextOf(m))
 }
 
-// Find returns the category of the corrected message that is most like m, and of
+// Duplicate returns the category of the corrected message that is most like m, and of
 // equals the newest. An invitation has no near-duplicate: its calendar entry says
 // what it is, and its words are the same for every meeting.
-func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
-	if len(d.corrected) == 0 || m.Body == "" || m.Invitation != nil {
+func (c *Classifier) Duplicate(m *prepared.Message) (category string, found bool) {
+	if len(c.lessons) == 0 || m.Body == "" || m.Invitation != nil {
 		return "", false
 	}
-	s := d.searches.Get().(*search)
-	defer d.searches.Put(s)
-	s.reader.Fingerprint(feature.TextOf(m), &s.fingerprint)
-	clear(s.shared)
-	for _, term := range s.fingerprint.Terms {
-		for _, p := range d.postings[term.Hash] {
-			s.shared[p.index] += min(p.weight, int32(term.Weight))
-		}
-	}
+	probe := feature.NewProbe(new(fingerprintOf(m)))
 	from := prose.Visible(m.From)
 	specificsOfMessage := sync.OnceValue(func() specifics { return specificsOf(m) })
 	best := alikeFromSender
-	for i, shared := range s.shared {
-		if shared == 0 {
+	for i := range c.lessons {
+		l := &c.lessons[i]
+		least := best
+		if from == "" || !strings.EqualFold(from, l.From) {
+			least = max(least, alike)
+		}
+		likeness := probe.Likeness(&l.Fingerprint, least)
+		if likeness < least || l.differsInTrouble(probe.Fingerprint) {
 			continue
 		}
-		old := &d.corrected[i]
-		likeness := 2 * float64(shared) / float64(s.fingerprint.Weight+old.fingerprint.Weight)
-		if likeness < best {
-			continue
-		}
-		sameSender := from != "" && strings.EqualFold(from, old.from)
-		isAlike := (likeness >= alike || sameSender) && !old.differsInTrouble(&s.fingerprint)
-		if isAlike && (old.action || old.specifics.cover(specificsOfMessage())) {
+		if l.Action || l.Specifics.cover(specificsOfMessage()) {
 			best = likeness
-			category = old.category
+			category = l.Category
 			found = true
 		}
 	}
@@ -184,9 +173,9 @@ func (d *Duplicates) Find(m *prepared.Message) (category string, found bool) {
 
 // differsInTrouble tells "the backup failed" from "the backup finished": they
 // share most of their words, but a correction of one says nothing of the other.
-func (c *corrected) differsInTrouble(other *feature.Fingerprint) bool {
-	if c.action {
-		return other.Better(&c.fingerprint)
+func (l *Lesson) differsInTrouble(other *feature.Fingerprint) bool {
+	if l.Action {
+		return other.Better(&l.Fingerprint)
 	}
-	return other.Worse(&c.fingerprint)
+	return other.Worse(&l.Fingerprint)
 }

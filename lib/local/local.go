@@ -83,8 +83,8 @@ type Classifier struct {
 	other     *language // for all but Korean
 	korean    *language
 
-	biases     map[group]bias     // nil without corrections
-	duplicates func() *Duplicates // built at first use, since Assess needs none
+	lessons []Lesson
+	biases  map[group]bias // nil without lessons
 }
 
 // A language is a model, with scratch space for applying it.
@@ -123,7 +123,11 @@ func New(o Options) (*Classifier, error) {
 			c.other = l
 		}
 	}
-	corrections := c.learn(o.Corrections)
-	c.duplicates = sync.OnceValue(func() *Duplicates { return NewDuplicates(corrections) })
-	return c, nil
+	var lessons []Lesson
+	for _, e := range o.Corrections {
+		if e.Category == "" || slices.Contains(c.names, e.Category) {
+			lessons = append(lessons, c.Study(e))
+		}
+	}
+	return c.Taught(lessons), nil
 }

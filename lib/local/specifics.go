@@ -15,20 +15,20 @@ import (
 // specifics are what keeps a quiet correction from a message that is otherwise much the
 // same. Whoever silences January's bill or staging's alert still wants February's and production's.
 type specifics struct {
-	// site is the sender's, or the address itself at a public provider.
-	site                    string
-	amounts, hosts, dueDays []string
+	// Site is the sender's, or the address itself at a public provider.
+	Site                    string
+	Amounts, Hosts, DueDays []string
 }
 
 func specificsOf(m *prepared.Message) specifics {
 	found := particulars.Of(m.Topic, m.Body)
 	sender := people.One(m.From)
-	s := specifics{site: site.Of(sender), amounts: found.Amounts, hosts: found.Hosts}
+	s := specifics{Site: site.Of(sender), Amounts: found.Amounts, Hosts: found.Hosts}
 	if site.IsPublicProvider(sender) {
-		s.site = sender.Address
+		s.Site = sender.Address
 	}
 	if sender.Address == "" {
-		s.site = "" // in one chat, the same words from anybody are the same chatter
+		s.Site = "" // in one chat, the same words from anybody are the same chatter
 	}
 	for _, sentence := range cue.Read(m.Topic + "\n\n" + m.Body) {
 		if !sentence.Kinds.Has(cue.Due) || !sentence.Kinds.Has(cue.Ask|cue.Obligation) {
@@ -37,7 +37,7 @@ func specificsOf(m *prepared.Message) specifics {
 		written := triage.Message{ReceivedAt: m.ReceivedAt}
 		for _, text := range [...]string{cue.From(sentence.Text, cue.Due), sentence.Text} {
 			if due := dates.Find(&written, text, time.UTC); due != nil {
-				s.dueDays = append(s.dueDays, due.Date)
+				s.DueDays = append(s.DueDays, due.Date)
 				break
 			}
 		}
@@ -47,7 +47,7 @@ func specificsOf(m *prepared.Message) specifics {
 
 // cover reports whether next has nothing that s lacks.
 func (s specifics) cover(next specifics) bool {
-	otherSender := s.site != "" && next.site != "" && s.site != next.site
-	return !otherSender && !particulars.Adds(s.amounts, next.amounts) &&
-		!particulars.Adds(s.hosts, next.hosts) && !particulars.Adds(s.dueDays, next.dueDays)
+	otherSender := s.Site != "" && next.Site != "" && s.Site != next.Site
+	return !otherSender && !particulars.Adds(s.Amounts, next.Amounts) &&
+		!particulars.Adds(s.Hosts, next.Hosts) && !particulars.Adds(s.DueDays, next.DueDays)
 }

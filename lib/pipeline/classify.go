@@ -127,7 +127,7 @@ type Judge struct {
 	correctionsVersion int64
 }
 
-// NewJudge checks the options and reads the user's corrections.
+// NewJudge checks the options and the state file.
 func NewJudge(opts ClassifyOptions) (*Judge, error) {
 	deciderOptions, err := opts.deciderOptions()
 	if err != nil {
@@ -144,13 +144,13 @@ func NewJudge(opts ClassifyOptions) (*Judge, error) {
 			Dir: installed.Dir(opts.Encoder), State: j.state, Now: opts.Now, OnDamage: opts.OnWarning,
 		})
 	}
-	deciders, err := decider.New(j.deciderOptions, nil)
+	deciders, err := decider.New(j.deciderOptions, decider.Studies{})
 	if err != nil {
 		return nil, err
 	}
 	j.deciders.Store(deciders)
 	j.history = history{me: me.New(opts.Me), state: j.state}
-	return j, errors.Join(j.fileBacklog(), j.reloadCorrections())
+	return j, errors.Join(j.fileBacklog(), j.checkState())
 }
 
 // Classify judges one message. When the options' Classifier fails, the result
@@ -220,12 +220,16 @@ func (j *Judge) Run(ctx context.Context, src triage.Source, emit func(triage.Rec
 	defer queue.Close()
 	stopWatching := j.watchCorrections()
 	defer stopWatching()
+	learn := sync.OnceValue(j.reloadCorrections) // a run with nothing new needs none
 
 	stage := stream.Map[*batch, *batch]{Jobs: jobs, Chunk: 1, Idle: flush}
 	stage.Next = func(context.Context) (*batch, error) {
 		taken, err := queue.Take(make([]*classified, 0, batchSize))
 		if len(taken) == 0 {
 			return nil, cmp.Or(err, io.EOF)
+		}
+		if err := learn(); err != nil {
+			return nil, err
 		}
 		return j.admitAll(taken)
 	}

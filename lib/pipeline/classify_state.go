@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/judge/judge/lib/internal/routing/matter"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/internal/verdict/decider"
-	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -27,55 +24,12 @@ func (j *Judge) fileBacklog() error {
 	return matter.FileBacklog(j.state, matter.Options{Me: j.history.me}, agenda.Adopt)
 }
 
-// reloadCorrections takes in any corrections made since the last call.
-func (j *Judge) reloadCorrections() error {
+// checkState fails if the state file cannot be used.
+func (j *Judge) checkState() error {
 	if j.state == nil {
 		return nil
 	}
-	j.reloading.Lock()
-	defer j.reloading.Unlock()
-	var version int64
-	var corrections []lesson.Correction
-	err := j.state.View(func(tx *store.Tx) error {
-		version = tx.CorrectionsVersion()
-		if version != j.correctionsVersion {
-			corrections = tx.Corrections()
-		}
-		return nil
-	})
-	if err != nil || version == j.correctionsVersion {
-		return err
-	}
-
-	deciders, err := decider.New(j.deciderOptions, corrections)
-	if err != nil {
-		return fmt.Errorf("learning from corrections: %w", err)
-	}
-	j.deciders.Store(deciders)
-	j.correctionsVersion = version
-	return nil
-}
-
-// watchCorrections reloads them until stop is called, so that a stream which runs
-// for weeks follows corrections too.
-func (j *Judge) watchCorrections() (stop func()) {
-	const every = 5 * time.Second
-	if j.state == nil {
-		return func() {}
-	}
-	ctx, stop := context.WithCancel(context.Background())
-	go func() {
-		ticks := time.Tick(every)
-		for {
-			select {
-			case <-ticks:
-				_ = j.reloadCorrections() // the old ones still serve, and the route stage reports a bad file
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return stop
+	return j.state.View(func(*store.Tx) error { return nil })
 }
 
 // FallbacksFirst returns src, preceded by the state file's unresolved items on

@@ -45,7 +45,7 @@ func (r rig) judge(name string, preset triage.Preset, m triage.Message) triage.V
 	}
 	bangkok, _ := clock.Zone("Asia/Bangkok")
 	model := New(client, nil, preset, []string{"Dana"}, bangkok)
-	deciders, err := decider.New(decider.Options{Preset: preset, Zone: bangkok, Model: model}, nil)
+	deciders, err := decider.New(decider.Options{Preset: preset, Zone: bangkok, Model: model}, decider.Studies{})
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/verdict/evidence"
-	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/internal/verdict/people"
 	"github.com/judge/judge/lib/local"
 	"github.com/judge/judge/lib/triage"
@@ -173,8 +172,8 @@ type List struct {
 	deciders   []decider
 }
 
-// New returns the list for a user who has made these corrections, oldest first.
-func New(o Options, corrections []lesson.Correction) (*List, error) {
+// New returns the list for a user whose corrections a list with the same options has studied.
+func New(o Options, studies Studies) (*List, error) {
 	compiled, err := compileRules(o.Rules, o.Preset)
 	if err != nil {
 		return nil, err
@@ -183,29 +182,19 @@ func New(o Options, corrections []lesson.Correction) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
-	var scoped []lesson.Correction
-	for _, c := range corrections {
-		if !o.Preset.Has(c.Category) {
-			continue
-		}
-		example := local.Example{Message: c.Message(), Category: c.Category, Action: o.Preset.IsAction(c.Category)}
-		opts.Corrections = append(opts.Corrections, example)
-		if c.Scope != lesson.Alike {
-			scoped = append(scoped, c)
-		}
-	}
-	classifier, err := local.New(opts)
+	untaught, err := local.New(opts)
 	if err != nil {
 		return nil, err
 	}
+	classifier := untaught.Taught(studies.Lessons)
 
 	l := &List{preset: o.Preset, zone: o.Zone, classifier: classifier}
 	l.toolsWord = toolsWord{preset: &l.preset, quiet: withoutAction(o.Preset, triage.Info)}
 	l.user = evidence.User{Me: me.New(o.Me), VIP: me.New(o.VIP)}
 	l.deciders = []decider{
-		newExactCorrections(&l.preset, opts.Corrections),
-		nearCorrections{preset: &l.preset, duplicates: local.NewDuplicates(opts.Corrections)},
-		scopedCorrections{preset: &l.preset, list: scoped},
+		newExactCorrections(&l.preset, &studies),
+		nearCorrections{preset: &l.preset, classifier: classifier},
+		newScopedCorrections(&l.preset, &studies),
 		rules{preset: &l.preset, list: compiled},
 		l.toolsWord,
 		addressee{preset: &l.preset},

@@ -17,7 +17,11 @@ func list(t testing.TB, o Options, corrections ...lesson.Correction) *List {
 	t.Helper()
 	o.Preset = triage.ScheduleEN()
 	o.Zone = time.UTC
-	l, err := New(o, corrections)
+	l, err := New(o, Studies{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, err = New(o, l.Study(corrections, Studies{}))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,13 +28,7 @@ var (
 )
 
 func newList(t *testing.T, rules []Rule, corrections ...lesson.Correction) *List {
-	l, err := New(Options{
-		Preset: triage.ScheduleEN(), Zone: time.UTC, Me: []string{mira, "@mholt"}, VIP: []string{"gran@home.example"}, Rules: rules,
-	}, corrections)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return l
+	return list(t, Options{Me: []string{mira, "@mholt"}, VIP: []string{"gran@home.example"}, Rules: rules}, corrections...)
 }
 
 // outcome is what the user gets: dismiss, review, today or now.
@@ -140,10 +134,7 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 func TestAListsQuestionWaitsWhileTheUserHasNoName(t *testing.T) {
 	const ask = "Could somebody send me the seed list please?"
 	const footer = "\n\n_______________________________________________\nGardeners mailing list\nhttps://lists.example/listinfo/gardeners"
-	l, err := New(Options{Preset: triage.ScheduleEN(), Zone: time.UTC}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	l := list(t, Options{})
 	for name, tt := range map[string]struct {
 		m        triage.Message
 		standing people.Standing

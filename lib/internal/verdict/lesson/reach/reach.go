@@ -31,7 +31,7 @@ func valueOf(s lesson.Scope, m *triage.Message) string {
 
 // Correction returns a message's correction, or says why it cannot have that scope.
 func Correction(m *triage.Message, category string, scope lesson.Scope) (lesson.Correction, error) {
-	const longest = 20_000 // characters; every run reads every correction
+	const longest = 20_000 // characters, of which the start decides what is alike
 	c := lesson.Correction{
 		Source: m.Source, ItemID: m.ItemID, Revision: m.Revision,
 		From: m.From, Subject: m.Subject, Text: fmt.Sprintf("%.*s", longest, m.Text), ReceivedAt: m.ReceivedAt,
