@@ -25,8 +25,8 @@ func (l *Login) loginNeeded(cause string) error {
 	return loginNeededError{cause: cause, remedy: l.Remedy()}
 }
 
-// errUnavailable is a failure that says nothing about the login itself.
-var errUnavailable = errors.New("the provider is not answering")
+// ErrUnavailable is wrapped by a failure that says nothing about the login itself.
+var ErrUnavailable = errors.New("the provider is not answering")
 
 // A refusal is a provider's considered no, in the terms of RFC 6749 §5.2.
 type refusal struct {
@@ -39,7 +39,7 @@ func (r refusal) Error() string {
 }
 
 // failureOf turns an error of the library, which may quote the whole answer, into a
-// refusal or into errUnavailable.
+// refusal or into ErrUnavailable.
 func failureOf(err error, secrets ...string) error {
 	scrub := func(words string) string { return secret.Scrub(words, secrets...) }
 	if failed, ok := errors.AsType[*url.Error](err); ok {
@@ -47,13 +47,13 @@ func failureOf(err error, secrets ...string) error {
 	}
 	answer, answered := errors.AsType[*oauth2.RetrieveError](err)
 	if !answered {
-		return fmt.Errorf("%w (%s)", errUnavailable, scrub(err.Error()))
+		return fmt.Errorf("%w (%s)", ErrUnavailable, scrub(err.Error()))
 	}
 	status := answer.Response.StatusCode
 	isBusy := status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
 		answer.ErrorCode == "temporarily_unavailable" || answer.ErrorCode == "server_error"
 	if isBusy || answer.ErrorCode == "" { // without a code it is a proxy's page, or the like
-		return fmt.Errorf("%w (HTTP %d)", errUnavailable, status)
+		return fmt.Errorf("%w (HTTP %d)", ErrUnavailable, status)
 	}
 	description, _, _ := strings.Cut(answer.ErrorDescription, "\n") // Microsoft's trace ids follow
 	return refusal{code: scrub(answer.ErrorCode), description: scrub(description)}

@@ -107,7 +107,7 @@ func (l *Login) Token(ctx context.Context, refused string) (string, error) {
 		return kept.Access, err
 	}
 	renewed, err := l.renew(ctx, kept)
-	if errors.Is(err, errUnavailable) && kept.lasts(0, refused) {
+	if errors.Is(err, ErrUnavailable) && kept.lasts(0, refused) {
 		return kept.Access, nil
 	}
 	return renewed, err

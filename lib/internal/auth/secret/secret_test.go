@@ -2,10 +2,12 @@ package secret_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/judge/judge/lib/internal/auth/secret"
@@ -74,4 +76,30 @@ func TestCheckRunsNothing(t *testing.T) {
 	if secret.Check(config.Secret{Command: config.Command{"pass show mail"}}) == nil {
 		t.Error("a shell's line was taken for a program")
 	}
+}
+
+func TestLazy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		runs := 0
+		lazy := secret.Lazy[int]{Make: func(context.Context) (int, error) {
+			runs++
+			if runs == 1 {
+				return 0, errors.New("locked")
+			}
+			return runs, nil
+		}}
+		expectTwice := func(want int) {
+			t.Helper()
+			for range 2 {
+				if got, err := lazy.Get(t.Context()); got != want || (err != nil) != (want == 0) {
+					t.Errorf("got %d, %v; want %d", got, err, want)
+				}
+			}
+		}
+		expectTwice(0)
+		time.Sleep(time.Minute)
+		expectTwice(2)
+		lazy.Forget()
+		expectTwice(3)
+	})
 }

@@ -87,8 +87,9 @@ func (c *collection) send(
 	return sendAs(second)
 }
 
+// withoutLogin is permanent but for an outage, so that nobody is asked for a passphrase again and again.
 func withoutLogin(err error) error {
-	return &triage.DeliveryError{Err: err, Permanent: errors.Is(err, oauth.ErrLoginNeeded)}
+	return &triage.DeliveryError{Err: err, Permanent: !errors.Is(err, oauth.ErrUnavailable)}
 }
 
 func (c *collection) refusal(r transport.Reply) error {
