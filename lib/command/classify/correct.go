@@ -27,8 +27,10 @@ takes a registered event off the calendar.
 
 Examples:
   judge-classify correct k3f9a noise
-  judge-classify correct k3f9a noise --list`,
+  judge-classify correct k3f9a noise --list
+  judge-classify correct k3f9a --wrong`,
 		Flags: stageflags.ItemFlags(
+			shell.Switch("wrong", "in place of a CATEGORY: make an action info, and anything else a request"),
 			shell.Switch("sender", "give the category to all that its sender writes"),
 			shell.Switch("domain", "give the category to all from its sender's domain"),
 			shell.Switch("list", "give the category to all on its mailing list"),
@@ -38,8 +40,9 @@ Examples:
 }
 
 func correct(s *shell.Session, items stageflags.Items) error {
-	if len(s.Args) != 2 {
-		return shell.Usagef("give an item and a category: judge-classify correct k3f9a noise")
+	category, err := readCategory(s, items)
+	if err != nil {
+		return err
 	}
 	scope := lesson.Alike
 	for _, named := range []lesson.Scope{lesson.Sender, lesson.Domain, lesson.List} {
@@ -51,7 +54,7 @@ func correct(s *shell.Session, items stageflags.Items) error {
 		}
 		scope = named
 	}
-	r, err := items.Correct(s.Ctx, items.Ref(s.Args[0]), s.Args[1], scope)
+	r, err := items.Correct(s.Ctx, items.Ref(s.Args[0]), category, scope)
 	if known, ok := errors.AsType[*inbox.Error](err); ok && known.Code == inbox.UnknownCategory {
 		return shell.Usage(err)
 	}
@@ -59,6 +62,29 @@ func correct(s *shell.Session, items stageflags.Items) error {
 		return err
 	}
 	return view.New(s, items.Preset).Routed(&r)
+}
+
+// readCategory returns the category that is named or, with --wrong, the preset's first
+// on the other side of needing action.
+func readCategory(s *shell.Session, items stageflags.Items) (string, error) {
+	isWrong := s.Flags.Bool("wrong")
+	if !isWrong && len(s.Args) == 2 {
+		return s.Args[1], nil
+	}
+	if !isWrong || len(s.Args) != 1 {
+		return "", shell.Usagef("give an item and a category, or else --wrong: judge-classify correct k3f9a noise")
+	}
+	r, err := items.Inbox().Get(items.Ref(s.Args[0]))
+	if err != nil {
+		return "", err
+	}
+	wasAction := r.Verdict.Action || items.Preset.IsAction(r.Verdict.Category)
+	for _, name := range items.Preset.Names() {
+		if items.Preset.IsAction(name) != wasAction {
+			return name, nil
+		}
+	}
+	return "", shell.Usagef("--wrong: every category of the preset needs action; name the one that you mean")
 }
 
 func correctionsCommand() shell.Command {

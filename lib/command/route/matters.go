@@ -94,9 +94,16 @@ func explainCommand() shell.Command {
 		Summary: "say in words why an item was pushed, listed, dismissed or closed",
 		Args:    "ITEM…",
 		Help:    "Example:\n  judge-route explain k3f9a",
-		Flags:   stageflags.ItemFlags(),
+		Flags:   stageflags.ItemFlags(shell.Switch("message", "show the message too, as text, as for a preview in fzf")),
 		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
-			return eachArg(s, items, items.Inbox().Get, view.New(s, items.Preset).Explained)
+			out := view.New(s, items.Preset)
+			if !s.Flags.Bool("message") {
+				return eachArg(s, items, items.Inbox().Get, out.Explained)
+			}
+			if err := onlyText(s, "message"); err != nil {
+				return err
+			}
+			return eachArg(s, items, items.Inbox().Get, out.Preview)
 		}),
 	}
 }
@@ -142,6 +149,7 @@ func listFlags() []cli.Flag {
 		&cli.StringFlag{Name: "sender", Usage: "list items whose sender's name or address has this `TEXT`"},
 		&cli.StringFlag{Name: "since", Usage: "list items received since `WHEN`: a date, or a span such as 2d"},
 		limitFlag(),
+		onelineFlag(),
 	)
 }
 
@@ -188,11 +196,14 @@ func list(s *shell.Session, items stageflags.Items) error {
 	if err != nil {
 		return err
 	}
-	out := view.New(s, items.Preset)
+	write, err := readListForm(s, items.Preset)
+	if err != nil {
+		return err
+	}
 	shown := 0
 	err = items.Inbox().List(filter, func(r triage.Record) error {
 		shown++
-		return out.Routed(&r)
+		return write(&r)
 	})
 	if isCut && shown == filter.Limit {
 		fmt.Fprintln(s.Out, "… --limit 0 lists them all")

@@ -3,6 +3,7 @@ package shell
 import (
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -21,11 +22,17 @@ func styleOf(out io.Writer) Style {
 	const usualWidth = 80
 	const narrowest = 40
 	style := Style{Width: usualWidth, terminal: IsTerminal(out)}
+	// A pipe may end on a screen all the same, as with fzf or less, which only the environment can say.
+	columns, _ := strconv.Atoi(os.Getenv("COLUMNS"))
+	force := os.Getenv("CLICOLOR_FORCE")
+	style.colour = force != "" && force != "0"
 	if f, ok := out.(*os.File); ok && style.terminal {
-		style.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns >= narrowest {
-			style.Width = columns
-		}
+		style.colour = os.Getenv("TERM") != "dumb"
+		columns, _, _ = term.GetSize(int(f.Fd())) // 0 if it has no size
+	}
+	style.colour = style.colour && os.Getenv("NO_COLOR") == ""
+	if columns >= narrowest {
+		style.Width = columns
 	}
 	return style
 }

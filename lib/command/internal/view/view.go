@@ -31,7 +31,7 @@ func (v View) Judged(r *triage.Record) error {
 	if !v.s.Text {
 		return v.s.Line(record.Append(v.s.Out.AvailableBuffer(), r))
 	}
-	lead := v.category(r) + v.s.Style.Paint(shell.Dim, fmt.Sprintf("%3.0f%% ", 100*r.Verdict.PAction))
+	lead := v.category(r, categoryColumns) + v.s.Style.Paint(shell.Dim, fmt.Sprintf("%3.0f%% ", 100*r.Verdict.PAction))
 	return v.entry(r, lead, categoryColumns+chanceColumns)
 }
 
@@ -40,7 +40,7 @@ func (v View) Routed(r *triage.Record) error {
 	if !v.s.Text {
 		return v.s.Line(record.Append(v.s.Out.AvailableBuffer(), r))
 	}
-	lead := v.s.Style.Paint(shell.Dim, fmt.Sprintf("%-5s ", cmp.Or(r.Route.Handle, "-"))) + v.category(r)
+	lead := v.s.Style.Paint(shell.Dim, fmt.Sprintf("%-5s ", cmp.Or(r.Route.Handle, "-"))) + v.category(r, categoryColumns)
 	return v.entry(r, lead, handleColumns+categoryColumns)
 }
 
@@ -51,7 +51,7 @@ const (
 	chanceColumns   = 5
 )
 
-func (v View) category(r *triage.Record) string {
+func (v View) category(r *triage.Record, columns int) string {
 	name := r.Verdict.Category
 	colour := shell.Dim
 	if v.voice.Korean {
@@ -59,14 +59,14 @@ func (v View) category(r *triage.Record) string {
 	}
 	switch {
 	case r.Verdict.Unsure:
-		name = name + "?"
+		name = shell.Cut(name, columns-len("? ")) + "?"
 		colour = shell.Yellow
 	case r.Verdict.Category == triage.Alert:
 		colour = shell.Red
 	case r.Verdict.Action:
 		colour = shell.Cyan
 	}
-	return v.s.Style.Paint(colour, shell.Fit(name, categoryColumns-1)) + " "
+	return v.s.Style.Paint(colour, shell.Fit(name, columns-1)) + " "
 }
 
 // entry writes a lead of so many columns, and beside it who wrote, the deciding
@@ -135,10 +135,15 @@ func (v View) Whole(r *triage.Record) error {
 		fields = append(fields, Field{Label: "delivery", Value: receipt})
 	}
 	Fields(v.s, fields...)
+	v.body(r)
+	return v.s.Out.Flush()
+}
+
+// body writes a blank line, and a record's text.
+func (v View) body(r *triage.Record) {
 	for line := range strings.Lines("\n" + r.Text) {
 		_ = v.s.Line([]byte(strings.Join(shell.Wrap(line, v.s.Style.Width-1), "\n"))) // Out keeps its error
 	}
-	return v.s.Out.Flush()
 }
 
 // Explained writes why a routed record stands where it does.

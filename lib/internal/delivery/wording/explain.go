@@ -49,7 +49,7 @@ func (v Voice) judge(verdict *triage.Verdict) string {
 	case "correction":
 		return v.say("Your correction", "내 정정")
 	case "rule":
-		return v.say("A rule in your config", "설정의 규칙")
+		return v.say("A rule in your config", "설정한 규칙")
 	case "me", "evidence":
 		return v.say("The evidence below", "아래 근거")
 	case "layout":
