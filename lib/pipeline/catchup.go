@@ -14,10 +14,13 @@ import (
 )
 
 // catchUp does what no incoming record prompts: it files what was imported or
-// migrated, prints what a dead process left unprinted,
+// migrated, owes the reminders that are due, prints what a dead process left unprinted,
 // and tells of feeds that fail or recover.
 func (r *Router) catchUp(ctx context.Context) error {
 	if err := r.fileBacklog(); err != nil {
+		return err
+	}
+	if err := r.presses.Remind(); err != nil {
 		return err
 	}
 	r.outbox.Register(ctx)

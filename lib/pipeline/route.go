@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/delivery/press"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
@@ -18,11 +19,12 @@ import (
 // A Router is the stage that decides, stores and delivers. Its methods may be
 // called concurrently.
 type Router struct {
-	opts   RouteOptions
-	state  *store.Store
-	outbox *outbox.Outbox
-	me     me.Names
-	faults faults
+	opts    RouteOptions
+	state   *store.Store
+	outbox  *outbox.Outbox
+	presses *press.Collector
+	me      me.Names
+	faults  faults
 
 	output turn // held from a commit to its Output, which keeps the order
 
@@ -57,6 +59,7 @@ func NewRouter(opts RouteOptions) (r *Router, err error) {
 		r.state = store.NewDraft(opts.State)
 	}
 	r.outbox = outbox.New(opts.outbox(r.state, quiet, r.faults.report))
+	r.presses = r.newCollector()
 	return r, nil
 }
 
@@ -76,13 +79,16 @@ const (
 func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Record, error)) error {
 	queue := stream.ReadAhead(ctx, r.reader(next), batchRecords, batchBytes)
 	defer queue.Close()
-	if err := r.catchUp(ctx); err != nil {
+	stopCollecting := r.presses.Start(ctx)
+	err := r.catchUp(ctx)
+	if err == nil {
+		err = r.readBeforeSending(ctx, queue)
+	}
+	if err != nil {
+		stopCollecting()
 		return r.faults.join(err)
 	}
-	if err := r.readBeforeSending(ctx, queue); err != nil {
-		return r.faults.join(err)
-	}
-	return r.deliverWhile(ctx, r.outbox.Start(ctx, false), func() error { return r.routeAll(ctx, queue) })
+	return r.deliverWhile(ctx, stopCollecting, r.outbox.Start(ctx, false), func() error { return r.routeAll(ctx, queue) })
 }
 
 // Serve delivers what no record prompts, such as what earlier runs left owed and
@@ -90,7 +96,7 @@ func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Rec
 // program that calls Route.
 func (r *Router) Serve(ctx context.Context) error {
 	sending := context.WithoutCancel(ctx)
-	return r.deliverWhile(sending, r.outbox.Start(sending, false), func() error {
+	return r.deliverWhile(sending, r.presses.Start(sending), r.outbox.Start(sending, false), func() error {
 		r.catchUpOrReport(sending)
 		<-ctx.Done()
 		return nil
@@ -100,14 +106,15 @@ func (r *Router) Serve(ctx context.Context) error {
 // Deliver sends whatever is owed to this Router's destinations, and what a chat's burst
 // holds back.
 func (r *Router) Deliver(ctx context.Context) error {
-	return r.deliverWhile(ctx, r.outbox.Start(ctx, true), func() error { return nil })
+	return r.deliverWhile(ctx, r.presses.Start(ctx), r.outbox.Start(ctx, true), func() error { return nil })
 }
 
-// deliverWhile keeps catching up while work runs, and then stops the outbox.
-func (r *Router) deliverWhile(ctx context.Context, stopSending func(), work func() error) error {
+// deliverWhile keeps catching up while work runs, and then stops the presses and the outbox.
+func (r *Router) deliverWhile(ctx context.Context, stopCollecting, stopSending func(), work func() error) error {
 	stopCatchingUp := r.keepCatchingUp(ctx)
 	err := work()
 	stopCatchingUp()
+	stopCollecting() // first, so that the last round clears what was pressed
 	if err == nil {
 		err = r.catchUp(ctx)
 	}
@@ -181,6 +188,8 @@ func (r *Router) route(ctx context.Context, batch []*arrival) error {
 	}
 	if slices.ContainsFunc(batch, func(a *arrival) bool { return !a.Route.Repeat && a.item.OwesAny() }) {
 		r.outbox.Wake()
+	} else if slices.ContainsFunc(batch, func(a *arrival) bool { return a.item.Matter != 0 }) {
+		r.outbox.WakeWithdrawers()
 	}
 	if err := r.print(batch); err != nil {
 		return err

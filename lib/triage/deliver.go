@@ -19,6 +19,14 @@ type Notification struct {
 	// Record is the JSON record with its verdict and route. For a digest it is
 	// an object with the one field "digest".
 	Record json.RawMessage
+
+	// The rest is set only for a ButtonNotifier.
+
+	// Link is a web address for a tap to open, or "".
+	Link    string
+	Buttons []Button
+	// Slot is 16 hex digits, by which a notification that has buttons is withdrawn.
+	Slot string
 }
 
 // A Notifier makes one attempt to send a notification, and returns the

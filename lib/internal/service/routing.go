@@ -123,6 +123,9 @@ func (r Routing) Health(source string) (inbox.Health, error) {
 	}
 	for _, ch := range r.Channels {
 		about.TextSentTo = append(about.TextSentTo, ch.Name+": "+ch.Where)
+		if _, hasButtons := ch.Notifier.(triage.ButtonNotifier); hasButtons {
+			about.WithButtons = append(about.WithButtons, item.NewDestination(ch.Name, ch.Target))
+		}
 	}
 	if d := r.Calendar; d.Calendar != nil {
 		about.Destinations = append(about.Destinations, item.NewDestination(d.Name, d.Target))

@@ -153,6 +153,7 @@ func (tx *Tx) write(old, it *item.Item, data []byte) {
 	tx.indexPending(old, it)
 	tx.indexFallback(old, it)
 	tx.indexOutbox(old, it)
+	tx.indexCards(old, it)
 	tx.indexCopies(old, it)
 }
 

@@ -127,6 +127,9 @@ type Pause struct {
 	Until time.Time `json:"until"`
 }
 
+// Covers reports whether the pause is running at a time.
+func (p Pause) Covers(t time.Time) bool { return !t.Before(p.From) && t.Before(p.Until) }
+
 // Pause returns a destination's latest pause, which may be long over.
 func (tx *Tx) Pause(to item.Destination) Pause {
 	pause, _ := getJSON[Pause](tx.bucket(pausesBucket), queueKey(to))

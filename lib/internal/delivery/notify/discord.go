@@ -17,6 +17,9 @@ type discord struct{ endpoint }
 
 var discordText = format{limit: 2000, size: inUTF16, escape: escapeDiscord}
 
+// discordAgent has the form that Discord asks of every client: a page, and a version. It may block others.
+const discordAgent = "DiscordBot (https://github.com/judge/judge, 1)"
+
 func newDiscord(c config.Hook) (Channel, error) {
 	e, err := newEndpoint("discord", c.URL, "the address of a webhook, from the channel's Integrations")
 	if err != nil {
@@ -26,6 +29,7 @@ func newDiscord(c config.Hook) (Channel, error) {
 	query := e.url.Query()
 	query.Set("wait", "true")
 	e.url.RawQuery = query.Encode()
+	e.UserAgent = discordAgent
 	d := discord{endpoint: e}
 	return Channel{
 		Name:     "discord",

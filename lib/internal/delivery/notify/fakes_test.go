@@ -143,6 +143,8 @@ func (in *inbox) fakeDiscord(w http.ResponseWriter, r *http.Request) {
 		} `json:"allowed_mentions"`
 	}
 	switch {
+	case !regexp.MustCompile(`^DiscordBot \(https://\S+, \S+\)`).MatchString(r.UserAgent()):
+		answer(w, 403, "error code: 1010") // from the proxy that stands before Discord
 	case r.URL.Path != "/api/webhooks/9/"+token:
 		answer(w, 401, `{"message":"Invalid Webhook Token","code":50027}`)
 	case r.Method == http.MethodGet:

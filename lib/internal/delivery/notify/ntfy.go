@@ -52,18 +52,29 @@ func newNtfy(c config.Ntfy) (Channel, error) {
 	}
 	e.Secrets = append(e.Secrets, topic, token)
 	n := ntfy{endpoint: e, token: token}
-	return Channel{
+	channel := Channel{
 		Name:     "ntfy",
 		Target:   e.url.Host + e.url.Path,
 		Where:    e.url.Host,
 		Chat:     true,
 		Notifier: n,
 		Probe:    n.probe,
-	}, nil
+	}
+	if !c.Buttons {
+		return channel, nil
+	}
+	buttons, err := newNtfyButtons(n, c.ReplyTopic)
+	if err != nil {
+		return Channel{}, err
+	}
+	channel.Notifier = buttons
+	channel.Probe = buttons.probe
+	return channel, nil
 }
 
+const maxTopic = 64
+
 func isTopic(name string) bool {
-	const maxTopic = 64
 	for _, c := range []byte(name) {
 		if c != '-' && !isWordByte(c) {
 			return false
@@ -73,14 +84,14 @@ func isTopic(name string) bool {
 }
 
 func (s ntfy) Notify(ctx context.Context, n triage.Notification) (string, error) {
-	header := s.header()
+	return s.publish(ctx, n, s.header())
+}
+
+func (s ntfy) publish(ctx context.Context, n triage.Notification, header http.Header) (string, error) {
 	header.Set("Content-Type", "text/plain; charset=utf-8")
 	body := printable(n.Body)
 	if title := oneLine(n.Title); title != "" && body != "" {
-		// ntfy decodes RFC 2047 in headers. Encoding every title keeps one that
-		// only looks encoded as it is.
-		title = ntfyTitle.fit(title)
-		header.Set("Title", "=?UTF-8?B?"+base64.StdEncoding.EncodeToString([]byte(title))+"?=")
+		header.Set("Title", encodeHeader(ntfyTitle.fit(title)))
 	}
 	if n.Urgent {
 		header.Set("Priority", "high")
@@ -94,6 +105,12 @@ func (s ntfy) Notify(ctx context.Context, n triage.Notification) (string, error)
 		return "", err
 	}
 	return gjson.GetBytes(reply.Body, "id").Str, nil
+}
+
+// encodeHeader writes text as RFC 2047, which ntfy decodes in any header. Encoding every
+// text keeps one that only looks encoded as it is.
+func encodeHeader(text string) string {
+	return "=?UTF-8?B?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="
 }
 
 // probe reaches the server, which also tries the token.
@@ -120,9 +137,14 @@ func (s ntfy) check(r transport.Reply, field string) error {
 		}
 		return nil
 	}
+	return s.refusal(r, "set channels.ntfy.token to one that may write to this topic")
+}
+
+// refusal explains an answer that is no success. ifDenied is the remedy for a lack of rights.
+func (s ntfy) refusal(r transport.Reply, ifDenied string) error {
 	remedy := "check channels.ntfy.url"
 	if r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden {
-		remedy = "set channels.ntfy.token to one that may write to this topic"
+		remedy = ifDenied
 	}
 	failure := s.Refusal(r, gjson.GetBytes(r.Body, "error").Str, remedy)
 	if r.Status == http.StatusTooManyRequests {

@@ -50,39 +50,66 @@ func newTelegram(c config.Telegram) (Channel, error) {
 	_, key, _ := strings.Cut(token, ":")
 	service := transport.Service{Secrets: append([]string{token, key}, transport.SecretsOf(base)...)}
 	t := &telegram{bot: endpoint{Service: service, url: base.JoinPath("bot" + token)}, chat: chat}
-	return Channel{
+	channel := Channel{
 		Name:     "telegram",
 		Target:   base.Host + " " + chat,
 		Where:    base.Host,
 		Chat:     true,
 		Notifier: t,
 		Probe:    t.probe,
-	}, nil
+	}
+	if c.Buttons {
+		buttons := telegramButtons{telegram: t}
+		channel.Notifier = buttons
+		channel.Probe = buttons.probe
+	}
+	return channel, nil
 }
 
-// A telegramMessage has no parse_mode, so no character in it is markup.
-type telegramMessage struct {
-	ChatID  string `json:"chat_id"`
-	Text    string `json:"text"`
-	Preview struct {
-		Disabled bool `json:"is_disabled"`
-	} `json:"link_preview_options"`
+// A telegramRequest has the parameters of any method that is about the chat. There is no
+// parse_mode, so no character in a text is markup.
+type telegramRequest struct {
+	ChatID   string            `json:"chat_id"`
+	ID       int64             `json:"message_id,omitempty"`
+	Text     string            `json:"text,omitempty"`
+	Preview  telegramPreview   `json:"link_preview_options,omitzero"`
+	Keyboard *telegramKeyboard `json:"reply_markup,omitempty"`
+}
+
+type telegramPreview struct {
+	Disabled bool `json:"is_disabled"`
+}
+
+func newTelegramMessage(n triage.Notification) telegramRequest {
+	return telegramRequest{
+		Text:    telegramText.fit(titleAndBody(n)),
+		Preview: telegramPreview{Disabled: true}, // a preview fetches the link, which can use it up
+	}
 }
 
 func (t *telegram) Notify(ctx context.Context, n triage.Notification) (string, error) {
-	message := telegramMessage{ChatID: t.chat, Text: telegramText.fit(titleAndBody(n))}
-	message.Preview.Disabled = true // a preview fetches the link, which can use it up
+	return t.sentID(t.post(ctx, "sendMessage", newTelegramMessage(n)))
+}
+
+// post calls a method on the chat, and follows a group that has become a supergroup.
+func (t *telegram) post(ctx context.Context, method string, request telegramRequest) (transport.Reply, error) {
 	send := func() (transport.Reply, error) {
+		request.ChatID = t.chat
 		if id := t.movedTo.Load(); id != 0 {
-			message.ChatID = strconv.FormatInt(id, 10)
+			request.ChatID = strconv.FormatInt(id, 10)
 		}
-		return postJSON(ctx, t.method("sendMessage"), message)
+		return postJSON(ctx, t.method(method), request)
 	}
 	reply, err := send()
 	if id := newChatID(reply); id != 0 {
 		t.movedTo.Store(id)
-		reply, err = send()
+		return send()
 	}
+	return reply, err
+}
+
+// sentID reads the answer to sendMessage.
+func (t *telegram) sentID(reply transport.Reply, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
@@ -93,10 +120,7 @@ func (t *telegram) Notify(ctx context.Context, n triage.Notification) (string, e
 }
 
 func (t *telegram) probe(ctx context.Context) error {
-	type getChat struct {
-		ChatID string `json:"chat_id"`
-	}
-	reply, err := postJSON(ctx, t.method("getChat"), getChat{ChatID: t.chat})
+	reply, err := postJSON(ctx, t.method("getChat"), telegramRequest{ChatID: t.chat})
 	if err != nil {
 		return err
 	}

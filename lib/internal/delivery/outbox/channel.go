@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/delivery/press"
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/item"
@@ -73,7 +74,13 @@ func (c *channelHandler) single(tx *store.Tx, it *item.Item) *job {
 		MaybeRepeat: row.MaybeRepeat,
 		Record:      record.Append(nil, &r),
 	}
-	n.Title, n.Body = c.outbox.Voice.Single(&r)
+	if _, hasButtons := c.Notifier.(triage.ButtonNotifier); hasButtons {
+		n.Title, n.Body = c.outbox.Voice.ForPhone(&r, row.Card.IsReminder)
+		n.Link = wording.Link(&r)
+		n.Slot, n.Buttons = press.Deal(tx, it, c.To, c.outbox.Voice)
+	} else {
+		n.Title, n.Body = c.outbox.Voice.Single(&r)
+	}
 	return c.job(n, []ticket{ticketOf(it)}, nil)
 }
 

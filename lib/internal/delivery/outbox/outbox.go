@@ -65,6 +65,8 @@ type Outbox struct {
 	Options
 	channels []*worker
 	calendar *worker // nil without one
+	// withdrawers are those of the channels that have buttons.
+	withdrawers []*withdrawer
 	// urgentKinds pass through quiet hours.
 	urgentKinds []item.Kind
 	// calendarDown frees notifications from waiting for the calendar.
@@ -81,6 +83,10 @@ func New(opts Options) *Outbox {
 	}
 	for _, c := range opts.Channels {
 		o.channels = append(o.channels, newWorker(o, c.To, &channelHandler{outbox: o, Channel: c}, sendsAtOnce))
+		if notifier, hasButtons := c.Notifier.(triage.ButtonNotifier); hasButtons {
+			w := &withdrawer{outbox: o, to: c.To, notifier: notifier, woken: make(chan struct{}, 1)}
+			o.withdrawers = append(o.withdrawers, w)
+		}
 	}
 	if c := opts.Calendar; c != nil {
 		o.calendar = newWorker(o, c.To, &calendarHandler{outbox: o, Calendar: *c}, 1)
@@ -160,27 +166,36 @@ func (o *Outbox) DeliverItem(ctx context.Context, it *item.Item) {
 // Start sends in the background until stop is called, which returns when each worker has
 // made a last round. With flush, that round sends all that a chat's burst holds back.
 func (o *Outbox) Start(ctx context.Context, flush bool) (stop func()) {
-	start := func(workers ...*worker) (stop func()) {
-		var running sync.WaitGroup
-		last := make(chan round, len(workers))
-		for _, w := range workers {
-			running.Go(func() { w.serve(ctx, last) })
-		}
-		return func() {
-			for range workers {
-				last <- round{last: true, flush: flush}
-			}
-			running.Wait()
-		}
+	last := round{last: true, flush: flush}
+	stopChannels := start(ctx, last, o.channels...)
+	stopWithdrawers := start(ctx, last, o.withdrawers...)
+	stopCalendar := func() {}
+	if o.calendar != nil {
+		stopCalendar = start(ctx, last, o.calendar)
 	}
-	stopChannels := start(o.channels...)
-	if o.calendar == nil {
-		return stopChannels
-	}
-	stopCalendar := start(o.calendar)
 	return func() {
 		stopCalendar() // first, as notifications say how it went
 		stopChannels()
+		stopWithdrawers()
+	}
+}
+
+// A lane works in the background until it is given its last round.
+type lane interface {
+	serve(ctx context.Context, last <-chan round)
+}
+
+func start[L lane](ctx context.Context, lastRound round, lanes ...L) (stop func()) {
+	var running sync.WaitGroup
+	last := make(chan round, len(lanes))
+	for _, l := range lanes {
+		running.Go(func() { l.serve(ctx, last) })
+	}
+	return func() {
+		for range lanes {
+			last <- lastRound
+		}
+		running.Wait()
 	}
 }
 
@@ -190,6 +205,14 @@ func (o *Outbox) Wake() {
 		o.calendar.wake()
 	}
 	o.wakeChannels()
+	o.WakeWithdrawers()
+}
+
+// WakeWithdrawers tells them alone that a matter may have closed.
+func (o *Outbox) WakeWithdrawers() {
+	for _, w := range o.withdrawers {
+		w.wake()
+	}
 }
 
 func (o *Outbox) wakeChannels() {

@@ -22,8 +22,7 @@ func (w *worker) pause(tx *store.Tx, wait time.Duration) {
 func (w *worker) heedPause(tx *store.Tx) (isNew bool) {
 	pause := tx.Pause(w.to)
 	now := w.outbox.Now()
-	isRunning := !now.Before(pause.From) && now.Before(pause.Until)
-	if !isRunning || pause.Until.Equal(w.heeded) {
+	if !pause.Covers(now) || pause.Until.Equal(w.heeded) {
 		return false
 	}
 	w.heeded = pause.Until

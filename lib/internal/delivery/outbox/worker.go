@@ -75,13 +75,17 @@ func (w *worker) wake() {
 
 // serve drains the queue whenever there may be something in it, until it is given its last round.
 func (w *worker) serve(ctx context.Context, last <-chan round) {
+	serveRounds(w.woken, last, func(r round) { w.drain(ctx, r) })
+}
+
+func serveRounds(woken <-chan struct{}, last <-chan round, drain func(round)) {
 	for {
-		w.drain(ctx, round{})
+		drain(round{})
 		select {
-		case <-w.woken:
+		case <-woken:
 		case <-time.After(Every):
 		case r := <-last:
-			w.drain(ctx, r)
+			drain(r)
 			return
 		}
 	}

@@ -46,6 +46,10 @@ var client = sync.OnceValue(func() *http.Client {
 type Service struct {
 	// Secrets are blanked in every error.
 	Secrets []string
+	// UserAgent is for a service that wants one of a certain form.
+	UserAgent string
+	// Patience is added to the usual timeout, for a request that asks the server to wait.
+	Patience time.Duration
 }
 
 // A Reply is a server's answer, whatever its status.
@@ -58,9 +62,18 @@ type Reply struct {
 // OK reports whether the status is a success.
 func (r Reply) OK() bool { return r.Status/100 == 2 }
 
+// IsCut reports whether the answer was too long to be read whole.
+func (r Reply) IsCut() bool { return len(r.Body) == maxReply }
+
 // Do sends one request. It fails only when there is no answer.
 func (s Service) Do(ctx context.Context, method string, u *url.URL, header http.Header, body []byte) (Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, httpTimeout)
+	return s.do(ctx, method, u, header, body, io.ReadAll)
+}
+
+func (s Service) do(
+	ctx context.Context, method string, u *url.URL, header http.Header, body []byte, read func(io.Reader) ([]byte, error),
+) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, httpTimeout+s.Patience)
 	defer cancel()
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
@@ -73,7 +86,7 @@ func (s Service) Do(ctx context.Context, method string, u *url.URL, header http.
 	if header != nil {
 		req.Header = header.Clone()
 	}
-	req.Header.Set("User-Agent", "judge")
+	req.Header.Set("User-Agent", cmp.Or(s.UserAgent, "judge"))
 
 	resp, err := client().Do(req)
 	if err != nil && !connected.Load() {
@@ -84,7 +97,7 @@ func (s Service) Do(ctx context.Context, method string, u *url.URL, header http.
 	}
 	defer resp.Body.Close()
 	reply := Reply{Status: resp.StatusCode, Header: resp.Header}
-	reply.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	reply.Body, err = read(io.LimitReader(resp.Body, maxReply))
 	if err != nil && reply.OK() { // a refusal is known from its status alone
 		return Reply{}, s.unanswered(u, err)
 	}

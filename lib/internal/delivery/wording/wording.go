@@ -60,6 +60,12 @@ func (v Voice) Category(name string) string {
 // Single words the notification of one routed record. The last line of the body
 // holds the handle.
 func (v Voice) Single(r *triage.Record) (title, body string) {
+	title, lines := v.notice(r)
+	return title, strings.Join(append(lines, "judge-route get "+r.Route.Handle), "\n")
+}
+
+// notice returns a notification's title, and the lines under it: the quote, then any notes.
+func (v Voice) notice(r *triage.Record) (title string, lines []string) {
 	title = v.Category(r.Verdict.Category)
 	if r.Verdict.Unsure {
 		title += "?"
@@ -71,8 +77,7 @@ func (v Voice) Single(r *triage.Record) (title, body string) {
 	if r.Subject != "" {
 		title += ": " + line(q.hide(r.Subject), subjectLength)
 	}
-	lines := append([]string{line(q.quote(), triage.MaxReason)}, v.Notes(r)...)
-	return title, strings.Join(append(lines, "judge-route get "+r.Route.Handle), "\n")
+	return title, append([]string{line(q.quote(), triage.MaxReason)}, v.Notes(r)...)
 }
 
 // Notes are what there is to say about a record besides its own words.

@@ -68,7 +68,13 @@ func startHTTP(t testing.TB, program string, args func(addr string) []string) st
 // fetch makes a request that must succeed, and returns the answer.
 func fetch(t testing.TB, method, url string, header http.Header) string {
 	t.Helper()
-	req, err := http.NewRequest(method, url, nil)
+	return send(t, method, url, header, "")
+}
+
+// send is fetch with a body.
+func send(t testing.TB, method, url string, header http.Header, sent string) string {
+	t.Helper()
+	req, err := http.NewRequest(method, url, strings.NewReader(sent))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,6 +27,7 @@ type Setup struct {
 	TextSentTo []string `json:"text_sent_to"`
 
 	Destinations []item.Destination `json:"-"`
+	WithButtons  []item.Destination `json:"-"`
 	Quiet        clock.Window       `json:"-"`
 	Zone         *time.Location     `json:"-"`
 }
@@ -94,6 +95,12 @@ func (in Inbox) Health(setup Setup, source string) (Health, error) {
 		h.Sources = sources(tx, source)
 		for _, to := range tx.Destinations() {
 			h.Owed = append(h.Owed, owedTo(tx, to, slices.Contains(setup.Destinations, to)))
+		}
+		for _, to := range setup.WithButtons {
+			if c := tx.Collection(to); c.LastError != "" {
+				h.problem("the buttons on %s have not worked for %s: %s",
+					to.Channel, clock.Brief(in.Now().Sub(c.FailingSince)), c.LastError)
+			}
 		}
 		for _, f := range tx.Feeds() {
 			h.Feeds = append(h.Feeds, Feed{

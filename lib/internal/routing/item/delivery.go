@@ -49,6 +49,7 @@ type Delivery struct {
 	Amends bool `json:"amends,omitempty"`
 	// Owner is the process that has claimed the row.
 	Owner string `json:"-"`
+	Card  Card   `json:"-"`
 }
 
 // Destination names the queue that the row waits in.

@@ -148,12 +148,14 @@ func (it *Item) leaveQueue() {
 	case it.IsEvent():
 		it.Status = triage.Resolved // the event is off, and off the calendar
 		it.ResolvedBy = triage.ClosedByWithdrawn
-	case it.Source == OwnSource && it.Verdict.Category == Recovered:
+	case it.isGoodNews():
 		it.Status = triage.Resolved // good news needs nothing done
 	default:
 		it.Status = triage.Notified
 	}
 }
+
+func (it *Item) isGoodNews() bool { return it.Source == OwnSource && it.Verdict.Category == Recovered }
 
 // Resolve closes the item and cancels what has not been sent. A registered
 // event stays registered, since it is still on the calendar, and a change to an entry
@@ -206,6 +208,7 @@ func (it *Item) Reopen(now time.Time) {
 	it.DecidedAt = now
 	it.ResolvedBy = ""
 	it.Reopened = true
+	it.forgetReminders()
 	it.Times.SnoozedUntil = time.Time{}
 	if now.After(it.Times.Over) {
 		it.Times.Over = time.Time{}
