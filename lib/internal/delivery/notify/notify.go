@@ -39,6 +39,13 @@ type Channel struct {
 // New sets up the named channel from its block in c, and sends nothing. The
 // stdout channel is the caller's own.
 func New(name string, c config.Channels) (Channel, error) {
+	if hasCommand(name, c) {
+		return newLazy(name, c)
+	}
+	return newChannel(name, c)
+}
+
+func newChannel(name string, c config.Channels) (Channel, error) {
 	switch name {
 	case "telegram":
 		return newTelegram(c.Telegram)
