@@ -259,7 +259,12 @@ func (it *Item) LeaveMatter() {
 // Snooze takes the item off the pending list until a time, and cancels any push
 // that has not been sent.
 func (it *Item) Snooze(until, now time.Time) {
+	// To put off a push is not to overrule its mail's flags: answering it still closes it.
+	heedsFlags := it.Open() && it.Tells() && !it.Reopened
 	it.Reopen(now)
+	if heedsFlags {
+		it.Reopened = false
+	}
 	if !it.Open() {
 		return
 	}

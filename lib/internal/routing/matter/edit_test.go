@@ -67,6 +67,15 @@ func TestASnoozeEndsByTheClockOrANewAsk(t *testing.T) {
 	u.expectPending("3×3")
 }
 
+func TestAFlagClosesWhatIsSnoozed(t *testing.T) {
+	u := newUser(t)
+	u.tell(1, slides)
+	_, err := u.inbox().Snooze(ref(1), monday.Add(day))
+	u.check(err)
+	u.flag(triage.ClosedByAnswered)
+	u.expectClosed(1, triage.ClosedByAnswered)
+}
+
 func TestAFlagClosesItsMailAndNoLaterAsk(t *testing.T) {
 	u := newUser(t)
 	u.tell(1, slides, room)
