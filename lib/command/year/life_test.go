@@ -20,7 +20,9 @@ type life struct {
 	episodes  map[string]*episode
 	events    []*event
 	mails     int
-	inbox     string // where that folder is now
+	pressed   []*question
+	presses   []string // what each posted
+	inbox     string   // where that folder is now
 }
 
 type question struct {
@@ -70,10 +72,15 @@ func (l *life) now() time.Time { return l.machine.clock.trueTime() }
 
 // goOn makes a few things happen.
 func (l *life) goOn() {
-	doings := []func(){l.ask, l.ask, l.chase, l.dealWithAny, l.newsletter, l.monitor, l.monitor, l.invite, l.changeEvent}
+	doings := []func(){
+		l.ask, l.ask, l.ask, l.chaseLatest, l.dealWithAny, l.newsletter,
+		l.monitor, l.monitor, l.invite, l.changeEvent,
+		l.press, l.press, l.replayPress, l.forgePress,
+	}
 	l.machine.onOtherDisk(func() {
 		l.closeOld()
-		for range 1 + l.random.IntN(3) {
+		l.answerDoubtful()
+		for range 1 + l.random.IntN(4) {
 			pick(l.world, doings)()
 		}
 	})
@@ -137,15 +144,18 @@ func (q *question) inReply() string {
 	return "In-Reply-To: <" + q.messages[0].tag + "@mail.example>\n\n"
 }
 
-// chase comes too soon after the question to be news.
-func (l *life) chase() {
+func (l *life) chaseLatest() {
 	if len(l.questions) == 0 {
 		return
 	}
 	q := l.questions[len(l.questions)-1]
-	if l.now().Sub(q.askedAt) > day {
-		return
+	if l.now().Sub(q.askedAt) < day && !slices.Contains(l.pressed, q) {
+		l.chase(q)
 	}
+}
+
+// chase must come so soon after the question that it is no news.
+func (l *life) chase(q *question) {
 	tag := l.model.add("chase", &q.matter, false)
 	q.files = append(q.files, l.deliver(l.inbox, tag, q.asker, me, "Re: Question", q.inReply()+"Any update?\n\n-- \n"+tag))
 }
@@ -159,6 +169,7 @@ func (l *life) dealWithAny() {
 // dealWith closes a question in one of the ways that a mail program shows.
 func (l *life) dealWith(q *question) {
 	l.questions = slices.DeleteFunc(l.questions, func(open *question) bool { return open == q })
+	l.pressed = slices.DeleteFunc(slices.Clone(l.pressed), func(other *question) bool { return other == q })
 	q.closed = true
 	pick(l.world, []func(*question){l.reply, l.reply, l.flagAnswered, l.archive})(q)
 }

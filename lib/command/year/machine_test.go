@@ -43,7 +43,7 @@ const config = `{
 	"channels": {
 		"notifier": ["webhook", "ntfy"], "calendar": "caldav", "quiet_hours": "22:00-07:00", "burst": 4,
 		"webhook": {"url": "http://` + webhookAddress + `/hook"},
-		"ntfy": {"url": "http://` + ntfyAddress + `/` + topic + `"},
+		"ntfy": {"url": "http://` + ntfyAddress + `/` + topic + `", "buttons": true},
 		"caldav": {"url": "http://` + calendarAddress + `/sam/"}
 	}
 }`

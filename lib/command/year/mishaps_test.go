@@ -24,12 +24,14 @@ var mishaps = []mishap{
 
 	{name: "a kill at any step", begin: func(w *world) { w.atAnyStep(w.machine.kill) }},
 	{name: "a kill during a send", begin: func(w *world) { w.duringSend(w.machine.kill) }},
+	{name: "a kill while presses are collected", begin: func(w *world) { w.whileCollecting(w.machine.kill) }},
 	{name: "a stop", begin: func(w *world) { w.machine.stop() }},
 
 	{name: "the disk is full", begin: fillDisk},
 	{name: "the disk takes only part of a commit", begin: tearCommits},
 	{name: "the disk is briefly full at any step", begin: func(w *world) { w.atAnyStep(w.fillDiskBriefly) }},
 	{name: "the disk is briefly full during a send", begin: func(w *world) { w.duringSend(w.fillDiskBriefly) }},
+	{name: "the disk is briefly full while presses are collected", begin: func(w *world) { w.whileCollecting(w.fillDiskBriefly) }},
 	{name: "the disk is briefly full during a send that fails", begin: failAndFillDisk},
 
 	{name: "the clock is ahead", begin: func(w *world) { w.setClock(time.Hour, day, furthestAhead) }},
@@ -69,6 +71,9 @@ func (w *world) fail(addresses ...string) {
 func (w *world) failWith(s *server, o outage) {
 	w.diary.write("%s %s", s.name, o.name)
 	s.outage.Store(&o)
+	if s.service == w.network.ntfy {
+		w.model.hinder()
+	}
 	w.until(func() { s.outage.Store(new(outage)) })
 }
 
@@ -80,6 +85,12 @@ func (w *world) atAnyStep(happen func()) {
 func (w *world) duringSend(happen func()) {
 	address := pick(w, []string{webhookAddress, ntfyAddress, calendarAddress})
 	w.light(&w.network.servers[address].fuse, 1, happen)
+}
+
+// whileCollecting has a button pressed, and strikes as that press is handed over.
+func (w *world) whileCollecting(happen func()) {
+	w.light(&w.network.ntfy.collecting, 1, happen)
+	w.machine.onOtherDisk(w.life.press)
 }
 
 func (w *world) light(f *fuse, steps int, happen func()) {
@@ -117,6 +128,7 @@ func failAndFillDisk(w *world) {
 // setClock makes it wrong by one of these amounts.
 func (w *world) setClock(by ...time.Duration) {
 	w.machine.clock.wrong.Store(int64(pick(w, by)))
+	w.model.clockSet()
 	w.diary.write("the clock shows %v", w.machine.clock.shown())
 	w.until(func() { w.machine.clock.wrong.Store(0) })
 }

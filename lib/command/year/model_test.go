@@ -18,7 +18,7 @@ import (
 //  1. Nothing is lost. Some time after all is well, each piece of news has reached each
 //     channel, unless later events have made it stale.
 //  2. Nothing else is pushed: no newsletter, chase, reply or all-clear. judge tells of
-//     a failing input only if something has kept it from reading.
+//     a failing input or buttons only if something has kept it from reading them.
 //  3. A push comes again only if its last copy was in flight, and then it says so. In
 //     flight means that the answer was lost, or that a kill or a full disk came before
 //     the answer could be recorded.
@@ -27,8 +27,13 @@ import (
 //  5. The calendar has one entry for each event, at its latest time, and none for one
 //     that is cancelled.
 //  6. judge-route pending has one row for each open matter, and none for a closed one.
+//  7. A press counts once, and a forged one never. Tomorrow takes the row away until the
+//     next morning, and then brings one reminder. A press is in doubt only after a restore
+//     that forgot its notification, or if it is Tomorrow and the clock is wrong.
+//  8. When a matter closes, its notification leaves the phone, unless a restore forgot it.
 type model struct {
 	diary *diary
+	clock *clock
 
 	mu       sync.Mutex
 	messages map[string]*message // by tag
@@ -37,7 +42,8 @@ type model struct {
 	// unnamed counts the messages that digests have only counted, since the last reckoning.
 	unnamed   int
 	copies    []*lastCopy
-	recording bool // the programs can write to the state file
+	showing   map[string]*lastCopy // on the phone, by slot
+	recording bool                 // the programs can write to the state file
 	// hindered says that reading may have failed since the last reckoning.
 	hindered bool
 	wrong    []string
@@ -57,31 +63,38 @@ type matter struct {
 	// uid and start are those of an event.
 	uid   string
 	start time.Time
+
+	pressed      *lastCopy // whose button was pressed
+	snoozedUntil time.Time
+	inDoubt      bool
 }
 
 // A message has a tag in its text, by which the model knows it in any push.
 type message struct {
-	tag    string
-	kind   string
-	matter *matter
-	isNews bool
-	copies map[channel]*lastCopy
+	tag            string
+	kind           string
+	matter         *matter
+	isNews         bool
+	copies         map[channel]*lastCopy
+	awaitsReminder bool
 }
 
 var (
 	tagPattern  = regexp.MustCompile(`\bzq\d+x\b`)
-	inputNotice = regexp.MustCompile(`(Inbox|Sent|alerts.jsonl) (has been failing|is being read again)`)
+	inputNotice = regexp.MustCompile(`(Inbox|Sent|alerts.jsonl) (has been failing|is being read again)|The buttons on ntfy have not worked`)
 )
 
 // A lastCopy is the latest push of a message to one channel.
 type lastCopy struct {
+	card
+	of         *message
 	answeredAt time.Time // by the timers' clock
 	inFlight   bool
 	forgotten  bool // by a restore
 }
 
-func newModel(d *diary) *model {
-	return &model{diary: d, messages: map[string]*message{}, recording: true}
+func newModel(d *diary, c *clock) *model {
+	return &model{diary: d, clock: c, messages: map[string]*message{}, showing: map[string]*lastCopy{}, recording: true}
 }
 
 // add notes a message that is about to be written, and returns its tag.
@@ -106,6 +119,7 @@ type push struct {
 	text     string
 	marked   bool // as a possible repeat
 	answered bool
+	card     card
 	unnamed  int // the messages that a digest only counts
 }
 
@@ -129,16 +143,25 @@ func (m *model) receive(p push) {
 		case last == nil:
 		case last.forgotten:
 			m.diary.count("repeat after a restore")
+		case last.inFlight && p.marked:
+			m.diary.count("repeat of a send in flight")
+		case p.channel == viaPhone && (m.isReminderDue(pushed) || (pushed.awaitsReminder && pushed.matter.inDoubt)):
+			m.diary.count("reminder")
+			pushed.awaitsReminder = false
 		case !last.inFlight:
 			m.complain("%s was told again of %v, which was not in flight", p.channel, pushed)
-		case !p.marked:
-			m.complain("%s was told again of %v, with no mark", p.channel, pushed)
 		default:
-			m.diary.count("repeat of a send in flight")
+			m.complain("%s was told again of %v, with no mark", p.channel, pushed)
 		}
-		last = &lastCopy{answeredAt: time.Now().Add(latency), inFlight: !p.answered || !m.recording}
+		if last != nil && last.inFlight {
+			delete(m.showing, last.slot) // if it is repeated in a digest, judge leaves it
+		}
+		last = &lastCopy{card: p.card, of: pushed, answeredAt: time.Now().Add(latency), inFlight: !p.answered || !m.recording}
 		pushed.copies[p.channel] = last
 		m.copies = append(m.copies, last)
+		if p.card.slot != "" {
+			m.showing[p.card.slot] = last
+		}
 	}
 }
 
@@ -199,6 +222,9 @@ func (m *model) restore(backedUp time.Time) {
 	m.hindered = true // the backup may be from a time when it was
 	for _, c := range m.answeredSince(backedUp) {
 		c.forgotten = true
+		if c.of.matter.pressed == c {
+			c.of.matter.inDoubt = true
+		}
 	}
 }
 
@@ -217,6 +243,15 @@ func (m *model) untold() (lost []string) {
 				continue
 			}
 			lost = append(lost, fmt.Sprintf("%s was never told of %v", via, msg))
+		}
+	}
+	for _, msg := range m.messages {
+		if !m.isReminderDue(msg) || msg.matter.closed || msg.matter.inDoubt {
+			continue
+		}
+		unnamed--
+		if unnamed < 0 {
+			lost = append(lost, fmt.Sprintf("the phone was never reminded of %v", msg))
 		}
 	}
 	return lost
@@ -274,10 +309,10 @@ func (m *model) comparePending(output string) (wrong []string) {
 	}
 	for _, about := range m.matters {
 		want := 1
-		if about.closed {
+		if about.closed || m.clock.trueTime().Before(about.snoozedUntil) {
 			want = 0
 		}
-		if about.uid == "" && rows[about] != want {
+		if about.uid == "" && !about.inDoubt && rows[about] != want {
 			wrong = append(wrong, fmt.Sprintf("pending has %d rows for %v, not %d", rows[about], about.messages, want))
 		}
 	}
@@ -291,5 +326,10 @@ func (m *model) confirm() {
 	m.diary.count("reckoning")
 	m.fresh = nil
 	m.unnamed = 0
+	for _, msg := range m.messages {
+		if m.isReminderDue(msg) && !msg.matter.inDoubt {
+			msg.awaitsReminder = false // a digest has counted it, or it is no longer wanted
+		}
+	}
 	m.hindered = false
 }

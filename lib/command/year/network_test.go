@@ -90,6 +90,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // A network carries real HTTP over pipes in memory, which virtual time can wait for.
 type network struct {
 	servers  map[string]*server // by address
+	ntfy     *ntfy
 	calendar *calendar
 
 	http        http.Server
@@ -97,10 +98,10 @@ type network struct {
 }
 
 func newNetwork(m *model) *network {
-	n := &network{calendar: newCalendar(), connections: make(listener)}
+	n := &network{ntfy: newNtfy(m, m.clock), calendar: newCalendar(), connections: make(listener)}
 	n.servers = map[string]*server{
 		webhookAddress:  {name: "webhook", service: webhook{model: m}},
-		ntfyAddress:     {name: "ntfy", service: &ntfy{model: m}},
+		ntfyAddress:     {name: "ntfy", service: n.ntfy},
 		calendarAddress: {name: "calendar", service: n.calendar},
 	}
 	for _, s := range n.servers {

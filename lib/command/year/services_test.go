@@ -5,11 +5,7 @@ package year
 import (
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
-	"regexp"
-	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -34,28 +30,6 @@ func (h webhook) serve(_ http.ResponseWriter, r *http.Request, answered bool) {
 		marked:   record.Get("route.maybe_repeat").Bool(),
 		answered: answered,
 	})
-}
-
-const topic = "sams-phone"
-
-// ntfy tells the model what the phone shows.
-type ntfy struct{ model *model }
-
-var unnamedInDigest = regexp.MustCompile(`and (\d+) more`)
-
-func (n *ntfy) serve(w http.ResponseWriter, r *http.Request, answered bool) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // its sender was killed
-	}
-	title, _ := new(mime.WordDecoder).DecodeHeader(r.Header.Get("Title")) // the model misses a bad one
-	p := push{channel: viaPhone, text: title + "\n" + string(body), answered: answered}
-	p.marked = strings.Contains(p.text, "may be a repeat")
-	if more := unnamedInDigest.FindStringSubmatch(p.text); more != nil {
-		p.unnamed, _ = strconv.Atoi(more[1]) // they are digits
-	}
-	n.model.receive(p)
-	fmt.Fprint(w, `{"id":"1"}`)
 }
 
 // A calendar is a CalDAV collection that honours ETags and cannot search.

@@ -6,8 +6,10 @@
 // state file. Around them are:
 //
 //   - a machine, with a clock, a disk and cron or a supervisor (machine_test.go);
-//   - a network with a webhook, an ntfy server and a calendar (network_test.go, services_test.go);
-//   - people and monitors, who write to the user (life_test.go);
+//   - a network with a webhook, an ntfy server and a calendar (network_test.go,
+//     services_test.go, ntfy_test.go);
+//   - people and monitors, who write to the user, and the user's answers (life_test.go,
+//     presses_test.go);
 //   - mishaps (mishaps_test.go);
 //   - a model of what the user should have been told, which shares no code with the
 //     programs (model_test.go).
@@ -82,7 +84,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 	clock := new(clock)
 	w.diary = &diary{clock: clock, counts: map[string]int{}}
-	w.model = newModel(w.diary)
+	w.model = newModel(w.diary, clock)
 	w.network = newNetwork(w.model)
 	w.machine = newMachine(t, clock, w.network, w.model, w.diary)
 	w.life = newLife(w)
@@ -150,6 +152,9 @@ func (w *world) missing() []string {
 	}
 	if wrong := w.model.compareCalendar(w.network.calendar.starts(w.t)); len(wrong) > 0 {
 		return wrong
+	}
+	if stale := w.model.staleCards(); len(stale) > 0 {
+		return stale
 	}
 	pending, _ := w.machine.route("pending")
 	if wrong := w.model.comparePending(pending); len(wrong) > 0 {
