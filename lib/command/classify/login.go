@@ -68,7 +68,7 @@ func logIn(s *shell.Session) error {
 	if !s.Text {
 		return shell.Print(s, loginMade{Login: settings.Name, Tokens: settings.Client.Tokens})
 	}
-	fmt.Fprintf(s.Out, "Logged in. The tokens are in %s; keep that file private.\n", shell.Safe(string(settings.Client.Tokens)))
+	fmt.Fprintf(s.Out, "Logged in. The tokens are in this file; keep it private:\n%s\n", shell.Safe(string(settings.Client.Tokens)))
 	return nil
 }
 

@@ -2,11 +2,16 @@
 package route
 
 import (
+	"net"
+	"net/http"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/busflags"
+	"github.com/judge/judge/lib/command/internal/setup"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
+	"github.com/judge/judge/lib/internal/setup/discover"
 )
 
 // Main runs judge-route as this process, and returns its exit code.
@@ -24,6 +29,7 @@ prints those that are new and need you. Channels and a calendar in the config ge
 them too. Run again on the same input, it prints nothing.
 
 Examples:
+  judge-route init
   judge-classify inbox.jsonl | judge-route
   judge-classify --no-encoder old-mail.mbox | judge-route --mark-seen
   judge-route --from nats://localhost/judge.judged
@@ -39,6 +45,7 @@ Examples:
 			Run:       filter,
 		},
 		Commands: []shell.Command{
+			setup.Command(discover.Finder{Resolver: net.DefaultResolver, Web: http.DefaultTransport}),
 			pendingCommand(), getCommand(), explainCommand(), listCommand(), searchCommand(), waitingCommand(),
 			resolveCommand(), snoozeCommand(), muteCommand(), reopenCommand(), unregisterCommand(),
 			digestCommand(), retryCommand(), resendCommand(),

@@ -73,21 +73,38 @@ type Rule struct {
 // Load reads the file that flag names, else the one that the environment
 // names, else the one in the user's config directory, if it is there.
 func Load(flag string) (Config, error) {
-	named := cmp.Or(flag, os.Getenv("JUDGE_CONFIG"), os.Getenv("MCP_JUDGE_CONFIG"))
-	path := cmp.Or(ExpandHome(named), DefaultFile())
+	path, isNamed := Locate(flag)
 	if path == "" {
 		return Config{}, nil
 	}
-	c := Config{File: path}
-	err := ReadFile(path, &c)
-	if named == "" && errors.Is(err, fs.ErrNotExist) {
+	doc, err := ReadJSON(path)
+	if !isNamed && errors.Is(err, fs.ErrNotExist) {
 		return Config{}, nil
+	}
+	var c Config
+	if err == nil {
+		c, err = Parse(doc, path)
 	}
 	if err != nil {
 		return Config{}, fmt.Errorf("config: %w", err)
 	}
+	return c, nil
+}
+
+// Locate returns the file that Load reads, and whether the user has named it.
+func Locate(flag string) (path string, isNamed bool) {
+	named := cmp.Or(flag, os.Getenv("JUDGE_CONFIG"), os.Getenv("MCP_JUDGE_CONFIG"))
+	return cmp.Or(ExpandHome(named), DefaultFile()), named != ""
+}
+
+// Parse returns the settings in the valid JSON of a file.
+func Parse(doc []byte, file string) (Config, error) {
+	c := Config{File: file}
+	if err := Decode(doc, file, &c); err != nil {
+		return Config{}, err
+	}
 	if err := c.linkLogins(); err != nil {
-		return Config{}, fmt.Errorf("config: %s: %w", path, err)
+		return Config{}, fmt.Errorf("%s: %w", file, err)
 	}
 	return c, nil
 }

@@ -29,6 +29,8 @@ type Command struct {
 	ReadsText bool
 	// ReadsTables gives it --table and --date-order.
 	ReadsTables bool
+	// MakesConfig leaves the config unread, as it may be missing or broken.
+	MakesConfig bool
 	Run         func(*Session) error
 }
 

@@ -84,7 +84,7 @@ func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Ses
 		FixedClock:  flags.IsSet("now"),
 		Stdio:       std,
 		Out:         bufio.NewWriterSize(std.Out, outputBuffer),
-		Style:       styleOf(std.Out),
+		Style:       StyleOf(std.Out),
 		Format:      flags.String("format"),
 		usage:       usage,
 		statePath:   flags.String("db"),
@@ -97,9 +97,11 @@ func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Ses
 			s.commands = append(s.commands, sub.Name)
 		}
 	}
-	s.Config, err = config.Load(flags.String("config"))
-	if err != nil {
-		return nil, err
+	if !c.MakesConfig {
+		s.Config, err = config.Load(flags.String("config"))
+		if err != nil {
+			return nil, err
+		}
 	}
 	s.Zone, err = clock.Zone(flags.StringOr("tz", s.Config.Timezone))
 	if err != nil {

@@ -18,7 +18,8 @@ type Style struct {
 	terminal bool
 }
 
-func styleOf(out io.Writer) Style {
+// StyleOf returns what a stream can show.
+func StyleOf(out io.Writer) Style {
 	const usualWidth = 80
 	const narrowest = 40
 	style := Style{Width: usualWidth, terminal: IsTerminal(out)}
