@@ -84,7 +84,7 @@ func (l *Login) consent(ctx context.Context, uses Uses, run flow) error {
 	token, err := run(waiting, client)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return ctx.Err()
+		return errors.New("stopped before the login was finished") // which, unlike a stopped filter, is a failure
 	case err != nil && waiting.Err() != nil:
 		return fmt.Errorf("nobody logged in within %.0f minutes; run this again", consentTimeout.Minutes())
 	case err != nil:

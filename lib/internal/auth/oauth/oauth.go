@@ -66,6 +66,11 @@ type Login struct {
 
 // New checks the settings, and touches neither disk nor network.
 func New(settings config.Login) (*Login, error) {
+	// These are pasted from a web page.
+	client := &settings.Client
+	for _, text := range []*string{&client.Provider, &client.ClientID, &client.Tenant} {
+		*text = strings.TrimSpace(*text)
+	}
 	p, err := providerOf(settings.Client)
 	if err != nil {
 		return nil, fmt.Errorf("oauth.%s.%w", settings.Name, err)

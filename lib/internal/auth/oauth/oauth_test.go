@@ -174,6 +174,14 @@ func TestFailedLoginLeavesTheEarlierOne(t *testing.T) {
 	}
 }
 
+func TestStoppedLoginIsAFailure(t *testing.T) {
+	r := newRig(t, oauthtest.Google)
+	ctx, stop := context.WithCancel(t.Context())
+	person := r.provider.Person()
+	person.Visit = func(string) { stop() }
+	r.expect(r.login().InBrowser(ctx, oauth.Uses{}, person), "stopped before the login was finished")
+}
+
 func TestLoginThatWouldNotLastIsRefused(t *testing.T) {
 	r := newRig(t, oauthtest.Microsoft)
 	r.settings.Client.Scopes = config.List{"mail"}
@@ -312,7 +320,7 @@ func TestSettingsAreChecked(t *testing.T) {
 	for want, client := range map[string]config.OAuth{
 		`did you mean "google"`:                {Provider: "googel", ClientID: "id"},
 		"oauth.mine.provider is missing":       {ClientID: "id"},
-		"oauth.mine.client_id is missing":      {Provider: "Microsoft"},
+		"oauth.mine.client_id is missing":      {Provider: " Microsoft ", ClientID: " "},
 		"oauth.mine.token_url must start with": {Provider: "google", ClientID: "id", TokenURL: "http://login.example/token"},
 	} {
 		if _, err := oauth.New(config.Login{Name: "mine", Client: client}); err == nil || !strings.Contains(err.Error(), want) {

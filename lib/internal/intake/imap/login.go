@@ -46,7 +46,8 @@ func (a account) credentials(c config.IMAP) (credentials, error) {
 	case found:
 		return credentials{}, fmt.Errorf("%s: its entry in imap.accounts needs password_file, token_command or oauth", a)
 	}
-	return credentials{}, fmt.Errorf("%s: no password; set %s, or imap.password_file in the config", a, PasswordVariable)
+	return credentials{}, fmt.Errorf("%s: no password; set %s, or imap.password_file in the config, "+
+		"or give this user and host an entry in imap.accounts", a, PasswordVariable)
 }
 
 // LoginOf returns the OAuth login that a read of url would use. It is not set if there is none.
