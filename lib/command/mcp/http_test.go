@@ -114,6 +114,20 @@ func TestWhoIsLetIn(t *testing.T) {
 	}
 }
 
+func TestTokenFromACommand(t *testing.T) {
+	t.Parallel()
+	url, _ := newUser(t, `{"server": {"mcp_token_command": ["echo", "sesame"]}}`).listen()
+	for header, want := range map[string]int{"Bearer other": http.StatusUnauthorized, "Bearer sesame": http.StatusOK} {
+		if _, got := post(t, url, initialize, map[string]string{"Authorization": header}); got != want {
+			t.Errorf("%s: status %d, want %d", header, got, want)
+		}
+	}
+	_, stderr, code := newUser(t, `{"server": {"mcp_token_command": ["false"]}}`).try("", "judge-mcp", "--http", "127.0.0.1:0")
+	if code != 2 || !strings.Contains(stderr, "server.mcp_token: false failed") {
+		t.Errorf("with a command that fails: exit %d: %s", code, stderr)
+	}
+}
+
 func TestAnOpenAddressNeedsAToken(t *testing.T) {
 	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0") // so that nothing is exposed if the check is broken
