@@ -24,6 +24,9 @@ const (
 	codeFilterTaken      jetstream.ErrorCode = 10100
 )
 
+// codeTooManyPending refuses a MaxAckPending over the limit of the server or the account.
+const codeTooManyPending jetstream.ErrorCode = 10121
+
 // bind returns the durable consumer that the workers of a stage share.
 func (c *Consumer) bind(ctx context.Context) (jetstream.Consumer, error) {
 	ctx, done := c.request(ctx, requestTimeout)
@@ -65,7 +68,7 @@ func (c *Consumer) source(ctx context.Context) (jetstream.Stream, error) {
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config := workQueue(c.opts.From.subject)
 		config.Name = name
-		stream, err = c.js.CreateStream(ctx, config)
+		stream, err = c.createStream(ctx, config)
 	}
 	return stream, explain(err, "the stream "+name)
 }
@@ -83,11 +86,14 @@ func (c *Consumer) create(
 		config.Metadata = map[string]string{ownerKey: owner}
 	}
 	consumer, err := stream.CreateConsumer(ctx, config)
+	if hasCode(err, codeTooManyPending) {
+		config.MaxAckPending = 0 // the server then fills in what it allows
+		consumer, err = stream.CreateConsumer(ctx, config)
+	}
 	if errors.Is(err, jetstream.ErrConsumerExists) {
 		return stream.Consumer(ctx, name) // another worker was quicker
 	}
-	api, ok := errors.AsType[*jetstream.APIError](err)
-	if ok && (api.ErrorCode == codeSecondUnfiltered || api.ErrorCode == codeFilterTaken) {
+	if hasCode(err, codeSecondUnfiltered, codeFilterTaken) {
 		return nil, refusef("another consumer already has this subject, and a work queue allows one; " +
 			"check the subject, or join that one with ?consumer=NAME")
 	}

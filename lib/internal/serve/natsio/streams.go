@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,7 @@ func (c *conn) stream(ctx context.Context, config jetstream.StreamConfig) (jetst
 	}
 	switch len(names) {
 	case 0:
-		stream, err := c.js.CreateStream(ctx, config) // workers that race ask for the same, and all succeed
+		stream, err := c.createStream(ctx, config) // workers that race ask for the same, and all succeed
 		return stream, explain(err, what)
 	case 1:
 		stream, err := c.js.Stream(ctx, names[0])
@@ -56,6 +57,40 @@ func (c *conn) stream(ctx context.Context, config jetstream.StreamConfig) (jetst
 	}
 	return nil, refusef("%s is spread over the streams %s; narrow the subject, or add ?stream=NAME",
 		subject, strings.Join(names, ", "))
+}
+
+// createStream gives a stream a size only if the account demands one.
+func (c *conn) createStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, err := c.js.CreateStream(ctx, config)
+	if !hasCode(err, codeMaxBytesRequired) {
+		return stream, err
+	}
+	account, err := c.js.AccountInfo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config.MaxBytes = streamSize(account)
+	return c.js.CreateStream(ctx, config)
+}
+
+// streamSize is a share of the account's storage. The server reserves all of it at once, and
+// a pipeline has up to five streams. It depends on the limits alone, so that workers agree.
+func streamSize(account *jetstream.AccountInfo) int64 {
+	const (
+		most   = 1 << 30
+		shares = 8
+	)
+	limits := account.Limits
+	if tier, isTiered := account.Tiers["R1"]; isTiered {
+		limits = tier.Limits
+	}
+	size := int64(most)
+	for _, limit := range []int64{limits.MaxStore / shares, limits.StoreMaxStreamBytes} {
+		if limit > 0 {
+			size = min(size, limit)
+		}
+	}
+	return size
 }
 
 // room is the most that one message to a stream can carry, beside our headers.
@@ -68,6 +103,20 @@ func (c *conn) room(stream jetstream.Stream) int {
 	return limit - headers
 }
 
+// How a server refuses what is over the limits of an account, or its own.
+const (
+	codeAccountResources jetstream.ErrorCode = 10002
+	codeTooManyConsumers jetstream.ErrorCode = 10026
+	codeTooManyStreams   jetstream.ErrorCode = 10027
+	codeStorageResources jetstream.ErrorCode = 10047
+	codeMaxBytesRequired jetstream.ErrorCode = 10113
+)
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, api.ErrorCode)
+}
+
 // explain gives an error of JetStream's API its object and a remedy.
 func explain(err error, what string) error {
 	switch {
@@ -78,6 +127,11 @@ func explain(err error, what string) error {
 		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Errorf("%s: JetStream does not answer; "+
 			"start nats-server with -js, and enable it for this account", what)
+	case hasCode(err, codeTooManyStreams, codeTooManyConsumers):
+		return fmt.Errorf("%s: %w; raise that limit of the account, or remove one that is not in use", what, err)
+	case hasCode(err, codeAccountResources, codeStorageResources):
+		return fmt.Errorf("%s: %w; give JetStream more storage, or create the stream yourself with a max_bytes that fits",
+			what, err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("%s: no answer from JetStream; "+
 			"check that this user may publish to $JS.API.> and subscribe to _INBOX.>", what)
