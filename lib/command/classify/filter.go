@@ -84,6 +84,9 @@ func readFilter(s *shell.Session) (set filterSettings, err error) {
 
 // messages returns what the stage is to judge.
 func (set filterSettings) messages(stage judging.Stage, input *source.Set) triage.Source {
+	if set.askAgain && set.input.Follow {
+		return stage.FallbacksAgain(input)
+	}
 	if set.askAgain {
 		return stage.FallbacksFirst(input)
 	}
