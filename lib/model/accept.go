@@ -30,6 +30,15 @@ func (r Request) Accept(text string) (json.RawMessage, error) {
 	return object, nil
 }
 
+// AcceptCut is Accept for a reply that reached its cap on tokens. That counts only if it
+// is a whole object and no more, as when a model has gone on writing white space.
+func (r Request) AcceptCut(text string) (json.RawMessage, error) {
+	if !json.Valid([]byte(afterThinking(text))) {
+		return nil, Errorf(CutOff, "the model's reply was cut off")
+	}
+	return r.Accept(text)
+}
+
 // afterThinking drops a reasoning model's notes, which often hold drafts of the
 // answer.
 func afterThinking(text string) string {

@@ -38,6 +38,35 @@ type Request struct {
 	// Check, if set, applies rules that Schema cannot state to a reply that
 	// fits Schema. Its error must not quote the reply.
 	Check func(json.RawMessage) error
+
+	// Plain is for a server that knows only the basic fields of its API. The schema is
+	// then shown to the model, and the server is not asked to enforce it.
+	Plain bool
+	// Room says how long the reply may be, unless the backend has a cap of its own.
+	Room Room
+}
+
+// Room is how many tokens a model may write, thinking included.
+type Room int
+
+// The sizes of Room, in order.
+const (
+	// Snug holds the answer and little thinking, for an input that nearly fills the context.
+	Snug Room = iota - 1
+	// Usual holds some thinking, as far as that fits a context of 4,096 tokens where the
+	// server may have no more.
+	Usual
+	// Ample is for a model that thinks at length.
+	Ample
+)
+
+// SystemPrompt returns the instructions, and the schema too if r is Plain.
+func (r Request) SystemPrompt() string {
+	if !r.Plain {
+		return r.Instructions
+	}
+	schema, _ := json.Marshal(r.Schema) // strings alone
+	return r.Instructions + "\nThe reply must fit this JSON schema: " + string(schema) + "\n"
 }
 
 // A Reply is a model's answer.

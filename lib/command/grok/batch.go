@@ -48,7 +48,7 @@ func batchFlags() []cli.Flag {
 func withSpending(flags shell.Flags, opts modelclient.Options) (modelclient.Options, error) {
 	opts.Drain = true
 	opts.Estimate = flags.Bool("estimate")
-	opts.MaxTokens = int64(flags.Int("max-tokens"))
+	opts.TokenBudget = int64(flags.Int("max-tokens"))
 	for _, name := range []string{"limit", "max-tokens"} {
 		if flags.IsSet(name) && flags.Int(name) < 1 {
 			return opts, shell.Usagef("--%s must be 1 or more", name)

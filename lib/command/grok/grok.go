@@ -3,6 +3,7 @@ package grok
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -90,11 +91,14 @@ func backendOptions(s *shell.Session) (modelclient.Options, error) {
 		return modelclient.Options{}, err
 	}
 	opts := modelclient.Options{Backend: backend, Now: s.Now, Zone: s.Zone}
+	flag, adjustsModel := modelflags.Adjusts(s.Flags)
 	switch {
 	case opts.Name != "":
 		_, err = modelclient.WithDefaults(opts.Backend)
 	case opts.Model != "" || opts.BaseURL != "":
 		err = errors.New("--model and --base-url need a --backend, such as --backend openai")
+	case adjustsModel:
+		err = fmt.Errorf("--%s needs a --backend, such as --backend openai", flag)
 	}
 	return opts, shell.Usage(err)
 }

@@ -125,7 +125,7 @@ func TestAServersStatsCountItsWork(t *testing.T) {
 		t.Skip(err) // as on Windows
 	}
 	said, _ := io.ReadAll(stderr)
-	const want = `{"requests":2,"errors":1,"model":{"calls":2,"cached":0,"input_tokens":100,"output_tokens":10}}`
+	const want = `{"requests":2,"errors":1,"model":{"calls":3,"cached":0,"input_tokens":200,"output_tokens":20}}` // with the trial
 	if err := server.Wait(); err != nil || !strings.Contains(string(said), want) {
 		t.Errorf("got %s, %v", said, err)
 	}

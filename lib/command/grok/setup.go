@@ -1,6 +1,7 @@
 package grok
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
@@ -155,7 +157,7 @@ func doctor(s *shell.Session) error {
 		status.Problem = err.Error()
 	}
 	if failure, ok := errors.AsType[*model.Error](err); ok {
-		status.ServerSaid = failure.Said
+		status.ServerSaid = cmp.Or(gjson.Get(failure.Said, "error.message").Str, failure.Said)
 	}
 	return errors.Join(err, show(s, status))
 }

@@ -161,7 +161,7 @@ func openScore(s *shell.Session, policyFile string) (mcpserver.Group, error) {
 }
 
 // readQuestions takes the model's flags too, unless they only adjust the backend
-// that triage has. The cap on calls holds for both.
+// that triage has. The cap on calls and the log hold for both.
 func readQuestions(s *shell.Session, besideTriage bool) (*modelclient.Options, error) {
 	backend, err := modelflags.Read(s.Flags, s.Config.Grok)
 	if err != nil {
@@ -169,9 +169,10 @@ func readQuestions(s *shell.Session, besideTriage bool) (*modelclient.Options, e
 	}
 	namesModel := decider.Backend(s.Flags.String("backend")).SendsText
 	if besideTriage && !namesModel {
-		limit := backend.MaxCalls
+		flagged := backend
 		backend = s.Config.Grok
-		backend.MaxCalls = limit
+		backend.MaxCalls = flagged.MaxCalls
+		backend.Log = flagged.Log
 	}
 	path, err := s.StatePath()
 	return &modelclient.Options{

@@ -93,6 +93,8 @@ func (c *converter) convert(from, to reflect.Value) (any, error) {
 		return c.location(n), nil
 	case *Input:
 		return c.input(n, to.Type()), nil
+	case *Headers:
+		return c.headers(n), nil
 	case *Command:
 		return c.command(n), nil
 	}
@@ -205,13 +207,18 @@ func (c *converter) members(object node, structure reflect.Type) map[string]any 
 		givenAs[field.name] = key.Str
 		values[field.name] = member
 		if field.secretForm != "" {
-			values[field.name] = map[string]any{field.secretForm: member}
-		}
-		if field.secretForm == "Env" {
-			child.Withhold(value.String()) // whether or not this program has a use for the secret
+			values[field.name] = secretIn(field.secretForm, member)
 		}
 	}
 	return values
+}
+
+// secretIn returns what fills a Secret that is given in one of its forms.
+func secretIn(form string, value node) map[string]node {
+	if form == "Env" {
+		child.Withhold(value.String()) // whether or not this program has a use for the secret
+	}
+	return map[string]node{form: value}
 }
 
 // entries returns the values of an object whose keys are the user's to choose.

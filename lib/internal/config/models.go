@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,13 @@ type Backend struct {
 	MaxCalls *Limit     `json:"max_calls"`
 	Timeout  clock.Span `json:"model_timeout"` // for one call
 
+	// MaxTokens caps one reply. At 0 it is fitted to the request and the server.
+	MaxTokens   int      `json:"max_tokens"`
+	Temperature *float64 `json:"temperature"`
+	Headers     Headers  `json:"headers"`
+	// Log keeps the service's own words on each failure.
+	Log Path `json:"model_log"`
+
 	TokenField    string  `json:"token_field"`
 	ClaudeCommand Command `json:"claude_command"`
 }
@@ -31,7 +39,7 @@ type Backend struct {
 // another backend is dropped, so that its key never goes to this one.
 func (b Backend) Named(name string) Backend {
 	if b.Name != "" && b.Name != "local" && b.Name != name {
-		b = Backend{MaxCalls: b.MaxCalls, ClaudeCommand: b.ClaudeCommand}
+		b = Backend{MaxCalls: b.MaxCalls, Log: b.Log, ClaudeCommand: b.ClaudeCommand}
 	}
 	b.Name = name
 	return b
@@ -60,6 +68,51 @@ func (b Backend) Destination() string {
 		"xai":        "xAI",
 		"grok-bot":   "your Grok Bot",
 	}[b.Name]
+}
+
+// Headers are HTTP headers by their names, in lower case. Any may be a secret, and so has
+// a secret's forms: "X-Team", "X-Team_env" and so on.
+type Headers map[string]Secret
+
+// IsHeaderName reports whether HTTP allows a header of this name.
+func IsHeaderName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
+	return name != "" && strings.Trim(strings.ToLower(name), allowed) == ""
+}
+
+// headers returns the secrets of an object of Headers, as members does those of a struct.
+func (c *converter) headers(object node) map[string]map[string]node {
+	if !object.IsObject() {
+		c.fault(object, `must be an object such as {"X-Team": "support"}`)
+		return nil
+	}
+	type entry struct {
+		Value Secret `json:"value"`
+	}
+	keys, fields := keysOf(reflect.TypeFor[entry]())
+	values := map[string]map[string]node{}
+	for key, value := range object.ForEach {
+		if isComment(key.Str) {
+			continue
+		}
+		var name, form string
+		for _, known := range keys { // the first has no suffix, and so always matches
+			if before, found := strings.CutSuffix(key.Str, strings.TrimPrefix(known, "value")); found {
+				name = strings.ToLower(before)
+				form = fields[known].secretForm
+			}
+		}
+		member := node{Result: value, path: object.path + "." + key.Str}
+		switch {
+		case !IsHeaderName(name): // it may hold the value too, so it is not shown
+			c.fault(object, `has a key that is not a header's name; write {"X-Team": "support"}`)
+		case values[name] != nil:
+			c.fault(member, "this header is already given; keep one")
+		default:
+			values[name] = secretIn(form, member)
+		}
+	}
+	return values
 }
 
 // A Limit is a number of calls, or Unlimited.

@@ -30,6 +30,12 @@ type Options struct {
 	Model string
 	// BaseURL defaults to DefaultURL.
 	BaseURL string
+	// MaxTokens, unless 0, caps each reply in place of the request's Room.
+	MaxTokens int
+	// Temperature is sent only if it is set, since the newer models refuse it.
+	Temperature *float64
+	// Header holds more headers for each request.
+	Header http.Header
 }
 
 // New returns a model on the Messages API.
@@ -38,63 +44,70 @@ func New(o Options) model.Model {
 	header := http.Header{}
 	header.Set("Accept", "application/json")
 	header.Set("Anthropic-Version", apiVersion)
-	header.Set("X-Api-Key", o.APIKey)
+	if o.APIKey != "" {
+		header.Set("X-Api-Key", o.APIKey)
+	}
+	o.Model = cmp.Or(o.Model, DefaultModel)
 	return &client{
-		model:    cmp.Or(o.Model, DefaultModel),
-		endpoint: base + "/v1/messages",
-		header:   header,
-		http:     web.Client(),
+		Options:    o,
+		endpoint:   web.New(base+"/v1/messages", o.APIKey, header, o.Header),
+		mayBeSmall: base != DefaultURL,
 	}
 }
 
 type client struct {
-	model    string
-	endpoint string
-	header   http.Header
-	http     *http.Client
+	Options
+	endpoint   *web.Endpoint
+	mayBeSmall bool // in context: llama.cpp and Ollama have this API too
 }
 
 func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	body, err := web.Post(ctx, c.http, c.endpoint, c.header, r, c.request(r))
+	body, err := web.Post(ctx, c.endpoint, r, c.request(r))
 	if err != nil {
 		return model.Reply{}, err
 	}
 	var res response
 	if err := json.Unmarshal(body, &res); err != nil || res.Content == nil {
-		return model.Reply{}, web.WrongAPI("a whole message")
+		return model.Reply{}, c.endpoint.Quote(web.WrongAPI("a whole message"), body)
 	}
-	reply := model.Reply{Model: cmp.Or(res.Model, c.model), Usage: res.usage()}
+	reply := model.Reply{Model: cmp.Or(res.Model, c.Model), Usage: res.usage()}
 	switch res.StopReason {
-	case "end_turn":
-		reply.JSON, err = r.Accept(res.text())
 	case "refusal":
 		err = model.Errorf(model.Refused, "the model refused to answer")
+	case "max_tokens", "model_context_window_exceeded":
+		reply.JSON, err = r.AcceptCut(res.text())
 	default:
-		err = model.Errorf(model.CutOff, "the model's reply was cut off")
+		reply.JSON, err = r.Accept(res.text())
 	}
-	return reply, err
+	return reply, c.endpoint.Quote(err, body)
 }
 
 func (c *client) request(r model.Request) request {
 	req := request{
-		Model:     c.model,
-		MaxTokens: size.MaxTokens(r.Schema),
-		System:    []block{{Type: "text", Text: r.Instructions}},
-		Messages:  []message{{Role: "user", Content: []block{{Type: "text", Text: r.Input}}}},
-		Output:    outputConfig{Format: format{Type: "json_schema", Schema: r.Schema}},
+		Model:       c.Model,
+		MaxTokens:   cmp.Or(c.MaxTokens, size.MaxTokens(r, c.mayBeSmall)),
+		Temperature: c.Temperature,
+		System:      []block{{Type: "text", Text: r.SystemPrompt()}},
+		Messages:    []message{{Role: "user", Content: []block{{Type: "text", Text: r.Input}}}},
 	}
-	if c.model == DefaultModel {
-		req.Output.Effort = "low" // older models refuse this field
+	if r.Plain {
+		return req
+	}
+	req.Output = &outputConfig{Format: format{Type: "json_schema", Schema: r.Schema}}
+	// Older models refuse this field. A gateway or a date may add to the model's name.
+	if strings.Contains(c.Model, DefaultModel) {
+		req.Output.Effort = "low"
 	}
 	return req
 }
 
 type request struct {
-	Model     string       `json:"model"`
-	MaxTokens int          `json:"max_tokens"`
-	System    []block      `json:"system"`
-	Messages  []message    `json:"messages"`
-	Output    outputConfig `json:"output_config"`
+	Model       string        `json:"model"`
+	MaxTokens   int           `json:"max_tokens"`
+	Temperature *float64      `json:"temperature,omitempty"`
+	System      []block       `json:"system"`
+	Messages    []message     `json:"messages"`
+	Output      *outputConfig `json:"output_config,omitempty"`
 }
 
 type message struct {

@@ -14,16 +14,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/child"
 	"github.com/judge/judge/lib/model"
+	"github.com/judge/judge/lib/model/internal/complaint"
 )
 
 // DefaultModel is the program's alias for its fastest model.
 const DefaultModel = "haiku"
+
+// loginVariable holds claude's login where there is no browser to log in with.
+const loginVariable = "CLAUDE_CODE_OAUTH_TOKEN"
 
 // The most that is kept of what the program prints.
 const (
@@ -72,10 +77,13 @@ func (c client) Complete(ctx context.Context, r model.Request) (model.Reply, err
 	if err = cmd.Run(); errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // it succeeded, but left a helper holding its output open
 	}
-	if res, ok := parse(stdout.Bytes()); ok && ctx.Err() == nil {
-		return res.reply(r, c.Model, err == nil)
+	res, ok := parse(stdout.Bytes())
+	if !ok || ctx.Err() != nil {
+		said := string(stderr.Bytes())
+		return model.Reply{}, complaint.Quote(explain(ctx, err, said), said, os.Getenv(loginVariable))
 	}
-	return model.Reply{}, explain(ctx, err, string(stderr.Bytes()))
+	reply, err := res.reply(r, c.Model, err == nil)
+	return reply, complaint.Quote(err, cmp.Or(res.Text, string(stdout.Bytes())), os.Getenv(loginVariable))
 }
 
 func (c client) command(ctx context.Context, r model.Request, scratch string) (*exec.Cmd, error) {
@@ -107,8 +115,10 @@ func (c client) command(ctx context.Context, r model.Request, scratch string) (*
 	cmd.Dir = empty
 	// Environ drops Anthropic's key and token, which would be billed in place of the
 	// login. Retries are the caller's, who counts them.
-	cmd.Env = append(child.Environ("CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"),
-		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=0", "PWD="+empty)
+	env := child.Environ(loginVariable, "ANTHROPIC_BASE_URL")
+	// A `claude --bare` that runs judge hands this on, and it makes claude ignore the login.
+	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "CLAUDE_CODE_SIMPLE=") })
+	cmd.Env = append(env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=0", "PWD="+empty)
 	cmd.WaitDelay = 2 * time.Second
 	child.Detach(cmd)
 	return cmd, nil

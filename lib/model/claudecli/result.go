@@ -3,6 +3,7 @@ package claudecli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -55,7 +56,7 @@ func (res result) reply(r model.Request, asked string, exitedWell bool) (model.R
 	case res.StopReason == "refusal":
 		err = model.Errorf(model.Refused, "the model refused to answer")
 	case res.StopReason == "max_tokens":
-		err = model.Errorf(model.CutOff, "the model's reply was cut off")
+		reply.JSON, err = r.AcceptCut(res.Text)
 	case res.IsError || res.Subtype != "success" || !exitedWell:
 		err = res.failure(r)
 	case gjson.ParseBytes(res.Structured).IsObject():
@@ -68,23 +69,34 @@ func (res result) reply(r model.Request, asked string, exitedWell bool) (model.R
 
 // failure names the cause in our own words: the program's may quote the input.
 func (res result) failure(r model.Request) error {
-	says := complaint.About(r, res.Text).Says
-	unauthorized := res.Status == http.StatusUnauthorized || res.Status == http.StatusForbidden
+	words := complaint.About(r, res.Text)
+	failure := words.Diagnose(res.Status)
+	isThrottle := words.Says("not your usage limit")
+	isSpent := res.Subtype == "error_max_budget_usd" || (words.Says("usage limit", "hit your") && !isThrottle)
 	switch {
 	case res.Subtype == "error_max_structured_output_retries" || res.Subtype == "error_max_turns":
 		return model.Errorf(model.Malformed, "claude gave no answer that fits the schema")
-	case unauthorized || says("/login", "not logged in"):
-		return model.Errorf(model.Denied, "claude is not logged in; run `claude` and log in")
-	case res.Subtype == "error_max_budget_usd" || says("usage limit", "hit your", "credit balance"):
-		return model.Errorf(model.Denied, "claude's usage limit is reached; wait for it to reset")
+	case failure.Cause == model.ThisKey || words.Says("/login", "not logged in"):
+		return &model.Error{
+			Code: model.Denied, Cause: model.ThisKey, Status: res.Status,
+			Err:    errors.New("claude is not logged in"),
+			Remedy: "run `claude` and log in; if `claude -p hello` still finds no login, use the anthropic backend",
+		}
+	case isSpent:
+		return &model.Error{
+			Code: model.Denied, Cause: model.ThisQuota, Status: res.Status,
+			Err: errors.New("claude's usage limit is reached"), Remedy: "wait for it to reset",
+		}
 	case res.Status == http.StatusNotFound:
-		return &model.Error{Code: model.Denied, Err: errors.New("claude knows no such model"), Remedy: model.CheckModel}
-	case res.Status == http.StatusRequestEntityTooLarge || says("prompt is too long"):
-		return model.Errorf(model.TooLarge, "the input is too long for this model; shorten it")
-	case res.Status == http.StatusBadRequest:
-		return model.Errorf(model.Rejected, "claude's service rejects the request (400)")
+		failure.Err = errors.New("claude knows no such model")
+		failure.Remedy = model.CheckModel
 	case res.Status != 0:
-		return model.Errorf(model.Unavailable, "claude's service answered %d; try again later", res.Status)
+		failure.Err = fmt.Errorf("claude's service answered %d: %w", res.Status, failure.Err)
+	case failure.Code == model.Unavailable && !isThrottle: // words that we do not know
+		failure.Err = errors.New("claude failed")
+		failure.Remedy = "try `claude -p hello` to see why"
+	default:
+		failure.Err = fmt.Errorf("claude's service failed: %w", failure.Err)
 	}
-	return model.Errorf(model.Unavailable, "claude failed; try `claude -p hello` to see why")
+	return failure
 }

@@ -30,6 +30,14 @@ type Options struct {
 	// first for OpenAI, whose newer models refuse the second, and the second
 	// elsewhere, since Ollama knows no other.
 	TokenField string
+	// MaxTokens, unless 0, caps each reply in place of the request's Room.
+	MaxTokens int
+	// Temperature is sent only if it is set, since reasoning models refuse it.
+	Temperature *float64
+	// Effort is how hard the model thinks, such as "low", if it is to be told.
+	Effort string
+	// Header holds more headers for each request.
+	Header http.Header
 }
 
 // New returns a model on that server.
@@ -39,65 +47,70 @@ func New(o Options) (model.Model, error) {
 		return nil, model.Errorf(model.Denied, "the base URL must look like http://127.0.0.1:11434/v1")
 	}
 	base.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions"), "/v1")
-	c := &client{Options: o, endpoint: base.JoinPath("chat/completions").String(), http: web.Client()}
+	header := http.Header{}
+	if o.APIKey != "" {
+		header.Set("Authorization", "Bearer "+o.APIKey)
+	}
 	host := base.Hostname()
 	hostedByOpenAI := host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com")
 	if o.TokenField == "" && hostedByOpenAI {
-		c.TokenField = "max_completion_tokens"
+		o.TokenField = "max_completion_tokens"
 	}
-	return c, nil
+	return &client{
+		Options:    o,
+		endpoint:   web.New(base.JoinPath("chat/completions").String(), o.APIKey, header, o.Header),
+		mayBeSmall: !hostedByOpenAI && host != "api.x.ai",
+	}, nil
 }
 
 type client struct {
 	Options
-	endpoint string
-	http     *http.Client
+	endpoint   *web.Endpoint
+	mayBeSmall bool // in context
 }
 
 func (c *client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	header := http.Header{}
-	if c.APIKey != "" {
-		header.Set("Authorization", "Bearer "+c.APIKey)
-	}
-	body, err := web.Post(ctx, c.http, c.endpoint, header, r, c.request(r))
+	body, err := web.Post(ctx, c.endpoint, r, c.request(r))
 	if err != nil {
 		return model.Reply{}, err
 	}
 	var res response
 	if err := json.Unmarshal(body, &res); err != nil || len(res.Choices) == 0 {
-		return model.Reply{}, web.WrongAPI("a chat completion")
+		return model.Reply{}, c.endpoint.Quote(web.WrongAPI("a chat completion"), body)
 	}
 	reply := model.Reply{Model: cmp.Or(res.Model, c.Model), Usage: res.usage()}
-	switch choice := res.Choices[0]; {
-	case choice.Message.Refusal != "" || choice.FinishReason == "content_filter":
-		err = model.Errorf(model.Refused, "the model refused to answer")
-	case choice.FinishReason != "stop":
-		err = model.Errorf(model.CutOff, "the model's reply was cut off")
-	default:
-		reply.JSON, err = r.Accept(choice.Message.Content)
+	err = res.checkWasRead(r)
+	if err == nil {
+		reply.JSON, err = res.Choices[0].answer(r)
 	}
-	return reply, err
+	return reply, c.endpoint.Quote(err, body)
 }
 
 func (c *client) request(r model.Request) request {
 	req := request{
-		Model:    c.Model,
-		Messages: []message{{Role: "system", Content: r.Instructions}, {Role: "user", Content: r.Input}},
-		Format:   format{Type: "json_schema", JSONSchema: namedSchema{Name: "answer", Strict: true, Schema: r.Schema}},
+		Model:       c.Model,
+		Messages:    []message{{Role: "system", Content: r.SystemPrompt()}, {Role: "user", Content: r.Input}},
+		Temperature: c.Temperature,
 	}
+	if !r.Plain {
+		req.Format = &format{Type: "json_schema", JSONSchema: namedSchema{Name: "answer", Strict: true, Schema: r.Schema}}
+		req.Effort = c.Effort
+	}
+	limit := cmp.Or(c.MaxTokens, size.MaxTokens(r, c.mayBeSmall))
 	if c.TokenField == "max_completion_tokens" {
-		req.MaxCompletionTokens = size.MaxTokens(r.Schema)
+		req.MaxCompletionTokens = limit
 	} else {
-		req.MaxTokens = size.MaxTokens(r.Schema)
+		req.MaxTokens = limit
 	}
 	return req
 }
 
-// A request has no sampling fields: reasoning models refuse them.
 type request struct {
 	Model               string    `json:"model"`
 	Messages            []message `json:"messages"`
-	Format              format    `json:"response_format"`
+	Format              *format   `json:"response_format,omitempty"`
+	Effort              string    `json:"reasoning_effort,omitempty"`
+	Temperature         *float64  `json:"temperature,omitempty"`
 	MaxTokens           int       `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int       `json:"max_completion_tokens,omitempty"`
 }
@@ -105,7 +118,6 @@ type request struct {
 type message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
-	Refusal string `json:"refusal,omitempty"`
 }
 
 type format struct {
@@ -117,26 +129,4 @@ type namedSchema struct {
 	Name   string       `json:"name"`
 	Strict bool         `json:"strict"`
 	Schema model.Schema `json:"schema"`
-}
-
-type response struct {
-	Model   string `json:"model"`
-	Choices []struct {
-		Message      message `json:"message"`
-		FinishReason string  `json:"finish_reason"`
-	} `json:"choices"`
-	Usage struct {
-		Prompt     *int64 `json:"prompt_tokens"`
-		Completion *int64 `json:"completion_tokens"`
-		Total      int64  `json:"total_tokens"`
-	} `json:"usage"`
-}
-
-func (r response) usage() *model.Usage {
-	u := r.Usage
-	if u.Prompt == nil || u.Completion == nil {
-		return nil
-	}
-	// xAI leaves reasoning out of completion_tokens, but not out of the total.
-	return &model.Usage{InputTokens: *u.Prompt, OutputTokens: max(*u.Completion, u.Total-*u.Prompt)}
 }

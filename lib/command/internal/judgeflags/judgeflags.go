@@ -45,9 +45,14 @@ func Apply(flags shell.Flags, c *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	adjustsModel := slices.ContainsFunc([]string{"only-unsure", "model", "base-url"}, flags.IsSet)
-	if adjustsModel && !decider.Backend(c.Name).SendsText {
-		return shell.Usagef("--model, --base-url and --only-unsure are for a model; name one with --backend")
+	if decider.Backend(c.Name).SendsText {
+		return nil
+	}
+	if flags.IsSet("only-unsure") {
+		return shell.Usagef("--only-unsure is for a model; name one with --backend")
+	}
+	if name, found := modelflags.Adjusts(flags); found {
+		return shell.Usagef("--%s is for a model; name one with --backend", name)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/judge/judge/lib/command/classify"
+	"github.com/judge/judge/lib/command/grok"
 	"github.com/judge/judge/lib/command/route"
 	"github.com/judge/judge/lib/internal/dev/modeltest"
 	"github.com/judge/judge/lib/internal/dev/testenv"
@@ -15,6 +16,7 @@ import (
 func TestMain(m *testing.M) {
 	programs := modeltest.Programs()
 	programs["judge-classify"] = func() { os.Exit(classify.Main()) }
+	programs["judge-grok"] = func() { os.Exit(grok.Main()) }
 	programs["judge-route"] = func() { os.Exit(route.Main()) }
 	testscript.Main(m, programs)
 }

@@ -2,6 +2,8 @@
 package modelflags
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -29,6 +31,19 @@ func Flags(fallback string) []cli.Flag {
 			Name: "max-calls",
 			Usage: "make at most `N` model calls, or unlimited; " +
 				"a day's worth when running without end (default: 1000; unlimited for grok-bot)",
+		},
+		&cli.IntFlag{
+			Name: "max-reply-tokens", DefaultText: "fitted to the server",
+			Usage: "let the model write `N` tokens a call, thinking included",
+		},
+		&cli.Float64Flag{Name: "temperature", DefaultText: "the model's own", Usage: "sample at the temperature `T`"},
+		&cli.StringSliceFlag{
+			Name:  "header",
+			Usage: "send this `'NAME: VALUE'` with each call; a secret one belongs in the config",
+		},
+		&cli.StringFlag{
+			Name: "model-log", TakesFile: true,
+			Usage: "append the server's own words on each failure to `FILE`, of mode 0600",
 		},
 	}
 }
@@ -58,6 +73,39 @@ func Read(flags shell.Flags, b config.Backend) (config.Backend, error) {
 			return b, shell.Usagef("--max-calls: %w", err)
 		}
 	}
+	b.Log = config.Path(config.ExpandHome(flags.StringOr("model-log", string(b.Log))))
+	return readTuning(flags, b)
+}
+
+// Adjusts reports whether a flag was given that is of no use without a model.
+func Adjusts(flags shell.Flags) (name string, found bool) {
+	names := []string{"model", "base-url", "max-reply-tokens", "temperature", "header"}
+	if i := slices.IndexFunc(names, flags.IsSet); i >= 0 {
+		return names[i], true
+	}
+	return "", false
+}
+
+func readTuning(flags shell.Flags, b config.Backend) (config.Backend, error) {
+	if flags.IsSet("max-reply-tokens") {
+		b.MaxTokens = flags.Int("max-reply-tokens")
+		if b.MaxTokens < 1 {
+			return b, shell.Usagef("--max-reply-tokens must be 1 or more")
+		}
+	}
+	if flags.IsSet("temperature") {
+		b.Temperature = new(flags.Float64("temperature"))
+	}
+	headers := config.Headers{}
+	maps.Copy(headers, b.Headers)
+	for _, header := range flags.Strings("header") {
+		name, value, hasValue := strings.Cut(header, ":")
+		if !hasValue || !config.IsHeaderName(name) { // not shown, as it may be a secret
+			return b, shell.Usagef("--header must look like 'X-Team: support'")
+		}
+		headers[strings.ToLower(name)] = config.Secret{Literal: strings.TrimSpace(value)}
+	}
+	b.Headers = headers
 	return b, nil
 }
 

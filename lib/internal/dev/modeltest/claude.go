@@ -30,6 +30,10 @@ func Claude() {
 
 	files, _ := os.ReadDir(".")
 	safeEnv := os.Getenv("CLAUDE_CODE_DISABLE_ATTACHMENTS") == "1" && os.Getenv("ANTHROPIC_API_KEY") == ""
+	if os.Getenv("CLAUDE_CODE_SIMPLE") != "" { // which stands for --bare
+		fmt.Print(`{"type":"result","subtype":"success","is_error":true,"result":"Not logged in · Please run /login"}`)
+		os.Exit(1)
+	}
 	safe := safeEnv && *tools == "" && len(files) == 0
 	for _, set := range on {
 		safe = safe && *set
@@ -54,6 +58,10 @@ func claudeResult(fault, input string, schema gjson.Result) (exit int) {
 		time.Sleep(time.Hour)
 	case fault == "quota":
 		fmt.Printf(`{%s,"is_error":true,"api_error_status":429,"result":"Claude usage limit reached"}`, common)
+		return 1
+	case fault == "limited":
+		const throttle = "API Error: Server is temporarily limiting requests (not your usage limit)"
+		fmt.Printf(`{%s,"is_error":true,"api_error_status":429,"result":%q}`, common, throttle)
 		return 1
 	case status(fault) != http.StatusOK: // still "success"
 		fmt.Printf(`{"type":"result","subtype":"success","is_error":true,"api_error_status":%d,"result":%s}`,

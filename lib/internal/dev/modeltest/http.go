@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -43,7 +46,12 @@ func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if isMessages {
 		read = readMessages
 	}
-	c, schema, code := read(r, gjson.ParseBytes(raw))
+	body := gjson.ParseBytes(raw)
+	c, schema, code := read(r, body)
+	c.noteSettings(r, body)
+	if _, shown, isPlain := strings.Cut(c.Instructions, "fit this JSON schema: "); isPlain && !schema.Exists() {
+		schema = gjson.Parse(shown)
+	}
 	fault := receive(a.Dir, c)
 	time.Sleep(a.Latency)
 	w.Header().Set("Content-Type", "application/json")
@@ -66,6 +74,18 @@ func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeChoice(w, fmt.Sprintf(`{"content":null,"refusal":%s}`, quote(text)), "stop")
 	default:
 		writeChoice(w, fmt.Sprintf(`{"content":%s}`, quote(text)), cmp.Or(stop, "stop"))
+	}
+}
+
+func (c *Call) noteSettings(r *http.Request, body gjson.Result) {
+	c.MaxTokens = body.Get("max_tokens").Int()
+	if temperature := body.Get("temperature"); temperature.Exists() {
+		c.Temperature = new(temperature.Num)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
+		if strings.HasPrefix(name, "X-") && name != "X-Api-Key" {
+			c.Headers = append(c.Headers, name+": "+r.Header.Get(name))
+		}
 	}
 }
 
@@ -95,13 +115,13 @@ func readChat(r *http.Request, body gjson.Result) (c Call, schema gjson.Result, 
 	schema = body.Get("response_format.json_schema.schema")
 	key := r.Header.Get("Authorization")
 	strict := body.Get("response_format.json_schema.strict").Bool() && isStrict(schema)
-	unsupported := body.Get("stop").Exists() || body.Get("temperature").Exists()
+	unsupported := body.Get("stop").Exists() || (body.Get("response_format").Exists() && !strict)
 	switch {
 	case r.URL.Path != "/v1/chat/completions":
 		return c, schema, http.StatusNotFound
 	case key != "" && key != "Bearer "+Key: // a local server wants none
 		return c, schema, http.StatusUnauthorized
-	case body.Get("model").Str == "" || !strict || unsupported:
+	case body.Get("model").Str == "" || unsupported:
 		return c, schema, http.StatusBadRequest
 	}
 	return c, schema, http.StatusOK
@@ -116,7 +136,7 @@ func readMessages(r *http.Request, body gjson.Result) (c Call, schema gjson.Resu
 	switch {
 	case r.Header.Get("X-Api-Key") != Key:
 		return c, schema, http.StatusUnauthorized
-	case !complete || !strict || unsupported:
+	case !complete || (body.Get("output_config").Exists() && !strict) || unsupported:
 		return c, schema, http.StatusBadRequest
 	}
 	return c, schema, http.StatusOK
@@ -134,7 +154,7 @@ func writeError(w http.ResponseWriter, r *http.Request, code int, fault string, 
 		cause = `"type":"insufficient_quota","code":"insufficient_quota"`
 	}
 	w.WriteHeader(code)
-	echo := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key") + c.Input
+	echo := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key") + fmt.Sprint(c.Headers) + c.Input
 	fmt.Fprintf(w, `{"type":"error","error":{%s,"message":%s}}`, cause, quote(echo))
 }
 

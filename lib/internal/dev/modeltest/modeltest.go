@@ -10,6 +10,8 @@
 //	[KEY=a,b]      the array KEY (default: all of its enum; "-" is none)
 //	[fault=NAME]   misbehave; see generate, status and Bot. With [once=], only the first time
 //
+// A file named as OutageFile in its directory holds the name of a fault that every call has.
+//
 // Each fake logs its calls in a directory, so that processes can share it.
 package modeltest
 
@@ -41,9 +43,16 @@ type Call struct {
 	Instructions string   `json:"instructions"`
 	Input        string   `json:"input"`
 	Args         []string `json:"args,omitempty"`
+	MaxTokens    int64    `json:"max_tokens,omitempty"`
+	Temperature  *float64 `json:"temperature,omitempty"`
+	// Headers are those whose names start with X-, except for the key.
+	Headers []string `json:"headers,omitempty"`
 }
 
 const callsFile = "calls.jsonl"
+
+// OutageFile makes a fault the service's, and not one input's.
+const OutageFile = "outage"
 
 // Calls returns the log in dir.
 func Calls(dir string) (calls []Call) {
@@ -63,6 +72,9 @@ func receive(dir string, c Call) (fault string) {
 	sameInput := func(old Call) bool { return old.Input == c.Input }
 	if strings.Contains(c.Input, "[once=]") && slices.ContainsFunc(Calls(dir), sameInput) {
 		fault = ""
+	}
+	if outage, err := os.ReadFile(filepath.Join(dir, OutageFile)); err == nil {
+		fault = strings.TrimSpace(string(outage))
 	}
 	line, err := json.Marshal(c)
 	must(err)
@@ -118,6 +130,8 @@ func generate(fault, input string, schema gjson.Result) (text, stop string) {
 // status returns the HTTP status that a fault stands for.
 func status(fault string) int {
 	switch fault {
+	case "flagged":
+		return http.StatusForbidden
 	case "limited", "quota":
 		return http.StatusTooManyRequests
 	case "bad-key":

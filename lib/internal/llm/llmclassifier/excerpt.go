@@ -15,16 +15,18 @@ import (
 // a thousand real mails, and in English it fits a context of 4,096 tokens.
 const (
 	textSize = 12_000
-	// Of a longer text, the start and the end are always sent.
-	textHead = 3000
-	textTail = 1500
+	// For a model that cannot take so many they are halved, but not to fewer than this.
+	leastTextSize = 1000
+	// Of a longer text, these parts of the size always go to its start and its end.
+	headPart = 4
+	tailPart = 8
 )
 
 // gap stands where sentences are left out.
 const gap = "\n…\n"
 
-func isTooLong(text string) bool {
-	return len(text) > textSize && utf8.RuneCountInString(text) > textSize
+func isLonger(text string, size int) bool {
+	return len(text) > size && utf8.RuneCountInString(text) > size
 }
 
 // A passage is a sentence with the white space before it.
@@ -43,18 +45,18 @@ const (
 
 // excerpt returns the words that a model is shown: all, or else the start, the end
 // and the sentences that ask most, each with the one before it.
-func excerpt(m *prepared.Message) string {
-	if !isTooLong(m.Own) {
+func excerpt(m *prepared.Message, size int) string {
+	if !isLonger(m.Own, size) {
 		return m.Own
 	}
-	passages := rankPassages(m)
+	passages := rankPassages(m, size)
 	order := make([]int, len(passages))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(passages[b].rank, passages[a].rank) })
 
-	room := textSize
+	room := size
 	choose := func(p *passage) {
 		if cost := p.length + len(gap); !p.chosen && cost <= room {
 			p.chosen = true
@@ -68,6 +70,10 @@ func excerpt(m *prepared.Message) string {
 		}
 	}
 
+	if room == size { // no sentence is short enough
+		return shorten(m.Own, size-size/tailPart, size/tailPart)
+	}
+
 	var out strings.Builder
 	for i, p := range passages {
 		if p.chosen {
@@ -79,7 +85,7 @@ func excerpt(m *prepared.Message) string {
 	return out.String()
 }
 
-func rankPassages(m *prepared.Message) (passages []passage) {
+func rankPassages(m *prepared.Message, size int) (passages []passage) {
 	// mostPassages bounds the memory for a text of millions of short lines.
 	const mostPassages = 100_000
 	total := utf8.RuneCountInString(m.Own)
@@ -92,7 +98,7 @@ func rankPassages(m *prepared.Message) (passages []passage) {
 		switch {
 		case sentence == m.Strongest && !seen[sentence]:
 			p.rank = rankStrongest
-		case at < textHead || at+p.length > total-textTail:
+		case at < size/headPart || at+p.length > total-size/tailPart:
 			p.rank = rankEdge
 		case !seen[sentence]:
 			p.rank = zones.Urgency(sentence)

@@ -143,9 +143,8 @@ func (c *Classifier) Ask(ctx context.Context, m *prepared.Message) (triage.Verdi
 			return stored, err
 		}
 		v, err := c.call(ctx, m)
-		switch model.CodeOf(err) {
-		case model.Refused, model.Malformed, model.CutOff, model.TooLarge, model.Rejected:
-			c.client.Strike(c.key("failures", m.Message))
+		if model.CauseOf(err) == model.ThisMessage {
+			c.client.Strike(c.failuresKey(m.Message))
 		}
 		if err != nil {
 			return nil, err
@@ -175,7 +174,13 @@ func (c *Classifier) Stored(m *triage.Message) (triage.Verdict, bool) {
 // opposed to being down or over budget, that asking at every run would be waste.
 func (c *Classifier) GaveUp(m *triage.Message) bool {
 	const chances = 3
-	return c.client.Strikes(c.key("failures", m)) >= chances
+	return c.client.Strikes(c.failuresKey(m)) >= chances
+}
+
+// failuresKey changes with the limits on a call, so that raising one gives new chances.
+func (c *Classifier) failuresKey(m *triage.Message) store.CacheKey {
+	settings := c.client.Settings()
+	return c.key(fmt.Sprint("failures ", settings.MaxTokens, int64(settings.Timeout)), m)
 }
 
 func decode(stored []byte) (v triage.Verdict, err error) {
@@ -186,11 +191,25 @@ func decode(stored []byte) (v triage.Verdict, err error) {
 }
 
 func (c *Classifier) call(ctx context.Context, m *prepared.Message) (triage.Verdict, error) {
-	input, err := document(m, c.zone)
+	size := textSize
+	input, err := document(m, c.zone, size)
 	if err != nil {
 		return triage.Verdict{}, err
 	}
-	out, err := c.client.Call(ctx, model.Request{Instructions: c.instructions, Input: input, Schema: c.schema})
+	halve := func() (string, bool) {
+		half := min(size, utf8.RuneCountInString(m.Own)) / 2
+		if half < leastTextSize {
+			return "", false
+		}
+		size = half
+		input, err := document(m, c.zone, size)
+		return input, err == nil
+	}
+	out, err := c.client.Do(ctx, modelclient.Task{
+		Request:       model.Request{Instructions: c.instructions, Input: input, Schema: c.schema},
+		Shorten:       halve,
+		HarmlessInput: harmlessInput,
+	})
 	if err != nil {
 		return triage.Verdict{}, err
 	}
@@ -198,13 +217,13 @@ func (c *Classifier) call(ctx context.Context, m *prepared.Message) (triage.Verd
 	if err := json.Unmarshal(out.JSON, &a); err != nil {
 		return triage.Verdict{}, err
 	}
-	return c.verdict(m, a), nil
+	return c.verdict(m, a, isLonger(m.Own, size)), nil
 }
 
 // verdict takes the model's category, and checks the rest: the probability must
 // agree with it, and the date must be borne out by the text. A model that saw
 // only an excerpt cannot be sure that nothing is wanted.
-func (c *Classifier) verdict(m *prepared.Message, a answer) triage.Verdict {
+func (c *Classifier) verdict(m *prepared.Message, a answer, sawExcerpt bool) triage.Verdict {
 	v := triage.Verdict{
 		Category: c.category(a.Category),
 		PAction:  max(a.PAction, 0), // not -0
@@ -217,7 +236,7 @@ func (c *Classifier) verdict(m *prepared.Message, a answer) triage.Verdict {
 	if c.preset.IsAction(v.Category) {
 		v.Unsure = v.PAction < sure
 	} else {
-		v.Unsure = 1-v.PAction < sure || dictates(m) || isTooLong(m.Own)
+		v.Unsure = 1-v.PAction < sure || dictates(m) || sawExcerpt
 	}
 	return v
 }

@@ -61,6 +61,9 @@ Reply with one JSON object and nothing else. Its keys:
 `
 )
 
+// harmlessInput is a message that no model or filter has cause to fail on.
+const harmlessInput = "<document>\n" + `{"text":"Thank you for the flowers."}` + "\n</document>"
+
 func instructionsFor(preset triage.Preset, me []string) string {
 	var b strings.Builder
 	b.WriteString(opening)
@@ -84,7 +87,7 @@ func instructionsFor(preset triage.Preset, me []string) string {
 
 // document holds only the fields that inform a verdict. Whatever else the
 // record carries stays on this machine. A field added here belongs in fingerprint.
-func document(m *prepared.Message, zone *time.Location) (string, error) {
+func document(m *prepared.Message, zone *time.Location, size int) (string, error) {
 	doc := []byte("{")
 	add := func(key, value string) {
 		if value != "" {
@@ -119,7 +122,7 @@ func document(m *prepared.Message, zone *time.Location) (string, error) {
 		doc = append(jsonl.AppendKey(doc, "invitation"), invitation...)
 	}
 	add("forwarded_from", shorten(m.ForwardedFrom(), headerSize, 0))
-	add("text", excerpt(m))
+	add("text", excerpt(m, size))
 	return model.Document(append(doc, '}'))
 }
 

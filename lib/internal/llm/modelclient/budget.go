@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/store"
@@ -61,10 +60,12 @@ func (c *Client) spend() error {
 	if limit == config.Unlimited {
 		return nil
 	}
-	var day, period string
+	var day string
+	const remedy = "raise --max-calls"
+	reached := "is reached; " + remedy
 	if c.opts.Daily != "" {
 		day = c.opts.Now().In(cmp.Or(c.opts.Zone, time.Local)).Format(time.DateOnly)
-		period = " a day"
+		reached = "a day is reached; " + remedy + ", or wait until midnight"
 	}
 	var allowed bool
 	if day == "" || c.opts.Store == nil {
@@ -76,8 +77,7 @@ func (c *Client) spend() error {
 		}
 	}
 	if !allowed {
-		return model.Errorf(model.OverBudget,
-			"the cap of %d model calls%s is reached; raise --max-calls", limit, period)
+		return model.Errorf(model.OverBudget, "the cap of %d model calls %s", limit, reached)
 	}
 	return nil
 }
@@ -124,39 +124,13 @@ func (e Estimate) String() string {
 }
 
 func (c *Client) estimate(r model.Request) error {
-	usage, err := likelyUsage(r)
-	if err != nil {
-		return err
+	// Anthropic says that its current models count this much more than the earlier ones.
+	const claudePercent = 130
+	usage := r.LikelyUsage()
+	if c.opts.Name == Anthropic || c.opts.Name == ClaudeCLI {
+		usage.InputTokens = usage.InputTokens * claudePercent / 100
+		usage.OutputTokens = usage.OutputTokens * claudePercent / 100
 	}
 	c.count(&usage)
 	return ErrEstimated
-}
-
-// tokens is the rule of thumb: four ASCII characters a token, or one of any other.
-func tokens(text string) int64 {
-	var quarters int64
-	for _, r := range text {
-		if r < utf8.RuneSelf {
-			quarters++
-		} else {
-			quarters += 4
-		}
-	}
-	return (quarters + 3) / 4
-}
-
-func answerTokens(s model.Schema) int64 {
-	const (
-		value       = 4
-		punctuation = 2
-		sentence    = 25
-	)
-	if s.Type == model.String && len(s.Enum) == 0 {
-		return sentence
-	}
-	n := int64(value)
-	for _, f := range s.Fields {
-		n += tokens(f.Name) + punctuation + answerTokens(f.Schema)
-	}
-	return n
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/judge/judge/lib/internal/store"
@@ -26,7 +27,7 @@ func (c *Client) Address() string {
 // else that it depends on.
 func (c *Client) Key(parts ...string) store.CacheKey {
 	hash := sha256.New()
-	for _, part := range append([]string{c.opts.Name, c.opts.Model, c.Address()}, parts...) {
+	for _, part := range slices.Concat([]string{c.opts.Name, c.opts.Model, c.Address()}, c.tuning, parts) {
 		fmt.Fprintf(hash, "%d:%s", len(part), part)
 	}
 	return store.CacheKey(hash.Sum(nil))

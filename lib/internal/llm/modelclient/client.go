@@ -3,20 +3,13 @@ package modelclient
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/model"
-)
-
-const (
-	maxRetries   = 3
-	firstBackoff = 500 * time.Millisecond
 )
 
 // A conversation is a model that is a chat rather than an API. It queues and
@@ -37,7 +30,10 @@ type Client struct {
 	slots         chan struct{}
 	reads, writes leases
 	gate          gate
+	trials        trials
 	tokens        tokenCap
+	log           wordsLog
+	tuning        []string     // part of every cache key
 	tasks         sync.RWMutex // read-locked by each call in a conversation
 
 	mu     sync.Mutex // guards what follows
@@ -46,6 +42,10 @@ type Client struct {
 	spent  int
 	busy   map[store.CacheKey]chan struct{}
 	memory map[store.CacheKey][]byte
+
+	form        form
+	hasAnswered bool
+	tookSchema  bool
 }
 
 // newClient takes options that have their defaults.
@@ -56,7 +56,9 @@ func newClient(m model.Model, o Options) *Client {
 	c := &Client{
 		opts:   o,
 		model:  m,
+		log:    wordsLog{path: string(o.Log), model: cmp.Or(o.Model, o.Name), now: o.Now},
 		slots:  make(chan struct{}, o.Jobs),
+		trials: trials{turn: make(chan struct{}, 1)},
 		tokens: tokenCap{first: make(chan struct{}, 1)},
 		busy:   map[store.CacheKey]chan struct{}{},
 		memory: map[store.CacheKey][]byte{},
@@ -104,17 +106,28 @@ type Outcome struct {
 	Retries, Repairs int
 }
 
-// Call asks the model, trying again where that may help.
+// A Task is a request, and what its caller can offer if that fails.
+type Task struct {
+	model.Request
+	// Shorten, if set, returns a shorter input each time, until it has none.
+	Shorten func() (input string, isShorter bool)
+	// HarmlessInput is set by a caller that holds failures against its messages. A failure
+	// is then put down to the message only if the same request with this input is answered.
+	HarmlessInput string
+}
+
+// Call is Do for a bare request.
 func (c *Client) Call(ctx context.Context, r model.Request) (Outcome, error) {
+	return c.Do(ctx, Task{Request: r})
+}
+
+// Do asks the model, trying again where that may help. A failure of the model has a Cause.
+func (c *Client) Do(ctx context.Context, t Task) (Outcome, error) {
 	if c.opts.Estimate {
-		return Outcome{}, c.estimate(r)
+		return Outcome{}, c.estimate(t.Request)
 	}
 	if c.conversation != nil {
-		c.tasks.RLock()
-		defer c.tasks.RUnlock()
-		reply, err := c.attempt(ctx, r)
-		c.gate.record(err)
-		return Outcome{Reply: reply, Total: reply.Usage}, err
+		return c.converse(ctx, t.Request)
 	}
 	select {
 	case c.slots <- struct{}{}:
@@ -122,52 +135,26 @@ func (c *Client) Call(ctx context.Context, r model.Request) (Outcome, error) {
 	case <-ctx.Done():
 		return Outcome{}, ctx.Err()
 	}
-	out, err := c.callWithRetries(ctx, r)
-	c.gate.record(err)
-	return out, err
+	call := c.newCall(t)
+	err := call.run(ctx)
+	call.task.Instructions = t.Instructions // without the note of a repair
+	err = c.advise(call.findCause(ctx, err))
+	c.gate.record(err, call.passedTrial)
+	return call.out, err
 }
 
-func (c *Client) callWithRetries(ctx context.Context, r model.Request) (Outcome, error) {
-	out := Outcome{Total: &model.Usage{}}
-	for {
-		var err error
-		out.Reply, err = c.attempt(ctx, r)
-		failure, _ := errors.AsType[*model.Error](err)
-		if err == nil || out.Usage != nil || isBadReply(failure) {
-			out.Total = add(out.Total, out.Usage)
-		}
-		switch {
-		case failure == nil || errors.As(err, new(haltError)):
-			return out, err
-		case isBadReply(failure) && out.Repairs == 0:
-			// The fault names only our own schema. The reply is not shown, as it
-			// could carry the input's words into the instructions.
-			r.Instructions += "\nAn earlier attempt failed: " + failure.Error() +
-				". Reply with the JSON object alone, and keep it short.\n"
-			out.Repairs++
-		case isWorthRetrying(failure, out.Retries):
-			c.gate.hold(failure.RetryAfter)
-			backoff := firstBackoff << out.Retries
-			if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
-				return out, err
-			}
-			out.Retries++
-		default:
-			return out, err
-		}
+// converse sends one message, and no trial: the user reads that chat.
+func (c *Client) converse(ctx context.Context, r model.Request) (Outcome, error) {
+	c.tasks.RLock()
+	defer c.tasks.RUnlock()
+	reply, err := c.attempt(ctx, r)
+	c.log.write(err, false)
+	err = c.advise(err)
+	if failure := failureOf(err); failure != nil && failure.Code == model.Denied {
+		c.gate.halt(err)
 	}
-}
-
-func isBadReply(e *model.Error) bool {
-	return e != nil && (e.Code == model.CutOff || e.Code == model.Refused || e.Code == model.Malformed)
-}
-
-// isWorthRetrying gives a timeout only one more chance, since each costs minutes.
-func isWorthRetrying(e *model.Error, retries int) bool {
-	if e.Code == model.Timeout {
-		return retries == 0
-	}
-	return e.Code == model.Unavailable && retries < maxRetries && e.RetryAfter <= longestHold
+	c.gate.record(err, false)
+	return Outcome{Reply: reply, Total: reply.Usage}, err
 }
 
 // attempt makes one call, if the gate and the budget allow it.
@@ -175,7 +162,7 @@ func (c *Client) attempt(ctx context.Context, r model.Request) (reply model.Repl
 	if err := c.gate.pass(ctx); err != nil {
 		return model.Reply{}, err
 	}
-	settle, err := c.tokens.reserve(c.opts.MaxTokens, r)
+	settle, err := c.tokens.reserve(c.opts.TokenBudget, r)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -192,46 +179,6 @@ func (c *Client) attempt(ctx context.Context, r model.Request) (reply model.Repl
 		defer cancel()
 	}
 	reply, err = c.model.Complete(ctx, r)
-	err = nameFlags(err)
 	c.count(reply.Usage)
-	if model.CodeOf(err) == model.Denied {
-		c.gate.halt(err)
-	}
 	return reply, err
-}
-
-// flagRemedies say the backends' remedies with the flags that every command has.
-var flagRemedies = map[model.Remedy]model.Remedy{
-	model.CheckURL:         "check --base-url",
-	model.CheckModel:       "check --model",
-	model.CheckModelAndURL: "check --model and --base-url",
-	model.UseFinalURL:      "give the final address as --base-url",
-	model.CallLessOften:    "lower --jobs",
-	model.ReadServersWords: "`judge-grok doctor` shows the server's own words",
-	model.InstallClaude:    "install Claude Code and log in, or choose another --backend",
-}
-
-func nameFlags(err error) error {
-	failure, ok := errors.AsType[*model.Error](err)
-	if !ok || flagRemedies[failure.Remedy] == "" {
-		return err
-	}
-	reworded := *failure
-	reworded.Remedy = flagRemedies[failure.Remedy]
-	return &reworded
-}
-
-func add(a, b *model.Usage) *model.Usage {
-	if a == nil || b == nil {
-		return nil
-	}
-	return &model.Usage{InputTokens: a.InputTokens + b.InputTokens, OutputTokens: a.OutputTokens + b.OutputTokens}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

@@ -108,7 +108,7 @@ func TestAnOutageFailsFastAndThenMends(t *testing.T) {
 		for range 100 {
 			callAll(t.Context(), 1, c)
 		}
-		if want := int64(outageCalls * (1 + maxRetries)); m.calls.Load() != want {
+		if want := int64(outageCalls * (1 + maxRetries + 1)); m.calls.Load() != want {
 			t.Errorf("%d calls to a server that is down, want %d", m.calls.Load(), want)
 		}
 		m.fail = nil
@@ -143,7 +143,7 @@ func TestRetryAfterHoldsEveryCall(t *testing.T) {
 }
 
 func TestOnlyALongLivedClientTriesADeniedKeyAgain(t *testing.T) {
-	for daily, want := range map[Purpose]int64{"": 1, Triage: 2} {
+	for daily, want := range map[Purpose]int64{"": 2, Triage: 4} { // a call and its trial each time
 		synctest.Test(t, func(t *testing.T) {
 			m := &scripted{fail: func(int64) error { return model.Errorf(model.Denied, "quota") }}
 			c := clientOf(m, 100, Options{Daily: daily})
@@ -238,5 +238,90 @@ func TestRemediesNameTheFlags(t *testing.T) {
 	const want = "no such model; check --model and --base-url"
 	if model.CodeOf(err) != model.Denied || err.Error() != want {
 		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func TestMessagesThatCrashOrHangAServerAreNoOutage(t *testing.T) {
+	for _, failure := range []*model.Error{
+		{Code: model.Unavailable, Status: 500, Cause: model.ThisServer, Err: errors.New("crashed")},
+		{Code: model.Timeout, Err: errors.New("no reply")},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			c := clientOf(model.Func(func(_ context.Context, r model.Request) (model.Reply, error) {
+				if r.Input == "poison" {
+					return model.Reply{}, failure
+				}
+				return model.Reply{JSON: []byte(`{}`)}, nil
+			}), config.Unlimited, Options{})
+			for range 2 * outageCalls {
+				if _, err := c.Call(t.Context(), model.Request{Input: "poison"}); model.CauseOf(err) != model.ThisMessage {
+					t.Errorf("%v: put down to the %s", err, model.CauseOf(err))
+				}
+			}
+			if callAll(t.Context(), 1, c) != 1 {
+				t.Errorf("%v: the next message was not answered", failure)
+			}
+		})
+	}
+}
+
+func TestARateLimitIsNeverAMessagesFault(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &scripted{fail: func(n int64) error {
+			if isTrial := n == 2+maxRetries; isTrial {
+				return nil
+			}
+			return &model.Error{Code: model.Unavailable, Status: 429, Cause: model.ThisQuota, Err: errors.New("slow down")}
+		}}
+		if _, err := clientOf(m, config.Unlimited, Options{}).Call(t.Context(), model.Request{}); model.CauseOf(err) != model.ThisQuota {
+			t.Errorf("%v: put down to the %s", err, model.CauseOf(err))
+		}
+	})
+}
+
+func TestCallsThatFailTogetherShareTheirTrials(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &scripted{fail: func(int64) error {
+			time.Sleep(time.Second)
+			return model.Errorf(model.Denied, "quota")
+		}}
+		callAll(t.Context(), 100, clientOf(m, config.Unlimited, Options{}))
+		if m.calls.Load() != 8+1 {
+			t.Errorf("%d calls, want one for each job and one trial", m.calls.Load())
+		}
+	})
+}
+
+func TestOneSchemaThatIsRefusedLeavesTheOthersEnforced(t *testing.T) {
+	var plain []bool
+	c := clientOf(model.Func(func(_ context.Context, r model.Request) (model.Reply, error) {
+		plain = append(plain, r.Plain)
+		if r.Input == "intricate" && !r.Plain {
+			return model.Reply{}, model.Errorf(model.Unsupported, "too many properties")
+		}
+		return model.Reply{JSON: []byte(`{}`)}, nil
+	}), config.Unlimited, Options{})
+	for _, input := range []string{"simple", "intricate", "simple"} {
+		if _, err := c.Call(t.Context(), model.Request{Input: input}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := fmt.Sprint(plain), "[false false true false]"; got != want {
+		t.Errorf("plain: got %s, want %s", got, want)
+	}
+}
+
+func TestTheEstimateAllowsForClaudesTokenizer(t *testing.T) {
+	testenv.Isolate(t)
+	estimate := func(name string) int64 {
+		c, err := Open(Options{Backend: config.Backend{Name: name, Model: "m"}, Estimate: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = c.Call(t.Context(), model.Request{Input: strings.Repeat("word ", 800)})
+		return *c.Estimate(1).InputTokens
+	}
+	if other, claude := estimate(OpenAI), estimate(Anthropic); other/100 != 10 || claude/100 != 13 {
+		t.Errorf("4,000 characters: %d tokens, and %d for Claude", other, claude)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -64,7 +65,7 @@ func newRig(t *testing.T, name string, timeout time.Duration) rig {
 			BotID: modeltest.BotID, Command: []string{"fake-gbot", dir}, StateDir: filepath.Join(dir, "state"), Timeout: timeout, Poll: 5 * time.Millisecond,
 		})
 	} else {
-		m, err = connect(b)
+		m, err = connect(b, nil)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -100,16 +101,17 @@ func TestContract(t *testing.T) {
 		{"[fault=prefaced]", want{"", 1}, want{"", 1}},
 		{"[fault=thinking]", want{"", 1}, want{"", 1}},
 		{"[fault=cut]", want{model.CutOff, 2}, want{model.CutOff, 1}},
-		{"[fault=cut-but-whole]", want{model.CutOff, 2}, want{"", 1}}, // its END marker is the proof
+		{"[fault=cut-but-whole]", want{"", 1}, want{"", 1}},
 		{"[fault=refused]", want{model.Refused, 2}, want{model.Malformed, 1}},
 		{"[fault=out-of-schema]", want{model.Malformed, 2}, want{model.Malformed, 1}},
 		{"[fault=out-of-range]", want{model.Malformed, 2}, want{model.Malformed, 1}},
 		{"[fault=out-of-schema][once=]", want{"", 2}, want{model.Malformed, 1}},
 		{"[fault=limited][once=]", want{"", 2}, want{model.Rejected, 1}},
 		{"[fault=down][once=]", want{"", 2}, want{model.Timeout, 1}},
-		{"[fault=rejected]", want{model.Rejected, 1}, want{model.Rejected, 1}},
-		{"[fault=bad-key]", want{model.Denied, 1}, want{model.Rejected, 1}},
-		{"[fault=quota]", want{model.Denied, 1}, want{model.Rejected, 1}},
+		// A trial shows that these are about the input. Where the words point elsewhere, it is sent once more.
+		{"[fault=rejected]", want{model.Rejected, 2}, want{model.Rejected, 1}},
+		{"[fault=bad-key]", want{model.Rejected, 3}, want{model.Rejected, 1}},
+		{"[fault=quota]", want{model.Denied, 3}, want{model.Rejected, 1}},
 	}
 	eachBackend(t, func(t *testing.T, name string) {
 		for _, c := range cases {
@@ -174,9 +176,12 @@ func TestContractRetryAfterAndBadKey(t *testing.T) {
 		if waited := time.Since(start); err != nil || out.Retries != 1 || waited < time.Second && name != ClaudeCLI {
 			t.Errorf("after Retry-After: 1, got %d retries in %v, %v", out.Retries, waited, err)
 		}
-		_, first := r.Call(t.Context(), request(t, "[fault=bad-key]"))
+		if err := os.WriteFile(filepath.Join(r.dir, modeltest.OutageFile), []byte("bad-key"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, first := r.Call(t.Context(), request(t, ""))
 		_, second := r.Call(t.Context(), request(t, ""))
-		if Halted(first) || !Halted(second) || model.CodeOf(second) != model.Denied || r.calls() != 3 {
+		if Halted(first) || !Halted(second) || model.CodeOf(second) != model.Denied || r.calls() != 4 {
 			t.Errorf("a bad key must stop the calls: %v; then %v; %d calls", first, second, r.calls())
 		}
 	})
@@ -206,4 +211,18 @@ func TestContractCancel(t *testing.T) {
 			t.Errorf("got %v after %d calls", err, r.calls())
 		}
 	})
+}
+
+func TestAThrottleOfClaudeIsNoSpentQuota(t *testing.T) {
+	testenv.Isolate(t)
+	r := newRig(t, ClaudeCLI, time.Minute)
+	if out, err := r.Call(t.Context(), request(t, "[fault=limited][once=]")); err != nil || out.Retries != 1 {
+		t.Errorf("got %d retries, %v", out.Retries, err)
+	}
+	if err := os.WriteFile(filepath.Join(r.dir, modeltest.OutageFile), []byte("quota"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := r.Call(t.Context(), request(t, "")); model.CauseOf(err) != model.ThisQuota || model.CodeOf(err) != model.Denied {
+		t.Errorf("a spent quota: got %v", err)
+	}
 }

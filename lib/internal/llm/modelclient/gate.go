@@ -12,8 +12,8 @@ import (
 const (
 	// longestHold is the longest Retry-After that calls wait out. Past it they fail.
 	longestHold = 2 * time.Minute
-	// After outageCalls calls in a row have used up their retries, the server is
-	// taken to be down, and calls fail at once for outagePause.
+	// After outageCalls calls in a row have failed through no fault of their message, the
+	// server is taken to be down, and calls fail at once for outagePause.
 	outageCalls = 3
 	outagePause = 30 * time.Second
 	// haltPause is when a long-lived process tries a denied key again.
@@ -81,13 +81,14 @@ func (g *gate) halt(cause error) {
 	}
 }
 
-// record notes how a call ended, after all of its retries.
-func (g *gate) record(err error) {
+// record notes how a call ended, after all of its retries. isUp says that the service has
+// been seen to answer all the same.
+func (g *gate) record(err error, isUp bool) {
 	if Halted(err) {
 		return
 	}
-	failure, _ := errors.AsType[*model.Error](err)
-	down := failure != nil && (failure.Code == model.Unavailable || failure.Code == model.Timeout)
+	failure := failureOf(err)
+	down := failure != nil && failure.Cause != model.ThisMessage && !isUp
 	g.mu.Lock()
 	if down {
 		g.failures++
@@ -97,11 +98,12 @@ func (g *gate) record(err error) {
 	failures := g.failures
 	g.mu.Unlock()
 	switch {
-	case down && failure.RetryAfter > longestHold:
+	case failure == nil:
+	case failure.RetryAfter > longestHold:
 		g.shut(failure.RetryAfter, err)
 	case failures >= outageCalls:
 		g.shut(outagePause, err)
-	case down:
+	case mayPass(failure):
 		g.hold(failure.RetryAfter)
 	}
 }

@@ -1,6 +1,6 @@
 // Package modelclient sets up the model that the settings name, and adds what every
 // caller wants around it: a limit on parallel calls, retries, one repair round,
-// a spending cap and a cache.
+// the cause of each failure, a spending cap and a cache.
 package modelclient
 
 import (
@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -46,6 +47,7 @@ const (
 	defaultJobs       = 8
 	defaultClaudeJobs = 2 // each is a whole process
 	maxJobs           = 256
+	maxTemperature    = 2
 )
 
 // Options are a backend's settings and the circumstances of a run.
@@ -57,8 +59,8 @@ type Options struct {
 	// Daily, if set, makes MaxCalls a cap for each day, shared by all processes
 	// that give this purpose. Otherwise it is a cap on the Client's life.
 	Daily Purpose
-	// MaxTokens, unless 0, is a cap on the tokens in and out over the Client's life.
-	MaxTokens int64
+	// TokenBudget, unless 0, is a cap on the tokens in and out over the Client's life.
+	TokenBudget int64
 	// Estimate counts the calls that would be made, and makes none.
 	Estimate bool
 	// Drain lets a call that has begun finish although its context ends.
@@ -82,13 +84,22 @@ func Open(o Options) (*Client, error) {
 	if o.Backend, err = WithDefaults(o.Backend); err != nil {
 		return nil, err
 	}
+	header, err := lookUpHeaders(o.Headers, !o.Estimate)
+	if err != nil {
+		return nil, err
+	}
 	var m model.Model
 	if !o.Estimate || o.Name == GrokBot { // an estimate needs no key, but the cache goes by the Bot's id
-		if m, err = connect(o.Backend); err != nil {
+		if m, err = connect(o.Backend, header); err != nil {
 			return nil, err
 		}
 	}
-	return newClient(m, o), nil
+	c := newClient(m, o)
+	c.tuning = tuning(o.Backend, header)
+	if o.Estimate {
+		return c, nil
+	}
+	return c, c.log.check()
 }
 
 // WithDefaults checks the settings and fills in what they leave out, except
@@ -126,14 +137,21 @@ func WithDefaults(b config.Backend) (config.Backend, error) {
 func check(b config.Backend) error {
 	base, err := url.Parse(b.BaseURL)
 	isWebAddress := err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https")
+	runsProgram := b.Name == ClaudeCLI || b.Name == GrokBot
 	switch {
 	case b.Jobs < 1 || b.Jobs > maxJobs:
 		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
 	case !slices.Contains([]string{"", "max_tokens", "max_completion_tokens"}, b.TokenField):
 		return errors.New(`token_field must be "max_tokens" or "max_completion_tokens"`)
+	case b.MaxTokens < 0:
+		return errors.New("max_tokens must be 1 or more")
+	case b.Temperature != nil && !(*b.Temperature >= 0 && *b.Temperature <= maxTemperature): // NaN too
+		return fmt.Errorf("the temperature must be from 0 to %d", maxTemperature)
+	case runsProgram && (b.MaxTokens != 0 || b.Temperature != nil || len(b.Headers) > 0):
+		return fmt.Errorf("the %s backend runs a program and has no use for max_tokens, temperature or headers", b.Name)
 	case b.BaseURL == "":
 		return nil
-	case b.Name == ClaudeCLI || b.Name == GrokBot:
+	case runsProgram:
 		return fmt.Errorf("the %s backend runs a program and has no use for --base-url", b.Name)
 	case !isWebAddress:
 		return errors.New("--base-url must look like http://127.0.0.1:11434/v1")
@@ -143,7 +161,7 @@ func check(b config.Backend) error {
 	return nil
 }
 
-func connect(b config.Backend) (model.Model, error) {
+func connect(b config.Backend, header http.Header) (model.Model, error) {
 	switch b.Name {
 	case ClaudeCLI:
 		return claudecli.New(claudecli.Options{Command: b.ClaudeCommand, Model: b.Model}), nil
@@ -155,14 +173,19 @@ func connect(b config.Backend) (model.Model, error) {
 		return nil, err
 	}
 	if b.Name == Anthropic {
-		return anthropic.New(anthropic.Options{APIKey: key, Model: b.Model, BaseURL: b.BaseURL}), nil
+		return anthropic.New(anthropic.Options{
+			APIKey: key, Model: b.Model, BaseURL: b.BaseURL,
+			MaxTokens: b.MaxTokens, Temperature: b.Temperature, Header: header,
+		}), nil
 	}
-	return openai.New(openai.Options{
-		BaseURL:    b.BaseURL,
-		APIKey:     key,
-		Model:      cmp.Or(b.Model, "default"),
-		TokenField: b.TokenField,
-	})
+	opts := openai.Options{
+		APIKey: key, Model: cmp.Or(b.Model, "default"), BaseURL: b.BaseURL, TokenField: b.TokenField,
+		MaxTokens: b.MaxTokens, Temperature: b.Temperature, Header: header,
+	}
+	if b.Name == XAI && b.Model == defaultXAIModel {
+		opts.Effort = "low" // its own default is high; some other models refuse the field
+	}
+	return openai.New(opts)
 }
 
 func apiKey(b config.Backend) (string, error) {
@@ -176,7 +199,7 @@ func apiKey(b config.Backend) (string, error) {
 	variable := strings.ToUpper(b.Name) + "_API_KEY"
 	key := strings.TrimSpace(os.Getenv(variable))
 	localServer := b.Name == OpenAI && isLoopback(b.BaseURL)
-	if key == "" && !localServer {
+	if key == "" && !localServer && !hasCredential(b.Headers) {
 		return "", fmt.Errorf(
 			"the %s backend needs a key: set %s, or api_key_env or api_key_file in the config", b.Name, variable)
 	}

@@ -1,13 +1,13 @@
 package modelclient
 
 import (
-	"encoding/json"
+	"slices"
 	"sync"
 
 	"github.com/judge/judge/lib/model"
 )
 
-// A tokenCap keeps a Client under Options.MaxTokens. A call's tokens are known only
+// A tokenCap keeps a Client under Options.TokenBudget. A call's tokens are known only
 // once it is paid for, so each first sets aside what it is expected to use.
 type tokenCap struct {
 	// first is held during each call until one has been answered. A backend's own
@@ -25,10 +25,7 @@ func (t *tokenCap) reserve(limit int64, r model.Request) (settle func(*model.Usa
 	if limit == 0 {
 		return func(*model.Usage, error) {}, nil
 	}
-	usage, err := likelyUsage(r)
-	if err != nil {
-		return nil, err
-	}
+	usage := r.LikelyUsage()
 	guess := usage.InputTokens + usage.OutputTokens
 
 	t.first <- struct{}{}
@@ -56,23 +53,17 @@ func (t *tokenCap) settle(reserved, guess int64, reported *model.Usage, err erro
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.taken -= reserved
-	switch code := model.CodeOf(err); {
+	neverRan := []model.Code{
+		model.Unavailable, model.Rejected, model.Unsupported, model.TooLarge, model.Denied, model.OverBudget,
+	}
+	switch {
 	case reported != nil:
 		used := reported.InputTokens + reported.OutputTokens
 		t.taken += used
 		t.excess = max(t.excess, used-guess)
 		t.isGauged = true
-	case code == model.Unavailable || code == model.Rejected || code == model.Denied || code == model.OverBudget:
-		// The model never ran.
-	default:
+	case !slices.Contains(neverRan, model.CodeOf(err)):
 		t.taken += reserved
 		t.isGauged = t.isGauged || err == nil
 	}
-}
-
-// likelyUsage is the rule of thumb for one call.
-func likelyUsage(r model.Request) (model.Usage, error) {
-	schema, err := json.Marshal(r.Schema)
-	input := tokens(r.Instructions + r.Input + string(schema))
-	return model.Usage{InputTokens: input, OutputTokens: answerTokens(r.Schema)}, err
 }

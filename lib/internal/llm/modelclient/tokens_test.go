@@ -17,7 +17,7 @@ func TestParallelCallsStayUnderTheTokenCap(t *testing.T) {
 			time.Sleep(time.Second)
 			return model.Reply{JSON: []byte(`{}`), Usage: &model.Usage{InputTokens: 100, OutputTokens: 900}}, nil
 		})
-		client := clientOf(dear, config.Unlimited, Options{MaxTokens: 3500})
+		client := clientOf(dear, config.Unlimited, Options{TokenBudget: 3500})
 		if answered := callAll(t.Context(), 20, client); answered != 3 {
 			t.Errorf("%d calls of 1,000 tokens were made under a cap of 3,500", answered)
 		}

@@ -79,6 +79,8 @@ type Failure struct {
 	Code        Code   `json:"code"`
 	BatchStatus string `json:"batch_status"`
 	TaskID      string `json:"task_id,omitempty"`
+	// Cause is set if the model failed, and tells whether other requests may succeed.
+	Cause model.Cause `json:"cause,omitempty"`
 }
 
 // Unprocessed is the batch_status of every failure: a batch is all or nothing.
@@ -87,5 +89,5 @@ const Unprocessed = "unprocessed"
 // FailureOf returns the JSON form of any error.
 func FailureOf(err error) Failure {
 	e := Explain(err, "")
-	return Failure{Error: e.Error(), Code: e.Code, BatchStatus: Unprocessed, TaskID: e.TaskID}
+	return Failure{Error: e.Error(), Code: e.Code, BatchStatus: Unprocessed, TaskID: e.TaskID, Cause: model.CauseOf(e)}
 }

@@ -35,13 +35,31 @@ func Reply(s model.Schema) int {
 	return len("0.125")
 }
 
-// MaxTokens returns a cap on output that leaves room for thinking and for an
-// answer that fits s, yet stops a model that rambles.
-func MaxTokens(s model.Schema) int {
+// smallContext is the default context of Ollama, and a common one on other servers of
+// the user's own. Some refuse a request whose prompt and cap together are over it.
+const smallContext = 4096
+
+// MaxTokens returns a cap on output that leaves room for thinking and for an answer to r,
+// yet stops a model that rambles. mayBeSmall says that the context may be smallContext.
+func MaxTokens(r model.Request, mayBeSmall bool) int {
 	const (
-		least       = 4096
+		least       = 256
 		forThinking = 2048
 		most        = 64000
 	)
-	return min(max(least, forThinking+Reply(s)), most)
+	likely := r.LikelyUsage()
+	prompt := int(likely.InputTokens)
+	snug := max(least, 2*int(likely.OutputTokens))
+	roomy := max(2*forThinking, forThinking+Reply(r.Schema))
+	limit := roomy
+	switch {
+	case r.Room == model.Snug:
+		limit = snug
+	case r.Room == model.Ample:
+		limit = 2 * roomy
+	case mayBeSmall && prompt+snug <= smallContext:
+		free := smallContext - prompt - prompt/4 // tokenizers differ by about that much
+		limit = max(snug, min(free, forThinking))
+	}
+	return min(limit, most)
 }
