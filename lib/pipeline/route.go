@@ -229,7 +229,10 @@ func (r *Router) register(ctx context.Context, batch []*arrival) error {
 func (r *Router) reload(arrivals ...*arrival) error {
 	return r.state.View(func(tx *store.Tx) error {
 		for _, a := range arrivals {
-			a.item, _ = tx.Item(a.item.Seq)
+			// A backup that has been put back meanwhile may lack it.
+			if it, found := tx.Item(a.item.Seq); found && it.ItemID == a.ItemID {
+				a.item = it
+			}
 		}
 		return nil
 	})

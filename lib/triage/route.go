@@ -40,6 +40,7 @@ const (
 	WhyClosesMatter      Why = "closes_matter"  // it says that an earlier ask is over
 	WhyAlreadyClosed     Why = "already_closed" // it was answered or withdrawn before it could be pushed
 	WhyPromised          Why = "promised"       // the user has seen it, and replied with a promise
+	WhySalvaged          Why = "salvaged"       // its status was lost to damage, and it was made again from its record
 	WhyMuted             Why = "muted"
 )
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -13,7 +11,6 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/inbox"
-	"github.com/judge/judge/lib/internal/store"
 )
 
 func exportCommand() shell.Command {
@@ -93,64 +90,5 @@ func importItems(s *shell.Session, items stageflags.Items) error {
 		total.Imported += added
 		total.Known += len(batch) - added
 		s.Progress(total.Imported + total.Known)
-	}
-}
-
-type backedUp struct {
-	Bytes int64 `json:"bytes"`
-}
-
-func backupCommand() shell.Command {
-	return shell.Command{
-		Name:    "backup",
-		Summary: "write a consistent copy of the state file",
-		Args:    "FILE",
-		Help: "Pipelines may run meanwhile. To restore, put the copy in the file's place.\n\n" +
-			"Example:\n  judge-route backup judge-backup.db",
-		Run: func(s *shell.Session) error {
-			if len(s.Args) != 1 || s.Args[0] == "-" {
-				return shell.Usagef("name one file to write: judge-route backup FILE")
-			}
-			path, err := s.StatePath()
-			if err != nil {
-				return err
-			}
-			size, err := store.New(path).Backup(s.Args[0])
-			if err != nil {
-				return fmt.Errorf("backup to %s: %w", s.Args[0], err)
-			}
-			shell.Summary(s, fmt.Sprintf("wrote %d KiB to %s", size>>10, s.Args[0]), backedUp{Bytes: size})
-			return nil
-		},
-	}
-}
-
-func pruneCommand() shell.Command {
-	return shell.Command{
-		Name:    "prune",
-		Summary: "drop the text of old finished items, and shrink the file",
-		Help: `Identity, revision and status are kept, so a pruned message is still a repeat.
-Cached model answers of the same age expire.
-
-Example:
-  judge-route prune --older-than 90d`,
-		Flags: stageflags.ItemFlags(&cli.StringFlag{
-			Name: "older-than", Value: "90d",
-			Usage: "prune items routed more than `SPAN` ago",
-		}),
-		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
-			age, err := s.Flags.Span("older-than")
-			if err != nil {
-				return err
-			}
-			p, err := items.Inbox().Prune(items.Source, s.Now().Add(-age))
-			if err != nil {
-				return err
-			}
-			line := fmt.Sprintf("pruned %d items; the file went from %d to %d KiB",
-				p.Items, p.BytesBefore>>10, p.BytesAfter>>10)
-			shell.Summary(s, line, p)
-			return nil
-		}),
 	}
 }

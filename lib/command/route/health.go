@@ -96,7 +96,8 @@ func doctorCommand() shell.Command {
 	return shell.Command{
 		Name:    "doctor",
 		Summary: "try the config, the state file, each input and channel, and say what to mend",
-		Help: "Does what health does, and tries each of config inputs, each channel and the calendar.\n\n" +
+		Help: "Does what health does, checks every page of the state file, and tries each of\n" +
+			"config inputs, each channel and the calendar.\n\n" +
 			"Example:\n  judge-route doctor --send",
 		Flags: []cli.Flag{shell.Switch("send", "send a test notification to each channel"), stageflags.Preset()},
 		Run:   doctor,
@@ -159,7 +160,7 @@ func doctor(s *shell.Session) error {
 		result.record("encoder", err)
 	}
 	writeErr := settings.State.Update(func(*store.Tx) error { return nil })
-	result.record("state file", cmp.Or(stateErr, writeErr))
+	result.record("state file", cmp.Or(settings.State.Check(), stateErr, writeErr))
 	result.tryInputs(s)
 	for _, channel := range routing.Channels {
 		if send {

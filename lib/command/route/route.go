@@ -50,7 +50,7 @@ Examples:
 			resolveCommand(), snoozeCommand(), muteCommand(), reopenCommand(), unregisterCommand(),
 			digestCommand(), retryCommand(), resendCommand(),
 			healthCommand(), doctorCommand(),
-			exportCommand(), importCommand(), backupCommand(), pruneCommand(),
+			exportCommand(), importCommand(), backupCommand(), restoreCommand(), salvageCommand(), pruneCommand(),
 		},
 	}
 }

@@ -31,20 +31,13 @@ func (tx *Tx) Cache(key CacheKey, answer []byte, at time.Time) {
 }
 
 // ExpireCache deletes the answers given before that time, and counts them.
-func (tx *Tx) ExpireCache(before time.Time) (int, error) {
-	cache := tx.bucket(cacheBucket)
-	var expired [][]byte
-	for key, entry := range cache.scan(nil, nil) {
-		if len(entry) < stampSize {
-			cache.damaged()
-			break
+func (tx *Tx) ExpireCache(before time.Time) (expired int) {
+	tx.bucket(cacheBucket).deleteWhere(func(_, entry []byte) bool {
+		if len(entry) >= stampSize && int64(binary.BigEndian.Uint64(entry)) >= before.Unix() {
+			return false
 		}
-		if int64(binary.BigEndian.Uint64(entry)) < before.Unix() {
-			expired = append(expired, bytes.Clone(key))
-		}
-	}
-	for _, key := range expired {
-		cache.delete(key)
-	}
-	return len(expired), tx.err
+		expired++
+		return true
+	})
+	return expired
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"iter"
+	"os"
 	"strings"
 
 	"github.com/tidwall/btree"
@@ -23,31 +24,30 @@ type draftBucket struct {
 // Update writes is seen by this Store's later leases, even if the lease failed.
 func NewDraft(path string) *Store {
 	s := New(path)
-	s.draft = &draft{buckets: map[string]*draftBucket{}}
+	s.draft = newDraft()
 	return s
 }
 
+func newDraft() *draft { return &draft{buckets: map[string]*draftBucket{}} }
+
 func (s *Store) onDraft(use func(*Tx) error) error {
-	if s.Size() == 0 {
+	if s.IsNew() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		return s.draft.run(&Tx{store: s}, use)
+		return s.draft.run(&Tx{store: s, format: Format}, use)
 	}
-	return s.lease(func() error {
-		return s.begin(readOnly, func(file *Tx) error {
-			return s.draft.run(&Tx{store: s, bolt: file.bolt}, use)
-		})
+	return s.lease(readOnly, func(file *os.File, im *image) error { return s.beginDraft(s.draft, file, im, use) })
+}
+
+func (s *Store) beginDraft(d *draft, file *os.File, im *image, use func(*Tx) error) error {
+	return s.begin(readOnly, file, im, func(stored *Tx) error {
+		return d.run(&Tx{store: s, bolt: stored.bolt, format: stored.format, sealed: stored.sealed}, use)
 	})
 }
 
 func (d *draft) run(tx *Tx, use func(*Tx) error) error {
 	tx.draft = d
-	if tx.bolt != nil {
-		tx.fail(tx.readFormat())
-		for tx.err == nil && tx.format < Format {
-			tx.fail(tx.migrateOnce())
-		}
-	}
+	tx.migrate()
 	if err := use(tx); err != nil {
 		return err
 	}

@@ -13,57 +13,71 @@ import (
 
 var (
 	errState   = errors.New("state file")
-	errBusy    = errors.New("gave up waiting for it")
+	errBusy    = errors.New("gave up waiting")
 	errDamaged = errors.New("it is damaged")
 	errForeign = errors.New("it is not a judge state file")
+	// errUnrecognised is for a file whose start is not that of any bbolt file.
+	errUnrecognised = errors.New("it is not a judge state file, or is damaged")
+	errEmptied      = errors.New("it held data and is now empty")
+	errRemoved      = errors.New("it was removed while this program ran")
 )
 
 // IsFault reports whether err is about the state file.
 func IsFault(err error) bool { return errors.Is(err, errState) }
+
+// IsDamage reports whether err says that the state file is damaged, or may be.
+func IsDamage(err error) bool { return errors.Is(err, errDamaged) || errors.Is(err, errUnrecognised) }
+
+// IsReadOnly reports whether err says that this user cannot write there.
+func IsReadOnly(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// IsFullDisk reports whether err says that the disk is full.
+func IsFullDisk(err error) bool {
+	// bbolt does not wrap every cause.
+	mentions := func(cause error) bool { return err != nil && strings.Contains(err.Error(), cause.Error()) }
+	return mentions(syscall.ENOSPC) || mentions(syscall.EDQUOT) || mentions(syscall.EFBIG)
+}
 
 // damaged returns errDamaged with a word on where.
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w (%s)", errDamaged, fmt.Sprintf(format, args...))
 }
 
+// The ways out of a lost or damaged file.
+const (
+	bySalvage = "keep what can be read with judge-route salvage NEW and then judge-route restore NEW"
+	byRestore = "put a backup back with judge-route restore FILE"
+	markSeen  = "run once with judge-route --mark-seen, or old messages are notified again"
+)
+
 // explain adds the file's name and a remedy to an error of bbolt or the disk.
 func (s *Store) explain(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || IsFault(err) {
+		return err
 	}
 	var remedy string
 	switch {
 	case errors.Is(err, errBusy), errors.Is(err, berrors.ErrTimeout):
-		remedy = "; stop the process that holds it, or pass another --db"
-	case errors.Is(err, errDamaged), errors.Is(err, berrors.ErrChecksum):
-		remedy = "; restore a backup, or move it away to start afresh"
+		remedy = "; if that process is stopped or hangs, continue it or end it"
+	case errors.Is(err, errDamaged):
+		remedy = "; " + bySalvage + ", or " + byRestore + ", or move it away to start afresh and " + markSeen
+	case errors.Is(err, errUnrecognised):
+		remedy = ", and was left untouched; pass another --db, or " + byRestore + ", or " + bySalvage
 	case errors.Is(err, errForeign):
 		remedy = ", and was left untouched; pass another --db"
-	case isNoDatabase(err):
-		err = errForeign
-		remedy = ", or is damaged, and was left untouched; pass another --db, or restore a backup"
-	case isFullDisk(err):
+	case errors.Is(err, errEmptied):
+		remedy = "; " + byRestore + ", or remove it to start afresh, with no contact ledger, and " + markSeen
+	case errors.Is(err, errRemoved):
+		remedy = "; " + byRestore + ", or to start afresh " + markSeen
+	case IsFullDisk(err):
 		remedy = "; the disk is full: free some space and run again, nothing that was stored is lost"
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+	case IsReadOnly(err):
 		remedy = "; make it and its directory writable, or pass another --db"
 	}
 	return fmt.Errorf("%w %s: %w%s", errState, s.path, err, remedy)
 }
-
-func isNoDatabase(err error) bool {
-	return errors.Is(err, berrors.ErrInvalid) ||
-		errors.Is(err, berrors.ErrVersionMismatch) ||
-		mentions(err, "file size too small")
-}
-
-func isFullDisk(err error) bool {
-	return mentions(err, syscall.ENOSPC.Error()) ||
-		mentions(err, syscall.EDQUOT.Error()) ||
-		mentions(err, syscall.EFBIG.Error())
-}
-
-// mentions looks at an error's text, because bbolt does not wrap every cause.
-func mentions(err error, text string) bool { return strings.Contains(err.Error(), text) }
 
 // isMemoryFault reports whether a panic is a read outside mapped memory, which
 // only bytes from a damaged file can cause. A nil dereference has no address.

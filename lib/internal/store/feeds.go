@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -84,7 +85,9 @@ func (p Position) After(q Position) bool {
 // that commits it.
 type Cursor struct {
 	FileID string
-	Feed   string // its Key, or what OutOfTurn gives
+	// Timeline is that of the file when the feed took its position from it.
+	Timeline Timeline
+	Feed     string // its Key, or what OutOfTurn gives
 	Position
 	// Identity and Turn are set for a record that its feed remembers by name.
 	Identity string
@@ -96,6 +99,7 @@ type Cursor struct {
 const (
 	cursorPrefix = "j1:"
 	locationBase = 36
+	timelineMark = "." // no file's id has one
 	nameMark     = "/" // no feed's key has one
 
 	// These open the optional parts, in this order. No position's mark has one.
@@ -109,7 +113,8 @@ const (
 func OutOfTurn(feed, name string) string { return feed + nameMark + name }
 
 func (c Cursor) String() string {
-	s := cursorPrefix + c.FileID + ":" + c.Feed + ":" + strconv.FormatInt(c.Epoch, 10) + ":" +
+	file := c.FileID + timelineMark + string(c.Timeline)
+	s := cursorPrefix + file + ":" + c.Feed + ":" + strconv.FormatInt(c.Epoch, 10) + ":" +
 		strconv.FormatInt(c.Offset, 10) + ":" + c.Mark
 	if c.Identity != "" {
 		s += identityMark + c.Identity
@@ -125,6 +130,9 @@ func (c Cursor) String() string {
 
 // Then returns the cursor that saves as much as c and next, which came after it in one feed.
 func (c Cursor) Then(next Cursor) Cursor {
+	if c.Timeline != next.Timeline {
+		return next
+	}
 	if c.After(next.Position) {
 		next.Position = c.Position
 	}
@@ -152,7 +160,8 @@ func ParseCursor(s string) (Cursor, bool) {
 	rest, location, _ := strings.Cut(parts[4], locationMark)
 	rest, turn, _ := strings.Cut(rest, turnMark)
 	mark, identity, _ := strings.Cut(rest, identityMark)
-	c := Cursor{FileID: parts[0], Feed: parts[1], Identity: identity}
+	id, timeline, _ := strings.Cut(parts[0], timelineMark)
+	c := Cursor{FileID: id, Timeline: Timeline(timeline), Feed: parts[1], Identity: identity}
 	c.Position = Position{Epoch: epoch, Offset: offset, Mark: mark}
 	// A part that is unreadable is zero, which saves nothing.
 	if run, number, found := strings.Cut(turn, "."); found {
@@ -169,17 +178,22 @@ func ParseCursor(s string) (Cursor, bool) {
 // ErrForeignCursor means that two stages of a pipeline use different state files.
 var ErrForeignCursor = errors.New("its cursor is from another state file")
 
-// CheckCursor says whether this file can save c. A draft saves nothing, so it takes any.
+// CheckCursor says whether c is from this file, or from one that it has replaced. A draft
+// saves nothing, so it takes any.
 func (tx *Tx) CheckCursor(c Cursor) error {
-	if tx.draft != nil || c.FileID == tx.FileID() {
+	if tx.draft != nil || slices.Contains(tx.store.known, c.FileID) {
 		return nil
 	}
 	return fmt.Errorf("%w than %s; give judge-classify and judge-route the same --db, "+
 		"or pass saved records through judge-classify again", ErrForeignCursor, tx.store.path)
 }
 
-// Advance saves a cursor, unless its feed is already further on.
+// Advance saves a cursor, unless its feed is already further on. One from another
+// timeline moves nothing, since this file may lack the messages before it.
 func (tx *Tx) Advance(c Cursor) {
+	if c.Timeline != tx.Timeline() {
+		return
+	}
 	key, name, isOutOfTurn := strings.Cut(c.Feed, nameMark)
 	if isOutOfTurn {
 		tx.MarkDone(key, name)

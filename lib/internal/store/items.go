@@ -65,17 +65,17 @@ func (tx *Tx) Items(after uint64) iter.Seq[item.Item] {
 // newest first. It sees nothing of a dry run.
 func (tx *Tx) ItemsBefore(seq uint64) iter.Seq[item.Item] {
 	return func(yield func(item.Item) bool) {
-		items := tx.bucket(itemsBucket).bolt
-		if items == nil {
+		items := tx.bucket(itemsBucket)
+		if items.bolt == nil {
 			return
 		}
-		c := items.Cursor()
+		c := items.bolt.Cursor()
 		key, data := c.Last()
 		if seq != 0 {
 			c.Seek(seqKey(seq))
 			key, data = c.Prev()
 		}
-		for key != nil && yield(tx.decode(seqOf(key), data)) {
+		for key != nil && yield(tx.decode(seqOf(key), items.open(key, data))) {
 			key, data = c.Prev()
 		}
 	}
@@ -133,7 +133,9 @@ func (tx *Tx) freeSeq(wanted uint64) uint64 {
 	last := uint64(tx.count(lastSeqCounter))
 	seq := wanted
 	if seq == 0 || tx.bucket(itemsBucket).get(seqKey(seq)) != nil {
-		seq = last + 1
+		// A backup that was put back does not know the numbers given since it was made.
+		// They stay unused, as a handle or a send in flight may still name them.
+		seq = max(last, tx.store.note.LastItem) + 1
 	}
 	if seq > last {
 		tx.add(lastSeqCounter, int64(seq-last))

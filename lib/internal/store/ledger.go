@@ -48,6 +48,7 @@ const (
 	sendsBucket       = "sends"           // time, serial → Send
 	personSendsBucket = "sends_person"    // person, key in sends → nothing
 	idSendsBucket     = "sends_person_id" // person, id, key in sends → nothing
+	lastSendCounter   = "last_send"
 )
 
 func personPrefix(spelling string) []byte { return hashKey(recipient.Key(spelling)) }
@@ -62,13 +63,8 @@ func (s *Send) idKey() []byte { return append(idPrefix(s.Recipient, s.ID), s.key
 
 // AddSend puts a send in the ledger, even if its id is known.
 func (tx *Tx) AddSend(s *Send) {
-	sends := tx.bucket(sendsBucket)
-	if !sends.prepareWrite() {
-		return
-	}
-	serial, err := sends.bolt.NextSequence()
-	tx.fail(err)
-	s.key = binary.BigEndian.AppendUint64(appendTime(nil, s.At), serial)
+	tx.add(lastSendCounter, 1)
+	s.key = binary.BigEndian.AppendUint64(appendTime(nil, s.At), uint64(tx.count(lastSendCounter)))
 	tx.UpdateSend(s)
 	tx.bucket(personSendsBucket).put(s.personKey(), []byte{})
 	tx.bucket(idSendsBucket).put(s.idKey(), []byte{})
@@ -129,11 +125,13 @@ func (tx *Tx) sendsIn(index string, prefix, from []byte, limit int) (list []Send
 	return list
 }
 
-// ledgerToFormat2 indexes the sends by person. Format 1 indexed them by the
-// recipient's spelling, and knew only the last send with an id. The sends
-// themselves stay as they are.
-func ledgerToFormat2(tx *Tx) {
+// indexSends makes the indexes and the counter of a ledger that has none.
+func (tx *Tx) indexSends() {
 	sends := tx.Sends(SendRange{})
+	for _, s := range sends {
+		const timeSize = 8
+		tx.raise(lastSendCounter, int64(binary.BigEndian.Uint64(s.key[timeSize:])))
+	}
 	for index, keyOf := range map[string]func(*Send) []byte{
 		personSendsBucket: (*Send).personKey,
 		idSendsBucket:     (*Send).idKey,
@@ -148,6 +146,4 @@ func ledgerToFormat2(tx *Tx) {
 			tx.bucket(index).put(key, []byte{})
 		}
 	}
-	tx.bucket("sends_recipient").drop()
-	tx.bucket("sends_id").drop()
 }

@@ -1,112 +1,138 @@
 package store
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// lockFile queues in the kernel for a lock on path. bbolt's own lock polls, and
-// a busy writer can starve it. The file is never deleted: a waiter would be left
-// holding a lock on nothing.
-func lockFile(path string, wait time.Duration) (func(), error) {
-	lock := flock.New(path, flock.SetPermissions(0o600))
+const (
+	// quietWait is how long a wait goes unmentioned. Leases take far less, but for a
+	// prune or a backup of a large file.
+	quietWait = 3 * time.Second
+	// graceWait is how long a process that was told to stop still waits, so that it can
+	// commit what is in flight.
+	graceWait = 3 * time.Second
+)
+
+// A Patience is how a process behaves while it waits for a state file.
+type Patience struct {
+	// Tell is given a line on who holds the file, once a wait has lasted.
+	Tell func(string)
+	// Stop is closed when the process has been told to stop.
+	Stop <-chan struct{}
+
+	// spent is closed once a wait has outlasted Stop, so that no other starts its grace anew.
+	spent chan struct{}
+	spend func()
+}
+
+var patience atomic.Pointer[Patience]
+
+// SetPatience applies to every Store, as signals and stderr belong to the whole process.
+// Only a program's main function should call it.
+func SetPatience(p Patience) {
+	p.spent = make(chan struct{})
+	p.spend = sync.OnceFunc(func() { close(p.spent) })
+	patience.Store(&p)
+}
+
+// lockFile queues in the kernel for a lock on path. bbolt's own lock polls, and a busy
+// writer can starve it. flag is how the file is opened.
+func (s *Store) lockFile(path string, flag int, shared bool) (func(), error) {
+	lock := flock.New(path, flock.SetFlag(flag), flock.SetPermissions(0o600))
+	try := lock.TryLock
+	queue := lock.Lock
+	if shared {
+		try = lock.TryRLock
+		queue = lock.RLock
+	}
 	unlock := func() { _ = lock.Unlock() } // closing the file frees the lock in any case
-	if locked, err := lock.TryLock(); locked || err != nil {
+	if locked, err := try(); locked || err != nil {
 		return unlock, err
 	}
-	done := make(chan error, 1)
-	go func() { done <- lock.Lock() }()
-	select {
-	case err := <-done:
-		return unlock, err
-	case <-time.After(wait):
+	var lockErr error
+	done := make(chan struct{})
+	go func() {
+		lockErr = queue()
+		close(done)
+	}()
+	if err := s.await(done, path); err != nil {
 		go func() {
-			if <-done == nil {
-				unlock()
-			}
+			<-done
+			unlock()
 		}()
-		return nil, fmt.Errorf("%w after %v", errBusy, wait)
-	}
-}
-
-// An owner is a process that claims work. It holds a lock on a file of its own
-// for as long as it lives, which is the only test of whether it does: ages and
-// process ids both lie.
-type owner struct {
-	name string
-	lock *flock.Flock
-}
-
-func (s *Store) ownersDir() string { return s.path + ".owners" }
-
-// Owner returns the name under which this Store makes claims.
-func (tx *Tx) Owner() string {
-	s := tx.store
-	if s.owner == nil {
-		// Inside a lease, so nobody sees the file between its making and its lock.
-		o, err := newOwner(s.ownersDir())
-		if err != nil {
-			tx.fail(err)
-			return ""
-		}
-		s.owner = o
-		others, _ := os.ReadDir(s.ownersDir()) // only to tidy up
-		for _, other := range others {
-			tx.Alive(other.Name())
-		}
-	}
-	return s.owner.name
-}
-
-func newOwner(dir string) (*owner, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	name := rand.Text()[:nameLength]
-	lock := flock.New(filepath.Join(dir, name), flock.SetPermissions(0o600))
-	return &owner{name: name, lock: lock}, lock.Lock()
+	return unlock, lockErr
 }
 
-func (o *owner) release() error {
-	if o == nil {
-		return nil
+// await returns when done is closed, or says why it has given up on the lock on path.
+func (s *Store) await(done <-chan struct{}, path string) error {
+	p := patience.Load()
+	if p == nil {
+		p = &Patience{Tell: func(string) {}}
 	}
-	err := o.lock.Unlock()
-	_ = os.Remove(o.lock.Path()) // another process may have tidied it first
-	return err
-}
-
-// Alive reports whether the owner of a claim still runs. If not, the claim is
-// free to take.
-func (tx *Tx) Alive(name string) bool {
-	s := tx.store
-	if s.owner != nil && s.owner.name == name {
-		return true
+	began := time.Now()
+	giveUp := func() error {
+		return fmt.Errorf("%w after %v: it is held by %s", errBusy, time.Since(began).Round(time.Second), holderOf(path))
 	}
-	alive, known := tx.alive[name]
-	if !known {
-		alive = name != "" && isHeld(filepath.Join(s.ownersDir(), filepath.Base(name)))
-		if tx.alive == nil {
-			tx.alive = map[string]bool{}
+	mention := time.After(quietWait)
+	deadline := time.After(s.wait)
+	stop := p.Stop
+	var graceEnds <-chan time.Time
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-mention:
+			p.Tell(fmt.Sprintf("waiting for the state file %s, which is held by %s", s.path, holderOf(path)))
+		case <-stop:
+			stop = nil
+			graceEnds = time.After(graceWait)
+		case <-graceEnds:
+			p.spend()
+			return giveUp()
+		case <-p.spent:
+			return giveUp()
+		case <-deadline:
+			return giveUp()
 		}
-		tx.alive[name] = alive
 	}
-	return alive
 }
 
-// isHeld reports whether somebody has the lock on path, and removes the file if not.
-func isHeld(path string) bool {
-	probe := &owner{lock: flock.New(path, flock.SetFlag(os.O_RDONLY))}
-	free, err := probe.lock.TryLock()
-	if free {
-		_ = probe.release()
+// lockPath is never deleted: a waiter would be left holding a lock on nothing.
+func (s *Store) lockPath() string { return s.path + ".lock" }
+
+// lock waits for this process's turn. Whoever cannot have the lock file may still read,
+// as a backup on a read-only disk is read: a shared lock on the state file itself then
+// keeps writers out.
+func (s *Store) lock(mode access) (unlock func(), err error) {
+	unlock, err = s.lockFile(s.lockPath(), os.O_CREATE|os.O_RDWR, false)
+	if mode == readOnly && IsReadOnly(err) {
+		return s.lockFile(s.path, os.O_RDONLY, true)
 	}
-	return !free && !errors.Is(err, fs.ErrNotExist)
+	if err != nil {
+		return nil, err
+	}
+	// A program that is not judge, or such a reader, has only the state file's own lock.
+	// bbolt would wait for that in silence.
+	unlockState, err := s.lockFile(s.path, os.O_RDONLY, mode == readOnly)
+	switch {
+	case err == nil:
+		unlockState()
+	case errors.Is(err, errBusy):
+		unlock()
+		return nil, err
+	}
+	ownLike(s.path, s.lockPath())
+	return unlock, nil
 }
+
+// unknownHolder is for a system that does not say who has a lock.
+func unknownHolder(path string) string { return "another process (lsof " + path + " shows which)" }

@@ -57,9 +57,19 @@ func (c *codec) reply(r *Reply) {
 	c.flags(&r.Promise, &r.Forward)
 }
 
-// Matter returns the matter with this number, which is blank if there is none.
+// Matter returns the matter with this number. One that is forgotten has only its number.
 func (tx *Tx) Matter(id uint64) Matter {
-	return getCoded(tx.bucket(mattersBucket), seqKey(id), (*codec).matter)
+	m := getCoded(tx.bucket(mattersBucket), seqKey(id), (*codec).matter)
+	m.ID = id
+	return m
+}
+
+func (tx *Tx) matters() (all []Matter) {
+	b := tx.bucket(mattersBucket)
+	for _, value := range b.scan(nil, nil) {
+		all = append(all, decodeCoded(b, value, (*codec).matter))
+	}
+	return all
 }
 
 // PutMatter saves a matter.

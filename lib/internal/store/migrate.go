@@ -10,21 +10,26 @@ func migrations() []migration {
 	return []migration{toFormat2}
 }
 
-// migrateOnce brings an outdated file one format forward. The new number is
-// written in the same transaction as the changes, so a kill leaves the file
-// wholly in the old format or wholly in the new. The number is read under the
-// lock, so of two processes only the first migrates.
-func (tx *Tx) migrateOnce() error {
-	migrate := migrations()[tx.format-1]
-	migrate(tx)
-	tx.setFormat(tx.format + 1)
-	return nil
+// migrate brings an outdated file to the current format. It runs on a copy or a draft,
+// so a kill leaves the file wholly in the old format or wholly in the new.
+func (tx *Tx) migrate() {
+	for tx.format < Format {
+		migrations()[tx.format-1](tx)
+		tx.setFormat(tx.format + 1)
+	}
 }
 
-// toFormat2 rebuilds the pending index. In format 1 it was read backwards, and
-// knew a status by its first letter.
+// The indexes that only format 1 has.
+const (
+	pendingBucketOfFormat1       = "pending"
+	spellingSendsBucketOfFormat1 = "sends_recipient"
+	idSendsBucketOfFormat1       = "sends_id"
+	eventsBucketOfFormat1        = "events"
+)
+
+// toFormat2 leaves the checksums to the copying. It rebuilds the pending index, which
+// in format 1 was read backwards, and knew a status by its first letter.
 func toFormat2(tx *Tx) {
-	const pendingBucketOfFormat1 = "pending"
 	for it := range tx.indexed(pendingBucketOfFormat1, nil, nil) {
 		key, value := pendingEntry(&it)
 		tx.bucket(pendingBucket).put(key, value)
@@ -33,9 +38,11 @@ func toFormat2(tx *Tx) {
 	for it := range tx.indexed(outboxBucket, nil, nil) {
 		tx.indexKinds(&item.Item{}, &it)
 	}
-	ledgerToFormat2(tx)
+	// It indexed sends by the recipient's spelling, and knew only the last one with an id.
+	tx.indexSends()
+	tx.bucket(spellingSendsBucketOfFormat1).drop()
+	tx.bucket(idSendsBucketOfFormat1).drop()
 	// It knew an event by its sender and start. Entries are made as their items are filed.
-	const eventsBucketOfFormat1 = "events"
 	tx.bucket(eventsBucketOfFormat1).drop()
 
 	// Making matters and contacts of them takes the config, which only a stage has.

@@ -87,10 +87,10 @@ func TestAKillDuringAMigrationLeavesTheOldFile(t *testing.T) {
 	const victimsFile = "JUDGE_TEST_DIE_MIGRATING"
 	if path := os.Getenv(victimsFile); path != "" {
 		s := New(path)
-		t.Fatal(s.lease(func() error {
-			return s.begin(readWrite, func(tx *Tx) error {
+		t.Fatal(s.lease(readWrite, func(file *os.File, _ *image) error {
+			return s.rewrite(file, func(*Tx) error {
 				self, err := os.FindProcess(os.Getpid())
-				if err := errors.Join(err, tx.migrateOnce(), self.Kill()); err != nil {
+				if err := errors.Join(err, self.Kill()); err != nil {
 					return err
 				}
 				select {}

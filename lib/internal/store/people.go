@@ -9,7 +9,7 @@ import (
 	"github.com/judge/judge/lib/internal/verdict/people"
 )
 
-// These hold hashes and times, and no name or address. They outlive pruning.
+// These hold hashes and times, and no name or address.
 const (
 	contactsBucket = "contacts" // people.Key → people.Contact
 	threadsBucket  = "threads"  // people.Key → people.Thread
@@ -54,11 +54,15 @@ func (c *codec) thread(t *people.Thread) {
 }
 
 // getCoded reads a value that putCoded wrote. One that is not there is zero.
-func getCoded[T any](b *bucket, key []byte, code func(*codec, *T)) (value T) {
-	c := codec{data: b.get(key), reading: true}
-	if c.data == nil {
+func getCoded[T any](b *bucket, key []byte, code func(*codec, *T)) T {
+	return decodeCoded(b, b.get(key), code)
+}
+
+func decodeCoded[T any](b *bucket, data []byte, code func(*codec, *T)) (value T) {
+	if data == nil {
 		return value
 	}
+	c := codec{data: data, reading: true}
 	code(&c, &value)
 	if c.short {
 		b.damaged()

@@ -7,7 +7,7 @@
 package store
 
 import (
-	"errors"
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,11 +31,12 @@ type Store struct {
 	wait       time.Duration // for a lease
 	recentKeys int64         // the size of the identity index's small tree
 
-	mu      sync.Mutex // queues this process's leases, and guards what follows
-	checked bool       // the file is ours, in a format that we know
-	damage  error
-	owner   *owner
-	draft   *draft // takes the changes of a dry run; nil in a real one
+	mu    sync.Mutex // queues this process's leases, and guards what follows
+	note  note       // as of the latest lease
+	saved note       // as the lock file has it
+	known []string   // the ids of the files that this Store has found at path
+	owner *owner
+	draft *draft // takes the changes of a dry run; nil in a real one
 }
 
 // New returns the Store at path. The file is made by the first Update.
@@ -94,10 +95,10 @@ func (s *Store) View(read func(*Tx) error) error {
 	if s.draft != nil {
 		return s.onDraft(read)
 	}
-	if s.missing() {
+	if s.IsNew() {
 		return read(&Tx{store: s})
 	}
-	return s.lease(func() error { return s.transact(readOnly, read) })
+	return s.transact(readOnly, read)
 }
 
 // Update changes the file in one lease, and returns once that is on disk. If
@@ -106,56 +107,7 @@ func (s *Store) Update(write func(*Tx) error) error {
 	if s.draft != nil {
 		return s.onDraft(write)
 	}
-	return s.lease(func() error { return s.transact(readWrite, write) })
-}
-
-func (s *Store) missing() bool {
-	_, err := os.Stat(s.path)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-// lease runs use while it holds the lock on a file that is known to be ours.
-func (s *Store) lease(use func() error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.damage != nil {
-		return s.damage
-	}
-	if !s.checked {
-		if err := s.prepareDir(); err != nil {
-			return s.explain(err)
-		}
-	}
-	unlock, err := lockFile(s.path+".lock", s.wait)
-	if err != nil {
-		return s.explain(err)
-	}
-	defer unlock()
-	if s.Size() == 0 {
-		if err := s.create(); err != nil {
-			return s.explain(err)
-		}
-	}
-	if !s.checked {
-		if err := s.check(); err != nil {
-			return err
-		}
-		s.checked = true
-	}
-	return use()
-}
-
-// check sees that the file is ours. It is read-only, since bbolt may write to a
-// file just by opening it for writing.
-func (s *Store) check() error {
-	return s.begin(readOnly, func(*Tx) error { return nil })
-}
-
-func (s *Store) prepareDir() error {
-	if info, err := os.Stat(s.path); err == nil && !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file; give --db a file name, such as judge.db")
-	}
-	return os.MkdirAll(filepath.Dir(s.path), 0o700)
+	return s.transact(readWrite, write)
 }
 
 type access bool
@@ -169,62 +121,68 @@ const (
 // looked at every time, since a backup of an older one may have been put back.
 func (s *Store) transact(mode access, use func(*Tx) error) error {
 	for {
-		outdated := false
-		err := s.begin(mode, func(tx *Tx) error {
-			outdated = tx.format < Format
-			if outdated {
-				return nil
+		migrated := false
+		err := s.lease(mode, func(file *os.File, im *image) error {
+			if im.format == Format {
+				return s.begin(mode, file, im, use)
 			}
-			return use(tx)
+			err := s.rewrite(file, nil)
+			if mode == readOnly && IsReadOnly(err) {
+				return s.beginDraft(newDraft(), file, im, use)
+			}
+			migrated = err == nil
+			return s.explain(err)
 		})
-		if err != nil || !outdated {
-			return err
-		}
-		if err := s.begin(readWrite, (*Tx).migrateOnce); err != nil {
+		if !migrated {
 			return err
 		}
 	}
 }
 
-// begin runs use in one transaction on a file of any format that we know.
-func (s *Store) begin(mode access, use func(*Tx) error) error {
-	return s.open(mode, func(db *bolt.DB) error {
-		btx, err := db.Begin(mode == readWrite)
-		if err != nil {
-			return s.explain(err)
-		}
-		defer func() { _ = btx.Rollback() }() // an error only says that it was committed
-		tx := &Tx{store: s, bolt: btx}
-		if err := tx.readFormat(); err != nil {
-			return s.explain(err)
-		}
-		if err := use(tx); err != nil {
-			return err
-		}
-		return s.explain(tx.commit())
-	})
-}
-
-// open runs use on the open file. bbolt reports damage by panicking, or by
-// faulting on its memory map; both become an error. Any other panic is a bug,
-// and goes on.
-func (s *Store) open(mode access, use func(*bolt.DB) error) (err error) {
+// begin runs use in one transaction on a file that has been inspected, and closes it.
+// Damage shows as a panic of bbolt, a fault on its memory map or a broken seal, and each
+// becomes an error. Any other panic is a bug, and goes on.
+func (s *Store) begin(mode access, file *os.File, im *image, use func(*Tx) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		cause := recover()
 		if cause == nil {
 			return
 		}
-		if !isMemoryFault(cause) && !panicBeganInBolt() {
+		_, isBrokenSeal := cause.(brokenSeal)
+		if !isBrokenSeal && !isMemoryFault(cause) && !panicBeganInBolt() {
 			panic(cause)
 		}
-		s.damage = s.explain(damaged("%.100v", cause))
-		err = s.damage
+		dropLock(file) // if bbolt was still opening it, nothing else would
+		err = s.explain(damaged("%.100v", cause))
 	}()
-	db, err := bolt.Open(s.path, 0o600, &bolt.Options{ReadOnly: mode == readOnly, Timeout: s.wait, NoStatistics: true})
+	db, err := bolt.Open(s.path, 0o600, &bolt.Options{
+		ReadOnly:     mode == readOnly,
+		Timeout:      s.wait,
+		NoStatistics: true,
+		OpenFile:     func(string, int, fs.FileMode) (*os.File, error) { return file, nil },
+	})
 	if err != nil {
 		return s.explain(err)
 	}
 	defer db.Close()
-	return use(db)
+	btx, err := db.Begin(mode == readWrite)
+	if err != nil {
+		return s.explain(err)
+	}
+	defer func() { _ = btx.Rollback() }() // an error only says that it was committed
+	tx := &Tx{store: s, bolt: btx, format: im.format, sealed: im.sealed}
+	if err := use(tx); err != nil {
+		return cmp.Or(s.explain(tx.err), err) // what use found amiss may only follow from damage
+	}
+	after := im.header
+	after.lastItem = uint64(tx.count(lastSeqCounter))
+	if err := tx.commit(); err != nil {
+		return s.explain(err)
+	}
+	if tx.changed {
+		after.commits = tx.commitNumber()
+		s.follow(after)
+	}
+	return nil
 }

@@ -75,6 +75,9 @@ func TestIndexesFollowTheItems(t *testing.T) {
 				}
 			})
 		}
+		if err := s.Check(); err != nil {
+			rt.Fatal(err)
+		}
 		if rapid.Bool().Draw(rt, "compact") {
 			if err := s.Compact(); err != nil {
 				rt.Fatal(err)
@@ -267,7 +270,7 @@ func TestACursorOnlyMovesForwards(t *testing.T) {
 	mustUpdate(t, scratchStore(t), func(tx *Tx) {
 		furthest := Position{Epoch: 2, Offset: 5, Mark: "a:b"}
 		for _, p := range []Position{{Epoch: 1, Offset: 90}, furthest, {Epoch: 1, Offset: 99}, {Epoch: 2, Offset: 4}} {
-			c, ok := ParseCursor(Cursor{FileID: tx.FileID(), Feed: "feed", Position: p, Location: NewLocation(7, 9)}.String())
+			c, ok := ParseCursor(Cursor{FileID: tx.FileID(), Timeline: tx.Timeline(), Feed: "feed", Position: p, Location: NewLocation(7, 9)}.String())
 			if err := tx.CheckCursor(c); !ok || err != nil {
 				t.Fatal(ok, err)
 			}

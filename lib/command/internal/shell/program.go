@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/judge/judge/lib/internal/store"
 )
 
 // A Command is a program or one of its subcommands.
@@ -61,6 +63,10 @@ func (p Program) Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // so that a closed pipe is an error to handle
+	store.SetPatience(store.Patience{
+		Tell: func(line string) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.Name, harmless(line, true)) },
+		Stop: ctx.Done(),
+	})
 	if p.GCPercent != 0 && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(p.GCPercent)
 	}

@@ -97,6 +97,7 @@ func (f *feed) take(tx *store.Tx) bool {
 	tx.PutFeed(stored)
 	f.load(stored)
 	f.fileID = tx.FileID()
+	f.timeline = tx.Timeline()
 	return true
 }
 

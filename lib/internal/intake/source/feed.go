@@ -15,16 +15,24 @@ import (
 // A feed scans a place, and keeps its position and health in the state file. It
 // is the place's sink. With no state file it keeps them only while it runs.
 type feed struct {
-	opts    *Options
-	common  place.Options
-	place   place.Place
+	opts   *Options
+	common place.Options
+	place  place.Place
+	// open makes the place, which then knows nothing but what the feed tells it.
+	open func() (place.Place, error)
+	// adopted are the names of files that an earlier release read as inputs of their own.
+	adopted []string
 	results chan<- result
 	// expectEvery, if set, is how long the feed may have nothing new.
 	expectEvery time.Duration
 
 	stored  store.Feed
 	history disk.History // the part of stored that a path on disk keeps up
-	fileID  string       // of the state file
+	// fileID and timeline are those of the state file that stored is from.
+	fileID   string
+	timeline store.Timeline
+	// timelineSeen is when the state file was last found to be on that timeline.
+	timelineSeen time.Time
 
 	// position is how far the place has been read, and lastSent is where the last
 	// message that was sent ends. Only skipped input lies between them, so position
@@ -77,7 +85,8 @@ func (f *feed) load(stored store.Feed) {
 	}
 }
 
-func (f *feed) run(ctx context.Context, caughtUp func()) error {
+// read claims the feed and scans it, again and again if it is followed.
+func (f *feed) read(ctx context.Context, caughtUp func()) error {
 	defer f.place.Close()
 	if ours, err := f.claim(ctx, caughtUp); !ours {
 		return err
@@ -112,6 +121,9 @@ func (f *feed) run(ctx context.Context, caughtUp func()) error {
 			return nil
 		}
 		f.place.Wait(ctx)
+		if f.isLeftBehind() {
+			return errReplaced
+		}
 	}
 	return ctx.Err()
 }
@@ -146,9 +158,9 @@ func (f *feed) SendNew(ctx context.Context, e place.Entry) error {
 }
 
 func (f *feed) cursorOf(e *place.Entry) store.Cursor {
-	cursor := store.Cursor{FileID: f.fileID, Feed: f.stored.Key, Position: e.After}
+	cursor := store.Cursor{FileID: f.fileID, Timeline: f.timeline, Feed: f.stored.Key, Position: e.After}
 	if e.OutOfTurn {
-		cursor = store.Cursor{FileID: f.fileID, Feed: store.OutOfTurn(f.stored.Key, e.Name)}
+		cursor = store.Cursor{FileID: f.fileID, Timeline: f.timeline, Feed: store.OutOfTurn(f.stored.Key, e.Name)}
 	}
 	if !e.IsPutAway() {
 		cursor.Location = e.Location
@@ -192,6 +204,9 @@ func (f *feed) Save() error {
 }
 
 func (f *feed) write(tx *store.Tx) error {
+	if err := f.checkTimeline(tx); err != nil {
+		return err
+	}
 	current := tx.Feed(f.stored.Key)
 	f.stored.Committed = current.Committed
 	f.stored.Passed = current.Passed
@@ -217,7 +232,7 @@ func (f *feed) view(read func(*store.Tx)) error {
 	}
 	err := f.opts.State.View(func(tx *store.Tx) error {
 		read(tx)
-		return nil
+		return f.checkTimeline(tx)
 	})
 	if err != nil {
 		return place.StateError{Err: err}

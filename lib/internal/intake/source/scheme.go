@@ -65,6 +65,7 @@ func (s *Set) urlFeed(url string, opts *Options) (*feed, error) {
 		return nil, err
 	}
 	f := newFeed(address, address, opts, s.results)
-	f.place, err = kind.open(url, f)
+	f.open = func() (place.Place, error) { return kind.open(url, f) }
+	f.place, err = f.open()
 	return f, err
 }

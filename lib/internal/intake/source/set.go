@@ -160,6 +160,7 @@ func Open(inputs []Input, opts Options) (*Set, error) {
 		f.expectEvery = cmp.Or(f.expectEvery, in.ExpectEvery)
 		if log, ok := f.place.(*disk.Disk); ok && logs[i] != "" {
 			log.Adopt(in.Arg)
+			f.adopted = append(f.adopted, in.Arg)
 		}
 	}
 	if len(feeds) > 0 || opts.Follow {
@@ -192,8 +193,9 @@ func (s *Set) feedFor(arg string, opts *Options) (*feed, error) {
 		return nil, fmt.Errorf("%s: %w", arg, err)
 	}
 	f := newFeed(path, arg, opts, s.results)
-	f.place = disk.New(path, f, f.common)
-	return f, nil
+	f.open = func() (place.Place, error) { return disk.New(path, f, f.common), nil }
+	f.place, err = f.open()
+	return f, err
 }
 
 func (s *Set) addStream(arg string, opts *Options) {

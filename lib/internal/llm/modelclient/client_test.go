@@ -178,7 +178,7 @@ func TestRememberPaysOncePerKey(t *testing.T) {
 		return asked.Load()
 	}
 	expire := func(before time.Time) (n int) {
-		if err := st.Update(func(tx *store.Tx) (err error) { n, err = tx.ExpireCache(before); return err }); err != nil {
+		if err := st.Update(func(tx *store.Tx) error { n = tx.ExpireCache(before); return nil }); err != nil {
 			t.Fatal(err)
 		}
 		return n

@@ -36,48 +36,48 @@ type exportedState struct {
 	Entries []store.Entry `json:"entries,omitempty"`
 }
 
-// eachItem runs use on all the items of a source, or of every source, a page a
-// lease. After each lease it runs between.
-func eachItem(lease store.Lease, source string, use func(*store.Tx, *item.Item) error, between func() error) error {
+// Export yields every item of a source, or of all, as a line of JSON, oldest first. Of a
+// damaged file it yields what can be read, and then fails.
+func (in Inbox) Export(source string, yield func([]byte) error) error {
+	// Damage that hides an entry shows only in a check of every page.
+	err := in.State.Check()
+	if store.IsDamage(err) {
+		return in.exportSalvaged(err, source, yield)
+	}
+	if err != nil {
+		return err
+	}
+	return in.exportAll(source, yield)
+}
+
+// exportAll reads a page of items a lease, and yields them after it.
+func (in Inbox) exportAll(source string, yield func([]byte) error) error {
 	var after uint64
 	for {
 		var page []item.Item
-		err := lease(func(tx *store.Tx) error {
+		var lines [][]byte
+		err := in.State.View(func(tx *store.Tx) error {
 			page = tx.Page(tx.Items(after))
 			for i := range page {
 				if source != "" && page[i].Source != source {
 					continue
 				}
-				if err := use(tx, &page[i]); err != nil {
+				line, err := exportLine(tx, &page[i])
+				if err != nil {
 					return err
 				}
+				lines = append(lines, line)
 			}
 			return nil
 		})
 		if err != nil || len(page) == 0 {
 			return err
 		}
-		if err := between(); err != nil {
+		if err := yieldAll(lines, yield); err != nil {
 			return err
 		}
 		after = page[len(page)-1].Seq
 	}
-}
-
-// Export yields every item of a source, or of all, as a line of JSON, oldest first.
-func (in Inbox) Export(source string, yield func([]byte) error) error {
-	var lines [][]byte
-	collect := func(tx *store.Tx, it *item.Item) error {
-		line, err := exportLine(tx, it)
-		lines = append(lines, line)
-		return err
-	}
-	flush := func() error {
-		err := yieldAll(lines, yield)
-		lines = nil
-		return err
-	}
-	return eachItem(in.State.View, source, collect, flush)
 }
 
 func exportLine(tx *store.Tx, it *item.Item) ([]byte, error) {

@@ -56,7 +56,11 @@ func (in Inbox) Pending(f Filter, yield func(triage.Record) error) error {
 	if len(shown) == 0 {
 		return err
 	}
-	return errors.Join(err, in.MarkShown(shown))
+	markErr := in.MarkShown(shown)
+	if store.IsReadOnly(markErr) {
+		return err // as of a backup, in which nothing needs to lapse
+	}
+	return errors.Join(err, markErr)
 }
 
 // MarkShown notes that the user has been shown the items with these handles.

@@ -95,6 +95,15 @@ func (d *Delivery) Claim(owner string) {
 	d.Owner = owner
 }
 
+// DoubtDeliveries notes that the open rows may have been delivered since this copy of the item was made.
+func (it *Item) DoubtDeliveries() {
+	for i := range it.Deliveries {
+		if row := &it.Deliveries[i]; row.Open() {
+			row.MaybeRepeat = true
+		}
+	}
+}
+
 // An Outcome is how one send went.
 type Outcome struct {
 	Result Result

@@ -20,7 +20,6 @@ func (d *Desk) edit(it *item.Item, change func(m *store.Matter)) {
 		return
 	}
 	m := d.tx.Matter(it.Matter)
-	m.ID = it.Matter
 	change(&m)
 	d.save(&m)
 	*it, _ = d.tx.Item(it.Seq)

@@ -79,7 +79,7 @@ func (l Ledger) Erase(filters ...Filter) (erased int, err error) {
 			return erased, err
 		}
 	}
-	if l.Store.Size() == 0 {
+	if l.Store.IsNew() {
 		return erased, nil
 	}
 	if err := l.Store.Compact(); err != nil {
@@ -89,7 +89,7 @@ func (l Ledger) Erase(filters ...Filter) (erased int, err error) {
 }
 
 func (l Ledger) remove(f Filter, visit func(*store.Send) error) error {
-	if l.Store.Size() == 0 { // an Update would make the file
+	if l.Store.IsNew() { // an Update would make the file
 		return nil
 	}
 	return l.walk(f, remove, visit)

@@ -86,7 +86,7 @@ func (o *Outcome) Unmatched() error {
 // RecordOutcomes adds each outcome to the send that it followed, in one lease,
 // and completes it.
 func (l Ledger) RecordOutcomes(outcomes ...*Outcome) error {
-	if len(outcomes) == 0 || l.Store.Size() == 0 {
+	if len(outcomes) == 0 || l.Store.IsNew() {
 		return nil
 	}
 	return l.Store.Update(func(tx *store.Tx) error {

@@ -1,0 +1,12 @@
+//go:build !linux
+
+package store
+
+import (
+	"errors"
+	"os"
+)
+
+func holderOf(path string) string { return unknownHolder(path) }
+
+func punchHole(*os.File, int64, int64) error { return errors.ErrUnsupported }
