@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// quietWait is how long a wait goes unmentioned. Leases take far less, but for a
-	// prune or a backup of a large file.
-	quietWait = 3 * time.Second
+	// A wait goes unmentioned for quietWait, and for busyWait if the file's holder is at
+	// work. Runs that overlap are no reason for cron to send mail.
+	quietWait = 2 * time.Second
+	busyWait  = 10 * time.Second
 	// graceWait is how long a process that was told to stop still waits, so that it can
 	// commit what is in flight.
 	graceWait = 3 * time.Second
@@ -80,7 +81,8 @@ func (s *Store) await(done <-chan struct{}, path string) error {
 	}
 	began := time.Now()
 	giveUp := func() error {
-		return fmt.Errorf("%w after %v: it is held by %s", errBusy, time.Since(began).Round(time.Second), holderOf(path))
+		waited := time.Since(began).Round(time.Second)
+		return fmt.Errorf("%w after %v: it is held by %s", errBusy, waited, holderOf(path).name)
 	}
 	mention := time.After(quietWait)
 	deadline := time.After(s.wait)
@@ -91,7 +93,12 @@ func (s *Store) await(done <-chan struct{}, path string) error {
 		case <-done:
 			return nil
 		case <-mention:
-			p.Tell(fmt.Sprintf("waiting for the state file %s, which is held by %s", s.path, holderOf(path)))
+			h := holderOf(path)
+			if h.mayBeAtWork && time.Since(began) < busyWait {
+				mention = time.After(quietWait)
+				continue
+			}
+			p.Tell(fmt.Sprintf("waiting for the state file %s, which is held by %s", s.path, h.name))
 		case <-stop:
 			stop = nil
 			graceEnds = time.After(graceWait)
@@ -134,5 +141,14 @@ func (s *Store) lock(mode access) (unlock func(), err error) {
 	return unlock, nil
 }
 
+// A holder is the process that has a lock.
+type holder struct {
+	name string
+	// mayBeAtWork is false for one that is stopped, or is not judge.
+	mayBeAtWork bool
+}
+
 // unknownHolder is for a system that does not say who has a lock.
-func unknownHolder(path string) string { return "another process (lsof " + path + " shows which)" }
+func unknownHolder(path string) holder {
+	return holder{name: "another process (lsof " + path + " shows which)", mayBeAtWork: true}
+}

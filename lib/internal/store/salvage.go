@@ -24,6 +24,7 @@ func contents() map[string]string {
 	return map[string]string{
 		metaBucket: "", countsBucket: "", cacheBucket: "", burstsBucket: "", pausesBucket: "", sentBucket: "",
 		sourcesBucket: "", doneBucket: "", unfiledBucket: "", departedBucket: "", turnsBucket: "",
+		collectionsBucket: "",
 		// mend counts what is lost of these two.
 		itemsBucket: "", recordsBucket: "",
 
@@ -41,7 +42,7 @@ func contents() map[string]string {
 		threadsBucket:     "threads",
 
 		identityBucket: rebuilt, recentBucket: rebuilt, pendingBucket: rebuilt, fallbackBucket: rebuilt,
-		outboxBucket: rebuilt, kindsBucket: rebuilt, locatedBucket: rebuilt,
+		outboxBucket: rebuilt, kindsBucket: rebuilt, locatedBucket: rebuilt, cardsBucket: rebuilt,
 		personSendsBucket: rebuilt, idSendsBucket: rebuilt,
 		pendingBucketOfFormat1: rebuilt, spellingSendsBucketOfFormat1: rebuilt, idSendsBucketOfFormat1: rebuilt,
 		eventsBucketOfFormat1: rebuilt,

@@ -9,7 +9,7 @@ import (
 )
 
 // holderOf describes the process that has the lock on a file.
-func holderOf(path string) string {
+func holderOf(path string) holder {
 	var file syscall.Stat_t
 	locks, err := os.ReadFile("/proc/locks")
 	if err != nil || syscall.Stat(path, &file) != nil {
@@ -27,18 +27,18 @@ func holderOf(path string) string {
 	return unknownHolder(path)
 }
 
-func describeProcess(pid string) string {
+func describeProcess(pid string) holder {
 	// It begins "pid (name) state". Its arguments are left out, as they may hold a secret.
 	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
 	_, rest, _ := strings.Cut(string(stat), "(")
 	name, state, found := strings.Cut(rest, ") ")
 	switch {
 	case !found:
-		return "process " + pid
+		return holder{name: "process " + pid, mayBeAtWork: true}
 	case strings.HasPrefix(state, "T"):
-		return fmt.Sprintf("process %s (%s, stopped)", pid, name)
+		return holder{name: fmt.Sprintf("process %s (%s, stopped)", pid, name)}
 	}
-	return fmt.Sprintf("process %s (%s)", pid, name)
+	return holder{name: fmt.Sprintf("process %s (%s)", pid, name), mayBeAtWork: strings.HasPrefix(name, "judge-")}
 }
 
 // punchHole gives a stretch of a file back to the disk. It then reads as zeros.

@@ -7,6 +7,6 @@ import (
 	"os"
 )
 
-func holderOf(path string) string { return unknownHolder(path) }
+func holderOf(path string) holder { return unknownHolder(path) }
 
 func punchHole(*os.File, int64, int64) error { return errors.ErrUnsupported }
