@@ -104,3 +104,20 @@ func TestNoSecretGetsOut(t *testing.T) {
 		})
 	}
 }
+
+func TestIdleRunRunsNoCommand(t *testing.T) {
+	t.Parallel()
+	const command = `["./spy", "config.json"]`
+	u := newUser(t, `{"backend": "openai", "model": "m", "base_url": "http://`+testenv.FreeAddr(t)+`", "api_key_command": `+command+`,
+		"headers": {"X-Token_command": `+command+`}, "inputs": ["empty.jsonl"], "imap": {"password_command": `+command+`},
+		"channels": {"notifier": "ntfy", "ntfy": {"url_command": `+command+`}, "calendar": "caldav",
+			"caldav": {"url": "http://`+testenv.FreeAddr(t)+`", "user": "ann", "password_command": `+command+`}}}`)
+	u.check(os.WriteFile(u.path("spy"), []byte(spy), 0o700))
+	u.env = append(u.env, "HOME_OF_SPY="+u.dir)
+	u.append("empty.jsonl", "")
+	u.run("--resume")
+	u.check(u.stage("judge-route", "health").Run())
+	if children, err := os.ReadFile(u.path("children")); err == nil {
+		t.Errorf("a command ran: %.100s", children)
+	}
+}

@@ -65,7 +65,7 @@ func newRig(t *testing.T, name string, timeout time.Duration) rig {
 			BotID: modeltest.BotID, Command: []string{"fake-gbot", dir}, StateDir: filepath.Join(dir, "state"), Timeout: timeout, Poll: 5 * time.Millisecond,
 		})
 	} else {
-		m, err = connect(b, nil)
+		m, err = connect(t.Context(), b, nil)
 	}
 	if err != nil {
 		t.Fatal(err)

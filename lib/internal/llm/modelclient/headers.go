@@ -24,13 +24,13 @@ func hasCredential(headers config.Headers) bool {
 }
 
 // lookUpHeaders returns the values of the headers, or of all but the credentials.
-func lookUpHeaders(headers config.Headers, withCredentials bool) (http.Header, error) {
+func lookUpHeaders(ctx context.Context, headers config.Headers, withCredentials bool) (http.Header, error) {
 	header := http.Header{}
 	for name, s := range headers {
 		if isCredential(name) && !withCredentials {
 			continue
 		}
-		value, err := secret.Value(context.Background(), s)
+		value, err := secret.Value(ctx, s)
 		if err != nil {
 			return nil, fmt.Errorf("headers.%s: %w", name, err)
 		}

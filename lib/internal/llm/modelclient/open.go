@@ -84,15 +84,22 @@ func Open(o Options) (*Client, error) {
 	if o.Backend, err = WithDefaults(o.Backend); err != nil {
 		return nil, err
 	}
-	header, err := lookUpHeaders(o.Headers, !o.Estimate)
+	ctx := context.Background()
+	later := hasKeyCommand(o.Backend)
+	header, err := lookUpHeaders(ctx, o.Headers, !o.Estimate && !later)
 	if err != nil {
 		return nil, err
 	}
 	var m model.Model
-	if !o.Estimate || o.Name == GrokBot { // an estimate needs no key, but the cache goes by the Bot's id
-		if m, err = connect(o.Backend, header); err != nil {
-			return nil, err
-		}
+	switch {
+	case o.Estimate && o.Name != GrokBot: // an estimate needs no key, but the cache goes by the Bot's id
+	case later:
+		m, err = connectLater(o.Backend)
+	default:
+		m, err = connect(ctx, o.Backend, header)
+	}
+	if err != nil {
+		return nil, err
 	}
 	c := newClient(m, o)
 	c.tuning = tuning(o.Backend, header)
@@ -161,14 +168,14 @@ func check(b config.Backend) error {
 	return nil
 }
 
-func connect(b config.Backend, header http.Header) (model.Model, error) {
+func connect(ctx context.Context, b config.Backend, header http.Header) (model.Model, error) {
 	switch b.Name {
 	case ClaudeCLI:
 		return claudecli.New(claudecli.Options{Command: b.ClaudeCommand, Model: b.Model}), nil
 	case GrokBot:
 		return OpenBot()
 	}
-	key, err := apiKey(b)
+	key, err := apiKey(ctx, b)
 	if err != nil {
 		return nil, err
 	}
@@ -188,9 +195,9 @@ func connect(b config.Backend, header http.Header) (model.Model, error) {
 	return openai.New(opts)
 }
 
-func apiKey(b config.Backend) (string, error) {
+func apiKey(ctx context.Context, b config.Backend) (string, error) {
 	if b.APIKey.IsSet() {
-		key, err := secret.Value(context.Background(), b.APIKey)
+		key, err := secret.Value(ctx, b.APIKey)
 		if err != nil {
 			return "", fmt.Errorf("api_key: %w", err)
 		}
@@ -201,7 +208,7 @@ func apiKey(b config.Backend) (string, error) {
 	localServer := b.Name == OpenAI && isLoopback(b.BaseURL)
 	if key == "" && !localServer && !hasCredential(b.Headers) {
 		return "", fmt.Errorf(
-			"the %s backend needs a key: set %s, or api_key_env or api_key_file in the config", b.Name, variable)
+			"the %s backend needs a key: set %s, or api_key_file or api_key_command in the config", b.Name, variable)
 	}
 	return key, checkKey(variable, key)
 }
