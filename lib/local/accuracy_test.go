@@ -8,6 +8,7 @@ import (
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/verdict/accuracy"
 	"github.com/judge/judge/lib/local"
+	"github.com/judge/judge/lib/triage"
 )
 
 func read(t *testing.T, path string) []corpus.Row {
@@ -51,5 +52,17 @@ func TestRealMail(t *testing.T) {
 func TestRealNewsletters(t *testing.T) {
 	if r := report(t, read(t, testenv.Data(t, "newsletters.jsonl"))); r.FalseAlerts*12 > r.Records {
 		t.Errorf("%d of %d alert", r.FalseAlerts, r.Records)
+	}
+}
+
+// A customer seldom asks in so many words.
+func TestAComplaintIsNotSurelyQuiet(t *testing.T) {
+	c := classifier(t, local.Options{})
+	for _, text := range []string{
+		"Your app deleted all my data.", "The export has been spinning.", "Half of my invoices are gone.", "저장한 파일이 다 없어졌어요.",
+	} {
+		if v, _ := c.Classify(t.Context(), triage.Message{Text: text}); !v.Action && !v.Unsure {
+			t.Errorf("%s: %+v", text, v)
+		}
 	}
 }

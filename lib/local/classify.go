@@ -110,6 +110,9 @@ func (c *Classifier) read(text feature.Text) reading {
 	r.p = c.weigh(learn.Sigmoid(logOdds), chances)
 	r.foreign = korean != lang.Korean || (scorer.Foreign() && !lang.Foreign)
 	r.ifAction = c.likeliest(chances, true)
+	if c.request >= 0 && c.action[c.request] && scorer.RequestOutweighs(r.ifAction) {
+		r.ifAction = c.request
+	}
 	r.ifNone = c.likeliest(chances, false)
 	r.forAction = scorer.Typical(r.ifAction)
 	r.forNone = scorer.Typical(r.ifNone)

@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -123,4 +124,23 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheArchitectureHasAPlaceForEveryPackage(t *testing.T) {
+	page := string(read(t, testenv.Path("docs", "architecture.md")))
+	packages := map[string]bool{}
+	err := filepath.WalkDir(testenv.Path("lib"), func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".go" && !strings.Contains(path, "testdata") {
+			packages[filepath.Dir(path)] = true
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dir := range packages {
+		if !strings.Contains(page, "`"+filepath.Base(dir)+"`") {
+			t.Errorf("docs/architecture.md does not name %s", dir)
+		}
+	}
 }

@@ -15,6 +15,15 @@ type request struct {
 // noRequest is the score of a message in which no sentence asks for anything.
 const noRequest = -4
 
+// longMail is the number of sentences from which a mail may be bulk whatever its style.
+const longMail = 12
+
+// RequestOutweighs reports whether a long text has a plain request, and no sentence of a
+// category that needs action by itself. Many harmless sentences can add up to any category.
+func (sc *Scorer) RequestOutweighs(category int) bool {
+	return sc.scores.sentences > longMail && sc.strongest.score > 0 && sc.needs[headCategory+category] < 0
+}
+
 // noteRequest keeps the sentence whose weights were summed last, if it is the
 // strongest request so far. An offer of help is no request.
 func (sc *Scorer) noteRequest(sentence string, norm float32) {
@@ -32,8 +41,7 @@ func (sc *Scorer) noteRequest(sentence string, norm float32) {
 // request, unless the mail is bulk, and lowers them if it is.
 func (sc *Scorer) adjustForMail(action float32) float32 {
 	const (
-		longMail     = 12 // sentences, from which a mail may be bulk whatever its style
-		veryLongMail = 22 // and from which the network has seen few
+		veryLongMail = 22 // sentences, from which the network has seen few
 		networkTrust = 3  // how far below its strongest request a shorter mail may be
 		bulkSlope    = 2  // how sharply signs of bulk mail take effect
 		styleSlope   = 2  // how sharply the style head does

@@ -42,7 +42,8 @@ type Scorer struct {
 	model     *Model
 	sums      []int32
 	scores    scores
-	sentences []string // the best for each head
+	sentences []string  // the best for each head
+	needs     []float32 // and the log-odds that each of those needs action
 	strongest request
 	longBulk  float32
 	activations
@@ -56,6 +57,7 @@ func (m *Model) NewScorer() *Scorer {
 		sums:        make([]int32, len(m.tables)*rowWidth),
 		scores:      newScores(m.heads()),
 		sentences:   make([]string, m.heads()),
+		needs:       make([]float32, m.heads()),
 		activations: m.network.newActivations(),
 	}
 }
@@ -94,9 +96,11 @@ func (sc *Scorer) score(sentence string, ids []feature.ID) {
 	sc.sum(ids)
 	s := &sc.scores
 	norm := sentenceNorm(len(ids))
+	need := sc.model.bias[headAny] + float32(sc.sums[headAny])*sc.model.scale[headAny]*norm
 	for h, scale := range sc.model.scale {
 		if s.addSentence(h, float32(float32(sc.sums[h])*scale), norm) {
 			sc.sentences[h] = sentence
+			sc.needs[h] = need
 		}
 	}
 	s.features += len(ids)
