@@ -17,6 +17,8 @@ type Message struct {
 	// Topic is the subject without "Re:" and "Fwd:". Where there is no Subject,
 	// it comes from a "Subject:" line that opens Text.
 	Topic string
+	// WholeSubject is the same as it was written.
+	WholeSubject string
 	// Reply says that the subject may be somebody else's words.
 	Reply bool
 	// Automatic says that the subject starts like "Automatic reply:".
@@ -45,6 +47,7 @@ func New(m *triage.Message) Message {
 	if subject == "" {
 		subject, text = zones.CutSubject(text)
 	}
+	p.WholeSubject = subject
 	envelope := zones.Envelope{From: m.From, To: m.To, Answers: m.InReplyTo != ""}
 	if subject != "" {
 		envelope.Subject = zones.ReadSubject(subject)

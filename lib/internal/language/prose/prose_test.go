@@ -39,6 +39,8 @@ func TestCut(t *testing.T) {
 		{"Come at 3 p.m.", "Bring ID."},
 		{"안녕하세요~", "내일 3~4시 되세요?", "네."},
 		{wrapped, "Thanks"},
+		{"We went over the whole of the budget yesterday afternoon.", "Could\nyou check it?"},
+		{"We went over the whole of the budget yesterday.", "Please ask\nBob to check the figures for March before we send them on to the\nbank."},
 	} {
 		if got := sentences(strings.Join(want, " ")); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
@@ -46,6 +48,9 @@ func TestCut(t *testing.T) {
 	}
 	if got := sentences("完了です。「本当？」と聞かれた！？请回复"); !slices.Equal(got, []string{"完了です。", "「本当？」と聞かれた！？", "请回复"}) {
 		t.Errorf("wide stops gave %q", got)
+	}
+	if got := sentences("That is fine. Thanks\nBob"); len(got) != 3 {
+		t.Errorf("a closing gave %q", got)
 	}
 	if got := sentences("Hi Bob\nsend it\n\nAnn"); len(got) != 3 {
 		t.Errorf("short lines gave %q", got)

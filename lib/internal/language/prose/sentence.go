@@ -13,10 +13,12 @@ const longestSentence = 1000
 // Cut splits off the first sentence of a text that Visible returned. The sentence
 // is empty only when the text is blank, and may span wrapped lines.
 func Cut(text string) (sentence, rest string) {
+	midLine := text != "" && text[0] == ' '
 	for text != "" && (text[0] == ' ' || text[0] == '\n') {
+		midLine = midLine && text[0] == ' '
 		text = text[1:]
 	}
-	end := sentenceEnd(text)
+	end := sentenceEnd(text, midLine)
 	return strings.TrimRight(text[:end], " \n"), text[end:]
 }
 
@@ -26,7 +28,8 @@ var mayEnd = [256]bool{'.': true, '?': true, '!': true, '~': true, '\n': true, 0
 // wideStops end a sentence of Chinese or Japanese, which needs no space after it.
 const wideStops = "。？！"
 
-func sentenceEnd(text string) int {
+// sentenceEnd is told whether the text starts in the middle of a line.
+func sentenceEnd(text string, midLine bool) int {
 	lineStart := 0
 	for i := range min(len(text), longestSentence) {
 		switch c := text[i]; {
@@ -39,7 +42,10 @@ func sentenceEnd(text string) int {
 				return i + size
 			}
 		case c == '\n':
-			if !isWrapped(text[lineStart:i], text[i+1:]) {
+			line := text[lineStart:i]
+			isTail := midLine && lineStart == 0
+			wraps := isWrapped(line, text[i+1:]) || (isTail && isWrappedTail(line, text[i+1:]))
+			if !wraps {
 				return i
 			}
 			lineStart = i + 1

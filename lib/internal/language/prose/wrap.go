@@ -49,6 +49,22 @@ func isWrapped(line, rest string) bool {
 	return goesOn && isFull && !isLabelled(line)
 }
 
+// isWrappedTail is isWrapped for the words that follow a line's last full stop. How wide that
+// line was is not known, so the next one must show that the paragraph is wrapped.
+func isWrappedTail(tail, rest string) bool {
+	tail = strings.TrimRight(tail, " ")
+	next, _, _ := strings.Cut(rest[:min(len(rest), 2*widestWrap)], "\n")
+	last, _ := utf8.DecodeLastRuneInString(tail)
+	first, _ := utf8.DecodeRuneInString(next)
+	goesOn := (unicode.IsLetter(last) && !isWide(last)) || last == ','
+	if !goesOn || next == "" || startsItem(next) || strings.Contains(tail, "://") || strings.HasPrefix(next, "http") {
+		return false
+	}
+	lastWord := strings.ToLower(tail[strings.LastIndexByte(tail, ' ')+1:])
+	width := columns(next)
+	return unicode.IsLower(first) || lex.Among(lastWord, linkWords) || (usualWrap <= width && width <= widestWrap)
+}
+
 // startsItem recognises "- milk", "2. Eggs" and "Date: 4 May".
 func startsItem(text string) bool {
 	word, _, _ := strings.Cut(text[:min(len(text), len("10. "))], " ")

@@ -22,7 +22,7 @@ func (t *trial) evidence() *evidence.Findings {
 // cost of such a message, so it is done only if the words may need the user.
 func (t *trial) isBare() bool {
 	m := t.message.Message
-	hasEnvelope := m.From != "" || m.To != "" || m.Subject != "" || t.message.Topic != "" || m.Context != "" || m.Headers != nil || m.Flags != nil
+	hasEnvelope := m.From != "" || m.To != "" || t.message.WholeSubject != "" || m.Context != "" || m.Headers != nil || m.Flags != nil
 	return t.findings == nil && !hasEnvelope && m.Invitation == nil && !t.user.Me.Known()
 }
 

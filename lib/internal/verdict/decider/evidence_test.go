@@ -108,6 +108,9 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		{name: "a closed hall", m: triage.Message{From: service, Subject: "Choir", Text: "Your weekly booking has been cancelled.\nReason: the hall is closed for painting"}, want: "today"},
 		{name: "an ask that ends as a sign-in does", m: triage.Message{From: service, Subject: "Join the Fern workspace",
 			Text: "Hello.\n\nTom has invited you.\n\nPlease accept the invitation by Friday.\n\nIt takes a minute.\n\nIf this wasn't you, do nothing."}, want: "review today"},
+		{name: "a colleague's word to a team", m: triage.Message{From: tom, To: "growers@fern.example", Subject: "Plums", Text: "Plums in the shed, help yourselves."}, want: "dismiss review", sign: "many"},
+		{name: "a colleague's ask of a team", m: triage.Message{From: tom, To: "team@fern.example", Subject: "Rota", Text: "Please send me your holiday dates by Friday."}, want: "today"},
+		{name: "a spam filter's digest", m: triage.Message{From: service, Subject: "3 messages in quarantine", Text: "Review them within 30 days, or they will be deleted."}, want: "dismiss review"},
 		{name: "a bounce", m: triage.Message{From: "mailer-daemon@mx.example", Subject: "Undeliverable: Hi", Text: "Thank you."}, want: "today", sign: "bounce"},
 		{name: "a delay", m: triage.Message{From: "mailer-daemon@mx.example", Headers: headers{"report-type": "delivery-status", "delivery-action": "delayed"}, Text: "Delivery failed so far."}, want: "dismiss"},
 		{name: "an advert in German", m: triage.Message{From: "info@laden.example", Headers: bulkHeaders, Text: "Nur heute: Rabatt auf alles. Bitte bestellen Sie jetzt!"}, want: "dismiss"},
@@ -141,7 +144,7 @@ func TestAListsQuestionWaitsWhileTheUserHasNoName(t *testing.T) {
 		want     string
 	}{
 		"by its headers":        {m: triage.Message{From: ana, To: group, Headers: listHeaders, Text: ask}, want: "review"},
-		"by its tag and footer": {m: triage.Message{Text: "Subject: [Gardeners] Seeds\n\n" + ask + footer}, want: "review"},
+		"by its tag and footer": {m: triage.Message{Text: "Subject: [Gardeners] Re: Seeds\n\n" + ask + footer}, want: "review"},
 		"a footer alone":        {m: triage.Message{Subject: "Seeds", Text: ask + footer}, want: "today"},
 		"a tag alone":           {m: triage.Message{Subject: "[Garden] Seeds", Text: ask}, want: "today"},
 		"an answer to the user": {m: triage.Message{From: ana, Headers: listHeaders, Text: ask}, standing: people.Standing{Signs: triage.AnswersMe}, want: "today"},

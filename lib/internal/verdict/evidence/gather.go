@@ -93,7 +93,7 @@ func (f *Findings) readSender() {
 	hasServiceFooter := footers.Has(cue.Automated)
 	// A post that has lost its headers still has the list's tag and its footer. A footer
 	// alone may have come with a quote.
-	isTagged := Tag(cmp.Or(m.Subject, m.Topic)) != ""
+	isTagged := Tag(m.WholeSubject) != ""
 	f.add(triage.ListMail, m.Headers == nil && isTagged && footers.Has(cue.List) && !m.Has(zones.Forwarded))
 	isPerson := f.Signs.Has(triage.FromMe|triage.ListMail|triage.FromContact) || m.Has(zones.Forwarded) || m.Invitation != nil
 	f.add(triage.FromMachine, (hasServiceFooter || f.all.Has(cue.Automated)) && !isPerson && m.From != "")
@@ -139,7 +139,14 @@ func (f *Findings) readRecipients() {
 		f.add(triage.ToMe, inTo)
 		f.add(triage.CcMe, inCc)
 		f.add(triage.OnlyMe, inTo && len(recipients) == 1)
-		f.add(triage.ManyRecipients, len(recipients) >= many)
+		// A colleague's mail that reached the user through one other address went to a team.
+		isToTeam := !inTo && !inCc && len(recipients) == 1 && f.user.Me.SharesSite(recipients[0]) &&
+			f.Signs.Has(triage.FromColleague)
+		if isToTeam {
+			const usualTeam = 10
+			f.recipients = usualTeam
+		}
+		f.add(triage.ManyRecipients, f.recipients >= many)
 	}
 	f.readAddressee(recipients)
 }
