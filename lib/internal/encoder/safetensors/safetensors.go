@@ -10,8 +10,6 @@ import (
 	"io"
 	"unsafe"
 
-	"github.com/tphakala/simd/f16"
-
 	"github.com/judge/judge/lib/internal/encoder/kernel"
 )
 
@@ -78,10 +76,8 @@ func (f *File) Read(name string, first int, values []float32) error {
 	switch t.Type {
 	case "F32":
 		err = read(f, t, first, values)
-	case "F16":
-		halves := make([]f16.Float16, len(values))
-		err = read(f, t, first, halves)
-		f16.ToFloat32Slice(values, halves)
+	case "I8":
+		err = f.readSteps(name, first, values)
 	default:
 		err = errors.New("there is no such tensor of floats")
 	}
@@ -91,9 +87,23 @@ func (f *File) Read(name string, first int, values []float32) error {
 	return nil
 }
 
+// readSteps reads a tensor of small integers. Beside it lies "NAME.step", the value of 1.
+func (f *File) readSteps(name string, first int, values []float32) error {
+	var step [1]float32
+	if err := read(f, f.tensors[name+".step"], 0, step[:]); err != nil {
+		return err
+	}
+	steps := make([]int8, len(values))
+	err := read(f, f.tensors[name], first, steps)
+	for i, n := range steps {
+		values[i] = float32(n) * step[0]
+	}
+	return err
+}
+
 // read takes the bytes as they are: the format is little-endian, like every processor
 // that the programs are built for.
-func read[T float32 | f16.Float16](f *File, t tensor, first int, values []T) error {
+func read[T float32 | int8](f *File, t tensor, first int, values []T) error {
 	size := int(unsafe.Sizeof(values[0]))
 	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*size)
 	elements := io.NewSectionReader(f.data, f.start+t.Offsets[0], t.Offsets[1]-t.Offsets[0])

@@ -47,15 +47,18 @@ class Encoder:
         self.adapter["head.bias"] = nn.Parameter(torch.zeros(CATEGORIES + 1))
 
     def export(self) -> Tensors:
-        """Returns the adapter as the programs embed it: in half precision, with SCALE applied."""
-        return {
-            name: (tensor.detach() * (SCALE if name.endswith(".up") else 1)).half()
-            for name, tensor in self.adapter.items()
-        }
+        """Returns the adapter as the programs embed it: in bytes, with SCALE applied."""
+        exported: Tensors = {}
+        for name, tensor in self.adapter.items():
+            values = tensor.detach() * (SCALE if name.endswith(".up") else 1)
+            step = values.abs().max().clamp(min=torch.finfo().tiny) / torch.iinfo(torch.int8).max
+            exported[name] = (values / step).round().to(torch.int8)
+            exported[name + ".step"] = step.reshape(1)
+        return exported
 
     def load(self, exported: Tensors) -> None:
-        for name, tensor in exported.items():
-            self.adapter[name].data = tensor.float() / (SCALE if name.endswith(".up") else 1)
+        for name, tensor in self.adapter.items():
+            tensor.data = exported[name] * exported[name + ".step"] / (SCALE if name.endswith(".up") else 1)
 
     def forward(self, tokens: Tensor, present: Tensor, training: bool) -> tuple[Tensor, Tensor]:
         """Returns each text's category scores, and each token's log odds of being decisive."""
