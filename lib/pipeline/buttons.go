@@ -23,7 +23,7 @@ func (r *Router) newCollector() *press.Collector {
 	}
 	for _, channel := range r.outbox.Channels {
 		if notifier, ok := channel.Notifier.(triage.ButtonNotifier); ok {
-			c.Channels = append(c.Channels, press.Channel{To: channel.To, Notifier: notifier})
+			c.Channels = append(c.Channels, &press.Channel{To: channel.To, Notifier: notifier})
 		}
 	}
 	return c

@@ -247,7 +247,7 @@ func TestNtfyButtonsHoldNoLogin(t *testing.T) {
 
 	for remedy, access := range map[string]string{"read the reply topic": "*:back:wo", "write-only": "sam:back:ro"} {
 		o, _ := start(access)
-		if out, _, err := o.tryRoute("doctor"); err == nil || !strings.Contains(out, remedy) {
+		if out, _, err := o.tryRoute("doctor", "--send"); err == nil || !strings.Contains(out, remedy) {
 			t.Errorf("with only %s, doctor said: %s", access, out)
 		}
 	}

@@ -267,3 +267,54 @@ func TestPressesSurviveKills(t *testing.T) {
 		}
 	})
 }
+
+func TestDeskOverridesTheReminder(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, telegramPhone(testenv.StartTelegram(t), testenv.TelegramUser), "")
+	for _, p := range []push{o.pushOf(slides), o.pushOf(parking)} {
+		o.send(p.tokens["Tomorrow"])
+	}
+	o.idle()
+	o.route("reopen", "slides")
+	o.route("snooze", "parking", "--until", "2h")
+	o.now = "2027-03-02T09:00:00+09:00"
+	o.idle()
+	o.expectPushes()
+}
+
+func TestPressOnOnePhoneClearsTheOther(t *testing.T) {
+	t.Parallel()
+	ntfy := ntfyPhone(t, testenv.StartNtfy(t))
+	telegram := telegramPhone(testenv.StartTelegram(t), testenv.TelegramUser)
+	both := ntfy
+	both.channel = strings.Replace(ntfy.channel, `"ntfy",`, `["ntfy", "telegram"],`, 1) +
+		strings.TrimPrefix(telegram.channel, `"notifier": "telegram"`)
+	o := newOwner(t, both, "")
+	done := o.pushOf(slides).tokens["Done"]
+	telegram.send(done) // it is good only where it was sent
+	o.idle()
+	if len(telegram.showing()) != 1 {
+		t.Fatalf("Telegram shows %+v", telegram.showing())
+	}
+	ntfy.send(done)
+	o.idle()
+	if left := append(ntfy.showing(), telegram.showing()...); len(left) > 0 {
+		t.Errorf("still showing %+v", left)
+	}
+}
+
+func TestKoreanButtonsAndNoneOnAnEvent(t *testing.T) {
+	onEachPhone(t, func(o *owner) {
+		config := fmt.Sprintf(`{"preset": "schedule-ko", "rules": [{"from": "ana", "category": "request"}, {"from": "clinic", "category": "event"}],
+			"channels": {%s, "calendar": "ics", "ics": {"dir": "calendar"}}}`, o.channel)
+		o.check(os.WriteFile(o.path("config.json"), []byte(config), 0o600))
+		if labels := o.pushOf(slides).labels; !slices.Equal(labels, []string{"완료", "내일", "내 일 아님"}) {
+			o.Errorf("buttons %q", labels)
+		}
+		event := o.pushOf(`{"id":"e","from":"desk@clinic.example","text":"Your check-up is confirmed for 10 March 2027 at 15:30."}`)
+		o.expectStatus("e", triage.Registered)
+		if len(event.labels) > 0 {
+			o.Errorf("an event, which is never pending, has the buttons %q", event.labels)
+		}
+	})
+}

@@ -168,6 +168,9 @@ func doctor(s *shell.Session) error {
 		} else {
 			err = channel.Probe(s.Ctx)
 		}
+		if send && err == nil && channel.HasButtons() {
+			err = channel.Probe(s.Ctx) // a test that arrives says nothing of the way back
+		}
 		result.record(channel.Name, err)
 	}
 	if routing.Calendar.Calendar != nil {

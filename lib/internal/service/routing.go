@@ -123,7 +123,7 @@ func (r Routing) Health(source string) (inbox.Health, error) {
 	}
 	for _, ch := range r.Channels {
 		about.TextSentTo = append(about.TextSentTo, ch.Name+": "+ch.Where)
-		if _, hasButtons := ch.Notifier.(triage.ButtonNotifier); hasButtons {
+		if ch.HasButtons() {
 			about.WithButtons = append(about.WithButtons, item.NewDestination(ch.Name, ch.Target))
 		}
 	}

@@ -49,8 +49,9 @@ func (tx *Tx) Untended(to item.Destination) iter.Seq[item.Item] {
 // A Collection is how the collecting of a destination's presses stands.
 type Collection struct {
 	// Owner is the one process that collects.
-	Owner  string `json:"owner,omitempty"`
-	Cursor string `json:"cursor,omitempty"`
+	Owner     string    `json:"owner,omitempty"`
+	ClaimedAt time.Time `json:"claimed_at,omitzero"`
+	Cursor    string    `json:"cursor,omitempty"`
 
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	LastError    string    `json:"last_error,omitempty"`

@@ -36,6 +36,12 @@ type Channel struct {
 	Probe func(context.Context) error
 }
 
+// HasButtons reports whether the channel shows buttons, and collects their presses.
+func (c Channel) HasButtons() bool {
+	_, has := c.Notifier.(triage.ButtonNotifier)
+	return has
+}
+
 // New sets up the named channel from its block in c, and sends nothing. The
 // stdout channel is the caller's own.
 func New(name string, c config.Channels) (Channel, error) {

@@ -84,8 +84,7 @@ func New(opts Options) *Outbox {
 	for _, c := range opts.Channels {
 		o.channels = append(o.channels, newWorker(o, c.To, &channelHandler{outbox: o, Channel: c}, sendsAtOnce))
 		if notifier, hasButtons := c.Notifier.(triage.ButtonNotifier); hasButtons {
-			w := &withdrawer{outbox: o, to: c.To, notifier: notifier, woken: make(chan struct{}, 1)}
-			o.withdrawers = append(o.withdrawers, w)
+			o.withdrawers = append(o.withdrawers, newWithdrawer(o, c.To, notifier))
 		}
 	}
 	if c := opts.Calendar; c != nil {

@@ -24,6 +24,7 @@ type withdrawer struct {
 	notifier triage.ButtonNotifier
 	woken    chan struct{}
 
+	turn     chan struct{} // holds a token during a drain, and guards what follows
 	restEnds time.Time
 	failing  rest
 	reported string // the last failure that was reported
@@ -35,6 +36,10 @@ type withdrawal struct {
 	row         int
 	deliveryID  string
 	replacement triage.Notification
+}
+
+func newWithdrawer(o *Outbox, to item.Destination, notifier triage.ButtonNotifier) *withdrawer {
+	return &withdrawer{outbox: o, to: to, notifier: notifier, woken: make(chan struct{}, 1), turn: make(chan struct{}, 1)}
 }
 
 func (w *withdrawer) wake() {
@@ -49,6 +54,8 @@ func (w *withdrawer) serve(ctx context.Context, last <-chan round) {
 }
 
 func (w *withdrawer) drain(ctx context.Context) {
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
 	if time.Now().Before(w.restEnds) {
 		return
 	}

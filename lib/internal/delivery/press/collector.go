@@ -17,12 +17,14 @@ import (
 type Channel struct {
 	To       item.Destination
 	Notifier triage.ButtonNotifier
+
+	polling sync.Mutex // held for a round, since a Collector may be started twice at once
 }
 
 // A Collector fetches the presses of some channels, and acts on them.
 type Collector struct {
 	State    *store.Store
-	Channels []Channel
+	Channels []*Channel
 	Matters  func(now time.Time) matter.Options
 	Quiet    clock.Window
 	Voice    wording.Voice

@@ -26,6 +26,8 @@ const (
 	slowestPace  = 10 * time.Second
 	// retryAfter is the pause after a failure, or while another process collects.
 	retryAfter = 30 * time.Second
+	// claimLasts is how long a process that is stopped, as by Ctrl-Z, keeps others from collecting.
+	claimLasts = 10 * time.Minute
 	// longestRetry bounds a wait that the service asks for.
 	longestRetry = time.Hour
 )
@@ -33,7 +35,7 @@ const (
 // A listener collects one channel's presses.
 type listener struct {
 	*Collector
-	Channel
+	*Channel
 	pace     time.Duration // the least time from the start of one round to the next
 	reported string        // the last failure that was reported
 }
@@ -47,6 +49,10 @@ func (l *listener) listen(ctx context.Context, pause time.Duration) {
 
 // round collects once, and returns how long to pause before the next.
 func (l *listener) round(ctx context.Context, wait time.Duration) (pause time.Duration) {
+	if !l.polling.TryLock() {
+		return retryAfter
+	}
+	defer l.polling.Unlock()
 	began := time.Now()
 	cursor, isOurs, err := l.claim()
 	if err != nil {
@@ -74,8 +80,13 @@ func (l *listener) round(ctx context.Context, wait time.Duration) (pause time.Du
 // claim makes this process the collector, unless another is. Telegram takes a second for a conflict.
 func (l *listener) claim() (cursor string, isOurs bool, err error) {
 	err = l.update(func(tx *store.Tx, c *store.Collection) {
-		if c.Owner == "" || !tx.Alive(c.Owner) {
+		now := time.Now().Truncate(time.Second).UTC() // not l.Now, which each process may have fixed
+		age := now.Sub(c.ClaimedAt).Abs()
+		isFree := c.Owner == "" || !tx.Alive(c.Owner) || age >= claimLasts
+		wantsRenewal := c.Owner == tx.Owner() && age >= claimLasts/2
+		if isFree || wantsRenewal {
 			c.Owner = tx.Owner()
+			c.ClaimedAt = now
 		}
 		cursor = c.Cursor
 		isOurs = c.Owner == tx.Owner()
@@ -137,7 +148,7 @@ func (l *listener) commit(page triage.PressPage) (answers []string, changed bool
 		if c.Alert != "" {
 			closeAlert(tx, c.Alert)
 		}
-		*c = store.Collection{Owner: c.Owner, Cursor: page.Cursor}
+		*c = store.Collection{Owner: c.Owner, ClaimedAt: c.ClaimedAt, Cursor: page.Cursor}
 	})
 	if err != nil {
 		return nil, false, err
