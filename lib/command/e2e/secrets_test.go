@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/dev/oauthtest"
+	"github.com/judge/judge/lib/internal/dev/terminal"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
@@ -119,5 +120,20 @@ func TestIdleRunRunsNoCommand(t *testing.T) {
 	u.check(u.stage("judge-route", "health").Run())
 	if children, err := os.ReadFile(u.path("children")); err == nil {
 		t.Errorf("a command ran: %.100s", children)
+	}
+}
+
+func TestCommandMayAskForAPassphrase(t *testing.T) {
+	t.Parallel()
+	imap := testenv.Dovecot(t)
+	imap.Append("INBOX", time.Now(), mailOf("budget", "Could you send me the budget?"))
+	u := newUser(t, `{"imap": {"accounts": [{"user": "`+testenv.IMAPUser+`",
+		"password_command": ["sh", "-c", "printf Passphrase: > /dev/tty; head -n 1 /dev/tty"]}]}}`)
+	term := terminal.Start(t, u.dir, u.env, "judge-classify", imap.URL("INBOX"))
+	term.WaitFor("Passphrase:")
+	term.Type(testenv.IMAPPassword)
+	term.Press("Enter")
+	if code := term.Wait(); code != 0 || !strings.Contains(term.Transcript(), "budget") {
+		t.Errorf("exit %d:\n%s", code, term.Transcript())
 	}
 }

@@ -64,14 +64,14 @@ func standardize(text []byte) ([]byte, error) {
 func depth(text []byte) (deepest int) {
 	open := 0
 	for len(text) > 0 {
-		switch {
-		case text[0] == '"':
+		switch text[0] {
+		case '"':
 			text = afterString(text)
-		case text[0] == '{' || text[0] == '[':
+		case '{', '[':
 			open++
 			deepest = max(deepest, open)
 			text = text[1:]
-		case text[0] == '}' || text[0] == ']':
+		case '}', ']':
 			open = max(open-1, 0)
 			text = text[1:]
 		default:

@@ -4,6 +4,7 @@
 package service
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"time"
@@ -84,7 +85,7 @@ func (s Settings) CheckClassify() error {
 		return err
 	}
 	if s.Backend().SendsText {
-		if err := secret.Check(s.Config.APIKey); err != nil {
+		if _, err := secret.Value(context.Background(), s.Config.APIKey); err != nil {
 			return fmt.Errorf("api_key: %w", err)
 		}
 		opts.Classifier = triage.ClassifierFunc(nil) // it is never asked

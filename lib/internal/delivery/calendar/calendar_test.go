@@ -173,7 +173,7 @@ func TestCalDAVAnswersThatMislead(t *testing.T) {
 		_, err := open(t, calDAVSettings(server.URL+"/cal", "", "")).Calendar.Create(t.Context(), dentist)
 		return err
 	}
-	err := create(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>Please log in</html>") })
+	err := create(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>Please log in</html>") })
 	if !failure(t, err).Permanent || !strings.Contains(err.Error(), "login page") {
 		t.Errorf("a login page: got %v", err)
 	}
