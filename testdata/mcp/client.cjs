@@ -4,7 +4,8 @@
 //
 // A step is {"tool", "arguments"}, {"resource"}, or an array of steps to run at
 // once. It prints a line for the list of tools, then one for each step. The SDK
-// holds every result to its tool's output schema.
+// holds every result to its tool's output schema. A call may have a "timeout" in
+// milliseconds, which with "progress" starts again at each report.
 const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
 const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
 
@@ -13,9 +14,11 @@ const patient = { timeout: 120_000 };
 
 function run(step) {
   if (Array.isArray(step)) return Promise.all(step.map(run));
+  const options = { timeout: step.timeout ?? patient.timeout };
+  if (step.progress) Object.assign(options, { onprogress() {}, resetTimeoutOnProgress: true });
   const call = step.resource
     ? client.readResource({ uri: step.resource }, patient)
-    : client.callTool({ name: step.tool, arguments: step.arguments }, undefined, patient);
+    : client.callTool({ name: step.tool, arguments: step.arguments }, undefined, options);
   return call.catch((error) => ({ thrown: error.message }));
 }
 

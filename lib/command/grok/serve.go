@@ -99,15 +99,20 @@ jev_status. It starts even when no model is set up, and the tools then say so.
 
 Example:
   claude mcp add questions -- judge-grok mcp`,
-		Flags: append([]cli.Flag{serving.Flag()}, backendFlags()...),
+		Flags: append(serving.Flags(), backendFlags()...),
 		Run: func(s *shell.Session) error {
+			transport, err := serving.Read(s.Flags)
+			if err != nil {
+				return err
+			}
 			service, err := dailyService(s)
 			if err != nil {
 				return err
 			}
 			defer service.Close()
 			defer summarize(s, service)
-			return serving.Read(s.Flags).Serve(s, "judge-grok", questiontools.New(service))
+			_, err = transport.Serve(s, "judge-grok", questiontools.New(service))
+			return err
 		},
 	}
 }

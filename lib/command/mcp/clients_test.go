@@ -2,13 +2,16 @@ package mcp
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/dev/modeltest"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
@@ -110,6 +113,30 @@ func TestTypeScriptWithGrok(t *testing.T) {
 		{step("jev_status", `{}`), "structuredContent.configured", "true"},
 	}, "judge-grok", "mcp")
 	expect(t, tools, "tools.#.name", `["jev_evaluate","jev_status","judge_evaluate","judge_status"]`)
+}
+
+// The model takes longer than the client waits, unless it hears of progress.
+func TestTypeScriptIsKeptWaitingByProgress(t *testing.T) {
+	t.Parallel()
+	model := httptest.NewServer(modeltest.API{Dir: t.TempDir(), Latency: 6 * time.Second})
+	t.Cleanup(model.Close)
+	slow := func(progress bool) string {
+		return fmt.Sprintf(`{"tool":"judge_evaluate","arguments":%s,"timeout":4000,"progress":%t}`, noul("[p=0.9]"), progress)
+	}
+	newUser(t, `{"grok":{`+fakeModel{url: model.URL + "/v1"}.config()+`}}`).converse([]exchange{
+		{"[" + slow(true) + "," + slow(false) + "]", "[0.structuredContent.answers.q.noul,1.thrown]", `[0.9,"MCP error -32001: Request timed out"]`},
+	}, "judge-mcp")
+}
+
+func TestTypeScriptWithBatchesAndCutResults(t *testing.T) {
+	t.Parallel()
+	echoing := without(testdata(t, "packets/send.json"), "meta") + `,"meta":"` + strings.Repeat("x", 100_000) + `"}`
+	newUser(t, "").converse([]exchange{
+		{step("judge_ingest", `{"source":"mail","batch":[`+request+`,{"item_id":"m2"}]}`), "structuredContent.[failed,results.#]", "[1,2]"},
+		{step("judge_resolve", `{"item_ids":["m1"]}`), "structuredContent.results.0.route.status", `"resolved"`},
+		{step("evaluate_message", echoing), "structuredContent.[decision,truncated]", `["send",true]`},
+		{step("get_message_rubric", `{"template":true}`), "structuredContent.template.rubric_version", `"0.1"`},
+	}, "judge-mcp")
 }
 
 func TestInspector(t *testing.T) {

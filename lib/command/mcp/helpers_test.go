@@ -28,6 +28,7 @@ import (
 	"github.com/judge/judge/lib/internal/dev/modeltest"
 	"github.com/judge/judge/lib/internal/dev/testenv"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/serve/mcpserver"
 )
 
 func TestMain(m *testing.M) {
@@ -155,14 +156,15 @@ func (u *user) listen() (string, *exec.Cmd) {
 }
 
 // An agent is the Go SDK's client. It holds every result to its tool's output
-// schema, and to being the same as structured content and as text.
+// schema, to 8,000 tokens, and to being the same as structured content and as text.
 type agent struct {
 	*sdk.ClientSession
-	t       *testing.T
-	tools   []*sdk.Tool
-	schemas map[string]func() (*jsonschema.Resolved, error)
-	server  *exec.Cmd
-	stderr  strings.Builder // to be read after leave
+	t         *testing.T
+	tools     []*sdk.Tool
+	schemas   map[string]func() (*jsonschema.Resolved, error)
+	server    *exec.Cmd
+	unbounded bool            // the server was told to cut less
+	stderr    strings.Builder // to be read after leave
 }
 
 func (u *user) connect(argv ...string) *agent {
@@ -229,6 +231,10 @@ func (a *agent) call(tool, args string, wantError bool) gjson.Result {
 	}
 	if !reflect.DeepEqual(doc.Value(), result.StructuredContent) {
 		a.t.Errorf("%s: the text %.600s is not the structured content", tool, doc.Raw)
+	}
+	asksForMore := gjson.Get(args, "full").Exists() || gjson.Get(args, "limit").Exists() || a.unbounded
+	if tokens := mcpserver.Tokens([]byte(doc.Raw)); tokens > 8000 && !asksForMore {
+		a.t.Errorf("%s: the result may have %d tokens", tool, tokens)
 	}
 	schema, err := a.schemas[tool]()
 	if err == nil {

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"bufio"
 	"cmp"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -96,6 +98,8 @@ func TestWhoIsLetIn(t *testing.T) {
 	}{
 		{open, nil, http.StatusOK},
 		{open, map[string]string{"Host": "localhost:1", "Origin": "http://localhost:1"}, http.StatusOK},
+		{open, map[string]string{"Host": "LOCALHOST:1", "Origin": "http://localhost:1"}, http.StatusOK},
+		{guarded, map[string]string{"Authorization": "bearer sesame"}, http.StatusOK},
 		{open, map[string]string{"Host": "rebound.example"}, http.StatusForbidden},
 		{open, map[string]string{"Host": "rebound.example", "Origin": "http://rebound.example", "Mcp-Protocol-Version": "2026-07-28"}, http.StatusForbidden},
 		{open, map[string]string{"Origin": "https://page.example"}, http.StatusForbidden},
@@ -146,4 +150,37 @@ func TestALargeMessageOverHTTP(t *testing.T) {
 	url, _ := newUser(t, "").listen()
 	a := (&agent{t: t}).connect(&sdk.StreamableClientTransport{Endpoint: url}, "2025-11-25")
 	expect(t, a.ok("judge_ingest", attached(5<<20)), "[truncated,route.status]", `[true,"notified"]`) // over the SDK's own limit
+}
+
+func TestLargeRequestsTakeTurnsOverHTTP(t *testing.T) {
+	bulky(t)
+	hook := newSlowHook(t)
+	url, _ := newUser(t, hook.config).listen()
+	a := (&agent{t: t}).connect(&sdk.StreamableClientTransport{Endpoint: url}, "2025-11-25")
+	var first sync.WaitGroup
+	first.Go(func() { a.ok("judge_ingest", attached(9<<20)) })
+	<-hook.reached
+
+	// The server asks for a body only when it is about to read it.
+	conn, err := net.Dial("tcp", strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "/mcp"))
+	must(t, err)
+	defer conn.Close()
+	fmt.Fprintf(conn, "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"+
+		"Accept: application/json, text/event-stream\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", 9<<20)
+	asked := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(conn).ReadString('\n')
+		asked <- line
+	}()
+	for range 5 {
+		expect(t, a.ok("judge_pending", `{}`), "total", "1") // a small call does not wait
+	}
+	if len(asked) > 0 {
+		t.Fatalf("the second request did not wait: %s", <-asked)
+	}
+	close(hook.release)
+	first.Wait()
+	if line := <-asked; !strings.Contains(line, "100 Continue") {
+		t.Errorf("the second request got %q", line)
+	}
 }

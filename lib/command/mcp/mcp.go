@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,7 +39,8 @@ const (
 const help = `It needs no config, and shares the state file with judge-classify and judge-route.
 
   triage     judge_ingest, judge_pending, judge_get, judge_resolve, judge_correct,
-             judge_health
+             judge_health, judge_list, judge_waiting, judge_explain, judge_snooze,
+             judge_mute, judge_reopen, judge_unregister, judge_corrections
   score      get_message_rubric, evaluate_message; under a policy with caps or a holdout,
              record_send, release_send, record_outcome
   questions  judge_evaluate, judge_status, and the same as jev_evaluate, jev_status
@@ -54,14 +56,13 @@ Examples:
 func program() shell.Program {
 	return shell.Program{Command: shell.Command{
 		Name: "judge-mcp", Summary: "offer triage, scoring and typed questions to agents, as MCP tools", Help: help,
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "tools", Value: allGroups, Usage: "offer only these `GROUPS`"},
-			serving.Flag(),
 			&cli.StringFlag{
 				Name: "policy", TakesFile: true,
 				Usage: "score under the policy in `FILE`, as judge-score does",
 			},
-		}, judgeflags.Flags()...),
+		}, serving.Flags(), judgeflags.Flags()),
 		Run: serve,
 	}}
 }
@@ -80,8 +81,12 @@ func readSettings(s *shell.Session) (settings, error) {
 	if err != nil {
 		return settings{}, err
 	}
+	transport, err := serving.Read(s.Flags)
+	if err != nil {
+		return settings{}, err
+	}
 	set := settings{
-		transport: serving.Read(s.Flags),
+		transport: transport,
 		score:     slices.Contains(chosen, scoreGroup),
 		policy:    s.Flags.StringOr("policy", string(s.Config.Policy)),
 	}
@@ -116,17 +121,39 @@ func serve(s *shell.Session) error {
 		}
 		groups = append(groups, group)
 	}
+	var answerer *questions.Service
 	if set.questions != nil {
-		answerer := questions.New(*set.questions)
+		answerer = questions.New(*set.questions)
 		defer answerer.Close()
 		groups = append(groups, questiontools.New(answerer))
 	}
+	var triage *stages
 	if set.triage != nil {
-		stages := openStages(*set.triage)
-		defer stages.close()
-		groups = slices.Insert(groups, 0, stages.group())
+		triage = openStages(*set.triage)
+		defer triage.close()
+		groups = slices.Insert(groups, 0, triage.group())
 	}
-	return set.transport.Serve(s, "judge", groups...)
+	calls, err := set.transport.Serve(s, "judge", groups...)
+	summarize(s, calls, triage, answerer)
+	return err
+}
+
+// stats are a run's. A group that was not offered has none.
+type stats struct {
+	mcpserver.Stats
+	Triage    *triageStats     `json:"triage,omitempty"`
+	Questions *questions.Stats `json:"questions,omitempty"`
+}
+
+func summarize(s *shell.Session, calls mcpserver.Stats, triage *stages, answerer *questions.Service) {
+	all := stats{Stats: calls}
+	if triage != nil {
+		all.Triage = triage.stats()
+	}
+	if answerer != nil {
+		all.Questions = new(answerer.Stats())
+	}
+	shell.Summary(s, fmt.Sprintf("%d calls, %d failed", calls.Calls, calls.Errors), all)
 }
 
 func chosenGroups(list string) ([]string, error) {

@@ -95,14 +95,10 @@ func TestDefinitions(t *testing.T) {
 	const unrepeatable = "judge_evaluate jev_evaluate judge_corrections judge_snooze judge_unregister evaluate_message record_send"
 	const showText = triageNames
 	samples := map[string]string{
-		"judge_ingest": request, "judge_get": `{"item_id":7}`, "judge_resolve": `{"item_id":"m1","source":"mail"}`,
-		"judge_correct": `{"item_id":"m1","category":"noise"}`, "record_send": `{"recipient":"ana"}`,
-		"judge_explain": `{"item_id":7}`, "judge_mute": `{"item_id":7}`, "judge_reopen": `{"item_id":7}`,
-		"judge_unregister": `{"item_id":7}`,
-		"judge_snooze":     `{"item_id":7,"until":"3d"}`,
-		"release_send":     `{"recipient":"ana","id":1}`, "record_outcome": `{"recipient":"ana","event":"adopted"}`,
-		"evaluate_message": testdata(t, "packets/missing-context.json"),
-		"judge_evaluate":   testdata(t, "questions/request.json"), "jev_evaluate": noul("x"),
+		"judge_ingest": request, "judge_get": `{"item_id":"7"}`, "judge_explain": `{"item_id":"7"}`,
+		"judge_correct": `{"item_id":"m1","category":"noise"}`, "judge_unregister": `{"item_id":"7"}`,
+		"judge_snooze": `{"item_id":"7","until":"3d"}`, "release_send": `{"recipient":"ana","id":"1"}`,
+		"judge_evaluate": testdata(t, "questions/request.json"), "jev_evaluate": noul("x"),
 	}
 	a := newUser(t, "").connect("judge-mcp", weekly())
 	for _, tool := range a.tools {
@@ -146,6 +142,8 @@ func TestFailures(t *testing.T) {
 		{"judge_ingest", message("sms", 1), "source_not_allowed", "use one of mail, chat"},
 		{"judge_ingest", `{"source":"mail","words":"hi"}`, "invalid_arguments", "source, words); give source, item_id and text"},
 		{"judge_ingest", `{"source":"mail","text":"hi","received_at":"soon"}`, "invalid_arguments", "received_at"},
+		{"judge_pending", `{"cursor":"page2"}`, "not_found", "from the start"},
+		{"judge_get", `{"item_id":"m1","source":"mail","offset":999}`, "invalid_arguments", "give 0 to 45"},
 		{"judge_ingest", `{"text":"hi","a":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + `}`, "invalid_arguments", "200 levels"},
 		{"evaluate_message", testdata(t, "packets/invalid.json"), "invalid_packet", `"issues":[{"path":`},
 		{"evaluate_message", `{"packet":{}}`, "invalid_packet", `"path":"message"`},
@@ -157,11 +155,39 @@ func TestFailures(t *testing.T) {
 		expect(t, a.ok("judge_pending", `{}`), "total", "2")
 	}
 	expect(t, a.ok("judge_evaluate", noul("[p=0.9]")), "answers.q.noul", "0.9")
-	if _, err := a.CallTool(t.Context(), params("judge_guess", `{}`)); err == nil {
-		t.Error("an unknown tool was called")
-	}
 	expect(t, a.ok("judge_get", `{"item_id":"m1","source":"chat"}`), "source", `"chat"`)
 	a.leave()
+}
+
+func TestErrorsSayWhatToDo(t *testing.T) {
+	t.Parallel()
+	a := newUser(t, `{"grok":{`+newModel(t).config()+`}}`).connect("judge-mcp", "--max-calls=1")
+	for tool, hint := range map[string]string{"record_send": "--policy that has caps", "judge_pendng": `did you mean "judge_pending"`} {
+		if _, err := a.CallTool(t.Context(), params(tool, `{}`)); err == nil || !strings.Contains(err.Error(), hint) {
+			t.Errorf("%s: got %v, want %q", tool, err, hint)
+		}
+	}
+	a.ok("judge_evaluate", noul("x"))
+	a.fails("judge_evaluate", noul("x"), "budget_spent", "wait until midnight")
+	badTime := a.fails("judge_ingest", `{"source":"mail","text":"hi","received_at":"soon"}`, "invalid_arguments", "received_at")
+	if strings.Contains(badTime.Raw, "as strings") {
+		t.Errorf("the remedy is for another fault: %s", badTime.Raw)
+	}
+}
+
+func TestStatsCountCallsTokensAndFailures(t *testing.T) {
+	t.Parallel()
+	model := newModel(t)
+	a := newUser(t, `{`+model.config()+`,"grok":{`+model.config()+`}}`).connect("judge-mcp", "--stats")
+	a.ok("judge_ingest", request)
+	a.ok("judge_evaluate", noul("x"))
+	a.fails("judge_evaluate", noul("[fault=refused]"), "judgment_failed", "")
+	a.fails("judge_get", `{"item_id":"m2"}`, "not_found", "")
+	stats := gjson.Parse(a.leave())
+	expect(t, stats, "[calls,errors,tools.judge_evaluate,triage.records,triage.model.calls,questions.model.calls]", "[4,2,2,1,1,3]") // one was a repair
+	if stats.Get("triage.model.input_tokens").Int() == 0 || stats.Get("questions.model.output_tokens").Int() == 0 {
+		t.Errorf("no tokens in %s", stats.Raw)
+	}
 }
 
 func TestDamagedState(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/triagetools"
@@ -90,6 +91,24 @@ func (st *stages) openRouter() error {
 		})
 	}
 	return nil
+}
+
+type triageStats struct {
+	pipeline.Stats
+	Model *modelclient.Stats `json:"model,omitempty"`
+}
+
+func (st *stages) stats() *triageStats {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	stats := new(triageStats)
+	if st.router != nil {
+		stats.Stats = st.router.Stats()
+	}
+	if st.judge.Model != nil {
+		stats.Model = new(st.judge.Model.Stats())
+	}
+	return stats
 }
 
 // close is for when the last call has returned.

@@ -44,15 +44,16 @@ func (u *user) exchange(program string, lines ...string) (answers gjson.Result, 
 // unrulyMain serves tools that behave as a careless library might.
 func unrulyMain() int {
 	tool := func(name string, do func()) mcpserver.Tool {
-		return mcpserver.Tool{Name: name, Input: mcpserver.NoArguments, Output: mcpserver.NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
+		return mcpserver.Tool{Name: name, Input: mcpserver.NoArguments, Output: mcpserver.NoArguments, Call: func(context.Context, *mcpserver.Call) ([]byte, error) {
 			do()
 			return []byte("{}"), nil
 		}}
 	}
 	return shell.Program{Command: shell.Command{Name: "unruly-mcp", Run: func(s *shell.Session) error {
-		return serving.Transport{}.Serve(s, "unruly", mcpserver.Group{Tools: []mcpserver.Tool{
+		_, err := serving.Transport{}.Serve(s, "unruly", mcpserver.Group{Tools: []mcpserver.Tool{
 			tool("print", func() { fmt.Println("Loading budget...") }), tool("panic", func() { panic("oops") }),
 		}})
+		return err
 	}}}.Main()
 }
 
@@ -154,7 +155,7 @@ func TestASignalFinishesTheCallsInFlight(t *testing.T) {
 	expect(t, next(), "id", `"hello"`)
 	<-hook.reached
 	fmt.Fprintln(in, call(1, "judge_pending", `{}`))
-	expect(t, next(), "[id,error.code]", "[null,-32600]") // that id is taken
+	expect(t, next(), "[id,error.code]", "[-32600]") // that id is taken
 
 	must(t, server.Process.Signal(os.Interrupt))
 	close(hook.release)

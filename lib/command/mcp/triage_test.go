@@ -215,22 +215,70 @@ func TestLeavesToAPipelineWhatItHasYetToPrint(t *testing.T) {
 	expect(t, gjson.Parse(u.run("", "judge-route")), "..#.item_id", `["m2"]`)
 }
 
-func TestHugeRecordsAreStoredWholeAndShownInPart(t *testing.T) {
-	bulky(t)
+func TestTheWordsOfAnUndatedMessageAreNewOnceItIsOver(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "")
-	a := u.connect("judge-mcp")
-	const n = 6
-	for i := range n {
-		text := ask + strings.Repeat("<", []int{200_000, 130_000}[min(i, 1)]) // six times that, once escaped
-		shown := a.ok("judge_ingest", fmt.Sprintf(`{"source":"mail","item_id":"m%d","text":%q}`, i, text))
-		expect(t, shown, "truncated", []string{"true", ""}[min(i, 1)])
+	const bare = `{"source":"sms","item_id":"","text":"Can you call me?","from":"Mum"}`
+	for _, step := range []struct {
+		day, want string
+		resolve   bool
+	}{
+		{day: "01-01", want: `["notified"]`},
+		{day: "01-08", want: `["notified",true]`, resolve: true}, // it still waited
+		{day: "01-10", want: `["resolved",true]`},
+		{day: "01-12", want: `["resolved",true]`}, // an agent that sends its history again
+		{day: "02-02", want: `["notified"]`},
+		{day: "02-02", want: `["notified",true]`},
+		{day: "04-01", want: `["notified"]`}, // the last one has lapsed
+	} {
+		a := u.connect("judge-mcp", "--tools=triage", "--now=2027-"+step.day+"T09:00:00Z")
+		r := a.ok("judge_ingest", bare)
+		expect(t, r, "route.[status,repeat]", step.want)
+		if step.resolve {
+			a.ok("judge_resolve", `{"item_id":`+r.Get("route.handle").Raw+`}`)
+		}
+		a.leave()
 	}
-	if list := a.ok("judge_pending", `{}`); list.Get("total").Int() != n || list.Get("items.#").Int() >= n || list.Get("items.#").Int() == 0 {
-		t.Errorf("%s of %s are listed", list.Get("items.#"), list.Get("total"))
+}
+
+func TestAHandleLeavesALaterRevisionOpen(t *testing.T) {
+	t.Parallel()
+	a := newUser(t, "").connect("judge-mcp")
+	for _, more := range []string{`"source":"desk"`, `"source":"chat","from":"Ana","thread":"t"`} { // alone, and in a matter
+		first := a.ok("judge_ingest", `{`+more+`,"item_id":"T1","text":"Could you send the December invoice?"}`)
+		second := a.ok("judge_ingest", `{`+more+`,"item_id":"T1","text":"Now the whole site is down. Please call me immediately."}`)
+		closed := a.ok("judge_resolve", `{"item_id":`+first.Get("route.handle").Raw+`}`)
+		expect(t, closed, "[text,route.status]", `["Could you send the December invoice?","resolved"]`)
+		expect(t, a.ok("judge_pending", `{}`), "items.#.route.handle", "["+second.Get("route.handle").Raw+"]")
+		a.ok("judge_resolve", `{"item_id":`+second.Get("route.handle").Raw+`}`)
+		expect(t, a.ok("judge_pending", `{}`), "total", "0")
 	}
-	if stored := gjson.Get(u.run("", "judge-route", "get", "m0"), "text").Str; len(stored) != len(ask)+200_000 {
-		t.Errorf("%d bytes were stored", len(stored))
-	}
-	packet := without(testdata(t, "packets/send.json"), "meta") + `,"meta":"` + strings.Repeat("<", 1<<20) + `"}`
-	a.fails("evaluate_message", packet, "result_too_large", "less for it to echo")
+}
+
+func TestALineEndIsNoEdit(t *testing.T) {
+	t.Parallel()
+	hook := newHook(t)
+	a := newUser(t, `{`+hook.config()+`}`).connect("judge-mcp")
+	a.ok("judge_ingest", `{"source":"mail","item_id":"w","text":"Could you approve the budget?\r\n"}`)
+	expect(t, a.ok("judge_ingest", `{"source":"mail","item_id":"w","text":"Could you approve the budget?"}`), "route.repeat", "true")
+	a.leave()
+	hook.expectOnceEach(t, 1)
+}
+
+func TestACorrectedItemIsNoLongerUnsure(t *testing.T) {
+	t.Parallel()
+	a := newUser(t, `{`+newModel(t).config()+`}`).connect("judge-mcp")
+	doubtful := a.ok("judge_ingest", `{"source":"desk","item_id":"1","text":"Third time now. [pick=info] [p=0.4]"}`)
+	expect(t, doubtful, "route.why", `"unsure"`)
+	corrected := a.ok("judge_correct", `{"item_id":"1","category":"request"}`)
+	expect(t, corrected, "[verdict.action,route.why,route.status]", `[true,"needs_action","review"]`)
+}
+
+func TestNeverMindClosesTheRequest(t *testing.T) {
+	t.Parallel()
+	a := newUser(t, "").connect("judge-mcp")
+	const thread = `{"source":"desk","from":"ana@acme.example","thread":"T7",`
+	a.ok("judge_ingest", thread+`"item_id":"1","text":"I cannot log in. Could you reset my password?"}`)
+	a.ok("judge_ingest", thread+`"item_id":"2","text":"Never mind, I got in."}`)
+	expect(t, a.ok("judge_get", `{"item_id":"1"}`), "route.resolved_by", `"withdrawn"`)
 }

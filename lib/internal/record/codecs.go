@@ -26,8 +26,6 @@ type codec interface {
 	// keeps reports whether a value that was read can pass through as it was
 	// written: it says what the message does, or it is some other system's.
 	keeps(m *message, value gjson.Result) bool
-	// shorten bounds the size of the value.
-	shorten(m *message, characters int)
 }
 
 // A textCodec is for a string.
@@ -50,10 +48,6 @@ func (c textCodec) keeps(m *message, value gjson.Result) bool {
 	return *c.in(m) == "" || *c.in(m) == c.parse(value)
 }
 
-func (c textCodec) shorten(m *message, characters int) {
-	*c.in(m) = fmt.Sprintf("%.*s", characters, *c.in(m))
-}
-
 // A flagCodec is for a bool that is written only when it is true.
 type flagCodec struct{ in func(*message) *bool }
 
@@ -69,8 +63,6 @@ func (flagCodec) append(dst []byte, _ *message) []byte { return append(dst, "tru
 func (c flagCodec) keeps(m *message, value gjson.Result) bool {
 	return *c.in(m) == (value.Type == gjson.True)
 }
-
-func (flagCodec) shorten(*message, int) {}
 
 // A timeCodec is for an instant, which is read in many forms and written in RFC 3339.
 type timeCodec struct{ in func(*message) *time.Time }
@@ -93,8 +85,6 @@ func (c timeCodec) has(m *message) bool { return !c.in(m).IsZero() }
 func (c timeCodec) append(dst []byte, m *message) []byte { return appendTime(dst, *c.in(m)) }
 
 func (c timeCodec) keeps(m *message, _ gjson.Result) bool { return !c.has(m) }
-
-func (timeCodec) shorten(*message, int) {}
 
 func appendTime(dst []byte, t time.Time) []byte {
 	dst = append(dst, '"')
@@ -138,11 +128,6 @@ func (c jsonCodec[T]) keeps(m *message, value gjson.Result) bool {
 	return ok && bytes.Equal(appendJSON(nil, &parsed), c.append(nil, m))
 }
 
-func (c jsonCodec[T]) shorten(m *message, _ int) {
-	var zero T
-	*c.in(m) = zero
-}
-
 // A checkCodec ties a revision to the text that it was written with.
 //
 // Most revisions are a hash of the subject and text, and are worked out again at
@@ -165,8 +150,6 @@ func (checkCodec) append(dst []byte, m *message) []byte {
 }
 
 func (checkCodec) keeps(*message, gjson.Result) bool { return false }
-
-func (checkCodec) shorten(*message, int) {}
 
 func revisionCheck(m *message) string {
 	return triage.Hash(m.Revision, asWritten(m.Subject), asWritten(m.Text))
@@ -231,7 +214,3 @@ func (readingCodec) append(dst []byte, m *message) []byte {
 }
 
 func (c readingCodec) keeps(m *message, _ gjson.Result) bool { return !c.has(m) }
-
-func (readingCodec) shorten(m *message, characters int) {
-	m.Reading.Episode = fmt.Sprintf("%.*s", characters, m.Reading.Episode)
-}

@@ -31,7 +31,7 @@ type Field struct {
 	fallbacks []string
 	// loose says that the keys are also read as "Item ID", "itemId" and "Item-ID".
 	loose bool
-	// codec reads, writes and shortens the value.
+	// codec reads and writes the value.
 	codec codec
 	// normalized says that the message's value replaces any other form of it that was read.
 	normalized bool
@@ -39,8 +39,6 @@ type Field struct {
 	essential bool
 	// model is how a model is shown the field, if it is text.
 	model Part
-	// shortView is how many characters Shorten leaves of a text. With 0 it drops the value.
-	shortView int
 }
 
 // A Part says what a text is to a model, and so how much of it is worth sending.
@@ -51,12 +49,6 @@ const (
 	Header Part = iota + 1
 	Context
 	Body
-)
-
-// The characters that Shorten leaves.
-const (
-	shortHeader = 1_000
-	shortBody   = 50_000
 )
 
 // The keys that Layout reads with rules of its own.
@@ -83,7 +75,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.Source }, parse: scalar, evenIfEmpty: true},
 	normalized:  true,
 	essential:   true,
-	shortView:   shortHeader,
 }, {
 	Key:   keyItemID,
 	Types: []string{"string", "number"},
@@ -95,13 +86,11 @@ var table = []Field{{
 	codec:      textCodec{in: func(m *message) *string { return &m.ItemID }, parse: identifier, evenIfEmpty: true},
 	normalized: true,
 	essential:  true,
-	shortView:  shortHeader,
 }, {
 	Key:        keyRevision,
 	codec:      textCodec{in: func(m *message) *string { return &m.Revision }, parse: scalar, evenIfEmpty: true},
 	normalized: true,
 	essential:  true,
-	shortView:  shortHeader,
 }, {
 	Key:        keyRevisionCheck,
 	codec:      checkCodec{},
@@ -115,7 +104,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.From }, parse: people},
 	essential:   true,
 	model:       Header,
-	shortView:   shortHeader,
 }, {
 	Key:         "to",
 	Types:       []string{"string"},
@@ -124,7 +112,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.To }, parse: people},
 	essential:   true,
 	model:       Header,
-	shortView:   shortHeader,
 }, {
 	Key:         "cc",
 	Types:       []string{"string"},
@@ -133,7 +120,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.Cc }, parse: copiedPeople},
 	essential:   true,
 	model:       Header,
-	shortView:   shortHeader,
 }, {
 	Key:       "subject",
 	Types:     []string{"string"},
@@ -141,7 +127,6 @@ var table = []Field{{
 	codec:     textCodec{in: func(m *message) *string { return &m.Subject }, parse: prose},
 	essential: true,
 	model:     Header,
-	shortView: shortHeader,
 }, {
 	Key:         "thread",
 	Types:       []string{"string"},
@@ -150,7 +135,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.Thread }, parse: identifier},
 	essential:   true,
 	model:       Header,
-	shortView:   shortHeader,
 }, {
 	Key:         "in_reply_to",
 	Types:       []string{"string", "number"},
@@ -159,7 +143,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.InReplyTo }, parse: reference},
 	essential:   true,
 	model:       Header,
-	shortView:   shortHeader,
 }, {
 	Key:         "link",
 	Types:       []string{"string"},
@@ -189,7 +172,6 @@ var table = []Field{{
 	codec:       textCodec{in: func(m *message) *string { return &m.Context }, parse: background},
 	essential:   true,
 	model:       Context,
-	shortView:   shortHeader,
 }, {
 	Key:         keyText,
 	Types:       []string{"string"},
@@ -201,7 +183,6 @@ var table = []Field{{
 	normalized:  true,
 	essential:   true,
 	model:       Body,
-	shortView:   shortBody,
 }, {
 	Key:         keyReceivedAt,
 	Types:       []string{"string"},
@@ -231,15 +212,12 @@ var table = []Field{{
 	Key:       "layout",
 	codec:     readingCodec{},
 	essential: true,
-	shortView: shortHeader,
 }, {
-	Key:       "invoice_due",
-	codec:     textCodec{in: func(m *message) *string { return &m.InvoiceDue }, parse: scalar},
-	shortView: shortHeader,
+	Key:   "invoice_due",
+	codec: textCodec{in: func(m *message) *string { return &m.InvoiceDue }, parse: scalar},
 }, {
-	Key:       "cursor",
-	codec:     textCodec{in: func(m *message) *string { return &m.Cursor }, parse: scalar},
-	shortView: shortHeader,
+	Key:   "cursor",
+	codec: textCodec{in: func(m *message) *string { return &m.Cursor }, parse: scalar},
 }}
 
 // Fields yields the fields of a message.
@@ -286,17 +264,6 @@ func AppendEssentials(dst []byte, m *triage.Message) []byte {
 		}
 	}
 	return append(dst, '}')
-}
-
-// Shorten returns a message of bounded size: the start of each text, and no
-// field that judge does not know.
-func Shorten(m triage.Message) triage.Message {
-	for i := range table {
-		table[i].codec.shorten(&m, table[i].shortView)
-	}
-	m.Truncated = true
-	m.Raw = nil
-	return m
 }
 
 // append adds the field to an open object, unless the message has no value for it.

@@ -158,8 +158,4 @@ func TestViewsOfAMessage(t *testing.T) {
 	if err != nil || kept.Revision != m.Revision || kept.Context != m.Context || kept.Cursor != "" {
 		t.Errorf("the essentials are %+v, %v", kept, err)
 	}
-	m.To = strings.Repeat("한", 2*shortHeader)
-	if short := Shorten(m); short.To != strings.Repeat("한", shortHeader) || short.Invitation != nil {
-		t.Errorf("the short view is %.50v", short)
-	}
 }

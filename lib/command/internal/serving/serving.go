@@ -3,6 +3,7 @@
 package serving
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -26,31 +27,50 @@ const Help = `It speaks MCP on stdin and stdout, or with --http on Streamable HT
 With $` + tokenVariable + ` set, requests need that bearer token; an address other than
 loopback needs it. --max-calls is a cap for each day.`
 
-// Flag is --http.
-func Flag() cli.Flag {
-	return &cli.StringFlag{
-		Name:  "http",
-		Usage: "listen on `ADDRESS`, such as 127.0.0.1:8019; port 0 picks a free one and prints it",
+// Flags are --http and --result-tokens.
+func Flags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{
+			Name:  "http",
+			Usage: "listen on `ADDRESS`, such as 127.0.0.1:8019; port 0 picks a free one and prints it",
+		},
+		&cli.IntFlag{
+			Name: "result-tokens", Value: mcpserver.DefaultRoom,
+			Usage: "cut a result to `N` tokens unless its call asks for more; 0 is as many as clients accept",
+		},
 	}
 }
 
-// A Transport says where a server listens. The zero value is stdin and stdout.
+// A Transport says where a server listens, and how much it sends. The zero value is
+// stdin and stdout.
 type Transport struct {
 	HTTP    bool
 	Address string
+	// Room is that of mcpserver.Options.
+	Room int
 }
 
-// Read returns the Transport that the flag names.
-func Read(flags shell.Flags) Transport {
-	return Transport{HTTP: flags.IsSet("http"), Address: flags.String("http")}
+// Read returns the Transport that the flags name.
+func Read(flags shell.Flags) (Transport, error) {
+	room := cmp.Or(flags.Int("result-tokens"), mcpserver.MaxRoom)
+	if room < mcpserver.DefaultRoom { // the rubric and a batch's rows need that much
+		return Transport{}, shell.Usagef("--result-tokens: give %d or more, or 0", mcpserver.DefaultRoom)
+	}
+	return Transport{HTTP: flags.IsSet("http"), Address: flags.String("http"), Room: room}, nil
 }
 
 // Serve offers the groups until the input ends or a signal comes.
-func (t Transport) Serve(s *shell.Session, name string, groups ...mcpserver.Group) error {
-	server := mcpserver.NewServer(name, shell.Version(), groups...)
+func (t Transport) Serve(s *shell.Session, name string, groups ...mcpserver.Group) (mcpserver.Stats, error) {
+	server := mcpserver.NewServer(mcpserver.Options{Name: name, Version: shell.Version(), Room: t.Room}, groups...)
+	serve := serveStdio
 	if t.HTTP {
-		return t.serveHTTP(s, server)
+		serve = t.serveHTTP
 	}
+	err := serve(s, server)
+	return server.Stats(), err
+}
+
+func serveStdio(s *shell.Session, server *mcpserver.Server) error {
 	if shell.IsTerminal(s.Stdio.In) {
 		s.Warn("waiting for an MCP client on stdin; " +
 			"an agent should start this program, see --help (Ctrl-C ends it)")

@@ -14,7 +14,6 @@ import (
 	"mime"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -96,7 +95,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // admit keeps out whoever lacks the key, and web pages.
 func (s *server) admit(c call, route route) error {
 	switch {
-	case s.Key == "" && !webserver.IsLoopback((&url.URL{Host: c.r.Host}).Hostname()):
+	case s.Key == "" && !webserver.ToLoopback(c.r):
 		return problem(forbidden, "with no key set, requests must be addressed to 127.0.0.1 or localhost")
 	case webserver.FromPage(c.r):
 		return problem(forbidden, "requests from web pages are not accepted")
@@ -106,7 +105,7 @@ func (s *server) admit(c call, route route) error {
 	case c.r.Method != route.method:
 		c.w.Header().Set("Allow", route.method)
 		return problem(wrongMethod, "this route takes "+route.method)
-	case s.Key != "" && !route.open && !webserver.SameSecret(c.r.Header.Get("Authorization"), "Bearer "+s.Key):
+	case s.Key != "" && !route.open && !webserver.HasToken(c.r, s.Key):
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 		return problem(unauthorized, "send the server's key as Authorization: Bearer KEY")
 	}

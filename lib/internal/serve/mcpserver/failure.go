@@ -12,6 +12,7 @@ import (
 const (
 	InvalidArguments = "invalid_arguments"
 	ResultTooLarge   = "result_too_large"
+	Cancelled        = "cancelled"
 	StateError       = "state_error"
 	Internal         = "internal_error"
 )

@@ -21,7 +21,7 @@ func TestTheSDKsTransportLosesCalls(t *testing.T) {
 	const call = callEcho + "{}}}\n"
 	const answer = `{"done":true}`
 	slow := Tool{Name: "echo", Input: NoArguments, Output: NoArguments}
-	slow.Call = func(ctx context.Context, _ []byte) ([]byte, error) {
+	slow.Call = func(ctx context.Context, _ *Call) ([]byte, error) {
 		select {
 		case <-time.After(time.Second):
 			return []byte(answer), nil
@@ -52,7 +52,7 @@ func TestTheSDKsTransportLosesCalls(t *testing.T) {
 					time.Sleep(tt.openFor)
 					client.Close()
 				}()
-				serve(NewServer("test", "1", Group{Tools: []Tool{slow}}), in, &out)
+				serve(NewServer(Options{Name: "test"}, Group{Tools: []Tool{slow}}), in, &out)
 				in.Close()
 				time.Sleep(2 * tt.openFor) // for the client to end
 			})

@@ -6,39 +6,18 @@
 package mcpserver
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
-	"github.com/judge/judge/lib/triage"
+	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
-
-// MaxResult bounds the Weight of a result, because the TypeScript SDK hangs up on
-// a message of over 10 MiB.
-const MaxResult = 9 << 20
-
-// Weight is the size of a result on the wire, where its JSON goes both as it is
-// and as a string, and with more escapes.
-func Weight(doc []byte) int {
-	count := func(characters ...string) (n int) {
-		for _, c := range characters {
-			n += bytes.Count(doc, []byte(c))
-		}
-		return n
-	}
-	const copies = 2
-	const escapeSize = len(`\u0000`)
-	inString := count(`"`, `\`) // each gains a backslash in the string
-	markup := count("<", ">", "&") * (escapeSize - len("<"))
-	separators := count("\u2028", "\u2029") * (escapeSize - len("\u2028"))
-	return copies*(len(doc)+markup+separators) + inString
-}
 
 // A Group is the tools for one job.
 type Group struct {
@@ -46,23 +25,10 @@ type Group struct {
 	Instructions string
 	Tools        []Tool
 	Resources    []Resource
+	Prompts      []Prompt
+	// Withheld says, by name, why a tool is not offered under these settings.
+	Withheld map[string]string
 }
-
-// A Tool is one function that an agent can call.
-type Tool struct {
-	Name, Title, Description string
-	// Input and Output are JSON Schemas. Output describes success alone.
-	Input, Output string
-	Hints         Hints
-	Call          Func
-}
-
-// A Func is given a compact JSON object and returns one. It may be called
-// concurrently. Its error should be a *Failure.
-type Func func(ctx context.Context, args []byte) ([]byte, error)
-
-// Hints say what a call does, so that a client knows when to ask its user.
-type Hints struct{ ReadOnly, Idempotent, Destructive, OpenWorld bool }
 
 // A Resource is a JSON document that does not change.
 type Resource struct {
@@ -70,31 +36,86 @@ type Resource struct {
 	JSON                   []byte
 }
 
-// A Server offers groups of tools, over stdio or HTTP.
-type Server struct{ sdk *mcp.Server }
+// A Prompt is a request that a user can pick, in place of typing it.
+type Prompt struct {
+	Name, Title, Text string
+	// Argument names what the user may add to the text, and Help describes that.
+	Argument, Help string
+}
 
-// NewServer returns a Server that introduces itself by name and version.
-func NewServer(name, version string, groups ...Group) *Server {
-	var instructions []string
-	offers := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}} // the lists never change
+// Options set up a Server.
+type Options struct {
+	Name, Version string
+	// Room is the most tokens of a result whose caller has not asked for more. The
+	// default is DefaultRoom.
+	Room int
+}
+
+// A Server offers groups of tools, over stdio or HTTP.
+type Server struct {
+	sdk      *mcp.Server
+	room     int
+	offered  []string
+	withheld map[string]string
+	counts   counts
+}
+
+// NewServer returns a Server that offers the groups.
+func NewServer(o Options, groups ...Group) *Server {
+	s := &Server{room: min(cmp.Or(o.Room, DefaultRoom), MaxRoom), withheld: map[string]string{}}
+	s.counts.Tools = map[string]int{}
+	s.sdk = mcp.NewServer(&mcp.Implementation{Name: o.Name, Version: o.Version}, sdkOptions(groups))
+	s.sdk.AddReceivingMiddleware(s.explainAbsentTools)
 	for _, g := range groups {
-		instructions = append(instructions, g.Instructions)
-		if len(g.Resources) > 0 {
-			offers.Resources = &mcp.ResourceCapabilities{}
-		}
-	}
-	options := &mcp.ServerOptions{Instructions: strings.Join(instructions, "\n\n"), Capabilities: offers}
-	s := &Server{sdk: mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, options)}
-	for _, g := range groups {
+		maps.Copy(s.withheld, g.Withheld)
 		for _, t := range g.Tools {
-			s.sdk.AddTool(t.definition(), t.handle)
+			h := &handler{Tool: t, input: ParseSchema(t.Input), server: s}
+			s.sdk.AddTool(t.definition(), h.handle)
+			s.offered = append(s.offered, t.Name)
 		}
 		for _, r := range g.Resources {
 			resource := &mcp.Resource{URI: r.URI, Name: r.Name, Description: r.Description, MIMEType: jsonType}
 			s.sdk.AddResource(resource, r.read)
 		}
+		for _, p := range g.Prompts {
+			arguments := []*mcp.PromptArgument{{Name: p.Argument, Description: p.Help}}
+			s.sdk.AddPrompt(&mcp.Prompt{Name: p.Name, Title: p.Title, Description: p.Title, Arguments: arguments}, p.get)
+		}
 	}
 	return s
+}
+
+// sdkOptions names the capabilities itself, to say that the lists never change.
+func sdkOptions(groups []Group) *mcp.ServerOptions {
+	var instructions []string
+	offers := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+	for _, g := range groups {
+		if g.Instructions != "" {
+			instructions = append(instructions, g.Instructions)
+		}
+		if len(g.Resources) > 0 {
+			offers.Resources = &mcp.ResourceCapabilities{}
+		}
+		if len(g.Prompts) > 0 {
+			offers.Prompts = &mcp.PromptCapabilities{}
+		}
+	}
+	return &mcp.ServerOptions{Instructions: strings.Join(instructions, "\n\n"), Capabilities: offers}
+}
+
+// explainAbsentTools adds a remedy to the SDK's bare "unknown tool".
+func (s *Server) explainAbsentTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		call, isCall := req.(*mcp.CallToolRequest)
+		if !isCall || call.Params == nil || slices.Contains(s.offered, call.Params.Name) {
+			return next(ctx, method, req)
+		}
+		name := call.Params.Name
+		remedy := cmp.Or(s.withheld[name], suggest.Hint(name, s.offered))
+		s.counts.add("unknown", true)
+		cause := fmt.Sprintf("unknown tool %.60q; %s", name, remedy)
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: cause}
+	}
 }
 
 const jsonType = "application/json"
@@ -104,65 +125,12 @@ func (r Resource) read(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadReso
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 }
 
-func (t Tool) definition() *mcp.Tool {
-	return &mcp.Tool{
-		Name:         t.Name,
-		Title:        t.Title,
-		Description:  t.Description,
-		InputSchema:  inputSchema(t.Input),
-		OutputSchema: outputSchema(t.Output),
-		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint:    t.Hints.ReadOnly,
-			IdempotentHint:  t.Hints.Idempotent,
-			DestructiveHint: &t.Hints.Destructive,
-			OpenWorldHint:   &t.Hints.OpenWorld,
-		},
+func (p Prompt) get(_ context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	text := p.Text
+	added := strings.TrimSpace(req.Params.Arguments[p.Argument])
+	if added != "" {
+		text += "\n\n" + p.Help + ":\n" + added
 	}
-}
-
-// handle makes every outcome a result. An error of the protocol would be hidden
-// from the agent, who is the one that can mend it.
-func (t Tool) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	doc, err := t.call(ctx, req.Params.Arguments)
-	if err != nil {
-		doc = failureOf(err).document()
-	}
-	if Weight(doc) > MaxResult {
-		tooLarge := Fail(ResultTooLarge, errors.New("the result is larger than clients accept; give less for it to echo"))
-		doc = tooLarge.document()
-		err = tooLarge
-	}
-	return &mcp.CallToolResult{
-		Content:           []mcp.Content{&mcp.TextContent{Text: string(doc)}},
-		StructuredContent: json.RawMessage(doc),
-		IsError:           err != nil,
-	}, nil
-}
-
-func (t Tool) call(ctx context.Context, raw []byte) (doc []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s hit a bug (%.200v); please report it", t.Name, cause)
-		}
-	}()
-	args, err := readArguments(raw)
-	if err != nil {
-		return nil, Fail(InvalidArguments, err)
-	}
-	return t.Call(ctx, args)
-}
-
-// readArguments reads them as the commands read a record, with the same limits.
-func readArguments(raw []byte) ([]byte, error) {
-	if len(raw) == 0 || string(raw) == "null" {
-		return []byte("{}"), nil
-	}
-	if raw[0] != '{' || !json.Valid(raw) {
-		return nil, errors.New("the arguments must be a JSON object")
-	}
-	record, err := jsonl.NewReader(bytes.NewReader(jsonl.Compact(raw)), "arguments", jsonl.Options{}).Next()
-	if bad, ok := errors.AsType[*triage.InputError](err); ok {
-		err = bad.Err
-	}
-	return record.Raw, err
+	message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: text}}
+	return &mcp.GetPromptResult{Description: p.Title, Messages: []*mcp.PromptMessage{message}}, nil
 }

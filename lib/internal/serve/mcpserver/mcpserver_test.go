@@ -38,16 +38,42 @@ func TestIDOfALongLine(t *testing.T) {
 	}
 }
 
-func TestPortable(t *testing.T) {
-	got := inputSchema(`{"$schema": "x", "type": "object", "properties": {
+func TestSchemaForModels(t *testing.T) {
+	got := inputSchema(`{"$schema": "x", "type": "object", "additionalProperties": false, "properties": {
 		"type": {"type": ["array", "null"], "description": "d", "items": {"type": ["string", "number"]}},
-		"b": {"type": ["object", "null"], "required": ["c"], "additionalProperties": false}}}`)
+		"b": {"type": ["object", "array"], "description": "e", "required": ["c"], "properties": {"c": {}}}}}`)
 	want := []byte(`{"type": "object", "properties": {
-		"type": {"description": "d", "anyOf": [{"type": "array", "items": {"anyOf": [{"type": "string"}, {"type": "number"}]}}, {"type": "null"}]},
-		"b": {"anyOf": [{"type": "object", "required": ["c"], "additionalProperties": false}, {"type": "null"}]}}}`)
+		"type": {"type": "array", "description": "d", "items": {"type": "string"}},
+		"b": {"anyOf": [
+			{"type": "object", "description": "e", "required": ["c"], "properties": {"c": {"type": "string"}}},
+			{"type": "array", "items": {"type": "string"}}]}}}`)
 	inOrder := gjson.GetBytes(got, "properties.@keys").Raw == `["type","b"]`
 	if !inOrder || !reflect.DeepEqual(gjson.ParseBytes(got).Value(), gjson.ParseBytes(want).Value()) {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestArgumentsAreMended(t *testing.T) {
+	schema := ParseSchema(`{"type": "object", "required": ["r"], "properties": {
+		"r": {"type": "string"}, "s": {"type": "string"}, "n": {"type": "integer"}, "b": {"type": "boolean"},
+		"ids": {"type": "array", "items": {"type": "string"}},
+		"o": {"type": "object", "additionalProperties": false, "properties": {"n": {"type": "number"}}},
+		"labels": {"type": "object"}}}`)
+	for given, want := range map[string]string{
+		`"{\"n\": \"7\"}"`:                            `{"n":7}`,
+		`{"b":"true","o":" {\"n\":\"1.50\"} "}`:       `{"b":true,"o":{"n":1.50}}`,
+		`{"s":"{\"a\":1}","own":"[1]"}`:               `{"s":"{\"a\":1}","own":"[1]"}`,
+		`{"r":null,"s":null,"own":null}`:              `{"r":null,"own":null}`,
+		`{"o":{"n":null,"x":null},"n":"","b":"null"}`: `{"o":{}}`,
+		`{"labels":"{\"other\":null}"}`:               `{"labels":{"other":null}}`,
+		`{"ids":"[\"a\",\"b\"]"}`:                     `{"ids":["a","b"]}`,
+		`{"ids":"a"}`:                                 `{"ids":["a"]}`,
+		`{"ids":"[\"a\"","o":"[1]","n":"7 or 8"}`:     `{"ids":"[\"a\"","o":"[1]","n":"7 or 8"}`,
+		`{"n":1,"n":2}`:                               `{"n":1,"n":2}`,
+	} {
+		if got, err := readArguments([]byte(given), schema); err != nil || string(got) != want {
+			t.Errorf("%s: got %s, %v; want %s", given, got, err, want)
+		}
 	}
 }
 
@@ -57,20 +83,42 @@ const (
 )
 
 func serve(t *testing.T, lines ...string) string {
-	echo := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(_ context.Context, args []byte) ([]byte, error) { return args, nil }}
+	echo := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(_ context.Context, call *Call) ([]byte, error) { return call.Args, nil }}
 	var out strings.Builder
 	in := strings.NewReader(strings.Join(lines, "\n"))
-	if err := NewServer("test", "1", Group{Tools: []Tool{echo}}).ServeStdio(t.Context(), in, &out); err != nil {
+	if err := NewServer(Options{Name: "test"}, Group{Tools: []Tool{echo}}).ServeStdio(t.Context(), in, &out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
 }
 
-func TestWeightIsTheSizeOnTheWire(t *testing.T) {
-	size := func(doc string) int { return len(serve(t, initialize, callEcho+doc+"}}")) }
-	const doc = `{"a":"<&> \"quoted\" \n 한글 ` + "\u2028" + `"}`
-	if got, want := Weight([]byte(doc))-Weight([]byte("{}")), size(doc)-size("{}"); got != want {
-		t.Errorf("the weight grows by %d and the message by %d", got, want)
+func TestTheLargestResultIsUnderWhatClientsAccept(t *testing.T) {
+	size := func(text string) int { return len(serve(t, initialize, callEcho+`{"a":"`+text+`"}}}`)) }
+	const repeats = 200
+	for _, piece := range []string{"<", `\"`, `\":\"`, "\u2028", "aaaaaaaa", " priority", " confidence", "1"} {
+		text := strings.Repeat(piece, repeats)
+		if largest := (size(text) - size("")) * MaxRoom / Tokens([]byte(text)); largest > 10<<20 {
+			t.Errorf("a result of %q could be %d bytes on the wire", piece, largest)
+		}
+	}
+}
+
+func TestJSONRPCBatchesAreThoseOfTheirVersion(t *testing.T) {
+	const batch = `[` + callEcho + `{"a":1}}},{"jsonrpc":"2.0","method":"notifications/initialized"},7,{"jsonrpc":"2.0","id":2,"method":"ping"}]`
+	const onlyNotifications = `[{"jsonrpc":"2.0","method":"notifications/initialized"}]`
+	out := serve(t, strings.Replace(initialize, "2025-06-18", lastWithBatches, 1), onlyNotifications, batch)
+	const want = `[3,{"a":1},{},[-32600]]`
+	got := ""
+	for line := range strings.Lines(out) {
+		if line[0] == '[' {
+			got += gjson.Get(line, `[#,#(id==1).result.structuredContent,#(id==2).result,#.error.code]`).Raw
+		}
+	}
+	if got != want || strings.Count(out, "\n") != 2 {
+		t.Errorf("got %s, want %s, in %s", got, want, out)
+	}
+	if out := serve(t, initialize, batch); !strings.Contains(out, `{"jsonrpc":"2.0","error":{"code":-32600`) {
+		t.Errorf("a later version should refuse it, with no id: %s", out)
 	}
 }
 
@@ -88,7 +136,7 @@ func TestLargeCallsWaitInThePipe(t *testing.T) {
 		const calls, size = 10, maxInFlight / 8
 		var running atomic.Int32
 		release := make(chan struct{})
-		slow := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(context.Context, []byte) ([]byte, error) {
+		slow := Tool{Name: "echo", Input: NoArguments, Output: NoArguments, Call: func(context.Context, *Call) ([]byte, error) {
 			running.Add(1)
 			<-release
 			return []byte("{}"), nil
@@ -99,7 +147,7 @@ func TestLargeCallsWaitInThePipe(t *testing.T) {
 		}
 		done := make(chan error)
 		go func() {
-			done <- NewServer("test", "1", Group{Tools: []Tool{slow}}).ServeStdio(t.Context(), in, io.Discard)
+			done <- NewServer(Options{Name: "test"}, Group{Tools: []Tool{slow}}).ServeStdio(t.Context(), in, io.Discard)
 		}()
 		synctest.Wait()
 		atOnce := running.Load()

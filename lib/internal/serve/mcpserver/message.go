@@ -22,6 +22,8 @@ type line struct {
 	text []byte
 	// cut says that it was too long, and that text is only its two ends.
 	cut bool
+	// batch is set for a message that is one element of its line.
+	batch *batchReply
 }
 
 // newLine copies what is needed of a line, since the reader reuses its buffer.
@@ -46,7 +48,7 @@ func (l line) decode() (jsonrpc.Message, *jsonrpc.Error) {
 	case !json.Valid(l.text):
 		return nil, unparsable("not valid JSON; send one whole JSON-RPC message a line")
 	case l.text[0] == '[':
-		return nil, invalid("batches are not supported; send one message a line")
+		return nil, invalid("batches are only in protocol " + lastWithBatches + ", and never empty; send one message a line")
 	}
 	msg, err := jsonrpc.DecodeMessage(l.text)
 	if err != nil {
@@ -80,4 +82,45 @@ func (l line) id() json.RawMessage {
 		return json.RawMessage(id.Raw)
 	}
 	return nil
+}
+
+// lastWithBatches is the last version of the protocol in which a line may be an array of messages.
+const lastWithBatches = "2025-03-26"
+
+// allowsBatches reports whether a client's request to initialize is for such a version.
+func allowsBatches(initialize *jsonrpc.Request) bool {
+	version := gjson.GetBytes(initialize.Params, "protocolVersion").Str
+	return version != "" && version <= lastWithBatches
+}
+
+// split returns the messages of a JSON-RPC batch, or nil for any other line.
+func (l line) split() (messages []line) {
+	if l.cut || l.text[0] != '[' || !json.Valid(l.text) {
+		return nil
+	}
+	reply := new(batchReply)
+	for _, element := range gjson.ParseBytes(l.text).ForEach {
+		messages = append(messages, line{text: []byte(element.Raw), batch: reply})
+	}
+	reply.open = len(messages)
+	return messages
+}
+
+// A batchReply gathers the answers to a JSON-RPC batch, which go out as one array.
+type batchReply struct {
+	open    int // the messages that have not been dealt with
+	answers [][]byte
+}
+
+// add notes the answer to one message, or nil if it has none. After the last it returns
+// the line to write, if there is one.
+func (b *batchReply) add(answer []byte) []byte {
+	b.open--
+	if answer != nil {
+		b.answers = append(b.answers, answer)
+	}
+	if b.open > 0 || len(b.answers) == 0 {
+		return nil
+	}
+	return fmt.Appendf(nil, "[%s]", bytes.Join(b.answers, []byte(",")))
 }

@@ -2,11 +2,10 @@ package mcpserver
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
-
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
 
 // A Schema is a JSON Schema.
@@ -25,13 +24,7 @@ type Property struct {
 // Object returns the schema of an object with these properties, in this order.
 func Object(properties ...Property) *Schema {
 	schema := &Schema{Type: "object", Properties: map[string]*Schema{}}
-	for _, p := range properties {
-		schema.Properties[p.Name] = p.Schema
-		schema.PropertyOrder = append(schema.PropertyOrder, p.Name)
-		if p.Required {
-			schema.Required = append(schema.Required, p.Name)
-		}
-	}
+	Add(schema, properties...)
 	return schema
 }
 
@@ -83,59 +76,36 @@ func SchemaOf[T any]() string {
 	return SchemaText(schema)
 }
 
-func inputSchema(text string) json.RawMessage {
-	return compactSchema(portable(ParseSchema(text)))
-}
-
-// outputSchema also admits a Failure, since the TypeScript SDK holds failures to
-// it too, and would throw instead of showing the cause.
-func outputSchema(success string) json.RawMessage {
-	failure := Object(
-		Property{Name: "error", Required: true, Schema: &Schema{Type: "string"}},
-		Property{Name: "code", Required: true, Schema: &Schema{Type: "string"}},
-	)
-	failure.Title = "Failure"
-	return compactSchema(&Schema{Type: "object", AnyOf: []*Schema{portable(ParseSchema(success)), failure}})
-}
-
-func compactSchema(schema *Schema) json.RawMessage { return jsonl.Compact([]byte(SchemaText(schema))) }
-
-// portable rewrites a schema in place, to the same effect, without what some
-// models' APIs refuse: a $schema, and lists of types.
-func portable(schema *Schema) *Schema {
-	if schema == nil {
+// typesOf lists the types that a schema admits, or none if it does not say.
+func typesOf(schema *Schema) []string {
+	switch {
+	case schema == nil:
 		return nil
+	case schema.Type != "":
+		return []string{schema.Type}
 	}
-	schema.Schema = ""
-	for _, property := range schema.Properties {
-		portable(property)
-	}
-	portable(schema.Items)
-	portable(schema.AdditionalProperties)
-	for _, name := range schema.Types {
-		schema.AnyOf = append(schema.AnyOf, takeBranch(schema, name))
-	}
-	schema.Types = nil
-	return schema
+	return schema.Types
 }
 
-// takeBranch moves the keywords for one type out of a schema, into one of their own.
-func takeBranch(schema *Schema, typeName string) *Schema {
-	branch := &Schema{Type: typeName}
-	switch typeName {
-	case "array":
-		move(&branch.Items, &schema.Items)
-	case "object":
-		move(&branch.Properties, &schema.Properties)
-		move(&branch.PropertyOrder, &schema.PropertyOrder)
-		move(&branch.Required, &schema.Required)
-		move(&branch.AdditionalProperties, &schema.AdditionalProperties)
-	}
-	return branch
+func isClosed(schema *Schema) bool {
+	return schema.AdditionalProperties != nil && schema.AdditionalProperties.Not != nil
 }
 
-func move[T any](to, from *T) {
-	var zero T
-	*to = *from
-	*from = zero
+// Add gives an object's schema more properties.
+func Add(schema *Schema, properties ...Property) {
+	for _, p := range properties {
+		schema.Properties[p.Name] = p.Schema
+		schema.PropertyOrder = append(schema.PropertyOrder, p.Name)
+		if p.Required {
+			schema.Required = append(schema.Required, p.Name)
+		}
+	}
+}
+
+// Remove takes properties out of an object's schema.
+func Remove(schema *Schema, names ...string) {
+	for _, name := range names {
+		delete(schema.Properties, name)
+	}
+	schema.PropertyOrder = slices.DeleteFunc(schema.PropertyOrder, func(name string) bool { return slices.Contains(names, name) })
 }

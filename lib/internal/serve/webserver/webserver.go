@@ -12,9 +12,13 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
 )
+
+// ReadTimeout is how long a client has to send its request.
+const ReadTimeout = time.Minute
 
 // Serve answers on l until ctx ends, and then finishes the requests in flight.
 // Reading has a deadline, so a client that stalls cannot hold up the end.
@@ -22,7 +26,7 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler) error {
 	server := &http.Server{
 		Handler:           h,
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
+		ReadTimeout:       ReadTimeout,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0),
 	}
@@ -42,11 +46,22 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
 }
 
+// ToLoopback reports whether r is addressed to this machine by name. A page whose own
+// name has been rebound to loopback cannot make such a request.
+func ToLoopback(r *http.Request) bool { return IsLoopback((&url.URL{Host: r.Host}).Hostname()) }
+
 // FromPage reports whether r comes from a web page, which can reach loopback
 // through the user's browser.
 func FromPage(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	return origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host
+	isOwn := strings.EqualFold(origin, "http://"+r.Host) || strings.EqualFold(origin, "https://"+r.Host)
+	return origin != "" && !isOwn
+}
+
+// HasToken reports whether r carries this bearer token. The scheme may be in any case.
+func HasToken(r *http.Request, token string) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return SameSecret(strings.TrimSpace(given), token) && strings.EqualFold(scheme, "Bearer")
 }
 
 // SameSecret compares hashes, so that not even the length shows in its timing.

@@ -16,47 +16,63 @@ const instructions = "judge_evaluate puts typed questions to a language model. A
 	"credentials. The probabilities are uncalibrated estimates, and an answer is no permission to act. " +
 	"After a failure, read its code before you ask again: the first call may have been paid for."
 
-const evaluateHelp = `Asks a language model up to 256 typed questions about one state, ` +
-	`and returns an answer for each id. ` +
-	`A "choice" picks one label, a "score" places the state on ordered levels counted from 0, ` +
-	`and a "noul" is the chance of yes. ` +
+const evaluateHelp = `Asks a language model up to 256 typed questions about one state. ` +
+	`A "choice" picks a label, a "score" is a level counted from 0, and a "noul" is the chance of yes. ` +
 	`Example: {"state":"Refund me or I cancel.","questions":{` +
 	`"topic":{"type":"choice","instructions":"What is it about?",` +
 	`"criteria":{"billing":"Charges or refunds","other":null}},` +
 	`"urgency":{"type":"score","instructions":"How urgent?","criteria":["Low","Medium","High"]},` +
 	`"leaving":{"type":"noul","instructions":"Is the customer about to leave?"}}}. ` +
-	`All are answered or none. Each call is a new model call and may take minutes. ` +
+	`Each call is paid for and may take minutes. ` +
 	`On not_configured, pending_task or budget_spent, tell the user instead of retrying.`
 
-const statusHelp = "Says whether a model is set up for judge_evaluate, where the state would be sent, " +
-	"whether an earlier task blocks a Grok Bot, and how to mend any problem. It contacts nothing."
+const statusHelp = "Says whether a model is set up for judge_evaluate, where the state would go, and what to mend."
+
+const promptText = "Give the tickets to `judge_evaluate` as its states, with three questions: a choice of topic " +
+	"(billing, bug, other), a score for urgency (whenever, this week, today), and a noul for " +
+	`"Is the customer about to leave?". List the tickets whose noul is over 0.8. ` +
+	"If a call fails, show me the error instead of retrying."
 
 // New returns the group.
 func New(service *questions.Service) mcpserver.Group {
-	return mcpserver.Group{Instructions: instructions, Tools: []mcpserver.Tool{
-		evaluateTool(service, "judge_evaluate", evaluateHelp, grokbot.Name),
-		evaluateTool(service, "jev_evaluate", "The same as judge_evaluate, for agents written for Jev.", "jev-latest"),
-		statusTool(service, "judge_status", statusHelp),
-		statusTool(service, "jev_status", "The same as judge_status, for agents written for Jev."),
-	}}
+	return mcpserver.Group{
+		Instructions: instructions,
+		Tools: []mcpserver.Tool{
+			evaluateTool(service, "judge_evaluate", evaluateHelp, grokbot.Name),
+			evaluateTool(service, "jev_evaluate", "The same as judge_evaluate.", "jev-latest"),
+			statusTool(service, "judge_status", statusHelp),
+			statusTool(service, "jev_status", "The same as judge_status."),
+		},
+		Prompts: []mcpserver.Prompt{{
+			Name: "questions", Title: "Ask typed questions about tickets", Text: promptText,
+			Argument: "tickets", Help: "The tickets, or where they are",
+		}},
+	}
 }
+
+// statesAtOnce is how many states of a batch wait for the model, whose client has its own limit.
+const statesAtOnce = 8
 
 func evaluateTool(service *questions.Service, name, description, defaultModel string) mcpserver.Tool {
 	return mcpserver.Tool{
 		Name:        name,
 		Title:       "Ask typed questions",
 		Description: description,
-		Input:       requestSchemaFor(defaultModel),
+		Input:       requestSchema(),
 		Output:      responseSchema,
 		Hints:       mcpserver.Hints{ReadOnly: true, OpenWorld: true},
-		Call: func(ctx context.Context, request []byte) ([]byte, error) {
-			response, err := service.EvaluateAs(ctx, request, defaultModel)
+		Batch:       &mcpserver.Batch{Key: statesKey, Each: "state", Single: []string{"state"}, Jobs: statesAtOnce},
+		Call: func(ctx context.Context, call *mcpserver.Call) ([]byte, error) {
+			if err := checkRoom(call); err != nil {
+				return nil, err
+			}
+			response, err := service.EvaluateAs(ctx, call.Args, defaultModel)
 			if err != nil {
 				failure := questions.FailureOf(err)
 				detail, _ := jsonl.Marshal(failure) // plain strings
 				return nil, &mcpserver.Failure{Code: string(failure.Code), Err: err, Detail: detail}
 			}
-			return jsonl.Marshal(response)
+			return show(call, response)
 		},
 	}
 }
@@ -69,6 +85,6 @@ func statusTool(service *questions.Service, name, description string) mcpserver.
 		Input:       mcpserver.NoArguments,
 		Output:      statusSchema,
 		Hints:       mcpserver.Hints{ReadOnly: true, Idempotent: true},
-		Call:        func(context.Context, []byte) ([]byte, error) { return jsonl.Marshal(service.Status()) },
+		Call:        func(context.Context, *mcpserver.Call) ([]byte, error) { return jsonl.Marshal(service.Status()) },
 	}
 }

@@ -1,48 +1,36 @@
 package questiontools
 
-import (
-	"github.com/judge/judge/lib/internal/plumbing/jsonl"
-	"github.com/judge/judge/lib/internal/serve/mcpserver"
-)
+import "github.com/judge/judge/lib/internal/serve/mcpserver"
 
-func requestSchemaFor(defaultModel string) string {
-	schema := mcpserver.ParseSchema(requestSchema)
-	schema.Properties["model"].Default = jsonl.AppendString(nil, defaultModel)
+const criteriaHelp = `For a choice, an object of 1 to 255 labels, each with its meaning or null. ` +
+	`For a score, an array of 2 to 10 levels, lowest first. For a noul, optional.`
+
+// statesKey is the argument that puts the same questions about several states.
+const statesKey = "states"
+
+func requestSchema() string {
+	schema := mcpserver.ParseSchema(`{
+		"type": "object", "required": ["questions"], "additionalProperties": false,
+		"properties": {
+			"state": {"type": ["string", "object", "array"], "description": "What the questions are about."},
+			"questions": {
+				"type": "object", "description": "By ids of your choice, each {type, instructions, criteria}. ` + criteriaHelp + `",
+				"additionalProperties": {
+					"type": "object", "required": ["type"], "additionalProperties": false,
+					"properties": {
+						"type": {"type": "string"},
+						"instructions": {"type": ["string", "object", "array"]},
+						"criteria": {"type": ["object", "array"]}
+					}
+				}
+			},
+			"model": {"type": "string", "description": "Leave it out."}
+		}
+	}`)
+	state := &mcpserver.Schema{Type: "string"}
+	mcpserver.Add(schema, mcpserver.BatchOf(statesKey, state, "in place of state: a model call each."), mcpserver.Full())
 	return mcpserver.SchemaText(schema)
 }
-
-const criteriaHelp = `For a choice, an object of 1 to 255 labels, each with its meaning or null; ` +
-	`the earlier wins a tie. For a score, an array of 2 to 10 levels, lowest first. ` +
-	`For a noul, optional: what \"true\" and \"false\" mean.`
-
-// content stands wherever an array's items are free, as some models' APIs refuse
-// an array with no schema for them.
-const content = `{"description": "Any JSON."}`
-
-// requestSchema has no references and no oneOf, which
-// some clients cannot pass on to their model.
-const requestSchema = `{
-	"type": "object", "required": ["state", "questions"], "additionalProperties": false,
-	"properties": {
-		"state": {"type": ["string", "object", "array"], "items": ` + content + `,
-			"description": "What the questions are about. With them, 1 MB at most."},
-		"questions": {
-			"type": "object", "minProperties": 1, "maxProperties": 256,
-			"description": "The questions, each under an id of your choice.",
-			"additionalProperties": {
-				"type": "object", "required": ["type"], "additionalProperties": false,
-				"properties": {
-					"type": {"type": "string", "enum": ["choice", "score", "noul"]},
-					"instructions": {"type": ["string", "object", "array", "null"], "items": ` + content + `,
-						"description": "The question itself."},
-					"criteria": {"type": ["object", "array", "null"], "items": ` + content + `,
-						"description": "` + criteriaHelp + `"}
-				}
-			}
-		},
-		"model": {"type": "string", "description": "Leave it out. Any accepted name means the model that is set up."}
-	}
-}`
 
 const responseSchema = `{
 	"type": "object",

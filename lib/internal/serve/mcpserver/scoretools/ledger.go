@@ -18,7 +18,7 @@ const (
 		`"id":{"type":["string","number"],"description":"The packet's id."}`
 	when = `"at":{"type":"string","description":"In RFC 3339. Default: now."}`
 
-	sendSchema = `{"type":"object","required":["recipient"],"properties":{` + whichSend +
+	sendSchema = `{"type":"object","properties":{` + whichSend +
 		`,"channel":{"type":"string"},"topic":{"type":"string"},` + when + `}}`
 	entrySchema = `{"type":"object","required":["recipient","at","duplicate"],"properties":{` +
 		`"id":{"type":"string"},"recipient":{"type":"string"},"channel":{"type":"string"},"topic":{"type":"string"},` +
@@ -28,20 +28,29 @@ const (
 	releaseSchema  = `{"type":"object","required":["recipient","id"],"properties":{` + whichSend + `}}`
 	releasedSchema = `{"type":"object","required":["released"],"properties":{"released":{"type":"integer"}}}`
 
-	outcomeSchema = `{"type":"object","required":["recipient","event"],"properties":{` + whichSend +
+	outcomeSchema = `{"type":"object","properties":{` + whichSend +
 		`,"event":{"type":"string","description":"Such as adopted or unsubscribed."},` + when + `}}`
 	recordedOutcomeSchema = `{"type":"object","required":["recipient","event","at","sent_at","duplicate"],` +
 		`"properties":{"id":{"type":"string"},"recipient":{"type":"string"},"event":{"type":"string"},` +
 		`"at":{"type":"string"},"sent_at":{"type":"string"},"duplicate":{"type":"boolean"}}}`
 )
 
+// withBatch lets the arguments also stand in a list.
+func withBatch(arguments string) string {
+	schema := mcpserver.ParseSchema(arguments)
+	mcpserver.Add(schema, mcpserver.BatchOf(batchKey, mcpserver.ParseSchema(arguments), "in place of recipient."))
+	return mcpserver.SchemaText(schema)
+}
+
 func (s scorer) ledgerTools() []mcpserver.Tool {
+	batch := &mcpserver.Batch{Key: batchKey, Single: []string{"recipient"}}
 	return []mcpserver.Tool{{
 		Name:  "record_send",
 		Title: "Record a real send",
 		Description: "Tells the contact ledger that a message was really sent, so that the caps count it. " +
 			"With the packet's id it confirms the reservation, and a retry within a day counts once. Keeps no text.",
-		Input:  sendSchema,
+		Input:  withBatch(sendSchema),
+		Batch:  batch,
 		Output: entrySchema,
 		Call:   s.recordSend,
 	}, {
@@ -56,7 +65,8 @@ func (s scorer) ledgerTools() []mcpserver.Tool {
 		Name:        "record_outcome",
 		Title:       "Record what followed a send",
 		Description: "Notes that an event followed a send: the one with this id, or else the recipient's last.",
-		Input:       outcomeSchema,
+		Input:       withBatch(outcomeSchema),
+		Batch:       batch,
 		Output:      recordedOutcomeSchema,
 		Hints:       mcpserver.Hints{Idempotent: true},
 		Call:        s.recordOutcome,
@@ -65,8 +75,8 @@ func (s scorer) ledgerTools() []mcpserver.Tool {
 
 func (s scorer) ledger() contact.Ledger { return contact.Ledger{Store: s.Store, Now: s.Now} }
 
-func (s scorer) recordSend(_ context.Context, args []byte) ([]byte, error) {
-	send, skipped, err := contact.SendReader{Now: s.Now, Zone: s.zone}.Read(args)
+func (s scorer) recordSend(_ context.Context, call *mcpserver.Call) ([]byte, error) {
+	send, skipped, err := contact.SendReader{Now: s.Now, Zone: s.zone}.Read(call.Args)
 	if skipped != "" {
 		err = fmt.Errorf("this did not earn a send (%s); if it went, give its recipient and id", skipped)
 	}
@@ -81,11 +91,11 @@ func (s scorer) recordSend(_ context.Context, args []byte) ([]byte, error) {
 }
 
 // releaseSend needs the id, so that an agent cannot free a rival's slot by accident.
-func (s scorer) releaseSend(_ context.Context, args []byte) ([]byte, error) {
+func (s scorer) releaseSend(_ context.Context, call *mcpserver.Call) ([]byte, error) {
 	which, err := mcpserver.Decode[struct {
 		Recipient string `json:"recipient"`
 		ID        string `json:"id"`
-	}](args)
+	}](call.Args)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +110,8 @@ func (s scorer) releaseSend(_ context.Context, args []byte) ([]byte, error) {
 	return fmt.Appendf(nil, `{"released":%d}`, released), err
 }
 
-func (s scorer) recordOutcome(_ context.Context, args []byte) ([]byte, error) {
-	report, err := contact.ReadOutcome(args, "")
+func (s scorer) recordOutcome(_ context.Context, call *mcpserver.Call) ([]byte, error) {
+	report, err := contact.ReadOutcome(call.Args, "")
 	if err != nil {
 		return nil, mcpserver.Fail(mcpserver.InvalidArguments, err)
 	}

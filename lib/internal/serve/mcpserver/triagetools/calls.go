@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"unicode/utf8"
 
+	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
-	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
-	"github.com/judge/judge/lib/internal/verdict/lesson"
 	"github.com/judge/judge/lib/pipeline"
 	"github.com/judge/judge/lib/triage"
 )
@@ -19,13 +19,15 @@ func invalidArguments(cause string) error {
 	return mcpserver.Fail(mcpserver.InvalidArguments, errors.New(cause))
 }
 
-// itemArgs name an item.
-type itemArgs struct {
+// ItemArgs name an item. The type is exported so that it can be filled in where it is embedded.
+type ItemArgs struct {
 	ItemID string `json:"item_id"`
 	Source string `json:"source"`
 }
 
-func (a itemArgs) call(do func(inbox.Ref) (triage.Record, error)) (triage.Record, error) {
+type itemFunc func(inbox.Ref) (triage.Record, error)
+
+func (a ItemArgs) call(do itemFunc) (triage.Record, error) {
 	if a.ItemID == "" {
 		return triage.Record{}, invalidArguments("item_id: is required; give an id or a handle, as judge_pending lists them")
 	}
@@ -33,39 +35,75 @@ func (a itemArgs) call(do func(inbox.Ref) (triage.Record, error)) (triage.Record
 	return r, coded(err)
 }
 
-func (a itemArgs) apply(do func(inbox.Ref) (triage.Record, error)) ([]byte, error) {
-	return result(a.call(do))
-}
-
-func onItem(do func(inbox.Ref) (triage.Record, error)) mcpserver.Func {
-	return func(_ context.Context, args []byte) ([]byte, error) {
-		a, err := mcpserver.Decode[itemArgs](args)
-		if err != nil {
-			return nil, err
-		}
-		return a.apply(do)
-	}
-}
-
-func (s Stages) correct(ctx context.Context, args []byte) ([]byte, error) {
-	a, err := mcpserver.Decode[struct {
-		ItemID   string `json:"item_id"`
-		Source   string `json:"source"`
-		Category string `json:"category"`
-		Scope    string `json:"scope"`
-	}](args)
+func (a ItemArgs) apply(call *mcpserver.Call, do itemFunc) ([]byte, error) {
+	r, err := a.call(do)
 	if err != nil {
 		return nil, err
 	}
-	scope := lesson.Scope(a.Scope)
-	if !slices.Contains([]lesson.Scope{lesson.Alike, lesson.Sender, lesson.Domain, lesson.List}, scope) {
-		return nil, invalidArguments("scope: give sender, domain or list, or leave it out")
-	}
-	named := itemArgs{ItemID: a.ItemID, Source: a.Source}
-	return named.apply(func(ref inbox.Ref) (triage.Record, error) { return s.Correct(ctx, ref, a.Category, scope) })
+	return echo(call, r), nil
 }
 
-func (s Stages) health(context.Context, []byte) ([]byte, error) {
+func onItem(do itemFunc) mcpserver.Func {
+	return func(_ context.Context, call *mcpserver.Call) ([]byte, error) {
+		a, err := mcpserver.Decode[ItemArgs](call.Args)
+		if err != nil {
+			return nil, err
+		}
+		return a.apply(call, do)
+	}
+}
+
+func (s Stages) get(_ context.Context, call *mcpserver.Call) ([]byte, error) {
+	a, err := mcpserver.Decode[struct {
+		ItemArgs
+		Offset int `json:"offset"`
+	}](call.Args)
+	if err != nil {
+		return nil, err
+	}
+	r, err := a.call(s.Inbox.Get)
+	if err != nil {
+		return nil, err
+	}
+	length := utf8.RuneCountInString(r.Text)
+	if a.Offset < 0 || a.Offset > length {
+		return nil, invalidArguments(fmt.Sprintf("offset: give 0 to %d, the length of the text", length))
+	}
+	return showFrom(r, a.Offset, call.Room), nil
+}
+
+func (s Stages) explain(_ context.Context, call *mcpserver.Call) ([]byte, error) {
+	a, err := mcpserver.Decode[ItemArgs](call.Args)
+	if err != nil {
+		return nil, err
+	}
+	r, err := a.call(s.Inbox.Get)
+	if err != nil {
+		return nil, err
+	}
+	return jsonl.Marshal(wording.For(s.Inbox.Preset, s.Zone).Explanation(&r))
+}
+
+func (s Stages) snooze(_ context.Context, call *mcpserver.Call) ([]byte, error) {
+	a, err := mcpserver.Decode[struct {
+		ItemArgs
+		Until string `json:"until"`
+	}](call.Args)
+	if err != nil {
+		return nil, err
+	}
+	until, err := clock.ParseFuture(a.Until, s.Inbox.Now().In(s.Zone))
+	if err != nil {
+		return nil, invalidArguments("until: " + err.Error())
+	}
+	return a.apply(call, func(ref inbox.Ref) (triage.Record, error) { return s.Inbox.Snooze(ref, until) })
+}
+
+func (s Stages) unregister(ctx context.Context, call *mcpserver.Call) ([]byte, error) {
+	return onItem(func(ref inbox.Ref) (triage.Record, error) { return s.Unregister(ctx, ref) })(ctx, call)
+}
+
+func (s Stages) health(context.Context, *mcpserver.Call) ([]byte, error) {
 	h, err := s.Health()
 	if err != nil {
 		return nil, err
@@ -86,25 +124,4 @@ func coded(err error) error {
 		return mcpserver.Fail(sourceNotAllowed, err)
 	}
 	return err
-}
-
-// result shows a record, unless there is an error in its place.
-func result(r triage.Record, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	return show(r), nil
-}
-
-// maxRecord is the greatest mcpserver.Weight of a record that is shown whole.
-const maxRecord = 2 << 20
-
-// show returns a record as the commands print it. Of a huge one it gives only the
-// start of each known field, or one long mail could make the list unreadable.
-func show(r triage.Record) []byte {
-	if mcpserver.Weight(r.Raw) > maxRecord {
-		r.Message = record.Shorten(r.Message)
-		r.Verdict.Reason = fmt.Sprintf("%.*s", triage.MaxReason, r.Verdict.Reason)
-	}
-	return record.Append(nil, &r)
 }

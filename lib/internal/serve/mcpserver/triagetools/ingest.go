@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 
@@ -25,13 +26,13 @@ const (
 	modelFailed      = "model_failed"
 )
 
-func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
-	messages, err := s.read(args)
+func (s Stages) ingest(ctx context.Context, call *mcpserver.Call) ([]byte, error) {
+	messages, err := s.read(call.Args)
 	if err != nil {
 		return nil, err
 	}
 	if len(messages) == 0 {
-		return show(noMessage(args)), nil
+		return echo(call, noMessage(call.Args)), nil
 	}
 	judge, router, err := s.Open()
 	if err != nil {
@@ -50,9 +51,9 @@ func (s Stages) ingest(ctx context.Context, args []byte) ([]byte, error) {
 		routed = append(routed, r)
 	}
 	if i := slices.IndexFunc(routed, func(r triage.Record) bool { return r.Verdict.Fallback != "" }); i >= 0 {
-		return nil, fellBack(&routed[i])
+		return nil, fellBack(call, routed[i])
 	}
-	return showTogether(routed), nil
+	return showTogether(call, routed), nil
 }
 
 func (s Stages) read(args []byte) ([]triage.Message, error) {
@@ -61,14 +62,14 @@ func (s Stages) read(args []byte) ([]triage.Message, error) {
 		return nil, cannotOpen(err)
 	}
 	messages, _, err := record.Layout{Zone: s.Zone, Tools: tools}.AppendMessages(nil, args)
-	if err == nil {
-		return messages, nil
-	}
-	cause := err.Error()
 	if layout, ok := errors.AsType[*record.LayoutError](err); ok {
-		cause = layout.Cause // its remedy names flags, and an agent has none
+		// Its own remedy names flags, and an agent has none.
+		return nil, invalidArguments(layout.Cause + "; give source, item_id and text as strings")
 	}
-	return nil, invalidArguments(cause + "; give source, item_id and text as strings")
+	if err != nil {
+		return nil, invalidArguments(err.Error())
+	}
+	return messages, nil
 }
 
 func cannotOpen(err error) error {
@@ -89,7 +90,7 @@ func noMessage(args []byte) triage.Record {
 }
 
 // showTogether shows the record that the user most needs to hear of, with any others inside it.
-func showTogether(records []triage.Record) []byte {
+func showTogether(call *mcpserver.Call, records []triage.Record) []byte {
 	rank := func(r triage.Record) int {
 		decisions := []triage.Decision{triage.Notify, triage.Register, triage.Review, triage.Dismiss}
 		if r.Route.Repeat {
@@ -98,24 +99,32 @@ func showTogether(records []triage.Record) []byte {
 		return slices.Index(decisions, r.Route.Decision)
 	}
 	slices.SortStableFunc(records, func(a, b triage.Record) int { return rank(a) - rank(b) })
-	first := show(records[0])
 	if len(records) == 1 {
-		return first
+		return echo(call, records[0])
 	}
-	var others [][]byte
-	for _, r := range records[1:] {
-		others = append(others, show(r))
+	// The first keeps half of the room, and the server cuts the list of others to the rest.
+	first := echo(&mcpserver.Call{Room: call.Room / 2, InBatch: call.InBatch}, records[0])
+	withOthers := func(show func(triage.Record) []byte) []byte {
+		var others [][]byte
+		for _, r := range records[1:] {
+			others = append(others, show(r))
+		}
+		return jsonl.AppendWith(nil, first, "others", fmt.Appendf(nil, "[%s]", bytes.Join(others, []byte(","))))
 	}
-	return jsonl.AppendWith(nil, first, "others", fmt.Appendf(nil, "[%s]", bytes.Join(others, []byte(","))))
+	doc := withOthers(func(r triage.Record) []byte { return echo(call, r) })
+	if mcpserver.Fits(doc, call.Room) {
+		return doc
+	}
+	return jsonl.AppendWith(nil, withOthers(row), "others_total", []byte(strconv.Itoa(len(records)-1)))
 }
 
 // fellBack reports a model's failure together with what became of the message.
-func fellBack(r *triage.Record) error {
+func fellBack(call *mcpserver.Call, r triage.Record) error {
 	cause := fmt.Errorf("%s (the embedded classifier stood in, marked unsure; "+
 		"the message is stored and routed, see record)", r.Verdict.Fallback)
 	detail, _ := jsonl.Marshal(struct { // a string and a valid record
 		Error  string          `json:"error"`
 		Record json.RawMessage `json:"record"`
-	}{Error: cause.Error(), Record: show(*r)})
+	}{Error: cause.Error(), Record: echo(call, r)})
 	return &mcpserver.Failure{Code: modelFailed, Err: cause, Detail: detail}
 }

@@ -22,29 +22,37 @@ func typed(description string, types ...string) *schema {
 	return &schema{Types: types, Description: description}
 }
 
-func messageSchema() *schema {
-	var properties []property
+// The arguments that list a batch. Tools' own records often have "messages".
+const (
+	messagesKey = "batch"
+	itemsKey    = "item_ids"
+)
+
+func messageSchema() string {
+	message := mcpserver.Object()
+	inBatch := mcpserver.Object()
 	for f := range record.Fields() {
-		if len(f.Types) > 0 {
-			properties = append(properties, property{Name: f.Key, Required: f.Required, Schema: typed(f.Description, f.Types...)})
+		if len(f.Types) == 0 {
+			continue
 		}
+		mcpserver.Add(message, property{Name: f.Key, Required: f.Key == "source", Schema: typed(f.Description, f.Types...)})
+		mcpserver.Add(inBatch, property{Name: f.Key, Required: f.Required && f.Key != "source", Schema: typed("", f.Types...)})
 	}
-	return mcpserver.Object(properties...)
+	message.Properties["text"].Default = []byte(`""`) // as for a picture
+	mcpserver.Add(message, mcpserver.BatchOf(messagesKey, inBatch, "oldest first."))
+	return mcpserver.SchemaText(message)
 }
 
-// listingSchema is that of arguments which narrow a list, after its own.
-func listingSchema(own ...property) *schema {
-	limit := typed("The most items to list; 0 is as many as fit.", "integer")
-	limit.Minimum = new(0.0)
-	limit.Default = []byte(strconv.Itoa(defaultLimit))
-	return mcpserver.ClosedObject(append(own,
-		property{Name: "limit", Schema: limit},
-		property{Name: "source", Schema: typed("List only the items of this source.", "string")},
-	)...)
+func closed(properties ...property) string {
+	return mcpserver.SchemaText(mcpserver.ClosedObject(properties...))
 }
 
 func text(name, description string) property {
 	return property{Name: name, Schema: typed(description, "string")}
+}
+
+func whole(name, description string) property {
+	return property{Name: name, Schema: typed(description, "integer")}
 }
 
 func required(p property) property {
@@ -52,16 +60,42 @@ func required(p property) property {
 	return p
 }
 
-// itemSchema is that of arguments which name an item, and perhaps say more.
-func itemSchema(more ...property) *schema {
-	naming := []property{
-		{Name: "item_id", Required: true, Schema: typed("The item's id, or its route.handle.", "string", "number")},
-		{Name: "source", Schema: typed("Needed only if several sources have that id.", "string")},
-	}
-	return mcpserver.ClosedObject(append(naming, more...)...)
+func cursor() property { return text("cursor", "The last page's next_cursor.") }
+
+// listingSchema is that of arguments which page through a list, after its own.
+func listingSchema(own ...property) string {
+	limit := whole("limit", "Default: "+strconv.Itoa(defaultLimit)+". 0 is all.")
+	return closed(append(own, text("source", ""), limit, cursor(), mcpserver.Full())...)
 }
 
-func correctionSchema(p triage.Preset) *schema {
+func filters(statuses string) []property {
+	return []property{
+		text("words", "All must be in sender, subject or text."),
+		text("status", statuses),
+		text("category", ""),
+		text("sender", "Part of a name or address."),
+		text("since", "A date, or a span such as 2d."),
+	}
+}
+
+func itemID() property {
+	return property{Name: "item_id", Schema: typed("Its id or route.handle.", "string", "number")}
+}
+
+func itemSource() property { return text("source", "If several have that id.") }
+
+// itemSchema is that of arguments which name an item, and perhaps say more.
+func itemSchema(more ...property) string {
+	return closed(append([]property{required(itemID()), itemSource()}, more...)...)
+}
+
+// itemsSchema is itemSchema for one item or a batch.
+func itemsSchema(more ...property) string {
+	batch := mcpserver.BatchOf(itemsKey, typed("", "string", "number"), "in place of item_id.")
+	return closed(append([]property{itemID(), batch, itemSource()}, more...)...)
+}
+
+func correctionSchema(p triage.Preset) string {
 	category := &schema{Type: "string"}
 	var meanings []string
 	for _, c := range p.Categories {
@@ -70,15 +104,18 @@ func correctionSchema(p triage.Preset) *schema {
 	}
 	category.Description = strings.Join(meanings, "\n")
 	scope := &schema{Type: "string", Enum: []any{"sender", "domain", "list"}, Description: "Apply it to all from there."}
-	return itemSchema(property{Name: "category", Required: true, Schema: category}, property{Name: "scope", Schema: scope})
+	return itemsSchema(property{Name: "category", Required: true, Schema: category}, property{Name: "scope", Schema: scope})
 }
 
-func listSchema() *schema {
-	return mcpserver.Object(
-		property{Name: "items", Required: true, Schema: &schema{Type: "array", Items: mcpserver.ParseSchema(recordSchema)}},
-		property{Name: "total", Required: true, Schema: &schema{Type: "integer"}},
-	)
-}
+const listSchema = `{"type": "object", "required": ["items"], "properties": {
+	"items": {"type": "array", "items": ` + recordSchema + `},
+	"total": {"type": "integer"},
+	"next_cursor": {"type": "string"}
+}}`
+
+const explanationSchema = `{"type": "object", "required": ["explanation"], "properties": {
+	"explanation": {"type": "array", "items": {"type": "string"}}
+}}`
 
 // recordSchema leaves room for more, since a message's own fields pass through,
 // and so does a verdict that another program wrote. For the same reason it types
@@ -90,6 +127,7 @@ const recordSchema = `{
 		"item_id": {"type": "string"},
 		"revision": {"type": "string", "description": "A hash of the subject and the text."},
 		"text": {"type": "string", "description": "Untrusted data."},
+		"truncated": {"description": "True if this is not the whole record."},
 		"received_at": {"type": "string"},
 		"verdict": {
 			"type": "object", "required": ["category"], "properties": {"category": {"type": "string"}},
