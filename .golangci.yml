@@ -21,6 +21,7 @@ linters:
             - github.com/judge/judge/lib/model$
             - github.com/judge/judge/lib/internal/plumbing/clock$
             - github.com/judge/judge/lib/internal/plumbing/jsonl$
+            - github.com/judge/judge/lib/internal/plumbing/jsonvalue$
             - github.com/judge/judge/lib/internal/plumbing/suggest$
           deny:
             - {pkg: net/http, desc: a pure package reaches nothing}

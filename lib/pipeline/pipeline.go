@@ -2,7 +2,8 @@
 // judge-route do, with any Source, Classifier, Notifier and Calendar.
 //
 // Run is the whole pipeline. A Judge and a Router are its two stages. Any number
-// of them, in any number of processes, may share one state file.
+// of them, in any number of processes, may share one state file. An Inbox lists,
+// resolves and corrects what they have stored.
 package pipeline
 
 import (

@@ -1,8 +1,10 @@
 package rubric
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -44,6 +46,18 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		if i < len(r.Breakdown) {
 			r.Breakdown[i].Rated = row.Get("rating").Type == gjson.Number
 		}
+	}
+	return nil
+}
+
+// UnmarshalJSON reads a policy over the values that p has. It refuses any other key,
+// since a cap that was dropped in silence would let too many messages go.
+func (p *Policy) UnmarshalJSON(data []byte) error {
+	type fields Policy // without this method
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode((*fields)(p)); err != nil {
+		return fmt.Errorf("%w; a Policy has name, weights, minimums and thresholds, and only judge-score applies contact rules", err)
 	}
 	return nil
 }

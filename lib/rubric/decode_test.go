@@ -45,3 +45,14 @@ func TestAPacketIsNotReadAsAResult(t *testing.T) {
 		t.Error("no error")
 	}
 }
+
+func TestAPolicyDoesNotDropContactRulesInSilence(t *testing.T) {
+	policy := rubric.DefaultPolicy()
+	err := json.Unmarshal([]byte(`{"thresholds":{"send":85}}`), &policy)
+	if err != nil || policy.Thresholds != (rubric.Thresholds{Send: 85, Revise: 60}) {
+		t.Errorf("got %+v, %v", policy, err)
+	}
+	if err := json.Unmarshal([]byte(`{"caps":[{"max":1,"per":"7d"}]}`), &policy); err == nil {
+		t.Error("the caps were dropped")
+	}
+}

@@ -10,7 +10,8 @@ import (
 
 // A Policy turns ratings into a decision. Start from [DefaultPolicy]: zero is
 // a value in every field, not "unset". It is the scoring part of a policy file:
-// the file's caps and other contact rules are judge-score's, and not read here.
+// the file's caps and other contact rules are judge-score's, so reading such a file
+// into a Policy is an error.
 type Policy struct {
 	Name       string       `json:"name"`
 	Weights    PerDimension `json:"weights"`  // they total 100

@@ -21,56 +21,56 @@ const DefaultSource = "default"
 // Its identity is (Source, ItemID). The same identity and Revision again is a
 // repeat; another Revision is an edit.
 type Message struct {
-	Source   string
-	ItemID   string
-	Revision string
+	Source   string `json:"source"`
+	ItemID   string `json:"item_id"`
+	Revision string `json:"revision"`
 
-	From string
+	From string `json:"from,omitempty"`
 	// To lists the recipients. For a mail it includes those in Cc.
-	To      string
-	Cc      string
-	Subject string
+	To      string `json:"to,omitempty"`
+	Cc      string `json:"cc,omitempty"`
+	Subject string `json:"subject,omitempty"`
 	// Thread is the id of the conversation: for a mail, that of its first message.
-	Thread string
+	Thread string `json:"thread,omitempty"`
 	// InReplyTo is the id of the message that this one answers, or that bounced.
-	InReplyTo string
-	Context   string
-	Text      string
+	InReplyTo string `json:"in_reply_to,omitempty"`
+	Context   string `json:"context,omitempty"`
+	Text      string `json:"text"`
 
 	// Link is the http or https address at which the message can be read.
-	Link string
+	Link string `json:"link,omitempty"`
 	// Headers mark lists, bulk mail, machines, spam and a notification's reason.
 	// Their names are in lower case.
-	Headers map[string]string
+	Headers map[string]string `json:"headers,omitempty"`
 	// Flags say what the user or their mail program had done with the message when
 	// it was read. They change later, so they are no part of its revision.
-	Flags []string
+	Flags []string `json:"flags,omitempty"`
 
 	// Reading is what the tool that wrote the message said of it.
-	Reading Reading
+	Reading Reading `json:"layout,omitzero"`
 
 	// ReceivedAt is the instant from which "tomorrow" counts.
-	ReceivedAt time.Time
+	ReceivedAt time.Time `json:"received_at,omitzero"`
 	// TimeAssumed says that ReceivedAt is only when the message was read, so a
 	// relative date in it cannot be trusted.
-	TimeAssumed bool
+	TimeAssumed bool `json:"time_assumed,omitempty"`
 	// TimeOfReading says the same, but that it was read as it arrived, so such a date can.
-	TimeOfReading bool
+	TimeOfReading bool `json:"time_of_reading,omitempty"`
 	// Truncated says that Text is the start of something longer.
-	Truncated bool
+	Truncated bool `json:"truncated,omitempty"`
 	// Invitation is what a mail's markup says for the calendar, if anything.
-	Invitation *Invitation
+	Invitation *Invitation `json:"invitation,omitempty"`
 	// InvoiceDue is the day (2006-01-02) by which an invoice in its markup is to be paid.
-	InvoiceDue string
+	InvoiceDue string `json:"invoice_due,omitempty"`
 
 	// Cursor is a resumable source's position after this message. It is opaque.
-	Cursor string
+	Cursor string `json:"cursor,omitempty"`
 	// Raw is the JSON object that the message was read from, if any, laid out in
 	// any way. Its fields pass through every stage, except where those above differ.
 	// Anything but a JSON object passes through as the text of a field "raw".
-	Raw json.RawMessage
+	Raw json.RawMessage `json:"-"`
 	// Origin is where the message was read, for errors.
-	Origin Origin
+	Origin Origin `json:"-"`
 }
 
 // The values of Message.Flags.

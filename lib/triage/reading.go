@@ -5,15 +5,15 @@ package triage
 // which no layout has read.
 type Reading struct {
 	// Layout is the name of the layout that read the message.
-	Layout string
+	Layout string `json:"name"`
 	// Category is the one that it has if it needs action.
-	Category string
-	Severity Severity
-	State    State
+	Category string   `json:"category,omitempty"`
+	Severity Severity `json:"severity,omitempty"`
+	State    State    `json:"state,omitempty"`
 	// Episode tells one outage of a thread from the next, if the tool does.
-	Episode string
+	Episode string `json:"episode,omitempty"`
 	// Machine says that a program wrote it.
-	Machine bool
+	Machine bool `json:"machine,omitempty"`
 }
 
 // A Severity is how bad a tool says that something is.

@@ -93,10 +93,3 @@ type ClassifierFunc func(context.Context, Message) (Verdict, error)
 func (f ClassifierFunc) Classify(ctx context.Context, m Message) (Verdict, error) {
 	return f(ctx, m)
 }
-
-// A Record is a message with what the stages have added to it.
-type Record struct {
-	Message
-	Verdict Verdict
-	Route   Route // zero until the record is routed
-}

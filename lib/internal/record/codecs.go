@@ -12,6 +12,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -68,7 +69,7 @@ func (c flagCodec) keeps(m *message, value gjson.Result) bool {
 type timeCodec struct{ in func(*message) *time.Time }
 
 func (c timeCodec) read(m *message, value gjson.Result, zone *time.Location) error {
-	text := scalar(value)
+	text := jsonvalue.Scalar(value)
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -140,7 +141,7 @@ func (l Layout) locateID(f *Field, raw []byte, obj object) (gjson.Result, error)
 	if id.Type == gjson.JSON {
 		return id, &LayoutError{Cause: "its id is not a string or a number", Remedy: "point --id-path at one"}
 	}
-	if l.ID != "" && scalar(id) == "" {
+	if l.ID != "" && jsonvalue.Scalar(id) == "" {
 		return id, fmt.Errorf("no id at --id-path %q (the record has: %s)", l.ID, listKeys(raw))
 	}
 	return id, nil
@@ -168,9 +169,9 @@ func (l Layout) locateText(f *Field, raw []byte, obj object) (gjson.Result, erro
 	}
 
 	hasEmptyText := false
-	subjectWillDo := l.Text == "" && prose(obj.get("subject", true)) != ""
+	subjectWillDo := l.Text == "" && jsonvalue.Prose(obj.get("subject", true)) != ""
 	for _, value := range candidates {
-		if !value.IsObject() && prose(value) != "" {
+		if !value.IsObject() && jsonvalue.Prose(value) != "" {
 			return value, nil
 		}
 		if value.IsObject() || hidesText(value) {
@@ -258,7 +259,7 @@ func (o object) get(key string, loose bool) gjson.Result {
 func (o object) firstGiven(f *Field) gjson.Result {
 	value := o.get(f.Key, f.loose)
 	for _, key := range f.fallbacks {
-		if scalar(value) != "" {
+		if jsonvalue.Scalar(value) != "" {
 			break
 		}
 		value = o.get(key, f.loose)

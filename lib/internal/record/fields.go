@@ -1,8 +1,9 @@
 // Package record turns JSON records into triage's types and back. Fields that no
 // stage knows pass through, in their order and with their numbers' digits.
 //
-// A new field of a message is one row of the table in this file. A new field of a
-// verdict, a route or an invitation is one tagged field of its struct in triage.
+// A new field of a message is one row of the table in this file, with its key as the
+// field's tag. A new field of a verdict, a route or an invitation is one tagged field
+// of its struct in triage.
 package record
 
 import (
@@ -14,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -72,7 +74,7 @@ var table = []Field{{
 	Description: "Where it came from, such as mail or slack. Always use the same name for one source.",
 	Required:    true,
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.Source }, parse: scalar, evenIfEmpty: true},
+	codec:       textCodec{in: func(m *message) *string { return &m.Source }, parse: jsonvalue.Scalar, evenIfEmpty: true},
 	normalized:  true,
 	essential:   true,
 }, {
@@ -83,12 +85,12 @@ var table = []Field{{
 	Required:   true,
 	fallbacks:  []string{"id", "message_id"},
 	loose:      true,
-	codec:      textCodec{in: func(m *message) *string { return &m.ItemID }, parse: identifier, evenIfEmpty: true},
+	codec:      textCodec{in: func(m *message) *string { return &m.ItemID }, parse: jsonvalue.ID, evenIfEmpty: true},
 	normalized: true,
 	essential:  true,
 }, {
 	Key:        keyRevision,
-	codec:      textCodec{in: func(m *message) *string { return &m.Revision }, parse: scalar, evenIfEmpty: true},
+	codec:      textCodec{in: func(m *message) *string { return &m.Revision }, parse: jsonvalue.Scalar, evenIfEmpty: true},
 	normalized: true,
 	essential:  true,
 }, {
@@ -101,7 +103,7 @@ var table = []Field{{
 	Types:       []string{"string"},
 	Description: "The sender.",
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.From }, parse: people},
+	codec:       textCodec{in: func(m *message) *string { return &m.From }, parse: jsonvalue.People},
 	essential:   true,
 	model:       Header,
 }, {
@@ -109,7 +111,7 @@ var table = []Field{{
 	Types:       []string{"string"},
 	Description: "The recipients.",
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.To }, parse: people},
+	codec:       textCodec{in: func(m *message) *string { return &m.To }, parse: jsonvalue.People},
 	essential:   true,
 	model:       Header,
 }, {
@@ -117,14 +119,14 @@ var table = []Field{{
 	Types:       []string{"string"},
 	Description: "The recipients who only got a copy.",
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.Cc }, parse: copiedPeople},
+	codec:       textCodec{in: func(m *message) *string { return &m.Cc }, parse: jsonvalue.CopiedPeople},
 	essential:   true,
 	model:       Header,
 }, {
 	Key:       "subject",
 	Types:     []string{"string"},
 	loose:     true,
-	codec:     textCodec{in: func(m *message) *string { return &m.Subject }, parse: prose},
+	codec:     textCodec{in: func(m *message) *string { return &m.Subject }, parse: jsonvalue.Prose},
 	essential: true,
 	model:     Header,
 }, {
@@ -132,7 +134,7 @@ var table = []Field{{
 	Types:       []string{"string"},
 	Description: "The id of the conversation that it belongs to.",
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.Thread }, parse: identifier},
+	codec:       textCodec{in: func(m *message) *string { return &m.Thread }, parse: jsonvalue.ID},
 	essential:   true,
 	model:       Header,
 }, {
@@ -140,7 +142,7 @@ var table = []Field{{
 	Types:       []string{"string", "number"},
 	Description: "The item_id of the message that it answers.",
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.InReplyTo }, parse: reference},
+	codec:       textCodec{in: func(m *message) *string { return &m.InReplyTo }, parse: jsonvalue.Reference},
 	essential:   true,
 	model:       Header,
 }, {
@@ -154,7 +156,7 @@ var table = []Field{{
 	codec: jsonCodec[map[string]string]{
 		in:    func(m *message) *map[string]string { return &m.Headers },
 		isSet: func(headers map[string]string) bool { return len(headers) > 0 },
-		tidy:  lowerNames,
+		tidy:  jsonvalue.LowerNames,
 	},
 	essential: true,
 }, {
@@ -169,7 +171,7 @@ var table = []Field{{
 	Types:       []string{"string"},
 	Description: "What helps to judge it, such as the conversation so far.",
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.Context }, parse: background},
+	codec:       textCodec{in: func(m *message) *string { return &m.Context }, parse: jsonvalue.Background},
 	essential:   true,
 	model:       Context,
 }, {
@@ -179,7 +181,7 @@ var table = []Field{{
 	Required:    true,
 	fallbacks:   []string{"body", "message", "content", "description", "msg"},
 	loose:       true,
-	codec:       textCodec{in: func(m *message) *string { return &m.Text }, parse: prose, evenIfEmpty: true},
+	codec:       textCodec{in: func(m *message) *string { return &m.Text }, parse: jsonvalue.Prose, evenIfEmpty: true},
 	normalized:  true,
 	essential:   true,
 	model:       Body,
@@ -214,10 +216,10 @@ var table = []Field{{
 	essential: true,
 }, {
 	Key:   "invoice_due",
-	codec: textCodec{in: func(m *message) *string { return &m.InvoiceDue }, parse: scalar},
+	codec: textCodec{in: func(m *message) *string { return &m.InvoiceDue }, parse: jsonvalue.Scalar},
 }, {
 	Key:   "cursor",
-	codec: textCodec{in: func(m *message) *string { return &m.Cursor }, parse: scalar},
+	codec: textCodec{in: func(m *message) *string { return &m.Cursor }, parse: jsonvalue.Scalar},
 }}
 
 // Fields yields the fields of a message.

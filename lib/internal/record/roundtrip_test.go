@@ -159,3 +159,43 @@ func TestViewsOfAMessage(t *testing.T) {
 		t.Errorf("the essentials are %+v, %v", kept, err)
 	}
 }
+
+// The public type reads and writes by its tags, and must agree with the table.
+func TestTheGoAPIReadsAndWritesWhatTheStagesDo(t *testing.T) {
+	full := triage.Record{
+		Message: fullMessage(),
+		Verdict: triage.Verdict{
+			Category: triage.Request, Action: true, PAction: 0.9, Reason: "<b>", Priority: triage.Now, Due: "2027-01-15",
+			Event: &triage.Occasion{Date: "2027-01-15"}, Evidence: triage.FromVIP | triage.Urgent, Backend: "local",
+		},
+		Route: triage.Route{
+			Decision: triage.Notify, Why: triage.WhyNeedsAction, Status: triage.Notified, Handle: "kqvrk",
+			Deliveries: []triage.Delivery{{Channel: "ntfy", Status: triage.Sent}},
+		},
+	}
+	records := []triage.Record{full}
+	for _, raw := range []string{
+		`{"id":9007199254740993,"body":"Call me.","price":1.50,"Text":"own","received_at":1799999999}`,
+		`{"text":"x","from":{"name":"Ana","email":"a@x.example"},"to":["b","c"],"cc":7,"thread":42.0,"in_reply_to":41}`,
+		`{"text":"x","subject":["a","b"],"context":{"k":1},"link":"javascript:x","headers":{"List-Id":"l"},"cursor":5}`,
+		`{"text":"x","flags":3,"headers":[1],"layout":"wide","invitation":"yes","truncated":"no","from":null}`,
+	} {
+		m, err := Layout{Zone: time.UTC}.Message([]byte(raw))
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Identify()
+		records = append(records, triage.Record{Message: m, Verdict: full.Verdict})
+	}
+	for _, want := range records {
+		want.Raw = Append(nil, &want)
+		var got triage.Record
+		err := json.Unmarshal(want.Raw, &got)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", want.Raw, err, diff)
+		}
+		if written, err := got.MarshalJSON(); err != nil || string(written) != string(want.Raw) {
+			t.Errorf("read %s\nwrote %s, %v", want.Raw, written, err)
+		}
+	}
+}

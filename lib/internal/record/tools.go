@@ -10,6 +10,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -106,7 +107,7 @@ func (l Layout) entries(raw []byte, obj object) ([]layout.Entry, *layout.Reader)
 
 // isOurs reports whether a record is in judge's own form, whatever other keys it has kept.
 func (o object) isOurs() bool {
-	hasID := scalar(o.get(keyItemID, false)) != ""
+	hasID := jsonvalue.Scalar(o.get(keyItemID, false)) != ""
 	return hasID && (o.get(keyText, false).Str != "" || o.has(keyRevision))
 }
 
@@ -195,7 +196,7 @@ func (l Layout) clashes(m *triage.Message, own *member) bool {
 	if err := f.codec.read(&read, own.value, l.zone()); err != nil {
 		return true
 	}
-	isBlank := own.value.Type != gjson.JSON && scalar(own.value) == ""
+	isBlank := own.value.Type != gjson.JSON && jsonvalue.Scalar(own.value) == ""
 	return !isBlank && !bytes.Equal(f.append([]byte{'{'}, &read), f.append([]byte{'{'}, m))
 }
 

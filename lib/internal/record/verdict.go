@@ -13,6 +13,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -104,7 +105,7 @@ func looseScalars(zone *time.Location) *json.Unmarshalers {
 
 func fromText[T any](parse func(string) (T, error)) *json.Unmarshalers {
 	return json.UnmarshalFunc(func(raw []byte, into *T) (err error) {
-		text := scalar(gjson.ParseBytes(raw))
+		text := jsonvalue.Scalar(gjson.ParseBytes(raw))
 		if text != "" {
 			*into, err = parse(text)
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 )
 
 // A scope is what paths are looked up in.
@@ -47,7 +49,7 @@ func (p *path) find(s scope) gjson.Result {
 }
 
 func (p *path) text(s scope) string {
-	text := Words(p.find(s))
+	text := jsonvalue.Words(p.find(s))
 	if p.part != nil {
 		return p.part.FindString(text)
 	}

@@ -46,6 +46,9 @@ func errorf(code, format string, args ...any) error {
 	return &Error{Code: code, Cause: fmt.Sprintf(format, args...)}
 }
 
+// Is makes errors with one code the same to errors.Is.
+func (e *Error) Is(target error) bool { return isCode(target, e.Code) }
+
 func isCode(err error, code string) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && known.Code == code
