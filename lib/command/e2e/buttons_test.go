@@ -318,3 +318,21 @@ func TestKoreanButtonsAndNoneOnAnEvent(t *testing.T) {
 		}
 	})
 }
+
+func TestClosingALongMatterClearsEveryPush(t *testing.T) {
+	t.Parallel()
+	o := newOwner(t, telegramPhone(testenv.StartTelegram(t), testenv.TelegramUser), `, "burst": 20`)
+	var asks []string
+	for i := range 14 {
+		asks = append(asks, fmt.Sprintf(`{"id":"%d","thread":"t","from":"ana@client.example","text":"Please pay $%[1]d10."}`, i+1))
+	}
+	o.receive(asks[:7]...)
+	o.receive(asks[7:]...)
+	pushes := o.showing()
+	if len(pushes) < 12 || o.routeOf("14").Count != 14 {
+		t.Fatalf("want one matter of many pushes, got %d pushes", len(pushes))
+	}
+	o.send(pushes[len(pushes)-1].tokens["Done"])
+	o.idle()
+	o.expectPushes()
+}

@@ -38,7 +38,7 @@ func (c *codec) delivery(d *item.Delivery) {
 	c.words(&d.Channel, &d.Target, (*string)(&d.Status), &d.ID, &d.Error, &d.Owner)
 	c.flags(&d.Calendar, &d.Digest, &d.MaybeRepeat, &d.Amends,
 		&d.Card.Dealt, &d.Card.Withdrawn, &d.Card.Reminds, &d.Card.IsReminder,
-		&d.Card.Pressed[item.Done], &d.Card.Pressed[item.Tomorrow], &d.Card.Pressed[item.NotForMe])
+		&d.Card.Pressed[item.Done], &d.Card.Pressed[item.Tomorrow], &d.Card.Pressed[item.NotForMe], &d.Card.Outdated)
 }
 
 func encodeItem(it *item.Item) []byte {

@@ -53,6 +53,8 @@ func (v Voice) Outcome(route triage.Route) string {
 		return strings.TrimSpace("✓ " + v.closer(route.ResolvedBy))
 	case !route.SnoozedUntil.IsZero():
 		return v.snoozed(&route)
+	case route.Count == 0: // it is open, and is not its matter's row
+		return v.say("✓ A later message stands for it.", "✓ 이후 메시지로 이어집니다.")
 	}
 	return v.say("It is back on your list.", "다시 목록에 있습니다.")
 }

@@ -26,6 +26,8 @@ type Card struct {
 	Dealt bool
 	// Pressed has the choices that have been counted.
 	Pressed [Choices]bool
+	// Outdated says that the item's matter has had so many asks since that it no longer tracks this one.
+	Outdated bool
 	// Withdrawn says that the notification was cleared, or has lost its buttons.
 	Withdrawn bool
 	// Reminds says that another notification follows when the item's snooze ends, and
@@ -51,7 +53,7 @@ func (it *Item) IsStale(d *Delivery) bool {
 	if !d.Card.Dealt || d.Card.Withdrawn || d.Digest || d.Open() || !mayBeShown {
 		return false
 	}
-	return wasPressed || !it.Open()
+	return wasPressed || d.Card.Outdated || !it.Open()
 }
 
 // awaitsReminder reports whether the snooze that a delivery's button began is still on.
@@ -81,6 +83,17 @@ func (it *Item) Remind(to Destination, now time.Time) bool {
 	}
 	it.Row(to).Card.IsReminder = true
 	return true
+}
+
+// Outdate covers an item that its matter stops tracking. Closing the matter will not reach
+// it, so its notifications go now.
+func (it *Item) Outdate() {
+	it.Cover()
+	for i := range it.Deliveries {
+		card := &it.Deliveries[i].Card
+		card.Outdated = card.Dealt
+		card.Reminds = false
+	}
 }
 
 func (it *Item) forgetReminders() {

@@ -105,7 +105,7 @@ func (d *Desk) addAsk(m *store.Matter, seq uint64) {
 	m.Asks = append(m.Asks, seq)
 	if len(m.Asks) > mostAsks {
 		oldest, _ := d.tx.Item(m.Asks[0])
-		oldest.Cover()
+		oldest.Outdate()
 		d.put(&oldest)
 		m.Asks = m.Asks[1:]
 	}
