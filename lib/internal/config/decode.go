@@ -13,7 +13,7 @@ import (
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/judge/judge/lib/internal/plumbing/child"
+	"github.com/judge/judge/lib/internal/plumbing/child/withheld"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
@@ -216,7 +216,7 @@ func (c *converter) members(object node, structure reflect.Type) map[string]any 
 // secretIn returns what fills a Secret that is given in one of its forms.
 func secretIn(form string, value node) map[string]node {
 	if form == "Env" {
-		child.Withhold(value.String()) // whether or not this program has a use for the secret
+		withheld.Add(value.String()) // whether or not this program has a use for the secret
 	}
 	return map[string]node{form: value}
 }

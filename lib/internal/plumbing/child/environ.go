@@ -4,16 +4,9 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/judge/judge/lib/internal/plumbing/child/withheld"
 )
-
-// named holds the variables that Withhold was told of. Like the environment that it
-// describes, it is one for the whole process.
-var named sync.Map
-
-// Withhold keeps a variable from every child that is started from now on. Package config
-// calls it for each variable that a file names as a secret.
-func Withhold(variable string) { named.Store(strings.ToUpper(variable), true) }
 
 // Environ returns this process's environment without judge's secrets. Every child is
 // started with it. own are the variables of the child's own login, which it gets even
@@ -38,6 +31,5 @@ func isSecret(variable, value string) bool {
 			return true
 		}
 	}
-	_, isNamed := named.Load(variable)
-	return isNamed
+	return withheld.Has(variable)
 }
