@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 const (
 	publicNtfy = "https://ntfy.sh"
 	topicFile  = "ntfy-topic"
+	buttonsKey = "channels.ntfy.buttons"
 )
 
 func (w *wizard) choosePhone() error {
@@ -76,7 +76,11 @@ func (w *wizard) tryNtfy(answer string) error {
 	if w.draft.Locked { // it was set up and tested before
 		return nil
 	}
-	if err := w.testWithToken(); err != nil {
+	// Buttons are off for the test, so that a fault of theirs is not taken for the topic's.
+	if err := draft.Set(w.draft, buttonsKey, false); err != nil {
+		return err
+	}
+	if err := inTurn(w.testWithToken, w.tryButtons); err != nil {
 		return err
 	}
 	if isOurs {
@@ -129,26 +133,29 @@ func (w *wizard) setTopic(topic *url.URL) error {
 		return err
 	}
 	others := slices.DeleteFunc(old.Notifier, func(name string) bool { return name == "ntfy" || name == "stdout" })
-	return inTurn(
-		func() error { return w.setNotifiers(append(others, "ntfy")...) },
-		func() error {
-			return w.setSecret("channels.ntfy.url", w.draft.Config().Channels.Ntfy.URL, topicFile, topic.String())
-		},
-		func() error { return w.setButtons(path.Base(topic.Path)) },
-	)
+	if err := w.setNotifiers(append(others, "ntfy")...); err != nil {
+		return err
+	}
+	return w.setSecret("channels.ntfy.url", w.draft.Config().Channels.Ntfy.URL, topicFile, topic.String())
 }
 
-func (w *wizard) setButtons(topic string) error {
-	const (
-		ending  = "-reply"
-		longest = 64 - len(ending) // of a topic that has room for it
-	)
-	if len(topic) > longest && !w.draft.Get("channels.ntfy.reply_topic").Exists() {
-		if err := draft.Set(w.draft, "channels.ntfy.reply_topic", newTopic()+ending); err != nil {
+// tryButtons leaves them off where presses could not be collected, since every run would then fail.
+func (w *wizard) tryButtons() error {
+	err := w.draft.Try(func() error {
+		if err := draft.Set(w.draft, buttonsKey, true); err != nil {
 			return err
 		}
+		channel, err := notify.New("ntfy", w.draft.Config().Channels)
+		if err != nil {
+			return err
+		}
+		return channel.Probe(w.s.Ctx)
+	})
+	if err != nil && !w.wasStopped(err) {
+		w.screen.Warn("Pushes will have no buttons: %v. When that is mended, set %s to true.", err, buttonsKey)
+		return nil
 	}
-	return draft.Set(w.draft, "channels.ntfy.buttons", true)
+	return err
 }
 
 // testWithToken asks for a token only if the server wants one.
@@ -165,7 +172,7 @@ func (w *wizard) testWithToken() error {
 	q := question{
 		Question: prompt.Question{Label: "Access token", Hidden: true},
 		flag:     "ntfy-token-file",
-		intro:    "This server wants a token that may write to the topic, and read and write TOPIC-reply. Enter alone goes back.",
+		intro:    "This server wants a token that may write to the topic. Enter alone goes back.",
 	}
 	return w.settle(q, func(token string) error {
 		if token == "" {

@@ -248,6 +248,10 @@ func TestWrongAnswersAreAskedAgain(t *testing.T) {
 	s.answer("Calendar", "~/달력")
 	transcript := s.finish(0, "lists what waits for you")
 	same(t, "files", u.configFiles(), "config.json", "ntfy-token", "ntfy-topic")
+	// A phone could not write to the reply topic on this server.
+	if u.config().Channels.Ntfy.Buttons || !strings.Contains(transcript, "no buttons") {
+		t.Error("want buttons off, and a word of it")
+	}
 	u.append("채팅 기록.log", "견적서 확인하고 오늘 중으로 회신 부탁드립니다.\n")
 	u.tick(regexp.MustCompile(`\*/5 .*`).FindString(transcript))
 	u.wasPushed("견적서")

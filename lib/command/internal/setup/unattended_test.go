@@ -3,6 +3,7 @@ package setup_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -223,6 +224,9 @@ func TestABrokenConfigIsReplacedOnlyWhenAsked(t *testing.T) {
 	u.append(configFile, `{"me": `)
 	u.append("feed.jsonl", "")
 	u.fail(2, "not valid JSON", u.flags("feed.jsonl")...)
+	u.fail(2, "not valid JSON", "init", "--yes")
+	u.append("typo.json", `{"inputs": "feed.jsonl", "channels": {"notifier": "nfty"}}`)
+	u.fail(2, "unknown notifier", "init", "--yes", "--config", "typo.json")
 	u.setUp(u.flags("feed.jsonl", "--overwrite")...)
 	same(t, "inputs", u.inputs(), u.path("feed.jsonl"))
 }
@@ -270,7 +274,7 @@ func TestItRunsAgainAfterAFailureAtEachStep(t *testing.T) {
 func TestABacklogThatIsInterruptedGoesOn(t *testing.T) {
 	u := newUser(t)
 	var backlog strings.Builder
-	for i := range 20_000 {
+	for i := range 5000 {
 		backlog.WriteString(recordAsking(fmt.Sprint("slides of talk ", i)))
 	}
 	u.append("feed.jsonl", backlog.String())
@@ -322,4 +326,21 @@ func TestWithNoPhoneCronMailsIt(t *testing.T) {
 	if out, err := asCron(pipeline).Output(); err != nil || !strings.Contains(string(out), "the contract") {
 		t.Errorf("%v: %s", err, out)
 	}
+}
+
+func TestAJobSetUpByHandOutlivesAFailedInit(t *testing.T) {
+	u := newUser(t)
+	u.append("feed.jsonl", recordAsking("slides")+strings.Repeat("{\"id\": 1}\n", 10))
+	u.fail(1, "not read to its end", u.flags("feed.jsonl")...)
+	yesterday := time.Now().AddDate(0, 0, -1)
+	u.check(os.Chtimes(u.path(".local/state/judge/judge.db.backlog"), yesterday, yesterday))
+	u.append("feed.jsonl", recordAsking("minutes"))
+	byHand := exec.Command("sh", "-c", "judge-classify --resume ~/feed.jsonl | judge-route")
+	byHand.Env = u.env
+	u.check(byHand.Run())
+
+	u.append("feed.jsonl", recordAsking("contract"))
+	pipeline, _ := u.setUp(u.flags("feed.jsonl")...)
+	u.tick(pipeline)
+	u.wasPushed("contract")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/prompt"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/setup/discover"
 	"github.com/judge/judge/lib/internal/setup/draft"
 )
@@ -45,7 +46,7 @@ func run(s *shell.Session, finder discover.Finder) error {
 	err := inTurn(
 		w.unlock, w.setPlaces,
 		w.chooseInputs, w.chooseMe, w.choosePhone, w.chooseCalendar,
-		w.takeInBacklog, w.save,
+		w.checkChannels, w.takeInBacklog, w.save,
 	)
 	if err != nil {
 		return w.explain(err, "the config was not written")
@@ -84,6 +85,9 @@ func (w *wizard) checkFlags() error {
 	err := errors.Join(flags.Exclude("password-file", "password-command", "oauth"), flags.Exclude("password-command", "oauth"))
 	if err != nil || w.asks {
 		return err
+	}
+	if w.draft.Damage != nil && !flags.Bool("overwrite") {
+		return w.damaged()
 	}
 	c := w.draft.Config()
 	var missing []string
@@ -124,9 +128,23 @@ func (w *wizard) unlock() error {
 	mayChange, err := w.agrees("overwrite", "Change it? A copy is kept.", false)
 	d.Locked = !mayChange
 	if err == nil && d.Locked && d.Damage != nil {
-		return shell.Usagef("config: %w\nmend it, or give --overwrite to start afresh", d.Damage)
+		return w.damaged()
 	}
 	return err
+}
+
+func (w *wizard) damaged() error {
+	return shell.Usagef("config: %w\nmend it, or give --overwrite to start afresh", w.draft.Damage)
+}
+
+// checkChannels finds a fault in those that are kept from the old config, which no question has tried.
+func (w *wizard) checkChannels() error {
+	c := w.draft.Config()
+	preset, err := c.LoadPreset("")
+	if err == nil {
+		_, err = service.Settings{Config: c, Preset: preset, Zone: w.s.Zone, Now: w.s.Now}.OpenRouting()
+	}
+	return shell.Usage(err)
 }
 
 func (w *wizard) save() error {
