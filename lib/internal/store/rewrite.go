@@ -150,8 +150,24 @@ func (s *Store) Compact() error {
 		if IsFullDisk(err) && giveBackFreePages(file, im) == nil {
 			err = s.rewrite(file, nil)
 		}
+		if err == nil {
+			s.reserve()
+		}
 		return s.explain(err)
 	})
+}
+
+// reserve gives a large file that has no free pages some room at its end. A commit needs
+// room before it frees any, so without that a full disk would stop even a prune.
+func (s *Store) reserve() {
+	const room, worthIt = 128 << 10, 1 << 20
+	if s.Size() < worthIt {
+		return
+	}
+	if file, err := os.OpenFile(s.path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		_, _ = file.Write(make([]byte, room)) // the file is whole without it
+		file.Close()
+	}
 }
 
 // giveBackFreePages makes room on a full disk without writing anything. The image has
