@@ -160,7 +160,10 @@ func (p *parser) dayOfMonth(s *spec) bool {
 		})
 		standsAlone := ends || after.kind == numeral || after.kind == weekdayName ||
 			after.is("and or to for in is if so then with by but around please works as")
-		if !monthFollows && !standsAlone {
+		// After a weekday it is the day, whatever follows, unless that is a thing which is counted.
+		// If it is not, the two disagree as a rule, and so the date is not clear.
+		followsWeekday := s.weekday != 0 && !after.is("floor street st avenue ave grade period birthday anniversary annual")
+		if !monthFollows && !standsAlone && !followsWeekday {
 			return false // "the 3rd floor"
 		}
 	}

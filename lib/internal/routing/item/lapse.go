@@ -90,6 +90,11 @@ func (it *Item) Schedule(r *triage.Record, zone *time.Location) {
 	if !isEvent || event == nil || recurs || (asks && !event.Clear) {
 		return
 	}
+	// People say "today" in passing, in a mail that is about something else.
+	isPersons := !r.Verdict.Evidence.Has(triage.FromMachine) && r.Invitation == nil
+	if isPersons && event.Time == "" && event.Date == r.ReceivedAt.In(zone).Format(time.DateOnly) {
+		return
+	}
 	over := event.End
 	if date, err := time.ParseInLocation(time.DateOnly, event.Date, zone); err == nil && over.IsZero() {
 		over = date.AddDate(0, 0, 1)

@@ -235,3 +235,16 @@ func TestHandles(t *testing.T) {
 		t.Errorf("the first handle is %s, and users have it written down as kqvrk", got)
 	}
 }
+
+func TestAPersonsTodayEndsNothing(t *testing.T) {
+	at := time.Date(2027, 3, 19, 13, 0, 0, 0, time.UTC)
+	for evidence, ends := range map[triage.Evidence]bool{triage.FromContact: false, triage.FromMachine: true} {
+		r := triage.Record{Message: triage.Message{ReceivedAt: at}}
+		r.Verdict = triage.Verdict{Category: triage.EventChange, Evidence: evidence, Event: &triage.Occasion{Date: "2027-03-19"}}
+		var it Item
+		it.Schedule(&r, time.UTC)
+		if it.Times.Over.IsZero() == ends {
+			t.Errorf("%v: it is over at %v", evidence.Names(), it.Times.Over)
+		}
+	}
+}

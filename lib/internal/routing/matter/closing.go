@@ -38,6 +38,7 @@ func (d *Desk) closeBy(c *Case) bool {
 	switch {
 	case len(ended) == 0:
 		return false
+	case ending == triage.ClosedByFinished && c.isAutomatic() && c.hasSubjectOf(ended):
 	case ending == triage.ClosedByWithdrawn || c.tie == bySubject:
 		ended = closest(c.note, ended)
 	}
@@ -71,6 +72,12 @@ func (n *note) ends(a *ask) bool {
 	// "The replica is fixed" does not end an ask for the rollback plan. "Merged" does.
 	about := slices.DeleteFunc(cue.Topics(c.sentences.First(cue.Finished|cue.Recovered)), isStateWord)
 	return isAsker && (len(about) == 0 || particulars.Share(about, a.read().topics) || n.signs.Has(triage.OnlyMe))
+}
+
+// hasSubjectOf reports whether all the asks have its very subject, and so are about one thing.
+func (n *note) hasSubjectOf(asks []*ask) bool {
+	subject := n.read().subject
+	return subject != "" && !slices.ContainsFunc(asks, func(a *ask) bool { return a.read().subject != subject })
 }
 
 func (n *note) isAddressedTo(p people.Person) bool {

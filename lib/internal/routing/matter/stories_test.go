@@ -49,6 +49,11 @@ var stories = []struct {
 		{after: day, re: 2, from: ana, text: "Any news on the slides?", want: folded},
 		{after: 2 * day, re: 3, from: myself, to: ana, text: "Here they are. I'll bring copies."},
 	}},
+	{name: "an all-clear under the same subject closes each alert", closedBy: triage.ClosedByFinished, steps: []step{
+		disk(0, "Timeout in export", "A new issue was seen.", pushed),
+		disk(time.Hour, "Timeout in export", "More than a hundred events were seen.", pushed),
+		{after: 2 * time.Hour, from: monitor, subject: "Re: Timeout in export", text: "Cy marked it as resolved.", want: quiet},
+	}},
 	{name: "a promise alone", pending: "1×2", steps: []step{
 		slides, {after: time.Hour, re: 1, from: myself, to: ana, text: "Not yet, sorry. I'll get to it tomorrow."},
 	}},

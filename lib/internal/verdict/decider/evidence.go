@@ -111,7 +111,8 @@ func (d weigh) decide(_ context.Context, batch []*trial) {
 		p := findings.Weigh(words.PAction, category)
 		v := d.classifier.Reweigh(&t.opinion, p, findings.IsPlainInAnyLanguage())
 		v.Backend = words.Backend
-		if !words.Action && !words.Unsure && findings.OnlyInforms() {
+		staysQuiet := !words.Action && !words.Unsure && findings.OnlyInforms()
+		if staysQuiet || (!words.Action && !v.Action && findings.IsJunk()) {
 			v.Unsure = false
 		}
 		if byCues, reason := findings.CueCategory(category); v.Action && d.preset.IsAction(byCues) {

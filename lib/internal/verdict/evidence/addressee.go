@@ -133,6 +133,10 @@ func (f *Findings) byName(name string, mention bool, recipients []people.Person)
 // vocative returns the name by which a sentence calls somebody, in lower case, and
 // whether that is an @mention: "Hi Tom,", "Tom Hale can you…", "…, Tom?".
 func vocative(sentence string) (name string, mention bool) {
+	// A tool quotes a comment after its writer: "Ana commented: @tom can you…".
+	if _, comment, found := strings.Cut(sentence, ": @"); found {
+		sentence = "@" + comment
+	}
 	words := strings.Fields(sentence)
 	greeted := len(words) > 0 && lex.Among(strings.ToLower(strings.TrimRight(words[0], ",")), greetings)
 	if greeted {

@@ -171,6 +171,11 @@ func (f *Findings) readLetter() {
 func (f *Findings) isPitch() bool {
 	m := f.message
 	cues := cue.Read(m.Subject + "\n\n" + m.Text).Kinds() // a follow-up says little, but quotes the pitch
+	// A stranger's "Re:" that answers no mail is there to be opened.
+	feignsReply := m.Reply && m.IsMail() && m.InReplyTo == "" && !m.Has(zones.Quoted)
+	if feignsReply && cues.Has(cue.Pitch|cue.Lure) && cues.Has(cue.Chase) {
+		return true
+	}
 	if !cues.Has(cue.Pitch) {
 		// Only a seller puts a demo in a stranger's calendar unasked.
 		return m.Invitation != nil && slices.Contains(me.Words(m.Subject), "demo")
@@ -195,6 +200,9 @@ func (f *Findings) readNotice() {
 		return s.Kinds.Has(cue.Handover) && !s.Kinds.Has(cue.Owner) && isNews && f.user.Me.NamedIn(cue.From(s.Text, cue.Handover))
 	})
 	f.add(triage.Task, firstForReason || handsToMe || f.opening.Has(cue.Task) || f.Signs.Has(triage.NamesMe))
+	if f.Signs.Has(triage.Task) {
+		f.Signs &^= triage.ForSomebodyElse // "@ana requested your review" does not speak to Ana
+	}
 
 	isActivity := f.opening.Has(cue.Activity) || (h.fromTool() && !f.subject.Has(cue.Failure))
 	ownWork := lex.Among(h.reason(), "author ci_activity security_alert")
@@ -209,7 +217,8 @@ func (f *Findings) readNotice() {
 	f.add(triage.Failure, !isBulk && f.opening.Has(cue.Failure|cue.Outage) && !f.subject.Has(cue.Routine))
 	f.add(triage.Routine, noActionNeeded || (f.opening.Has(cue.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking)))
 	const cuesOfPromotion = 2
-	f.add(triage.Promotion, (isBulk && f.opening.Has(cue.Promotion)) || f.sentences.Count(cue.Promotion) >= cuesOfPromotion)
+	opensAsAdvert := isBulk && f.opening.Has(cue.Promotion) && !f.sentences.Opening(1).Kinds().Has(cue.Activity|cue.Task)
+	f.add(triage.Promotion, opensAsAdvert || f.sentences.Count(cue.Promotion) >= cuesOfPromotion)
 	if Ending(m, f.sentences, f.Signs) == triage.ClosedByFinished && !f.Signs.Has(triage.Booking|triage.Bounce) {
 		f.Signs = f.Signs&^(triage.Task|triage.Obligation|triage.Failure) | triage.Finished
 	}

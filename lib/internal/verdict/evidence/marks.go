@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,14 +33,18 @@ func Marks(m *triage.Message, names me.Names) triage.Evidence {
 	add(triage.Bounce, h[triage.HeaderDeliveryAction] == triage.DeliveryFailed)
 	add(triage.AutoReply, !signs.Has(triage.Bounce) && !isMailSystem(sender) && (report || h.saysAutoReply()))
 	add(triage.InvitationAnswer, m.Invitation.IsAnswer())
-	add(triage.ListMail, !h.fromTool() && (h.saysList() || IsSentToList(m)))
-	add(triage.BulkMail, !h.fromTool() && h.saysBulk())
+	isTool := h.fromTool() || (isRobot(sender) && h.onlyNamesList())
+	add(triage.ListMail, !isTool && (h.saysList() || IsSentToList(m)))
+	add(triage.BulkMail, !isTool && h.saysBulk())
 
 	// A calendar sends an invitation in its organiser's name, and marks it as automatic.
 	automatic := (h.saysAutomatic() && (m.Invitation == nil || m.Invitation.IsBooking())) || m.Reading.Machine
 	isRelayed := strings.Contains(sender.Name, " via ") && !signs.Has(triage.ListMail) // as "Ana via SignIt" is
-	add(triage.FromMachine, automatic || report || h.fromTool() || signs.Has(triage.BulkMail) || isRobot(sender) || isRelayed ||
-		(isOrganisation(sender) && m.InReplyTo == "" && m.Invitation == nil))
+	// People use a firm's address and its sending service too, but mostly to answer.
+	startsThread := m.InReplyTo == "" && m.Invitation == nil
+	isFirms := startsThread && (isOrganisation(sender) || (h.isFromSendingService() && !isPersonal(sender)))
+	isNotice := automatic || report || h.fromTool() || signs.Has(triage.BulkMail)
+	add(triage.FromMachine, isNotice || isRobot(sender) || isRelayed || isFirms)
 	// A list alters what it passes on, so its posts fail these checks as a rule.
 	add(triage.Unauthenticated, strings.Contains(h["authentication-results"], "dmarc=fail") && !signs.Has(triage.ListMail))
 	notReallyMine := signs.Has(triage.Spam|triage.Unauthenticated|triage.Bounce) || h.fromTool() || automatic
@@ -117,6 +122,18 @@ func (h headers) saysList() bool {
 		(h["list-id"] != "" && !h.saysCampaign() && !h.is("precedence", "bulk"))
 }
 
+// onlyNamesList reports whether there is a List-Id with no way to post or to leave. A
+// service sets one so that its notices about a project can be filtered.
+func (h headers) onlyNamesList() bool {
+	return h["list-id"] != "" && !h.saysCampaign() &&
+		!h.hasAny("list-post", "list-unsubscribe", "precedence", "mailing-list", "x-mailing-list", "x-mailman-version")
+}
+
+// isFromSendingService reports whether it came through a service that sends programs' mail.
+func (h headers) isFromSendingService() bool {
+	return h.hasAny("x-sg-eid", "x-ses-outgoing", "x-mailgun-sid")
+}
+
 func (h headers) saysBulk() bool {
 	marked := h.hasAny("list-unsubscribe", "list-id") || h.saysCampaign() ||
 		(h.is("precedence", "bulk junk") && !h.saysAutomatic()) // tools say bulk to fend off auto-replies
@@ -157,6 +174,15 @@ func isOrganisation(sender people.Person) bool {
 	return name != "" && (strings.HasPrefix(name, label) || strings.HasPrefix(label, name))
 }
 
+// isPersonal reports whether an address is made of its owner's name, as "Ana Lind <alind@…>" is.
+func isPersonal(sender people.Person) bool {
+	const shortestName = 3
+	words := me.Words(sender.Name)
+	isInAddress := func(word string) bool { return len(word) >= shortestName && strings.Contains(sender.Mailbox(), word) }
+	isInDomain := func(word string) bool { return strings.Contains(sender.Domain(), word) }
+	return slices.ContainsFunc(words, isInAddress) && !slices.ContainsFunc(words, isInDomain)
+}
+
 func isMailSystem(sender people.Person) bool {
 	return lex.Among(sender.Mailbox(), "mailer-daemon postmaster") || strings.HasPrefix(sender.Mailbox(), "microsoftexchange")
 }
@@ -166,7 +192,7 @@ const robots = "noreply donotreply notification notifications notify notifier al
 	"monitoring bot ci build builds cron root daemon mailer system automated auto robot pager nagios zabbix grafana " +
 	"prometheus jenkins jira confluence github gitlab billing bill bills payment messaging appointments booking tickets invoice invoices invoicing payments receipt receipts " +
 	"statements orders shipping tracking delivery renewals reminder reminders bookings reservations confirmation " +
-	"news newsletter newsletters marketing offers deals promo updates digest"
+	"workflow status notice notices news newsletter newsletters marketing offers deals promo updates digest"
 
 func isRobot(sender people.Person) bool {
 	parts := strings.FieldsFunc(sender.Mailbox(), func(r rune) bool { return strings.ContainsRune("-_.+ []", r) })

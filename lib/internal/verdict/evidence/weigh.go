@@ -146,7 +146,7 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 		logOdds += bulk
 	case category == triage.Request:
 		logOdds += machineAsks
-	case words < 0:
+	case words < 1:
 		logOdds += machine
 	}
 	logOdds += min(words, mostCertain)
@@ -195,7 +195,16 @@ func (f *Findings) CueCategory(words string) (category, reason string) {
 // IsPlainInAnyLanguage reports whether the headers or cues show what a message is, so that
 // a classifier's not knowing its language leaves no doubt.
 func (f *Findings) IsPlainInAnyLanguage() bool {
-	return f.Signs.Has(triage.BulkMail|triage.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking) && !f.all.Has(cue.Failure)
+	isRoutine := f.Signs.Has(triage.BulkMail|triage.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking)
+	return (isRoutine && !f.all.Has(cue.Failure)) || f.onlyAcknowledges()
+}
+
+// IsJunk reports whether a message that needs no action is not worth a row either: it is
+// plainly an advert, or comes from a forged address that the user does not write to.
+func (f *Findings) IsJunk() bool {
+	isAdvert := f.Signs.Has(triage.BulkMail) && f.Signs.Has(triage.Promotion) && !f.Signs.Has(triage.Obligation|triage.Booking)
+	isForged := f.Signs.Has(triage.Unauthenticated) && !f.Signs.Has(triage.FromContact|triage.AsksSomething|triage.FromMachine)
+	return isAdvert || isForged
 }
 
 // OnlyInforms reports whether a person's message has nothing but its sender to make it
