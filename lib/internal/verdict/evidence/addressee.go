@@ -53,7 +53,7 @@ func (f *Findings) whoIsAsked(recipients []people.Person) certainty {
 		name, mention := vocative(s.Text)
 		isAsk := s.Kinds.Has(cue.Ask | cue.Task)
 		switch {
-		case f.user.Me.NamedIn(s.Text) || callsEverybody(s.Text):
+		case f.user.Me.NamedIn(s.Text) || f.user.Me.MayBeMentionedIn(s.Text) || callsEverybody(s.Text):
 			current = notOthers
 		case name != "" && f.user.Me.HasName() && (isAsk || i == 0):
 			// "Lovely, that's booked" opens as "Lovell, please book it" does.

@@ -83,6 +83,11 @@ var signs = []sign{
 		meaning: "it does not take this JSON schema", remedy: model.ReadServersWords,
 	},
 	{
+		statuses: []int{http.StatusNotFound, http.StatusMethodNotAllowed},
+		code:     model.Denied, cause: model.ThisServer,
+		meaning: "no such model or address", remedy: model.CheckModelAndURL,
+	},
+	{
 		phrases: []string{"max_completion_tokens"},
 		code:    model.Rejected, cause: model.ThisServer,
 		meaning: "it wants another name for the token limit", remedy: model.UseOtherField,
@@ -101,11 +106,6 @@ var signs = []sign{
 		statuses: []int{http.StatusForbidden},
 		code:     model.Denied, cause: model.ThisKey,
 		meaning: "the key is wrong or may not use this model", remedy: model.CheckKey,
-	},
-	{
-		statuses: []int{http.StatusNotFound, http.StatusMethodNotAllowed},
-		code:     model.Denied, cause: model.ThisServer,
-		meaning: "no such model or address", remedy: model.CheckModelAndURL,
 	},
 }
 

@@ -21,12 +21,16 @@ func Quote(err error, said string, secrets ...string) error {
 // Without returns the start of a text, with every secret in it replaced. Services quote a
 // key in part, or with escapes in it, so any long enough piece of one is replaced too.
 func Without(text string, secrets ...string) string {
-	const pieceLength = 8
+	const (
+		pieceLength = 8
+		// A shorter value is a placeholder or a switch, and is found inside ordinary words.
+		shortestSecret = 3
+	)
 	text = text[:min(len(text), longestQuote+pieceLength)]
 	hidden := make([]bool, len(text))
 	for _, secret := range secrets {
 		n := min(len(secret), pieceLength)
-		for at := 0; n > 0 && at+n <= len(text); at++ {
+		for at := 0; n >= shortestSecret && at+n <= len(text); at++ {
 			if !strings.Contains(secret, text[at:at+n]) {
 				continue
 			}

@@ -46,7 +46,11 @@ func unreachable(ctx context.Context, err error) error {
 // failure explains an unsuccessful response to r. Servers quote keys and prompts in
 // their messages, so the body is searched for known causes but is no part of the text.
 func (e *Endpoint) failure(r model.Request, status int, body []byte) *model.Error {
-	failure := complaint.About(r, string(body)).Diagnose(status)
+	words := strings.TrimSpace(string(body))
+	if strings.HasPrefix(words, "<") {
+		words = "" // a proxy's page, whose "header" is part of its layout
+	}
+	failure := complaint.About(r, words).Diagnose(status)
 	failure.Said = complaint.Without(string(body), e.secrets...)
 	answer := "with an error"
 	if status != 0 {

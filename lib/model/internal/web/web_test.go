@@ -43,6 +43,7 @@ func TestFailure(t *testing.T) {
 		{400, `{"error":{"message":"response_format is not supported. secret"}}`, model.Unsupported, "JSON schema"},
 		{400, `{"error":{"message":"secret"}}`, model.Rejected, "rejects the request; see the server's own words"},
 		{404, `404 page not found`, model.Denied, "base URL"},
+		{403, `<html><header>secret</header></html>`, model.Denied, "key is wrong"},
 		{307, ``, model.Denied, "redirects"},
 		{500, `{"error":{"message":"Failed to parse input: secret credit balance"}}`, model.Unavailable, "500"},
 		{529, `{"error":{"type":"overloaded_error"}}`, model.Unavailable, "overloaded"},
