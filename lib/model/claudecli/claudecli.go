@@ -118,7 +118,8 @@ func (c client) command(ctx context.Context, r model.Request, scratch string) (*
 	env := child.Environ(loginVariable, "ANTHROPIC_BASE_URL")
 	// A `claude --bare` that runs judge hands this on, and it makes claude ignore the login.
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "CLAUDE_CODE_SIMPLE=") })
-	cmd.Env = append(env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=0", "PWD="+empty)
+	env = append(env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=0", "PWD="+empty)
+	cmd.Env = env
 	cmd.WaitDelay = 2 * time.Second
 	child.Detach(cmd)
 	return cmd, nil

@@ -47,14 +47,14 @@ func (c *call) run(ctx context.Context) error {
 	first := c.form
 	for {
 		err := c.attempt(ctx)
-		if err == nil {
+		failure := failureOf(err)
+		tookForm := err == nil || (isBadReply(failure) && failure.Code != model.CutOff)
+		if tookForm {
 			if c.wasShortened { // then less room did not help, and others should keep theirs
 				first.room = c.form.room
 			}
 			c.client.learn(first, c.form)
-			return nil
 		}
-		failure := failureOf(err)
 		switch {
 		case failure == nil:
 			return err

@@ -44,12 +44,13 @@ const smallContext = 4096
 func MaxTokens(r model.Request, mayBeSmall bool) int {
 	const (
 		least       = 256
+		spare       = 128
 		forThinking = 2048
 		most        = 64000
 	)
 	likely := r.LikelyUsage()
 	prompt := int(likely.InputTokens)
-	snug := max(least, 2*int(likely.OutputTokens))
+	snug := max(least, int(likely.OutputTokens)+spare)
 	roomy := max(2*forThinking, forThinking+Reply(r.Schema))
 	limit := roomy
 	switch {
