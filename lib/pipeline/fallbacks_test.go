@@ -35,7 +35,7 @@ func TestAnEndlessRunAsksAgainUntilTheOutageIsOver(t *testing.T) {
 				return triage.Message{}, ctx.Err()
 			}
 		})
-		ctx, cancel := context.WithTimeout(t.Context(), 12*time.Hour)
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Hour+time.Second) // when no timer has the state file open
 		defer cancel()
 		route := func(r triage.Record) error { return run(t, opts, []triage.Record{r}, nil) }
 		if err := judge.Run(ctx, judge.FallbacksAgain(src), route, nil); !errors.Is(err, context.DeadlineExceeded) {
