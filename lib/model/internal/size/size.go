@@ -48,9 +48,9 @@ func MaxTokens(r model.Request, mayBeSmall bool) int {
 		forThinking = 2048
 		most        = 64000
 	)
-	likely := r.LikelyUsage()
-	prompt := int(likely.InputTokens)
-	snug := max(least, int(likely.OutputTokens)+spare)
+	// A small server enforces a schema without putting it in the context.
+	prompt := int(model.Request{Instructions: r.SystemPrompt(), Input: r.Input}.LikelyUsage().InputTokens)
+	snug := max(least, int(r.LikelyUsage().OutputTokens)+spare)
 	roomy := max(2*forThinking, forThinking+Reply(r.Schema))
 	limit := roomy
 	switch {
