@@ -117,7 +117,7 @@ func (l *listener) update(change func(*store.Tx, *store.Collection)) error {
 func (l *listener) collect(ctx context.Context, cursor string, wait time.Duration) (counted bool, err error) {
 	more := false
 	take := func(page triage.PressPage) ([]string, error) {
-		answers, changed, err := l.commit(page)
+		answers, changed, err := l.commit(cursor, page)
 		if changed {
 			counted = true
 			l.Wake()
@@ -138,8 +138,13 @@ func (l *listener) collect(ctx context.Context, cursor string, wait time.Duratio
 }
 
 // commit acts on a page and moves past it, in one transaction. A page shows that any failure is over.
-func (l *listener) commit(page triage.PressPage) (answers []string, changed bool, err error) {
+func (l *listener) commit(from string, page triage.PressPage) (answers []string, changed bool, err error) {
 	err = l.update(func(tx *store.Tx, c *store.Collection) {
+		// A backup was put back while the page was on its way. The next round starts from
+		// that one's cursor, or the presses in between would be lost.
+		if c.Cursor != from {
+			return
+		}
 		for _, p := range page.Presses {
 			answer, counted := l.act(tx, l.To, p)
 			answers = append(answers, answer)

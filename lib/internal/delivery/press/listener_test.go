@@ -85,3 +85,27 @@ func TestOneProcessCollectsUnlessItIsStopped(t *testing.T) {
 		}
 	})
 }
+
+func TestAPageThatARestoreOvertakesDoesNotMoveTheCursor(t *testing.T) {
+	state := store.New(filepath.Join(t.TempDir(), "judge.db"))
+	to := item.NewDestination("phone", "")
+	restoreMeanwhile := func(context.Context, time.Duration) triage.PressPage {
+		err := state.Update(func(tx *store.Tx) error {
+			tx.PutCollection(to, store.Collection{Cursor: "earlier"})
+			return nil
+		})
+		if err != nil {
+			t.Error(err)
+		}
+		return triage.PressPage{Cursor: "later"}
+	}
+	start(t, state.Path(), &pollCounter{answer: restoreMeanwhile})()
+	var cursor string
+	err := state.View(func(tx *store.Tx) error {
+		cursor = tx.Collection(to).Cursor
+		return nil
+	})
+	if err != nil || cursor != "earlier" {
+		t.Errorf("the cursor is %q: %v", cursor, err)
+	}
+}

@@ -103,7 +103,7 @@ func (in Inbox) pruneItems(source string, before time.Time) (total int, err erro
 // finished reports whether nobody needs an item's text any more. That of a
 // registered event is needed until the event has begun.
 func (in Inbox) finished(tx *store.Tx, it *item.Item, lapse item.Lapse) bool {
-	if it.OwesAny() {
+	if it.OwesAny() || it.HasStaleCard() {
 		return false
 	}
 	if it.EventID == "" {

@@ -56,6 +56,11 @@ func (it *Item) IsStale(d *Delivery) bool {
 	return wasPressed || d.Card.Outdated || !it.Open()
 }
 
+// HasStaleCard reports whether any notification of the item is yet to be withdrawn.
+func (it *Item) HasStaleCard() bool {
+	return slices.ContainsFunc(it.Deliveries, func(d Delivery) bool { return it.IsStale(&d) })
+}
+
 // awaitsReminder reports whether the snooze that a delivery's button began is still on.
 func (it *Item) awaitsReminder(d *Delivery) bool {
 	return d.Card.Reminds && it.Open() && !it.Times.SnoozedUntil.IsZero()

@@ -111,6 +111,7 @@ func (it *Item) Settle(to Destination, out Outcome) {
 		row.Status = triage.Sent
 		row.ID = out.ID
 		row.Digest = out.Digest
+		row.Card.Withdrawn = false // a withdrawal may have overtaken it
 		row.Error = ""
 		if row.Calendar {
 			it.noteEntry(out)
@@ -173,6 +174,8 @@ func (it *Item) cancel(unwanted func(Delivery) bool) {
 	for i := range it.Deliveries {
 		row := &it.Deliveries[i]
 		if row.Open() && unwanted(*row) {
+			// Its sender may have been killed, and then nobody will say whether there is a card to clear.
+			row.MaybeRepeat = row.MaybeRepeat || (row.Status == triage.Sending && row.Card.Dealt)
 			row.Status = triage.Cancelled
 			row.Owner = ""
 		}
