@@ -45,6 +45,8 @@ var mishaps = []mishap{
 	{name: "a prune during a send", begin: func(w *world) { w.duringSend(w.prune) }},
 	{name: "a backup", begin: (*world).backUp},
 	{name: "a backup during a send", begin: func(w *world) { w.duringSend(w.backUp) }},
+	{name: "a restore", begin: (*world).restore},
+	{name: "a restore during a send", begin: func(w *world) { w.duringSend(w.restore) }},
 }
 
 // beginMishap deals the next from a shuffled deck, so that even a short run meets each.

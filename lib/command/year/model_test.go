@@ -4,6 +4,7 @@ package year
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,15 +23,16 @@ import (
 //  3. A push comes again only if its last copy was in flight, and then it says so. In
 //     flight means that the answer was lost, or that a kill or a full disk came before
 //     the answer could be recorded.
-//  4. After a restore, a push may come once more, unmarked, if its last copy was
-//     answered after the backup was made.
+//  4. After a restore, a push may come once more, unmarked, if its last copy was answered
+//     after the backup was made. That includes the send that was under way at the restore.
 //  5. The calendar has one entry for each event, at its latest time, and none for one
 //     that is cancelled.
 //  6. judge-route pending has one row for each open matter, and none for a closed one.
 //  7. A press counts once, and a forged one never. Tomorrow takes the row away until the
 //     next morning, and then brings one reminder. A press is in doubt only after a restore
 //     that forgot its notification, or if it is Tomorrow and the clock is wrong.
-//  8. When a matter closes, its notification leaves the phone, unless a restore forgot it.
+//  8. When a matter closes, its notification leaves the phone, unless a restore forgot it,
+//     or it was in flight and has been repeated in a digest.
 type model struct {
 	diary *diary
 	clock *clock
@@ -40,10 +42,12 @@ type model struct {
 	fresh    []*message          // those since the last reckoning
 	matters  []*matter
 	// unnamed counts the messages that digests have only counted, since the last reckoning.
-	unnamed   int
-	copies    []*lastCopy
-	showing   map[string]*lastCopy // on the phone, by slot
-	recording bool                 // the programs can write to the state file
+	unnamed int
+	copies  []*lastCopy
+	showing map[string]*lastCopy // on the phone, by slot
+	// restoredAt has the time of a restore for each channel, until its next push.
+	restoredAt map[channel]time.Time
+	recording  bool // the programs can write to the state file
 	// hindered says that reading may have failed since the last reckoning.
 	hindered bool
 	wrong    []string
@@ -80,8 +84,8 @@ type message struct {
 }
 
 var (
-	tagPattern  = regexp.MustCompile(`\bzq\d+x\b`)
-	inputNotice = regexp.MustCompile(`(Inbox|Sent|alerts.jsonl) (has been failing|is being read again)|The buttons on ntfy have not worked`)
+	tagPattern = regexp.MustCompile(`\bzq\d+x\b`)
+	ownNotice  = regexp.MustCompile(`(Inbox|Sent|alerts.jsonl) (has been failing|is being read again)|The buttons on ntfy have not worked`)
 )
 
 // A lastCopy is the latest push of a message to one channel.
@@ -120,48 +124,63 @@ type push struct {
 	marked   bool // as a possible repeat
 	answered bool
 	card     card
+	isDigest bool
 	unnamed  int // the messages that a digest only counts
 }
 
-// receive holds a push to rules 2, 3 and 4.
+// receive holds a push to rules 2, 3 and 4, and notes it.
 func (m *model) receive(p push) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	tags := slices.Compact(slices.Sorted(slices.Values(tagPattern.FindAllString(p.text, -1))))
 	m.diary.count("push to "+string(p.channel), fmt.Sprint(tags, " marked: ", p.marked))
-	isAboutInput := m.hindered && inputNotice.MatchString(p.text)
-	if len(tags) == 0 && !isAboutInput {
+	isExpectedNotice := m.hindered && ownNotice.MatchString(p.text)
+	if len(tags) == 0 && !isExpectedNotice {
 		m.complain("%s was told what nobody wrote: %q", p.channel, p.text)
 	}
-	m.unnamed += p.unnamed
+	if p.isDigest {
+		m.unnamed += p.unnamed
+		maps.DeleteFunc(m.showing, func(_ string, c *lastCopy) bool { return c.inFlight })
+	}
+	const longestSend = 30 * time.Second // with its retries
+	spansRestore := time.Since(m.restoredAt[p.channel]) < longestSend
+	delete(m.restoredAt, p.channel)
 	for _, tag := range tags {
-		pushed := m.messages[tag]
-		last := pushed.copies[p.channel]
-		switch {
-		case !pushed.isNews:
-			m.complain("%s was told of %v, which is no news: %q", p.channel, pushed, p.text)
-		case last == nil:
-		case last.forgotten:
-			m.diary.count("repeat after a restore")
-		case last.inFlight && p.marked:
-			m.diary.count("repeat of a send in flight")
-		case p.channel == viaPhone && (m.isReminderDue(pushed) || (pushed.awaitsReminder && pushed.matter.inDoubt)):
-			m.diary.count("reminder")
-			pushed.awaitsReminder = false
-		case !last.inFlight:
-			m.complain("%s was told again of %v, which was not in flight", p.channel, pushed)
-		default:
-			m.complain("%s was told again of %v, with no mark", p.channel, pushed)
-		}
-		if last != nil && last.inFlight {
-			delete(m.showing, last.slot) // if it is repeated in a digest, judge leaves it
-		}
-		last = &lastCopy{card: p.card, of: pushed, answeredAt: time.Now().Add(latency), inFlight: !p.answered || !m.recording}
-		pushed.copies[p.channel] = last
-		m.copies = append(m.copies, last)
-		if p.card.slot != "" {
-			m.showing[p.card.slot] = last
-		}
+		m.judge(p, m.messages[tag])
+		m.addCopy(p.channel, &lastCopy{
+			of: m.messages[tag], card: p.card, inFlight: !p.answered || !m.recording, forgotten: spansRestore,
+		})
+	}
+}
+
+// judge complains unless a message may be in this push.
+func (m *model) judge(p push, pushed *message) {
+	last := pushed.copies[p.channel]
+	mayRemind := m.isReminderDue(pushed) || (pushed.awaitsReminder && pushed.matter.inDoubt)
+	switch {
+	case !pushed.isNews:
+		m.complain("%s was told of %v, which is no news: %q", p.channel, pushed, p.text)
+	case last == nil:
+	case last.forgotten:
+		m.diary.count("repeat after a restore")
+	case last.inFlight && p.marked:
+		m.diary.count("repeat of a send in flight")
+	case p.channel == viaPhone && mayRemind:
+		m.diary.count("reminder")
+		pushed.awaitsReminder = false
+	case last.inFlight:
+		m.complain("%s was told again of %v, with no mark", p.channel, pushed)
+	default:
+		m.complain("%s was told again of %v, which was not in flight", p.channel, pushed)
+	}
+}
+
+func (m *model) addCopy(via channel, c *lastCopy) {
+	c.answeredAt = time.Now().Add(latency)
+	c.of.copies[via] = c
+	m.copies = append(m.copies, c)
+	if c.slot != "" {
+		m.showing[c.slot] = c
 	}
 }
 
@@ -219,6 +238,7 @@ func (m *model) hinder() {
 func (m *model) restore(backedUp time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.restoredAt = map[channel]time.Time{viaWebhook: time.Now(), viaPhone: time.Now()}
 	m.hindered = true // the backup may be from a time when it was
 	for _, c := range m.answeredSince(backedUp) {
 		c.forgotten = true
@@ -246,7 +266,7 @@ func (m *model) untold() (lost []string) {
 		}
 	}
 	for _, msg := range m.messages {
-		if !m.isReminderDue(msg) || msg.matter.closed || msg.matter.inDoubt {
+		if !m.lacksReminder(msg) {
 			continue
 		}
 		unnamed--
@@ -261,7 +281,7 @@ func (m *model) untold() (lost []string) {
 func (msg *message) isDue(via channel) bool {
 	about := msg.matter
 	if about.uid == "" {
-		return msg.isNews && !about.closed
+		return msg.isNews && !about.closed && about.pressed == nil // whoever presses has seen it
 	}
 	isLatest := msg == about.messages[len(about.messages)-1]
 	if !about.closed {
@@ -327,8 +347,9 @@ func (m *model) confirm() {
 	m.fresh = nil
 	m.unnamed = 0
 	for _, msg := range m.messages {
-		if m.isReminderDue(msg) && !msg.matter.inDoubt {
-			msg.awaitsReminder = false // a digest has counted it, or it is no longer wanted
+		if m.lacksReminder(msg) { // so a digest has counted it
+			msg.awaitsReminder = false
+			m.addCopy(viaPhone, &lastCopy{of: msg})
 		}
 	}
 	m.hindered = false

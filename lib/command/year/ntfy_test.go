@@ -67,6 +67,7 @@ func (n *ntfy) publish(r *http.Request, answered bool) {
 	}
 	p := push{channel: viaPhone, text: header("Title") + "\n" + string(body), answered: answered}
 	p.marked = strings.Contains(p.text, "may be a repeat")
+	p.isDigest = strings.Contains(p.text, "See all:")
 	if more := unnamedInDigest.FindStringSubmatch(p.text); more != nil {
 		p.unnamed, _ = strconv.Atoi(more[1]) // they are digits
 	}
@@ -83,7 +84,9 @@ func (n *ntfy) post(body string) {
 	defer n.mu.Unlock()
 	id := strconv.Itoa(len(n.replies) + 1)
 	n.replies = append(n.replies, reply{ID: id, Time: n.clock.trueTime().Unix(), Event: "message", Message: body})
-	close(n.posted)
+	// Subscribers hear of it later, since the programs must stand still while the world acts.
+	posted := n.posted
+	time.AfterFunc(latency, func() { close(posted) })
 	n.posted = make(chan struct{})
 }
 

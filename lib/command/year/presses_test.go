@@ -150,6 +150,10 @@ func (m *model) isReminderDue(msg *message) bool {
 	return msg.awaitsReminder && !m.clock.trueTime().Before(msg.matter.snoozedUntil)
 }
 
+func (m *model) lacksReminder(msg *message) bool {
+	return m.isReminderDue(msg) && !msg.matter.closed && !msg.matter.inDoubt
+}
+
 // clear takes a notification off the phone.
 func (m *model) clear(slot string) {
 	m.mu.Lock()

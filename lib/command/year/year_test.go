@@ -53,6 +53,7 @@ func TestYear(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, *seedFlag)
 		defer w.end()
+		w.reckon() // the first run makes the state file
 		for day := range testenv.Size(42, 365) {
 			w.liveDay(day)
 		}
