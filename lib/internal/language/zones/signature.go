@@ -161,6 +161,8 @@ func (d *divider) signatureAt(lines []line, i int) (closed, carded int) {
 		closed = i + 2
 	case lines[i].blanks > 0 && isClosing(phrase) && namesSender(name, d.envelope.From):
 		closed = i + 1
+	case lines[i].blanks > 0 && i > 0 && isNameWithTitle(text, d.envelope.From):
+		return i + 1, paragraphEnd(lines, i+1)
 	case lines[i].blanks > 0 && d.isSigner(text) && i > 0 && !strings.HasSuffix(lines[i-1].text, ":"):
 		// With no closing, it takes contact details to make a name a signature.
 		carded = cardEnd(lines, i+1, false)
@@ -172,6 +174,23 @@ func (d *divider) signatureAt(lines []line, i int) (closed, carded int) {
 		return i, i
 	}
 	return closed, cardEnd(lines, closed, true)
+}
+
+// isNameWithTitle recognises the sender's "Ann Lee | Head of Roofs".
+func isNameWithTitle(text, from string) bool {
+	name, _, titled := strings.Cut(text, " | ")
+	return titled && strings.Contains(name, " ") && strings.HasPrefix(strings.TrimLeft(from, `" `), name)
+}
+
+// paragraphEnd returns the end of a signature's paragraph, slogans included, from line i on.
+func paragraphEnd(lines []line, i int) int {
+	for ; i < len(lines) && lines[i].blanks == 0; i++ {
+		found := cuesIn(lines[i].text)
+		if isAfterthought(lines[i].text, found, true) || isData(lines[i].text, found) {
+			break
+		}
+	}
+	return i
 }
 
 // cardEnd returns the end of the titles, addresses and numbers from line i on. A

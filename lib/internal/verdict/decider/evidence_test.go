@@ -118,6 +118,8 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		{name: "a portal's notice", m: triage.Message{From: "Oak Care <portal@oak.example>", To: mira, Headers: headers{"x-sg-eid": "yes"}, Text: "A visit was logged on Monday."}, want: "dismiss review", sign: "machine"},
 		{name: "a person who sends through a service", m: triage.Message{From: ana, To: mira, Headers: headers{"x-ses-outgoing": "yes"}, Text: ask}, want: "today", sign: "only_me"},
 		{name: "thanks in Spanish", m: triage.Message{From: ana, To: mira, Subject: "Re: Semillas", Text: "Mil gracias, con esto ya está todo."}, standing: contact, want: "dismiss"},
+		{name: "my part, with no please", m: triage.Message{From: ana, To: tom + ", " + mira, Cc: mira, Text: "Tom, please book the van. Mira, the seating plan is yours, send it round."}, want: "today review"},
+		{name: "another's pipeline", m: triage.Message{From: forge, Subject: "Failed pipeline 52", Text: "Pipeline for spike-2 triggered by Tom Reed failed at lint."}, want: "dismiss review", sign: "watching"},
 		{name: "a bounce", m: triage.Message{From: "mailer-daemon@mx.example", Subject: "Undeliverable: Hi", Text: "Thank you."}, want: "today", sign: "bounce"},
 		{name: "a delay", m: triage.Message{From: "mailer-daemon@mx.example", Headers: headers{"report-type": "delivery-status", "delivery-action": "delayed"}, Text: "Delivery failed so far."}, want: "dismiss"},
 		{name: "an advert in German", m: triage.Message{From: "info@laden.example", Headers: bulkHeaders, Text: "Nur heute: Rabatt auf alles. Bitte bestellen Sie jetzt!"}, want: "dismiss"},

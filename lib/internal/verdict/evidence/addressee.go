@@ -51,7 +51,10 @@ func (f *Findings) whoIsAsked(recipients []people.Person) certainty {
 	asks := false
 	for i, s := range f.sentences {
 		name, mention := vocative(s.Text)
-		isAsk := s.Kinds.Has(cue.Ask | cue.Task)
+		// "Nell, the guide is yours" gives her something to do, in whatever words.
+		const wordsOfGreeting = 4
+		turnsToMe := f.user.Me.NamedIn(name) && !s.Kinds.Has(cue.Thanks) && len(me.Words(s.Text)) > wordsOfGreeting
+		isAsk := s.Kinds.Has(cue.Ask|cue.Task) || turnsToMe
 		switch {
 		case f.user.Me.NamedIn(s.Text) || f.user.Me.MayBeMentionedIn(s.Text) || callsEverybody(s.Text):
 			current = notOthers
@@ -91,13 +94,17 @@ func (f *Findings) findOwner() ownership {
 		return ownerUnknown
 	}
 	field, _, _ := strings.Cut(cue.From(f.sentences.First(cue.Owner), cue.Owner), "\n")
-	words := strings.Fields(field)
-	last := len(words) - 1
-	switch {
-	case f.user.Me.NamedIn(field):
+	if f.user.Me.NamedIn(field) {
 		return ownedByMe
-	case last >= 2 && isCapitalised(words[last-1]) && isCapitalised(words[last]) && !isGroup(field) && !strings.HasSuffix(words[last-1], ":"):
-		return ownedByOther // a full name, and not a team or a schedule
+	}
+	// It takes a full name, and not a team's or a schedule's.
+	words := strings.Fields(field)
+	isName := func(word string) bool { return isCapitalised(word) && !strings.HasSuffix(word, ":") }
+	const lastStart = 3 // the name follows the field's own words
+	for i := 1; i <= lastStart && i+1 < len(words); i++ {
+		if isName(words[i]) && isName(words[i+1]) && !isGroup(field) {
+			return ownedByOther
+		}
 	}
 	return ownerUnknown
 }
