@@ -2,7 +2,7 @@
 # make demo     runs the main job and scores a packet, on scratch state
 # make test     runs the tests
 # make install  installs under PREFIX, with man pages and shell completions
-# docs/contributing.md has the others: soak, kills, lint, fuzz, bench, model, adapter, dist, clean.
+# docs/how-to/contributing.md has the others: soak, kills, lint, fuzz, bench, model, adapter, dist, clean.
 
 PREFIX    ?= /usr/local
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
@@ -63,11 +63,11 @@ bench: build
 	@test -n '$(ROWS)' || go test -p 1 -run '^$$' -bench . -benchtime 1x ./lib/internal/serve/natsio ./lib/command/grok
 
 model:
-	@test -n '$(DATA)' || { echo 'make model DATA=dir: docs/training.md says what goes in dir' >&2; exit 2; }
+	@test -n '$(DATA)' || { echo 'make model DATA=dir: docs/how-to/training.md says what goes in dir' >&2; exit 2; }
 	go run ./lib/local/internal/build -data '$(DATA)'
 
 adapter:
-	@test -n '$(DATA)' || { echo 'make adapter DATA=dir: docs/training.md says what goes in dir' >&2; exit 2; }
+	@test -n '$(DATA)' || { echo 'make adapter DATA=dir: docs/how-to/training.md says what goes in dir' >&2; exit 2; }
 	lib/internal/encoder/train/run.sh '$(DATA)' '$(WORK)'
 
 # Man pages and completions, written by the programs themselves.

@@ -1,4 +1,4 @@
 # shellcheck shell=bash
-# The programs of the webhook recipe, which a test runs as docs/feeds.md gives it.
+# The programs of the webhook recipe, which a test runs as docs/reference/feeds.md gives it.
 { command -v webhook && command -v prometheus-alertmanager && command -v logrotate; } >/dev/null ||
 	DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends webhook prometheus-alertmanager logrotate

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/judge/judge/lib/internal/store"
@@ -83,8 +84,9 @@ func (j *Judge) watchCorrections() (stop func()) {
 	if j.state == nil {
 		return func() {}
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	go func() {
+	ctx, cancel := context.WithCancel(context.Background())
+	var watching sync.WaitGroup
+	watching.Go(func() {
 		ticks := time.Tick(every)
 		for {
 			select {
@@ -94,6 +96,9 @@ func (j *Judge) watchCorrections() (stop func()) {
 				return
 			}
 		}
-	}()
-	return stop
+	})
+	return func() {
+		cancel()
+		watching.Wait()
+	}
 }

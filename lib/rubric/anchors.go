@@ -1,7 +1,7 @@
 package rubric
 
 // This file is the one source of the rubric's words. The command, the MCP
-// server, the schema and docs/score.md all take them from here.
+// server, the schema and docs/reference/score.md all take them from here.
 
 const purpose = "Decide whether a product-adoption message is worth its recipient's attention. " +
 	"Not for operational, billing, legal or security notices, which must go out whatever they score."

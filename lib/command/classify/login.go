@@ -28,7 +28,7 @@ You log in once, in a browser, and later runs renew the tokens by themselves.
   {"oauth": {"work": {"provider": "microsoft", "client_id": "YOUR-CLIENT-ID"}},
    "imap": {"accounts": [{"user": "ann@work.example", "oauth": "work"}]}}
 
-The client is one that you register with the provider; see docs/recipes.md.
+The client is one that you register with the provider; see docs/how-to/recipes.md.
 
 Examples:
   judge-classify login

@@ -15,9 +15,9 @@ import (
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
-// recipe returns the block of docs/feeds.md in a language, with its file in the user's directory.
+// recipe returns the block of docs/reference/feeds.md in a language, with its file in the user's directory.
 func (u *user) recipe(language string) string {
-	page, err := os.ReadFile(testenv.Path("docs", "feeds.md"))
+	page, err := os.ReadFile(testenv.Path("docs", "reference", "feeds.md"))
 	u.check(err)
 	_, block, _ := strings.Cut(string(page), "```"+language+"\n")
 	block, _, _ = strings.Cut(block, "```")

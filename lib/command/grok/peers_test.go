@@ -198,7 +198,7 @@ func TestTypeSafeClient(t *testing.T) {
 func TestPythonRecipeInTheDocs(t *testing.T) {
 	t.Parallel()
 	python, u := testenv.Need(t, "python3"), botUser(t)
-	_, recipe, _ := strings.Cut(string(readFile(t, testenv.Path("docs", "grok.md"))), "```python\n")
+	_, recipe, _ := strings.Cut(string(readFile(t, testenv.Path("docs", "reference", "grok.md"))), "```python\n")
 	recipe, _, _ = strings.Cut(recipe, "```")
 	out, err := u.command(python, recipe+`
 async def main():

@@ -30,7 +30,7 @@ const (
 // startDesk runs the recipe, as the page prints it, on a small inbox.
 func startDesk(t *testing.T, config string) (reader, *terminal.Terminal) {
 	testenv.Need(t, "fzf")
-	scripts := blocks(string(read(t, testenv.Path("docs", "recipes.md"))), "sh")
+	scripts := blocks(string(read(t, testenv.Path("docs", "how-to", "recipes.md"))), "sh")
 	recipe := slices.IndexFunc(scripts, func(script string) bool { return strings.Contains(script, "fzf") })
 	if recipe < 0 {
 		t.Fatal("recipes.md has no script with fzf")

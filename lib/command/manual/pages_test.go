@@ -16,8 +16,9 @@ import (
 
 // eachPage runs test on the README and each page of docs.
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
-	pages, _ := filepath.Glob(testenv.Path("docs", "*.md"))
-	for _, path := range append(pages, testenv.Path("README.md")) {
+	top, _ := filepath.Glob(testenv.Path("docs", "*.md"))
+	sorted, _ := filepath.Glob(testenv.Path("docs", "*", "*.md"))
+	for _, path := range slices.Concat(top, sorted, []string{testenv.Path("README.md")}) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			test(t, path, strings.ReplaceAll(string(read(t, path)), "\r\n", "\n"))
 		})
@@ -107,7 +108,8 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	heading, notInSlug := regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\pL\pN _-]`)
 	readme := string(read(t, testenv.Path("README.md")))
 	eachPage(t, func(t *testing.T, path, text string) {
-		if name := filepath.Base(path); name != "README.md" && !strings.Contains(readme, "(docs/"+name+")") {
+		name, _ := filepath.Rel(testenv.Path(), path)
+		if name != "README.md" && !strings.Contains(readme, "("+filepath.ToSlash(name)+")") {
 			t.Error("the README does not list this page")
 		}
 		for _, match := range link.FindAllStringSubmatch(text, -1) {

@@ -14,7 +14,7 @@ import (
 
 func TestManual(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(testenv.Path("docs", "mcp.md"))
+	page, err := os.ReadFile(testenv.Path("docs", "reference", "mcp.md"))
 	must(t, err)
 	a := newUser(t, "").connect("judge-mcp", weekly())
 	prompts, err := a.ListPrompts(t.Context(), nil)

@@ -11,7 +11,7 @@ import (
 	"github.com/judge/judge/lib/rubric"
 )
 
-var update = flag.Bool("update", false, "rewrite the rubric in docs/score.md")
+var update = flag.Bool("update", false, "rewrite the rubric in docs/reference/score.md")
 
 func TestManualHoldsTheRubric(t *testing.T) {
 	scorer, err := rubric.NewScorer(rubric.DefaultPolicy())
@@ -19,14 +19,14 @@ func TestManualHoldsTheRubric(t *testing.T) {
 		t.Fatal(err)
 	}
 	const marker = "-update -->\n"
-	path, want := testenv.Path("docs", "score.md"), markdown(scorer.Rubric())
+	path, want := testenv.Path("docs", "reference", "score.md"), markdown(scorer.Rubric())
 	prose, got, found := strings.Cut(strings.ReplaceAll(string(read(t, path)), "\r\n", "\n"), marker)
 	if found && *update {
 		if err := os.WriteFile(path, []byte(prose+marker+want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if got != want {
-		t.Error("docs/score.md differs from the rubric; run this test with -update")
+		t.Error("docs/reference/score.md differs from the rubric; run this test with -update")
 	}
 }
 

@@ -106,7 +106,7 @@ func (c Config) LoginNames() []string { return slices.Sorted(maps.Keys(c.OAuth))
 // Login returns the entry of OAuth with that name.
 func (c Config) Login(name string) (Login, error) {
 	if len(c.OAuth) == 0 {
-		return Login{}, errors.New(`the config has no "oauth" logins; add one with your client id (see docs/sources.md)`)
+		return Login{}, errors.New(`the config has no "oauth" logins; add one with your client id (see docs/reference/sources.md)`)
 	}
 	client, found := c.OAuth[name]
 	if !found {

@@ -26,7 +26,7 @@ func (w *wizard) authorize(provider string, use func() error) error {
 	q := question{
 		Question: prompt.Question{Label: "Client id", Default: old.ClientID},
 		flag:     "client-id",
-		intro:    "OAuth needs a client that you have registered; docs/recipes.md says how. Enter alone goes back.",
+		intro:    "OAuth needs a client that you have registered; docs/how-to/recipes.md says how. Enter alone goes back.",
 	}
 	if old.ClientID != "" {
 		q.intro = ""
@@ -34,7 +34,7 @@ func (w *wizard) authorize(provider string, use func() error) error {
 	return w.settle(q, func(id string) error {
 		switch {
 		case id == "" && !w.asks:
-			return shell.Usagef("OAuth needs a client of your own; give --client-id (see docs/recipes.md)")
+			return shell.Usagef("OAuth needs a client of your own; give --client-id (see docs/how-to/recipes.md)")
 		case id == "":
 			return backError{error: errAgain}
 		}

@@ -43,7 +43,7 @@ func (w *wizard) schedule() error {
 
 func (w *wizard) install(jobs []cron.Job) error {
 	if !cron.Available() && !w.s.Flags.Bool("crontab") {
-		w.screen.Say("This machine has no crontab. docs/recipes.md has a systemd unit.")
+		w.screen.Say("This machine has no crontab. docs/how-to/recipes.md has a systemd unit.")
 		return nil
 	}
 	agreed, err := w.agrees("crontab", "Add them to your crontab?", true)

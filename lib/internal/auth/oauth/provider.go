@@ -77,7 +77,7 @@ func providerOf(c config.OAuth) (provider, error) {
 	case p.endpoint.TokenURL == "" || !hasFlow:
 		return p, errors.New(`provider is missing; give "google" or "microsoft", or else auth_url and token_url`)
 	case c.ClientID == "":
-		return p, errors.New("client_id is missing; register a client with the provider (see docs/recipes.md)")
+		return p, errors.New("client_id is missing; register a client with the provider (see docs/how-to/recipes.md)")
 	}
 	for key, address := range map[string]string{"auth_url": c.AuthURL, "token_url": c.TokenURL, "device_url": c.DeviceURL} {
 		if address != "" && !IsPrivate(address) {

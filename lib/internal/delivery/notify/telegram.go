@@ -38,7 +38,7 @@ func newTelegram(c config.Telegram) (Channel, error) {
 	chat := strings.TrimSpace(c.ChatID)
 	if chat == "" {
 		return Channel{}, errors.New("channels.telegram.chat_id is missing; " +
-			"write to your bot, then find chat.id in its getUpdates (see docs/channels.md)")
+			"write to your bot, then find chat.id in its getUpdates (see docs/reference/channels.md)")
 	}
 	if _, err := strconv.ParseInt(chat, 10, 64); err != nil && chat[0] != '@' {
 		return Channel{}, errors.New("channels.telegram.chat_id: give the chat's number, or a channel's @name")

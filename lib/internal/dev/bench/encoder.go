@@ -18,7 +18,7 @@ type encoderSetup struct {
 
 func (b bench) encoder(setup encoderSetup) {
 	if setup.model == "" {
-		fmt.Println("the encoder's rows need MODEL=dir; see docs/speed.md")
+		fmt.Println("the encoder's rows need MODEL=dir; see docs/design/figures.md")
 		return
 	}
 	model := must(filepath.Abs(setup.model))

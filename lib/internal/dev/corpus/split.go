@@ -27,7 +27,7 @@ func Training(own, public string) ([]Row, error) {
 		return nil, fmt.Errorf("no training text in %s; run this from the top of the repository", own)
 	}
 	if public == "" {
-		return nil, errors.New("name the directory of public data; docs/training.md says how to lay it out")
+		return nil, errors.New("name the directory of public data; docs/how-to/training.md says how to lay it out")
 	}
 	for _, set := range []string{RealMessages, ServiceMail, MailEx, Parakweet, Korean3i4k, ParaKQC} {
 		paths = append(paths, filepath.Join(public, set+".jsonl"))

@@ -59,7 +59,7 @@ func Data(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("JUDGE_TEST_DATA")
 	if dir == "" {
-		t.Skip("needs " + name + " in the directory JUDGE_TEST_DATA; see docs/contributing.md")
+		t.Skip("needs " + name + " in the directory JUDGE_TEST_DATA; see docs/how-to/contributing.md")
 	}
 	path := filepath.Join(dir, name)
 	if _, err := os.Stat(path); err != nil {

@@ -1,4 +1,4 @@
-"""Trains the encoder's adapter. `make adapter` runs it; docs/training.md describes it."""
+"""Trains the encoder's adapter. `make adapter` runs it; docs/how-to/training.md describes it."""
 
 import argparse
 import json

@@ -1,6 +1,6 @@
 // Package layout reads the JSON that other tools write. A Layout is data: it says
 // how a tool's records are known, and where they keep each part of a message.
-// The built-in ones are in builtin.json, and docs/feeds.md describes the form.
+// The built-in ones are in builtin.json, and docs/reference/feeds.md describes the form.
 package layout
 
 import (

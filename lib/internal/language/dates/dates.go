@@ -5,7 +5,7 @@
 // a clock time or both. The mentions of the whole message are then weighed
 // against each other and against its wording. Any doubt on the way costs the
 // occasion its Clear flag, because a missed entry still gets a notification,
-// while a wrong one misleads. docs/dates.md gives the rules.
+// while a wrong one misleads. docs/reference/dates.md gives the rules.
 package dates
 
 import (

@@ -97,7 +97,7 @@ func TestResultThatIsTooLargeIsRejectedWhole(t *testing.T) {
 
 func TestDocumentedSettingsPassALargeRecord(t *testing.T) {
 	t.Parallel()
-	_, conf, _ := strings.Cut(string(must(os.ReadFile(testenv.Path("docs", "nats.md")))), "```conf")
+	_, conf, _ := strings.Cut(string(must(os.ReadFile(testenv.Path("docs", "reference", "nats.md")))), "```conf")
 	conf, _, _ = strings.Cut(conf, "```")
 	s := newSite(t, func(o *server.Options) {
 		dir := o.StoreDir

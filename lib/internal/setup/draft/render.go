@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/pretty"
 )
 
-const heading = `// judge's settings. docs/config.md lists every key, and "judge-route doctor"
+const heading = `// judge's settings. docs/reference/config.md lists every key, and "judge-route doctor"
 // tries them. A relative path is relative to this file.
 `
 

@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "", "the `directory` of public data, laid out as docs/training.md says")
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/how-to/training.md says")
 	out := flag.String("out", "lib/local/weights", "the `directory` to write en.bin and ko.bin to")
 	forTuning := flag.Bool("for-tuning", false, "leave out the rows that are for tuning or set aside")
 	flag.Parse()

@@ -4,7 +4,7 @@ package learn
 // the network would overlook one request among fifty sentences, and take a newsletter's
 // many questions and calls to act for requests. This file mends both. Its numbers are in
 // log-odds, and were set on the tuning rows and on a third of the real newsletters, which
-// docs/training.md describes.
+// docs/how-to/training.md describes.
 
 // A request is a sentence and its log-odds of asking for something.
 type request struct {

@@ -1,4 +1,4 @@
-// Measure prints the figures of docs/classifier.md. Run it from the top of the
+// Measure prints the figures of docs/how-to/teach.md. Run it from the top of the
 // repository, with fasttext on PATH for the comparison:
 //
 //	go run ./lib/local/internal/measure -data DIR [unseen] [corrections]
@@ -20,7 +20,7 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "", "the `directory` of public data, laid out as docs/training.md says")
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/how-to/training.md says")
 	flag.Parse()
 	if err := measure(*data, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "measure:", err)

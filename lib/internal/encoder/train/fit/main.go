@@ -28,7 +28,7 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "", "the `directory` of public data, laid out as docs/training.md says")
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/how-to/training.md says")
 	weights := flag.String("weights", "", "the `directory` of embedded weights that were built -for-tuning")
 	flag.Parse()
 	if err := run(*data, *weights); err != nil {

@@ -24,7 +24,7 @@ import (
 )
 
 func main() {
-	data := flag.String("data", "", "the `directory` of public data, laid out as docs/training.md says")
+	data := flag.String("data", "", "the `directory` of public data, laid out as docs/how-to/training.md says")
 	model := flag.String("model", "", "the `directory` with the pretrained model's files")
 	flag.Parse()
 	if err := prepare(*data, *model, flag.Args()); err != nil {
