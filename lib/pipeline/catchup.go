@@ -2,11 +2,10 @@ package pipeline
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/wording"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/routing/agenda"
 	"github.com/judge/judge/lib/internal/routing/matter"
 	"github.com/judge/judge/lib/internal/store"
@@ -48,23 +47,7 @@ func (r *Router) catchUpOrReport(ctx context.Context) {
 
 // keepCatchingUp catches up at intervals until stop is called.
 func (r *Router) keepCatchingUp(ctx context.Context) (stop func()) {
-	var running sync.WaitGroup
-	stopped := make(chan struct{})
-	running.Go(func() {
-		tick := time.Tick(outbox.Every)
-		for {
-			select {
-			case <-tick:
-				r.catchUpOrReport(ctx)
-			case <-stopped:
-				return
-			}
-		}
-	})
-	return func() {
-		close(stopped)
-		running.Wait()
-	}
+	return clock.Repeat(outbox.Every, func() { r.catchUpOrReport(ctx) })
 }
 
 func (r *Router) printLeftovers() (printed int, err error) {
@@ -79,7 +62,7 @@ func (r *Router) printLeftovers() (printed int, err error) {
 
 // announceFeeds keeps a dead source from looking like a quiet inbox.
 func (r *Router) announceFeeds(ctx context.Context) error {
-	if !r.outbox.Print && len(r.outbox.Channels) == 0 {
+	if !r.reachesUser() {
 		return nil // leave it to a process that can reach the user
 	}
 	var feeds []store.Feed

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/press"
@@ -27,6 +28,8 @@ type Router struct {
 	faults  faults
 
 	output turn // held from a commit to its Output, which keeps the order
+
+	refusedLatest atomic.Bool // the latest input was no record that can be routed
 
 	mu    sync.Mutex // guards stats
 	stats Stats
@@ -84,11 +87,15 @@ func (r *Router) Run(ctx context.Context, next func(context.Context) (triage.Rec
 	if err == nil {
 		err = r.readBeforeSending(ctx, queue)
 	}
-	if err != nil {
-		stopCollecting()
-		return r.faults.join(err)
-	}
-	return r.deliverWhile(ctx, stopCollecting, r.outbox.Start(ctx, false), func() error { return r.routeAll(ctx, queue) })
+	return r.deliverWhile(ctx, stopCollecting, r.outbox.Start(ctx, false), func() error {
+		if err == nil {
+			err = r.routeAndReport(ctx, queue)
+		}
+		if err != nil {
+			r.noteStall(ctx, err)
+		}
+		return err
+	})
 }
 
 // Serve delivers what no record prompts, such as what earlier runs left owed and
@@ -130,11 +137,13 @@ func (r *Router) reader(next func(context.Context) (triage.Record, error)) strea
 			for {
 				rec, err := next(ctx)
 				if err == nil {
+					r.refusedLatest.Store(false)
 					return r.prepare(rec), nil
 				}
 				if !triage.IsInputError(err) {
 					return nil, err
 				}
+				r.refusedLatest.Store(true)
 				r.faults.report(err)
 			}
 		},

@@ -15,6 +15,7 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/routing/heartbeat"
 	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/service/judging"
 	"github.com/judge/judge/lib/internal/store"
@@ -64,6 +65,7 @@ func readFilter(s *shell.Session) (set filterSettings, err error) {
 		return set, shell.Usagef("--estimate needs an input that ends; use --resume in place of --follow")
 	}
 
+	set.input.Trial = set.stage.Estimate
 	if !set.stage.Estimate {
 		set.input.Close = set.stage.Inbox().Close
 	}
@@ -82,6 +84,8 @@ func readFilter(s *shell.Session) (set filterSettings, err error) {
 	return set, nil
 }
 
+func (set filterSettings) writesStdout() bool { return set.ends == nil || set.ends.To == nil }
+
 // messages returns what the stage is to judge.
 func (set filterSettings) messages(stage judging.Stage, input *source.Set) triage.Source {
 	if set.askAgain && set.input.Follow {
@@ -99,9 +103,35 @@ func filter(s *shell.Session) error {
 	if state := set.stage.State; state != nil {
 		defer state.Close()
 	}
-	if err != nil {
-		return cannotStart(s, set.input, err)
+	if set.writesStdout() {
+		stopWatching := s.EndWithReader()
+		defer stopWatching()
 	}
+	return reportingRun(s, set, func() error {
+		if err != nil {
+			return cannotStart(s, set.input, err)
+		}
+		return judgeInput(s, set)
+	})
+}
+
+// reportingRun tells the judge-route that reads the output how the run ended, if it needs
+// that for its heartbeat.
+func reportingRun(s *shell.Session, set filterSettings, run func() error) error {
+	isRead := !set.stage.Estimate && !shell.IsTerminal(s.Stdio.Out) && set.writesStdout()
+	if !s.Config.HeartbeatURL.IsSet() || set.stage.State == nil || !isRead {
+		return run()
+	}
+	end, err := heartbeat.Begin(set.stage.State, s.Endless)
+	if err != nil {
+		return err
+	}
+	err = run()
+	endErr := end(err == nil && s.Failures() == 0)
+	return cmp.Or(err, endErr)
+}
+
+func judgeInput(s *shell.Session, set filterSettings) error {
 	makeRoomForEncoder()
 	if set.ends != nil {
 		return work(s, set)

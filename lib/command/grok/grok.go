@@ -110,7 +110,9 @@ func withState(s *shell.Session) (modelclient.Options, error) {
 		return opts, err
 	}
 	path, err := s.StatePath()
-	opts.Store = store.New(path)
+	if err == nil {
+		opts.Store = store.New(path)
+	}
 	return opts, err
 }
 

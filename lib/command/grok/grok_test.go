@@ -121,6 +121,17 @@ func TestAServersStatsCountItsWork(t *testing.T) {
 		}
 		res.Body.Close()
 	}
+	for path, want := range map[string]string{"/healthz": `{"ok":true}`, "/health": `"spent_today":3,"left_today":997`} {
+		res, err := http.Get(url + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, _ := io.ReadAll(res.Body)
+		res.Body.Close()
+		if res.StatusCode != http.StatusOK || !strings.Contains(string(body), want) {
+			t.Errorf("%s: status %d, %s", path, res.StatusCode, body)
+		}
+	}
 	if err := server.Process.Signal(os.Interrupt); err != nil {
 		t.Skip(err) // as on Windows
 	}

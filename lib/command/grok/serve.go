@@ -13,7 +13,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/auth/secret"
-	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/serve/httpapi"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
@@ -43,7 +43,7 @@ Example:
 // dailyService is the service for a server, whose calls are capped by the day.
 func dailyService(s *shell.Session) (*questions.Service, error) {
 	opts, err := withState(s)
-	opts.Daily = modelclient.Questions
+	opts.Daily = budget.Questions
 	return questions.New(opts), err
 }
 

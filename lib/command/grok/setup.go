@@ -116,11 +116,10 @@ func statusCommand() shell.Command {
 		Help:  "Exits 0 even when nothing is set up: see \"configured\".\n\nExample:\n  judge-grok status",
 		Flags: backendFlags(),
 		Run: func(s *shell.Session) error {
-			opts, err := backendOptions(s)
-			if err != nil {
+			if _, err := backendOptions(s); err != nil {
 				return err
 			}
-			service := questions.New(opts)
+			service, _ := dailyService(s) // with no place for a state file, there is only no budget to show
 			defer service.Close()
 			return show(s, service.Status())
 		},

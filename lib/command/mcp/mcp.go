@@ -13,6 +13,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/serving"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/command/internal/stageflags"
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
@@ -203,6 +204,6 @@ func readQuestions(s *shell.Session, besideTriage bool) (*modelclient.Options, e
 	}
 	path, err := s.StatePath()
 	return &modelclient.Options{
-		Backend: backend, Store: store.New(path), Daily: modelclient.Questions, Now: s.Now, Zone: s.Zone,
+		Backend: backend, Store: store.New(path), Daily: budget.Questions, Now: s.Now, Zone: s.Zone,
 	}, err
 }

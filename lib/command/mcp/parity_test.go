@@ -68,7 +68,8 @@ func TestTriageToolsEqualCommands(t *testing.T) {
 			same(t, "correct", a.ok("judge_correct", `{"item_id":"visit","category":"noise"}`).Raw, command("", "judge-classify", "correct", "visit", "noise"))
 			ingest(messages[6], strings.Replace(messages[6], "visit", "again", 1))
 			pending(`{"limit":0}`)
-			same(t, "health", without(a.ok("judge_health", `{}`).Raw, "state_file", "state_bytes"), without(command("", "judge-route", "health"), "state_file", "state_bytes"))
+			own := []string{"state_file", "state_bytes", "model_budget"} // only a server draws on the day's budget
+			same(t, "health", without(a.ok("judge_health", `{}`).Raw, own...), without(command("", "judge-route", "health"), own...))
 			if name == "model" {
 				expect(t, a.ok("judge_get", `{"item_id":"spam"}`), "[verdict.backend,route.status]", `["openai","dismissed"]`)
 			}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
+	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
@@ -38,9 +40,24 @@ func openStages(settings service.Settings) *stages {
 	st.background.Go(func() {
 		if _, _, err := st.open(); err != nil {
 			settings.OnError(fmt.Errorf("judge_ingest cannot work yet: %w", err))
+			st.keepOpening()
 		}
 	})
 	return st
+}
+
+// keepOpening tries until the stages work, since what earlier runs left owed waits for that.
+func (st *stages) keepOpening() {
+	for {
+		select {
+		case <-time.After(outbox.Every):
+			if _, router, _ := st.open(); router != nil {
+				return
+			}
+		case <-st.running.Done():
+			return
+		}
+	}
 }
 
 func (st *stages) group() mcpserver.Group {

@@ -3,7 +3,9 @@ package route
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/heartbeat"
 	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/pipeline"
@@ -58,27 +61,67 @@ func filter(s *shell.Session) error {
 	opts.DryRun = set.dryRun
 	opts.MarkSeen = set.markSeen
 	if set.ends != nil {
-		return work(s, set, opts)
+		return work(s, set, opts, newHeart(set, routing))
 	}
 	next, err := readJudged(s, set.Preset)
 	if err != nil {
 		return err
 	}
+	next = endWithReader(s, next)
 	ctx, stop := withGrace(s)
 	defer stop()
-	return run(ctx, s, opts, next)
+	return run(ctx, s, opts, next, newHeart(set, routing))
+}
+
+// endWithReader ends the stage if its reader goes while the input is still open. After the
+// input's end there is only sending left, which needs no reader.
+func endWithReader(s *shell.Session, next nextRecord) nextRecord {
+	if !s.ReadsPipe() {
+		return next
+	}
+	stopWatching := s.EndWithReader()
+	return func(ctx context.Context) (triage.Record, error) {
+		r, err := next(ctx)
+		if errors.Is(err, io.EOF) {
+			stopWatching()
+		}
+		return r, err
+	}
+}
+
+// newHeart returns nil if the run is to call no heartbeat_url.
+func newHeart(set filterSettings, routing service.Routing) *heartbeat.Heart {
+	if !set.Config.HeartbeatURL.IsSet() || set.dryRun {
+		return nil
+	}
+	return &heartbeat.Heart{
+		URL: set.Config.HeartbeatURL, State: set.State, Now: set.Now, Warn: set.OnWarning,
+		IsHealthy: func() bool {
+			h, err := routing.Health("")
+			return err == nil && h.OK
+		},
+	}
 }
 
 type nextRecord func(context.Context) (triage.Record, error)
 
-func run(ctx context.Context, s *shell.Session, opts pipeline.RouteOptions, next nextRecord) error {
+func run(ctx context.Context, s *shell.Session, opts pipeline.RouteOptions, next nextRecord, heart *heartbeat.Heart) error {
 	router, err := pipeline.NewRouter(opts)
 	if err != nil {
 		return shell.Usage(err)
 	}
 	defer router.Close()
+	endBeating := func(heartbeat.Ending) {}
+	if heart != nil {
+		endBeating = heart.Start(s.Ctx)
+	}
 	err = router.Run(ctx, next)
-	summarize(s, router.Stats())
+	stats := router.Stats()
+	endBeating(heartbeat.Ending{
+		Good:      err == nil && s.Failures() == 0 && s.Ctx.Err() == nil,
+		EmptyPipe: stats.Records == 0 && s.ReadsPipe(),
+	})
+	summarize(s, stats)
 	return err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/judge/judge/lib/internal/intake/imap"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/routing/heartbeat"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
@@ -26,15 +27,26 @@ func healthCommand() shell.Command {
 	return shell.Command{
 		Name:    "health",
 		Summary: "show counts, what is owed and where text is sent; exit 1 if stuck",
-		Help: `Something is stuck when a delivery has failed or has been owed for an hour, or a
-resumed input is failing. It contacts nothing.
+		Help: `Something is stuck when a delivery has failed or has been owed for an hour, a
+resumed input is failing, or input is read but not routed. It contacts nothing.
+With --format prometheus it writes gauges and exits 0: judge_healthy has the answer.
 
-Example:
-  judge-route health`,
-		Flags: stageflags.ItemFlags(),
+Examples:
+  judge-route health
+  judge-route health --format prometheus > judge.prom`,
+		OwnFormat: prometheusFormat,
+		Flags:     stageflags.ItemFlags(),
 		Run: withRouting(func(s *shell.Session, items stageflags.Items, routing service.Routing) error {
 			h, err := routing.Health(items.Source)
-			if err != nil {
+			switch {
+			case s.Format == prometheusFormat && err != nil:
+				s.Warn(err.Error())
+				writeUnhealthy(s.Out)
+				return nil
+			case s.Format == prometheusFormat:
+				writePrometheus(s.Out, h, s.Now())
+				return nil
+			case err != nil:
 				return err
 			}
 			return report(s, h, h, nil)
@@ -71,6 +83,9 @@ func healthFields(s *shell.Session, h inbox.Health) (fields []view.Field) {
 		add("state", "%s (%d KiB)", h.StateFile, h.StateBytes>>10)
 	}
 	add("backend", "%s, with the preset %s", h.Backend, h.Preset)
+	if h.ModelBudget != nil {
+		add("budget", "%s", h.ModelBudget)
+	}
 	add("channels", "%s", strings.Join(h.Channels, ", "))
 	add("calendar", "%s", cmp.Or(h.Calendar, "none"))
 	add("text goes", "%s", cmp.Or(strings.Join(h.TextSentTo, "; "), "nowhere: it stays on this machine"))
@@ -162,6 +177,10 @@ func doctor(s *shell.Session) error {
 	writeErr := settings.State.Update(func(*store.Tx) error { return nil })
 	result.record("state file", cmp.Or(settings.State.Check(), stateErr, writeErr))
 	result.tryInputs(s)
+	if s.Config.HeartbeatURL.IsSet() { // it is not called: that would say that the job runs
+		_, err := heartbeat.Address(s.Ctx, s.Config.HeartbeatURL)
+		result.record("heartbeat_url", err)
+	}
 	for _, channel := range routing.Channels {
 		if send {
 			_, err = channel.Notifier.Notify(s.Ctx, wording.For(settings.Preset, s.Zone).Test(s.Now()))

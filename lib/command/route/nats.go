@@ -6,6 +6,7 @@ import (
 	"github.com/judge/judge/lib/command/internal/busflags"
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/internal/routing/heartbeat"
 	"github.com/judge/judge/lib/internal/serve/natsio"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/pipeline"
@@ -17,7 +18,7 @@ import (
 const window = 5000
 
 // work is the program's main job with either end on NATS.
-func work(s *shell.Session, set filterSettings, opts pipeline.RouteOptions) (err error) {
+func work(s *shell.Session, set filterSettings, opts pipeline.RouteOptions, heart *heartbeat.Heart) (err error) {
 	ends := *set.ends
 	ends.Window = window
 	ends.MaxBytes = maxRecord
@@ -52,7 +53,10 @@ func work(s *shell.Session, set filterSettings, opts pipeline.RouteOptions) (err
 		opts = acknowledging(opts, stage.In)
 		next = receive(s, stage.In, set.Preset)
 	}
-	return run(ctx, s, opts, next)
+	if stage.In != nil && heart != nil {
+		heart.IsConnected = stage.IsConnected
+	}
+	return run(ctx, s, opts, next, heart)
 }
 
 // publishing puts out in the place of stdout. A record stays owed until the

@@ -45,6 +45,8 @@ type Config struct {
 	// OAuth has the logins that mailboxes and the calendar may name.
 	OAuth  map[string]OAuth `json:"oauth"`
 	Server Server           `json:"server"`
+	// HeartbeatURL is called while all is well.
+	HeartbeatURL Secret `json:"heartbeat_url"`
 	// KeepHeaders names more of a mail's headers to keep in its record.
 	KeepHeaders List `json:"keep_headers"`
 	// Layouts describe the JSON of more tools; see LayoutSet.

@@ -113,7 +113,7 @@ func (r Routing) Health(source string) (inbox.Health, error) {
 	about := inbox.Setup{
 		Backend: backend.Name, Preset: s.Preset.Name, Calendar: r.Calendar.Name,
 		Channels: []string{}, TextSentTo: []string{}, Destinations: r.Destinations(),
-		Quiet: c.Channels.QuietHours, Zone: s.Zone,
+		Model: c.Backend, Quiet: c.Channels.QuietHours, Zone: s.Zone,
 	}
 	for _, to := range about.Destinations {
 		about.Channels = append(about.Channels, to.Channel)

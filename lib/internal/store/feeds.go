@@ -58,6 +58,15 @@ type Feed struct {
 	LastError    string    `json:"last_error,omitempty"`
 	// Announced is the FailingSince of an outage that the user has been told of.
 	Announced time.Time `json:"announced,omitzero"`
+	Unrouted  Unrouted  `json:"unrouted,omitzero"`
+}
+
+// Unrouted says that judge-classify has passed on messages, and that judge-route has
+// committed none of the feed's since.
+type Unrouted struct {
+	Since time.Time `json:"since"`
+	// Session is the child.Session of the latest such run.
+	Session int `json:"session"`
 }
 
 // A Streak is the bad input that a file has had since its last message.
@@ -209,6 +218,7 @@ func (tx *Tx) Advance(c Cursor) {
 		feed.Passed = c.Turn
 	}
 	if isFurther || isLaterTurn {
+		feed.Unrouted = Unrouted{}
 		tx.PutFeed(feed)
 	}
 }
@@ -227,7 +237,8 @@ func (tx *Tx) PutFeed(feed Feed) { putJSON(tx.bucket(feedsBucket), []byte(feed.K
 // ever. Any position is kept, and one that is still in use fails again at once.
 func (tx *Tx) ForgetFailures(before time.Time) {
 	for _, feed := range tx.Feeds() {
-		if feed.FailingSince.IsZero() || feed.FailingSince.After(before) {
+		since := cmp.Or(feed.FailingSince, feed.Unrouted.Since)
+		if since.IsZero() || since.After(before) {
 			continue
 		}
 		neverRead := feed.LastSuccess.IsZero() && feed.Committed == Position{}
@@ -239,6 +250,7 @@ func (tx *Tx) ForgetFailures(before time.Time) {
 		feed.LastError = ""
 		feed.Silent = false
 		feed.Announced = time.Time{}
+		feed.Unrouted = Unrouted{}
 		tx.PutFeed(feed)
 	}
 }

@@ -24,7 +24,7 @@ func contents() map[string]string {
 	return map[string]string{
 		metaBucket: "", countsBucket: "", cacheBucket: "", burstsBucket: "", pausesBucket: "", sentBucket: "",
 		sourcesBucket: "", doneBucket: "", unfiledBucket: "", departedBucket: "", turnsBucket: "",
-		collectionsBucket: "",
+		collectionsBucket: "", runsBucket: "", conditionBucket: "",
 		// mend counts what is lost of these two.
 		itemsBucket: "", recordsBucket: "",
 

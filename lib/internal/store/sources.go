@@ -14,7 +14,7 @@ type Heard struct {
 func (tx *Tx) Hear(h Heard) {
 	b := tx.bucket(sourcesBucket)
 	key := hashKey(h.Source)
-	if old, found := getJSON[Heard](b, key); !found || h.At.After(old.At) {
+	if old, found := getJSON[Heard](b, key); !found || !h.At.Equal(old.At) {
 		putJSON(b, key, h)
 	}
 }

@@ -33,7 +33,9 @@ type Command struct {
 	ReadsTables bool
 	// MakesConfig leaves the config unread, as it may be missing or broken.
 	MakesConfig bool
-	Run         func(*Session) error
+	// OwnFormat is one more value that it takes for --format.
+	OwnFormat string
+	Run       func(*Session) error
 }
 
 // A Program is a Command, which runs when no subcommand is named, and its
@@ -87,7 +89,7 @@ func (p Program) Execute(ctx context.Context, std Stdio, args []string) int {
 	case errors.As(err, &code):
 		return int(code)
 	}
-	fmt.Fprintf(std.Err, "%s: %s\n", p.Name, harmless(err.Error(), true))
+	fmt.Fprintf(std.Err, "%s: %s\n", p.Name, indented(err.Error()))
 	if errors.As(err, new(usageError)) {
 		return 2
 	}

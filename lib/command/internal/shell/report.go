@@ -47,7 +47,15 @@ func (s *Session) Warn(text string) {
 
 func (s *Session) say(text string) {
 	s.clearProgress()
-	fmt.Fprintf(s.Stdio.Err, "%s: %s\n", s.Program, harmless(text, true))
+	fmt.Fprintf(s.Stdio.Err, "%s: %s\n", s.Program, indented(text))
+}
+
+// indented sets in all lines but the first, so that a newline in somebody's text or in a
+// file's name cannot forge a message.
+func indented(text string) string {
+	const indent = "\n  "
+	text = strings.ReplaceAll(harmless(text, true), indent, "\n")
+	return strings.ReplaceAll(text, "\n", indent)
 }
 
 // Summary ends a run with stats as JSON under --stats, and otherwise with line

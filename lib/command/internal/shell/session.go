@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -132,11 +133,22 @@ func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Ses
 	case "text", "jsonl", "json":
 		s.Text = s.Format == "text"
 	case "csv":
-		s.csv = table.NewWriter(s.Out)
+		s.csv = table.NewWriter(s.csvOutput())
 	default:
-		return nil, fmt.Errorf("--format %q: use jsonl, csv or text", s.Format)
+		if s.Format != c.OwnFormat {
+			known := strings.TrimPrefix(c.OwnFormat+", jsonl, csv or text", ", ")
+			return nil, fmt.Errorf("--format %q: use %s", s.Format, known)
+		}
 	}
 	return s, s.checkRejects()
+}
+
+// csvOutput is where rows go. CSV has no escapes, so a terminal is not shown its controls.
+func (s *Session) csvOutput() io.Writer {
+	if s.Style.terminal {
+		return harmlessWriter{out: s.Out}
+	}
+	return s.Out
 }
 
 // StatePath returns where the state file is.
@@ -158,7 +170,7 @@ func (s *Session) Line(line []byte) error {
 	if s.csv != nil {
 		return s.csv.Write(line)
 	}
-	_, _ = s.Out.Write(line) // a bufio.Writer keeps its error
+	_, _ = s.Out.Write(jsonl.EscapeControls(line)) // a bufio.Writer keeps its error
 	return s.Out.WriteByte('\n')
 }
 
@@ -200,7 +212,7 @@ func (s *Session) finish(err error) error {
 // interrupted is the result of a run that a signal ended. For a stream that is
 // the normal end; a file, though, was not finished.
 func (s *Session) interrupted() error {
-	if s.Endless || len(s.inputFiles()) == 0 {
+	if s.Endless || len(s.inputFiles()) == 0 || errors.Is(context.Cause(s.Ctx), errReaderGone) {
 		return nil
 	}
 	return errors.New("interrupted before the end of the input")
@@ -216,12 +228,13 @@ func (s *Session) inputFiles() (files []os.FileInfo) {
 	for _, arg := range s.Args {
 		add(os.Stat(arg))
 	}
-	readsStdin := len(s.Args) == 0 || slices.Contains(s.Args, "-")
-	if stdin, ok := s.Stdio.In.(*os.File); ok && readsStdin {
+	if stdin, ok := s.Stdio.In.(*os.File); ok && s.readsStdin() {
 		add(stdin.Stat())
 	}
 	return files
 }
+
+func (s *Session) readsStdin() bool { return len(s.Args) == 0 || slices.Contains(s.Args, "-") }
 
 func isClosedPipe(err error) bool {
 	const windowsBrokenPipe = syscall.Errno(109)

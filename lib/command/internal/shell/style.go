@@ -80,6 +80,14 @@ func harmless(text string, keepLines bool) string {
 	}, text)
 }
 
+// A harmlessWriter takes whole characters in each write.
+type harmlessWriter struct{ out io.Writer }
+
+func (w harmlessWriter) Write(p []byte) (int, error) {
+	_, err := io.WriteString(w.out, harmless(string(p), true))
+	return len(p), err
+}
+
 // Columns is how wide text is on a terminal.
 func Columns(text string) int { return ansi.StringWidth(text) }
 

@@ -23,16 +23,28 @@ func Preset() cli.Flag {
 // Read returns the settings of a command that has --preset. Beside an error in the
 // preset they still have the state file, where a job can record its failure.
 func Read(s *shell.Session) (service.Settings, error) {
-	settings, presetErr := ReadStateless(s)
+	settings, presetErr := readPreset(s)
 	path, err := s.StatePath()
 	if err == nil {
 		settings.State = store.New(path)
 	}
-	return settings, cmp.Or(presetErr, err)
+	return withSteadyClock(s, settings), cmp.Or(presetErr, err)
 }
 
 // ReadStateless is Read for a run that uses no state file.
 func ReadStateless(s *shell.Session) (service.Settings, error) {
+	settings, err := readPreset(s)
+	return withSteadyClock(s, settings), err
+}
+
+// withSteadyClock gives that clock to the session too.
+func withSteadyClock(s *shell.Session, settings service.Settings) service.Settings {
+	settings.Now = settings.SteadyClock()
+	s.Now = settings.Now
+	return settings
+}
+
+func readPreset(s *shell.Session) (service.Settings, error) {
 	preset, err := s.Config.LoadPreset(s.Flags.String("preset"))
 	settings := service.Settings{Config: s.Config, Preset: preset, Zone: s.Zone, Now: s.Now, OnError: s.Fail}
 	settings.OnWarning = func(err error) { s.Warn(err.Error()) }

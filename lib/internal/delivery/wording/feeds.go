@@ -28,6 +28,16 @@ func (v Voice) Outage(feed store.Feed, now time.Time) triage.Record {
 	return own(OutageID(feed, feed.FailingSince), triage.Alert, text, now)
 }
 
+// StallID is the item id of the news of a stall.
+func StallID(stall store.Stall) string { return fmt.Sprintf("stalled-%d", stall.Since.Unix()) }
+
+// Stall is the news that judge-route fails at every run.
+func (v Voice) Stall(stall store.Stall, now time.Time) triage.Record {
+	since := stall.Since.In(v.Zone)
+	format := v.say("Messages have been read but not routed since %s: %s", "%s부터 읽은 메시지를 처리하지 못하고 있습니다: %s")
+	return own(StallID(stall), triage.Alert, fmt.Sprintf(format, v.day(since)+since.Format(" 15:04"), stall.Error), now)
+}
+
 // Gap is the news that lines of a log may have been lost.
 func (v Voice) Gap(feed store.Feed, now time.Time) triage.Record {
 	format := v.say(

@@ -107,9 +107,9 @@ func (f *feed) take(tx *store.Tx) bool {
 func (f *feed) checkReader(tx *store.Tx) (stuck bool) {
 	stored := tx.Feed(f.stored.Key)
 	now := f.opts.Now()
-	if stored.FailingSince.IsZero() && now.Sub(stored.LastSuccess) >= staleAfter {
+	if stored.FailingSince.IsZero() && now.Sub(stored.LastSuccess).Abs() >= staleAfter {
 		fail(&stored, now, errHeld)
 		tx.PutFeed(stored)
 	}
-	return !stored.FailingSince.IsZero() && now.Sub(stored.FailingSince) >= store.OutageAfter
+	return !stored.FailingSince.IsZero() && now.Sub(stored.FailingSince).Abs() >= store.OutageAfter
 }

@@ -216,11 +216,13 @@ func (f *feed) write(tx *store.Tx) error {
 	if allCommitted && f.position.After(current.Committed) {
 		f.stored.Committed = f.position
 	}
+	f.sent = tx.Pass(&f.stored, f.sent)
+	allRouted := allCommitted && len(f.sent.Names) == 0 // a Maildir's positions are all the same
+	f.stored.Unrouted = f.unrouted(current.Unrouted, allRouted)
 	tx.PutFeed(f.stored)
 	for _, name := range f.done {
 		tx.MarkDone(f.stored.Key, name)
 	}
-	f.sent = tx.Pass(&f.stored, f.sent)
 	tx.KeepSent(f.stored.Key, f.sent)
 	return nil
 }

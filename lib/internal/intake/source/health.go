@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/child"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
@@ -21,9 +22,31 @@ const (
 
 // fail starts an outage, or gives the one under way a new cause.
 func fail(s *store.Feed, now time.Time, cause error) {
-	s.FailingSince = cmp.Or(s.FailingSince, now)
+	s.FailingSince = beganBy(s.FailingSince, now)
 	s.LastError = cause.Error()
 	s.Silent = false
+}
+
+// beganBy returns when something began, or now if it had not. A time in the future was
+// stamped by a wrong clock, and would keep it from ever having lasted.
+func beganBy(began, now time.Time) time.Time {
+	if began.IsZero() || began.After(now) {
+		return now
+	}
+	return began
+}
+
+// unrouted returns what to store of the messages that have been sent on.
+func (f *feed) unrouted(stored store.Unrouted, allRouted bool) store.Unrouted {
+	switch {
+	case f.opts.Trial:
+		return stored
+	case allRouted && f.sentAny:
+		return store.Unrouted{}
+	case allRouted:
+		return stored
+	}
+	return store.Unrouted{Since: beganBy(stored.Since, f.opts.Now()), Session: child.Session()}
 }
 
 // noteHealth records how a scan ended. A followed feed spares the disk while
@@ -87,7 +110,8 @@ func (e silenceError) Error() string {
 // failure of a feed that should have had something by now.
 func (f *feed) silence() error {
 	now := f.opts.Now()
-	if f.heard || f.stored.Heard.IsZero() {
+	f.stored.Heard = beganBy(f.stored.Heard, now)
+	if f.heard {
 		f.stored.Heard = now
 	}
 	f.heard = false

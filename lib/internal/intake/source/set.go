@@ -60,6 +60,8 @@ type Options struct {
 	Poll time.Duration
 	// AckPrinted makes Flushed do the committing.
 	AckPrinted bool
+	// Trial says that nothing is to be committed, so health does not expect it.
+	Trial bool
 	// Close, if set, is told when the user has dealt with the mail of open items in
 	// State. It may be told again for as long as an item stays open. Its error ends the Set.
 	Close func([]item.Closing) error

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/model"
 )
@@ -80,6 +81,19 @@ func (c *Client) spend() error {
 		return model.Errorf(model.OverBudget, "the cap of %d model calls %s", limit, reached)
 	}
 	return nil
+}
+
+// Budget returns what is left of a daily cap, or nil if there is none.
+func (c *Client) Budget() (left *budget.Budget, err error) {
+	if c.opts.Daily == "" || c.opts.Store == nil {
+		return nil, nil
+	}
+	now := c.opts.Now().In(cmp.Or(c.opts.Zone, time.Local))
+	err = c.opts.Store.View(func(tx *store.Tx) error {
+		left = budget.Read(tx, c.opts.Daily, c.opts.Backend, now)
+		return nil
+	})
+	return left, err
 }
 
 func (c *Client) spendInMemory(day string, limit int) bool {

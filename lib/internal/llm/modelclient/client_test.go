@@ -15,6 +15,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/dev/testenv"
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/model"
 )
@@ -73,20 +74,20 @@ func TestMaxCallsHoldsExactlyAndCountsRepairs(t *testing.T) {
 func TestDailyCapIsSharedAndEndsAtMidnight(t *testing.T) {
 	path, m := filepath.Join(t.TempDir(), "judge.db"), &scripted{}
 	now := time.Date(2027, 1, 14, 14, 59, 0, 0, time.UTC) // a minute to midnight in Seoul
-	open := func(p Purpose) *Client {
+	open := func(p budget.Purpose) *Client {
 		return clientOf(m, 10, Options{Daily: p, Store: store.New(path), Now: func() time.Time { return now }, Zone: time.FixedZone("KST", 9*3600)})
 	}
-	if n := callAll(t.Context(), 50, open(Triage), open(Triage)); n != 10 {
+	if n := callAll(t.Context(), 50, open(budget.Triage), open(budget.Triage)); n != 10 {
 		t.Errorf("two processes made %d calls, want 10", n)
 	}
-	if n := callAll(t.Context(), 5, open(Triage)); n != 0 {
+	if n := callAll(t.Context(), 5, open(budget.Triage)); n != 0 {
 		t.Errorf("a restart made %d more", n)
 	}
-	if n := callAll(t.Context(), 5, open(Questions)); n != 5 {
+	if n := callAll(t.Context(), 5, open(budget.Questions)); n != 5 {
 		t.Errorf("questions got %d calls; triage must not spend theirs", n)
 	}
 	now = now.Add(2 * time.Minute)
-	if n := callAll(t.Context(), 50, open(Triage)); n != 10 {
+	if n := callAll(t.Context(), 50, open(budget.Triage)); n != 10 {
 		t.Errorf("the next day made %d calls, want 10", n)
 	}
 }
@@ -143,7 +144,7 @@ func TestRetryAfterHoldsEveryCall(t *testing.T) {
 }
 
 func TestOnlyALongLivedClientTriesADeniedKeyAgain(t *testing.T) {
-	for daily, want := range map[Purpose]int64{"": 2, Triage: 4} { // a call and its trial each time
+	for daily, want := range map[budget.Purpose]int64{"": 2, budget.Triage: 4} { // a call and its trial each time
 		synctest.Test(t, func(t *testing.T) {
 			m := &scripted{fail: func(int64) error { return model.Errorf(model.Denied, "quota") }}
 			c := clientOf(m, 100, Options{Daily: daily})

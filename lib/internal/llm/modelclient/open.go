@@ -17,6 +17,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 	"github.com/judge/judge/lib/internal/serve/webserver"
 	"github.com/judge/judge/lib/internal/store"
@@ -42,7 +43,6 @@ func Names() []string { return []string{ClaudeCLI, Anthropic, OpenAI, XAI, GrokB
 const (
 	defaultXAIModel   = "grok-4.7"
 	defaultXAIURL     = "https://api.x.ai/v1"
-	defaultMaxCalls   = 1000
 	defaultTimeout    = 2 * time.Minute
 	defaultJobs       = 8
 	defaultClaudeJobs = 2 // each is a whole process
@@ -58,7 +58,7 @@ type Options struct {
 	Store *store.Store
 	// Daily, if set, makes MaxCalls a cap for each day, shared by all processes
 	// that give this purpose. Otherwise it is a cap on the Client's life.
-	Daily Purpose
+	Daily budget.Purpose
 	// TokenBudget, unless 0, is a cap on the tokens in and out over the Client's life.
 	TokenBudget int64
 	// Estimate counts the calls that would be made, and makes none.
@@ -68,15 +68,6 @@ type Options struct {
 	Now   func() time.Time
 	Zone  *time.Location
 }
-
-// A Purpose is what a daily cap is for.
-type Purpose string
-
-// The purposes, which do not spend each other's calls.
-const (
-	Triage    Purpose = "triage"
-	Questions Purpose = "questions"
-)
 
 // Open checks the settings and returns a Client for them. It makes no call.
 func Open(o Options) (*Client, error) {
@@ -113,7 +104,7 @@ func Open(o Options) (*Client, error) {
 // for the key.
 func WithDefaults(b config.Backend) (config.Backend, error) {
 	jobs := defaultJobs
-	limit := config.Limit(defaultMaxCalls)
+	limit := config.Limit(budget.DefaultMaxCalls)
 	switch b.Name {
 	case ClaudeCLI:
 		b.Model = cmp.Or(b.Model, claudecli.DefaultModel)

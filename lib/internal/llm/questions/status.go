@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/model/grokbot"
 )
@@ -17,6 +18,8 @@ type Status struct {
 	SendsTo string `json:"sends_to,omitempty"`
 	// ConfigPath is the Bot's settings file; other backends have none.
 	ConfigPath string `json:"config_path,omitempty"`
+	// ModelBudget is left out unless calls are capped by the day.
+	ModelBudget *budget.Budget `json:"model_budget,omitempty"`
 	*BotStatus
 	AuthenticationChecked bool `json:"authentication_checked"`
 	UsesTypeSafeAPI       bool `json:"uses_typesafe_api"`
@@ -49,6 +52,10 @@ func (s *Service) Status() Status {
 	status.Configured = true
 	status.Model = settings.Model
 	status.SendsTo = settings.Destination()
+	status.ModelBudget, err = client.Budget()
+	if err != nil {
+		status.Problem = err.Error()
+	}
 	if bot, ok := client.Model().(*grokbot.Bot); ok {
 		receipt, err := bot.Pending()
 		if err == nil && receipt != nil && receipt.Damaged {

@@ -33,6 +33,7 @@ var (
 	// already reported as not JSON. They are worth keeping but not reporting.
 	ErrSameAgain = errors.New("still not JSON")
 
+	errTooDeep   = fmt.Errorf("the record is nested over the limit of %d levels; flatten it", MaxDepth)
 	errTorn      = errors.New("the record stops before its closing brace; complete the line or remove it")
 	errNotObject = errors.New(`not a JSON object; each record must look like {"key": "value"}`)
 )
@@ -82,6 +83,7 @@ type Reader struct {
 	name    string
 	opts    Options
 	arrays  int  // open arrays of records
+	tooDeep bool // they were reported as too many
 	started bool // JSON has been seen
 	foreign bool // the input was reported as not JSON
 	finder  *finder
@@ -134,6 +136,11 @@ func (r *Reader) next(stopAtArrayEnd bool) (Record, error) {
 		case c == '[' && r.opensRecords():
 			r.started = true
 			r.arrays++
+			if r.arrays > MaxDepth && !r.tooDeep {
+				r.tooDeep = true
+				r.pos++
+				return Record{}, Record{Name: r.name, Line: r.line}.Bad(errTooDeep)
+			}
 		case c == ']' && r.arrays > 0:
 			r.arrays--
 			if r.arrays == 0 && stopAtArrayEnd {
@@ -154,7 +161,7 @@ func (r *Reader) end() error {
 	if !errors.Is(r.err, io.EOF) {
 		return fmt.Errorf("%s: %w", r.name, r.err)
 	}
-	if r.arrays > 0 {
+	if r.arrays > 0 && !r.tooDeep {
 		r.arrays = 0
 		return Record{Name: r.name, Line: r.line}.Bad(ErrCutShort)
 	}
@@ -190,8 +197,7 @@ func (r *Reader) object() (Record, error) {
 	case !whole:
 		return Record{}, rec.Bad(fmt.Errorf("%w of %d MiB; shorten or split it", ErrTooLarge, r.limit>>20))
 	case shape.tooDeep:
-		cause := fmt.Errorf("the record is nested over the limit of %d levels; flatten it", MaxDepth)
-		return Record{}, rec.with(text).Bad(cause)
+		return Record{}, rec.with(text).Bad(errTooDeep)
 	case notText != nil:
 		return Record{}, rec.with(text).Bad(notText)
 	case shape.atEnd:

@@ -61,6 +61,7 @@ func TestReader(t *testing.T) {
 		{name: "broken pretty record", input: "{\n  \"a\": [\n    {\"x\": 1}\n    {\"y\": \"\n  ]\n}\n" + b, want: []string{"1!", b}},
 		{name: "no indent", input: "{\n\"a\": [\n{\n\"x\": 1\n}\n]\n}\n" + b, want: []string{`{"a":[{"x":1}]}`, b}},
 		{name: "cut short", input: a + "\n{\"b\":", want: []string{a, "2!the input ends"}},
+		{name: "only open brackets", input: strings.Repeat("[", 5_000_000), want: []string{"1!the record is nested over"}},
 		{name: "array cut short", input: "[" + a + ",", want: []string{a, "1!the input ends"}},
 		{name: "scalars in an array", input: "[" + a + `,42,"x,]",` + b + "]", want: []string{a, "1!not a JSON object", "1!not a JSON object", b}},
 		{name: "log line", input: a + "\n[INFO] started, ok\n" + b, want: []string{a, "2!not a JSON object", b}},

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -96,7 +99,11 @@ const maxListedKeys = 20
 func Keys(object []byte) []string {
 	var keys []string
 	for key := range Fields(string(object)) {
-		keys = append(keys, fmt.Sprintf("%.40s", key))
+		key = fmt.Sprintf("%.40s", key)
+		if strings.ContainsFunc(key, unicode.IsControl) {
+			key = strconv.Quote(key)
+		}
+		keys = append(keys, key)
 		if len(keys) == maxListedKeys {
 			break
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
@@ -16,6 +18,9 @@ import (
 // stuckAfter is how long a delivery may be owed with no error before it counts
 // as stuck: by then something should have been run.
 const stuckAfter = time.Hour
+
+// unroutedAfter is how long what has been read may take to be routed.
+const unroutedAfter = 5 * time.Minute
 
 // A Setup is what the config says, as far as health reports it. It holds no secret.
 type Setup struct {
@@ -28,6 +33,7 @@ type Setup struct {
 
 	Destinations []item.Destination `json:"-"`
 	WithButtons  []item.Destination `json:"-"`
+	Model        config.Backend     `json:"-"`
 	Quiet        clock.Window       `json:"-"`
 	Zone         *time.Location     `json:"-"`
 }
@@ -48,6 +54,8 @@ type Health struct {
 	OldestOwedSeconds *int64        `json:"oldest_owed_seconds"`
 	Sources           []store.Heard `json:"sources"`
 	Feeds             []Feed        `json:"feeds"`
+	// ModelBudget is left out when no cap applies.
+	ModelBudget *budget.Budget `json:"model_budget,omitempty"`
 }
 
 // Counts are the items by status.
@@ -76,6 +84,8 @@ type Feed struct {
 	LastSuccess  time.Time `json:"last_success,omitzero"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	LastError    string    `json:"last_error,omitempty"`
+	// UnroutedSince is when it gave messages of which none has been routed since.
+	UnroutedSince time.Time `json:"unrouted_since,omitzero"`
 }
 
 // Health reads the state file's counters and queues. A source narrows only
@@ -89,7 +99,12 @@ func (in Inbox) Health(setup Setup, source string) (Health, error) {
 		Owed:       []Owed{},
 		Feeds:      []Feed{},
 	}
+	now := in.Now()
 	err := in.State.View(func(tx *store.Tx) error {
+		if stall, found := tx.Stall(); found {
+			h.problem("judge-route has been failing for %s: %s", clock.Brief(now.Sub(stall.Since)), stall.Error)
+		}
+		h.ModelBudget = budget.Read(tx, budget.Triage, setup.Model, now.In(setup.Zone))
 		h.Counts = counts(tx)
 		h.Pending = in.total(tx, source)
 		h.Sources = sources(tx, source)
@@ -104,15 +119,16 @@ func (in Inbox) Health(setup Setup, source string) (Health, error) {
 		}
 		for _, f := range tx.Feeds() {
 			h.Feeds = append(h.Feeds, Feed{
-				Name:         f.Name,
-				LastSuccess:  f.LastSuccess,
-				FailingSince: f.FailingSince,
-				LastError:    f.LastError,
+				Name:          f.Name,
+				LastSuccess:   f.LastSuccess,
+				FailingSince:  f.FailingSince,
+				LastError:     f.LastError,
+				UnroutedSince: f.Unrouted.Since,
 			})
 		}
 		return nil
 	})
-	h.diagnose(in.Now())
+	h.diagnose(now)
 	return h, err
 }
 
@@ -160,6 +176,10 @@ func (h *Health) diagnose(now time.Time) {
 			h.problem("%s has been failing for %s: %s (if you no longer use it, judge-route prune forgets it)",
 				feed.Name, clock.Brief(now.Sub(feed.FailingSince)), feed.LastError)
 		}
+		if waited := now.Sub(feed.UnroutedSince).Abs(); !feed.UnroutedSince.IsZero() && waited >= unroutedAfter {
+			h.problem("%s was read %s ago, and nothing of it has been routed since; run the pipeline by hand to see why "+
+				"(if you no longer use it, judge-route prune forgets it)", feed.Name, clock.Brief(waited))
+		}
 	}
 	h.OK = len(h.Problems) == 0
 }
@@ -170,7 +190,7 @@ func (h *Health) diagnoseOwed(owed Owed, now time.Time) {
 	if h.OldestOwedSeconds == nil || seconds > *h.OldestOwedSeconds {
 		h.OldestOwedSeconds = &seconds
 	}
-	overdue := age >= stuckAfter && !h.wasQuiet(now)
+	overdue := age.Abs() >= stuckAfter && !h.wasQuiet(now)
 	switch {
 	case !owed.Configured && (overdue || owed.Error != ""):
 		h.problem("%d owed to a %s destination that this config does not have; restore its settings, or resolve those items",

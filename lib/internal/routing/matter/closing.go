@@ -34,7 +34,7 @@ func (d *Desk) closeBy(c *Case) bool {
 	if ending == "" {
 		return false
 	}
-	ended := slices.DeleteFunc(open, func(a *ask) bool { return a.at().After(c.at()) || !c.ends(a) })
+	ended := slices.DeleteFunc(open, func(a *ask) bool { return d.cameAfter(a, c) || !c.ends(a) })
 	switch {
 	case len(ended) == 0:
 		return false

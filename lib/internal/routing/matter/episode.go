@@ -37,7 +37,7 @@ func (d *Desk) receiveTracked(c *Case) {
 
 // endEpisode closes what came before the all-clear.
 func (d *Desk) endEpisode(c *Case) {
-	ended := slices.DeleteFunc(d.openAsks(c.matter), func(a *ask) bool { return a.at().After(c.at()) })
+	ended := slices.DeleteFunc(d.openAsks(c.matter), func(a *ask) bool { return d.cameAfter(a, c) })
 	if len(ended) > 0 {
 		c.dismiss(triage.WhyClosesMatter)
 	}

@@ -2,6 +2,7 @@ package matter
 
 import (
 	"slices"
+	"time"
 
 	"github.com/judge/judge/lib/internal/language/cue"
 	"github.com/judge/judge/lib/internal/language/particulars"
@@ -48,11 +49,36 @@ func (d *Desk) Receive(r *triage.Record, it *item.Item, match store.Match, decis
 		if c.matter != nil {
 			// A message that is decided again is not measured against itself.
 			c.matter.Asks = slices.DeleteFunc(c.matter.Asks, func(seq uint64) bool { return seq == it.Seq })
+			d.forgetTheFuture(&c)
 			d.receiveInMatter(&c)
 		}
 	}
 	d.heedFlags(&c)
 	return c
+}
+
+// isFarAhead reports whether a time is so far after both the clock and a message that a wrong
+// clock must have stamped it. Messages come out of order, but not from the future.
+func (d *Desk) isFarAhead(t time.Time, c *Case) bool {
+	const slack = 7 * clock.Day
+	return t.After(later(d.Lapse.Now, c.at()).Add(slack))
+}
+
+// cameAfter reports whether an ask is later than a message, which then cannot end it.
+func (d *Desk) cameAfter(a *ask, c *Case) bool {
+	return a.at().After(c.at()) && !d.isFarAhead(a.at(), c)
+}
+
+// forgetTheFuture keeps such times from settling all that comes until then.
+func (d *Desk) forgetTheFuture(c *Case) {
+	m := c.matter
+	if d.isFarAhead(m.LastAt, c) {
+		m.LastAt = time.Time{}
+	}
+	if d.isFarAhead(m.EndedAt, c) {
+		m.EndedAt = time.Time{}
+	}
+	m.Replies = slices.DeleteFunc(m.Replies, func(r store.Reply) bool { return d.isFarAhead(r.At, c) })
 }
 
 func (d *Desk) receiveInMatter(c *Case) {
@@ -148,7 +174,7 @@ func (c *Case) foldIntoBurst() {
 // isOverdue reports whether the user last heard of the matter days ago, and has not put it off.
 func (d *Desk) isOverdue(c *Case, earlier []*ask) bool {
 	return !slices.ContainsFunc(earlier, func(a *ask) bool {
-		isRecent := a.item.UserKnows() && c.at().Sub(a.item.ReceivedAt) < chaseAfter
+		isRecent := a.item.UserKnows() && c.at().Sub(a.item.ReceivedAt) < chaseAfter && !d.isFarAhead(a.at(), c)
 		return isRecent || d.Lapse.Now.Before(a.item.Times.SnoozedUntil)
 	})
 }

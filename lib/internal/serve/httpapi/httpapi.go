@@ -18,6 +18,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/questions"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/randomid"
@@ -46,7 +47,7 @@ type server struct {
 // Serve answers on l until ctx ends, and then finishes the batches in flight.
 func Serve(ctx context.Context, l net.Listener, o Options) error {
 	s := &server{Options: o, batches: newBatches(o.Service)}
-	err := webserver.Serve(ctx, l, s)
+	err := webserver.Serve(ctx, l, webserver.WithHealthz(s, func() bool { return o.Service.Status().Problem == "" }))
 	s.batches.running.Wait()
 	return err
 }
@@ -166,10 +167,11 @@ func (s *server) models(c call) error {
 func (s *server) health(c call) error {
 	status := s.Service.Status()
 	return reply(c, http.StatusOK, struct {
-		Status    string `json:"status"`
-		Backend   string `json:"backend"`
-		SharedBot bool   `json:"shared_bot"`
-	}{Status: "ok", Backend: status.Backend, SharedBot: status.BotStatus != nil})
+		Status      string         `json:"status"`
+		Backend     string         `json:"backend"`
+		SharedBot   bool           `json:"shared_bot"`
+		ModelBudget *budget.Budget `json:"model_budget,omitempty"`
+	}{Status: "ok", Backend: status.Backend, SharedBot: status.BotStatus != nil, ModelBudget: status.ModelBudget})
 }
 
 func reply[T any](c call, status int, body T) error {

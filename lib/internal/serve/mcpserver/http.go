@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,17 +25,21 @@ const sessionTimeout = 24 * time.Hour
 // the calls in flight. With a token, requests must carry it. Without one, l must
 // be on loopback, and requests must be addressed to a loopback name.
 func (s *Server) ServeListener(ctx context.Context, l net.Listener, token string) error {
-	err := webserver.Serve(ctx, l, &endpoint{
+	err := webserver.Serve(ctx, l, webserver.WithHealthz(&endpoint{
 		token:     token,
 		large:     semaphore.NewWeighted(maxMessage),
 		ending:    ctx,
 		sessions:  s.handler(false),
 		stateless: s.handler(true),
-	})
+	}, s.isHealthy))
 	for session := range s.sdk.Sessions() {
 		_ = session.Close() // it waits for any call whose client has left
 	}
 	return err
+}
+
+func (s *Server) isHealthy() bool {
+	return !slices.ContainsFunc(s.groups, func(g Group) bool { return g.IsHealthy != nil && !g.IsHealthy() })
 }
 
 func (s *Server) handler(stateless bool) http.Handler {

@@ -28,6 +28,8 @@ type Group struct {
 	Prompts      []Prompt
 	// Withheld says, by name, why a tool is not offered under these settings.
 	Withheld map[string]string
+	// IsHealthy, if set, has a say in /healthz.
+	IsHealthy func() bool
 }
 
 // A Resource is a JSON document that does not change.
@@ -54,6 +56,7 @@ type Options struct {
 // A Server offers groups of tools, over stdio or HTTP.
 type Server struct {
 	sdk      *mcp.Server
+	groups   []Group
 	room     int
 	offered  []string
 	withheld map[string]string
@@ -62,7 +65,7 @@ type Server struct {
 
 // NewServer returns a Server that offers the groups.
 func NewServer(o Options, groups ...Group) *Server {
-	s := &Server{room: min(cmp.Or(o.Room, DefaultRoom), MaxRoom), withheld: map[string]string{}}
+	s := &Server{groups: groups, room: min(cmp.Or(o.Room, DefaultRoom), MaxRoom), withheld: map[string]string{}}
 	s.counts.Tools = map[string]int{}
 	s.sdk = mcp.NewServer(&mcp.Implementation{Name: o.Name, Version: o.Version}, sdkOptions(groups))
 	s.sdk.AddReceivingMiddleware(s.explainAbsentTools)

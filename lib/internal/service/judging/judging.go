@@ -4,6 +4,7 @@ package judging
 import (
 	"errors"
 
+	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/llmclassifier"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/service"
@@ -59,7 +60,7 @@ func (s Settings) modelOptions() modelclient.Options {
 		Drain: s.Drain, Estimate: s.Estimate,
 	}
 	if s.Daily {
-		opts.Daily = modelclient.Triage
+		opts.Daily = budget.Triage
 	}
 	return opts
 }

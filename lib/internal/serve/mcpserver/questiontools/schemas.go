@@ -66,6 +66,12 @@ const statusSchema = `{
 		"configured": {"type": "boolean"},
 		"backend": {"type": "string"},
 		"model": {"type": "string"},
+		"model_budget": {
+			"type": "object", "description": "Today's cap on model calls, if there is one.",
+			"properties": {
+				"max_calls": {"type": "integer"}, "spent_today": {"type": "integer"}, "left_today": {"type": "integer"}
+			}
+		},
 		"sends_to": {"type": "string", "description": "Where a request's text goes."},
 		"config_path": {"type": "string", "description": "The Grok Bot's settings."},
 		"bot_id": {"type": "string"},

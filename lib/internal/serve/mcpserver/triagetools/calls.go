@@ -104,15 +104,28 @@ func (s Stages) unregister(ctx context.Context, call *mcpserver.Call) ([]byte, e
 }
 
 func (s Stages) health(context.Context, *mcpserver.Call) ([]byte, error) {
-	h, err := s.Health()
+	h, err := s.checkHealth()
 	if err != nil {
 		return nil, err
+	}
+	return jsonl.Marshal(h)
+}
+
+func (s Stages) isHealthy() bool {
+	h, err := s.checkHealth()
+	return err == nil && h.OK
+}
+
+func (s Stages) checkHealth() (inbox.Health, error) {
+	h, err := s.Health()
+	if err != nil {
+		return h, err
 	}
 	if _, _, err := s.Open(); err != nil {
 		h.OK = false
 		h.Problems = append(h.Problems, "judge_ingest cannot work: "+err.Error())
 	}
-	return jsonl.Marshal(h)
+	return h, nil
 }
 
 // coded gives an error its code, if it has one.

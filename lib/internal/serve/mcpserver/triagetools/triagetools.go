@@ -49,6 +49,7 @@ const promptText = "Fetch my messages since yesterday. Give them to `judge_inges
 func New(s Stages) mcpserver.Group {
 	return mcpserver.Group{
 		Instructions: instructions,
+		IsHealthy:    s.isHealthy,
 		Tools:        slices.Concat([]mcpserver.Tool{s.ingestTool()}, s.readingTools(), s.changingTools()),
 		Prompts: []mcpserver.Prompt{{
 			Name: "triage", Title: "Triage my messages", Text: promptText,
