@@ -21,7 +21,7 @@ BUILD := go build -tags urfave_cli_no_docs \
 # Only the race detector needs cgo.
 export CGO_ENABLED := $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
-.PHONY: build demo test soak kills lint fuzz bench model adapter test-arm64 share install uninstall dist clean
+.PHONY: build demo test soak kills lint fuzz bench model adapter picture test-arm64 share install uninstall dist clean
 
 build:
 	@$(BUILD) -o bin/ ./cmd/...
@@ -69,6 +69,10 @@ model:
 adapter:
 	@test -n '$(DATA)' || { echo 'make adapter DATA=dir: docs/how-to/training.md says what goes in dir' >&2; exit 2; }
 	lib/internal/encoder/train/run.sh '$(DATA)' '$(WORK)'
+
+# The README's picture, from a real session in tmux.
+picture:
+	JUDGE_TEST_STRICT=1 go test ./lib/command/manual -run Picture -update
 
 # Man pages and completions, written by the programs themselves.
 share: build

@@ -39,9 +39,7 @@ func startDesk(t *testing.T, config string) (reader, *terminal.Terminal) {
 	r.env = append(r.env, "JUDGE_CONFIG="+filepath.Join(r.dir, "config.json"))
 	files := map[string]string{"judge-desk": scripts[recipe], "config.json": config, "inbox": deskInbox, "doubtful": deskDoubtful}
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		r.write(t, name, text)
 	}
 	if out, err := r.run("judge-classify inbox | cat - doubtful | judge-route"); err != nil {
 		t.Fatal(out)

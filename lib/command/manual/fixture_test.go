@@ -18,7 +18,7 @@ import (
 	"github.com/judge/judge/lib/internal/store"
 )
 
-var update = flag.Bool("update", false, "write the fixture of the current format")
+var update = flag.Bool("update", false, "write the fixture of the current format, and the README's picture")
 
 // fixture returns the path of a format's files, less their extension. Until the
 // current format has a fixture, one is made for this run.

@@ -122,6 +122,12 @@ func (term *Terminal) Painted() string {
 	return term.run("capture-pane", "-p", "-e", "-N")
 }
 
+// PaintedTranscript is Transcript with the escape sequences of its colours.
+func (term *Terminal) PaintedTranscript() string {
+	term.t.Helper()
+	return strings.TrimRight(term.run("capture-pane", "-p", "-e", "-S", "-"), " \n")
+}
+
 // WaitFor returns the screen once it shows text.
 func (term *Terminal) WaitFor(text string) string {
 	term.t.Helper()
