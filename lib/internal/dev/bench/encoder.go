@@ -37,6 +37,10 @@ func (b bench) encoder(setup encoderSetup) {
 	cpu := ours.ProcessState.UserTime() + ours.ProcessState.SystemTime()
 	report("encoder, CPU, against ONNX Runtime int8", milliseconds(cpu), onnx, "ms", 2)
 
+	b.journal("journal.jsonl", 200_000)
+	journal, jq := b.race(3, "judge-classify --no-db journal.jsonl", "jq -c . journal.jsonl", nil)
+	report("encoder, 200,000 of journald, against jq", journal, jq, "ms", 2.5)
+
 	b.messages("in.jsonl", 1)
 	one, node := b.race(21, "judge-classify in.jsonl", "node -e 0", b.freshState)
 	report("encoder, one message, against node -e 0", one, node, "ms", 4)

@@ -1,5 +1,5 @@
-// Command bench times the built programs beside their peers, jq and node, in one
-// run, and prints each ratio with its target. make bench runs it.
+// Command bench times the built programs beside their peers (bogofilter, notmuch, jq
+// and node) in one run, and prints each ratio with its target. make bench runs it.
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 // A bench is a scratch directory in which shell commands are timed.
 type bench struct {
 	dir       string
+	data      string // the folder of public data sets, if any
 	sentences []string
 }
 
@@ -22,10 +23,11 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	bin := flag.String("bin", "bin", "directory of the built programs")
-	data := flag.String("data", "", "directory of the public data sets (default: sentences from testdata/training)")
+	data := flag.String("data", "", "directory of the public data sets (default: messages from testdata/training)")
 	only := flag.String("run", "", "run only the rows whose name matches this pattern")
 	model := flag.String("model", "", "directory of the encoder's published files, without which its rows are left out")
 	python := flag.String("python", "python3", "a Python with the requirements in lib/internal/encoder/train")
+	keep := flag.Bool("keep", false, "keep the inputs, to profile with")
 	flag.Parse()
 	setup := encoderSetup{model: *model, python: *python, messages: filepath.Join(*data, "real-messages.jsonl")}
 	if *data == "" {
@@ -39,8 +41,12 @@ func main() {
 		}
 	}
 
-	b := bench{dir: must(os.MkdirTemp("", "judge-bench")), sentences: sentences(*data)}
-	defer os.RemoveAll(b.dir)
+	b := bench{dir: must(os.MkdirTemp("", "judge-bench")), data: *data, sentences: sentences(*data)}
+	if *keep {
+		fmt.Println("the inputs stay in", b.dir)
+	} else {
+		defer os.RemoveAll(b.dir)
+	}
 	check(os.Setenv("PATH", must(filepath.Abs(*bin))+string(os.PathListSeparator)+os.Getenv("PATH")))
 	check(os.WriteFile(b.path("config.json"), []byte("{}"), 0o600))
 	check(os.Setenv("JUDGE_CONFIG", b.path("config.json")))
@@ -53,6 +59,8 @@ func main() {
 		name string
 		run  func()
 	}{
+		{name: "sizes", run: func() { sizes(*bin) }},
+		{name: "mail", run: b.mail},
 		{name: "classify", run: b.classify},
 		{name: "layouts", run: b.layouts},
 		{name: "pipeline", run: b.pipeline},

@@ -55,9 +55,7 @@ func median(times []float64) float64 { return slices.Sorted(slices.Values(times)
 
 func (b bench) freshState() { check(os.RemoveAll(b.path("judge.db"))) }
 
-func (b bench) megabytes(name string) float64 {
-	return float64(must(os.Stat(b.path(name))).Size()) / 1e6
-}
+func megabytes(file string) float64 { return float64(must(os.Stat(file)).Size()) / 1e6 }
 
 // peakHeap returns the largest heap, in MB, in a GODEBUG=gctrace=1 log.
 func (b bench) peakHeap(name string) (peak float64) {

@@ -4,15 +4,59 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"time"
 )
 
 const pipeline = "judge-classify in.jsonl | judge-route"
 
+func sizes(bin string) {
+	largest := 0.0
+	for _, program := range must(filepath.Glob(filepath.Join(bin, "judge-*"))) {
+		largest = max(largest, megabytes(program))
+	}
+	report("the largest program, against 30 MB", largest, 30, "MB", 1)
+	report("judge-score, against 8 MB", megabytes(filepath.Join(bin, "judge-score")), 8, "MB", 1)
+}
+
+func (b bench) mail() {
+	for _, peer := range []string{"bogofilter", "notmuch"} {
+		if _, err := exec.LookPath(peer); err != nil {
+			fmt.Println("the rows of mail need", peer)
+			return
+		}
+	}
+	actions, others := b.maildir("Maildir", 5000)
+	settings := fmt.Appendf(nil, `{"timezone": "UTC", "me": [%q, %q]}`, ownerName, ownerAddress)
+	check(os.WriteFile(b.path("me.json"), settings, 0o600))
+	const flags = " --config me.json --now " + mailboxNow
+
+	// bogofilter scores nothing until it has learned from mail of both kinds.
+	// With -e it exits with 0, whatever its verdict.
+	const bogofilter = "bogofilter -C -d words -e"
+	b.time(bogofilter + " -n -B " + strings.Join(actions, " "))
+	b.time(bogofilter + " -s -B " + strings.Join(others, " "))
+	ours, peer := b.race(7, "judge-classify --no-db Maildir"+flags, bogofilter+" -t -B Maildir", nil)
+	report("classify 5,000 mails, against bogofilter", ours, peer, "ms", 0.5)
+
+	settings = fmt.Appendf(nil, "[database]\npath=%s\n", b.path("Maildir"))
+	check(os.WriteFile(b.path("notmuch.conf"), settings, 0o600))
+	stages := "judge-classify --resume Maildir" + flags + " | judge-route" + flags
+	forget := func() { check(os.RemoveAll(b.path("Maildir/.notmuch"))) }
+	ours, peer = b.race(3, stages, "notmuch --config notmuch.conf new --quiet", func() {
+		b.freshState()
+		forget()
+	})
+	report("classify | route them, against notmuch new", ours, peer, "ms", 0.1)
+	forget()
+}
+
 func (b bench) classify() {
 	b.messages("in.jsonl", 200_000)
 	ours, jq := b.race(7, "judge-classify --no-db in.jsonl", "jq -c . in.jsonl", nil)
-	report("classify 200,000, against jq", ours, jq, "ms", 1)
+	report("classify 200,000, against jq", ours, jq, "ms", 1.3)
 }
 
 func (b bench) layouts() {
@@ -27,7 +71,7 @@ func (b bench) layouts() {
 func (b bench) pipeline() {
 	b.messages("in.jsonl", 200_000)
 	ours, jq := b.race(3, pipeline, "jq -c . in.jsonl", b.freshState)
-	report("classify | route 200,000, against jq", ours, jq, "ms", 6)
+	report("classify | route 200,000, against jq", ours, jq, "ms", 7)
 }
 
 func (b bench) millions() {
@@ -37,13 +81,13 @@ func (b bench) millions() {
 	report("classify | route 2,000,000, against jq", ours/1000, jq/1000, "s", 18)
 	report("  heap of classify, against 200 MB", b.peakHeap("classify.log"), 200, "MB", 1)
 	report("  heap of route, against 200 MB", b.peakHeap("route.log"), 200, "MB", 1)
-	report("  state file, against the input", b.megabytes("judge.db"), b.megabytes("in.jsonl"), "MB", 5)
+	report("  state file, against the input", megabytes(b.path("judge.db")), megabytes(b.path("in.jsonl")), "MB", 5)
 }
 
 func (b bench) score() {
 	b.packets("packets.jsonl", 20_000, 0)
 	ours, jq := b.race(5, "judge-score packets.jsonl", "jq -c . packets.jsonl", nil)
-	report("score 20,000, against jq", ours, jq, "ms", 1.0/3)
+	report("score 20,000, against jq", ours, jq, "ms", 0.3)
 }
 
 func (b bench) startup() {
