@@ -14,10 +14,16 @@ PYTHON    ?= python3
 WORK      ?= dist/training
 
 PROGRAMS := $(notdir $(wildcard cmd/*))
+MODULE   := github.com/judge/judge
+# Packages that read flags and settings, or write for a person to read. Inlining
+# makes them larger and saves no time that anybody could notice.
+COLD := flag text/... github.com/urfave/... github.com/go-viper/... github.com/charmbracelet/... \
+	golang.org/x/text/language golang.org/x/text/internal/language/... \
+	$(addprefix $(MODULE)/lib/,internal/config internal/sending/outcomes command/internal/shell)
 # The tag leaves out urfave/cli's Markdown renderer, which only slows start-up.
 # Functions are padded to 16 bytes, as on arm64, which takes 1% off a program.
-BUILD := go build -tags urfave_cli_no_docs \
-	-ldflags '-s -w -funcalign=16 -X github.com/judge/judge/lib/command/internal/shell.version=$(VERSION)'
+BUILD := go build -trimpath -tags urfave_cli_no_docs $(COLD:%=-gcflags=%=-l) \
+	-ldflags '-s -w -funcalign=16 -X $(MODULE)/lib/command/internal/shell.version=$(VERSION)'
 # Only the race detector needs cgo.
 export CGO_ENABLED := $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
@@ -99,7 +105,7 @@ dist: share
 	@rm -rf dist/judge-* dist/SHA256SUMS
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=judge-$(VERSION)-$$os-$$arch; echo "$$name"; \
-		GOOS=$$os GOARCH=$$arch $(BUILD) -trimpath -o dist/$$name/bin/ ./cmd/...; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/bin/ ./cmd/...; \
 		cp -R README.md LICENSE docs dist/share dist/$$name; \
 		mkdir dist/$$name/testdata; \
 		cp -R $(addprefix testdata/,demo packets policies questions config.example.json) dist/$$name/testdata; \

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/table"
@@ -57,7 +58,7 @@ func readLayout(s *shell.Session) (source.Options, error) {
 	if shell.IsTerminal(s.Stdio.Err) {
 		opts.Note = s.Warn
 	}
-	all, err := s.Config.LayoutSet()
+	all, err := config.LayoutSet(s.Config)
 	if err != nil {
 		return opts, shell.Usage(err)
 	}

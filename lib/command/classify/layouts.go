@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 )
@@ -26,7 +27,7 @@ Examples:
 }
 
 func printLayouts(s *shell.Session) error {
-	all, err := s.Config.LayoutSet()
+	all, err := config.LayoutSet(s.Config)
 	if err != nil {
 		return shell.Usage(err)
 	}

@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
+	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
@@ -63,7 +65,7 @@ func (st *stages) keepOpening() {
 func (st *stages) group() mcpserver.Group {
 	return triagetools.New(triagetools.Stages{
 		Inbox: st.settings.Inbox(), Zone: st.settings.Zone, Open: st.open, Health: st.health,
-		Layouts: sync.OnceValues(st.settings.Config.LayoutSet),
+		Layouts: sync.OnceValues(func() (*layout.Set, error) { return config.LayoutSet(st.settings.Config) }),
 		Correct: st.settings.Correct, Unregister: st.settings.Unregister,
 	})
 }

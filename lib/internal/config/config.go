@@ -16,6 +16,10 @@ import (
 )
 
 // Config is the whole settings file. Every key is optional.
+//
+// Keep its methods small, and make the rest functions. The help texts are templates,
+// for whose sake the linker keeps every exported method of a type that is reflected
+// on, in each program, whether or not that program calls it.
 type Config struct {
 	// File is where the settings came from; empty when there is no file.
 	File string `json:"-"`

@@ -7,7 +7,7 @@ import (
 )
 
 // LayoutSet returns the user's layouts and the built-in ones.
-func (c Config) LayoutSet() (*layout.Set, error) {
+func LayoutSet(c Config) (*layout.Set, error) {
 	set, err := layout.NewSet(c.Layouts)
 	if err != nil {
 		return nil, fmt.Errorf("config: %s: %w", c.File, err)

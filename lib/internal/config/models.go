@@ -57,7 +57,7 @@ func (b Backend) URL() string {
 
 // Destination says where the backend sends text, for a person to read. It leaves
 // out any password in the address.
-func (b Backend) Destination() string {
+func Destination(b Backend) string {
 	if address, err := url.Parse(b.URL()); err == nil && address.Host != "" {
 		return address.Host
 	}

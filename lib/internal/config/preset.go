@@ -16,7 +16,7 @@ import (
 
 // LoadPreset returns the preset that flag names, else the config's, else the
 // default. A name that is not built in is a file.
-func (c Config) LoadPreset(flag string) (triage.Preset, error) {
+func LoadPreset(c Config, flag string) (triage.Preset, error) {
 	name := cmp.Or(flag, c.Preset)
 	switch strings.ToLower(name) {
 	case "", "schedule-en":

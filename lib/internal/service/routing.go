@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/calendar"
 	"github.com/judge/judge/lib/internal/delivery/notify"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
@@ -119,7 +120,7 @@ func (r Routing) Health(source string) (inbox.Health, error) {
 		about.Channels = append(about.Channels, to.Channel)
 	}
 	if backend.SendsText {
-		about.TextSentTo = append(about.TextSentTo, backend.Name+": "+c.Destination())
+		about.TextSentTo = append(about.TextSentTo, backend.Name+": "+config.Destination(c.Backend))
 	}
 	for _, ch := range r.Channels {
 		about.TextSentTo = append(about.TextSentTo, ch.Name+": "+ch.Where)

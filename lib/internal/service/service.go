@@ -81,7 +81,7 @@ func (s Settings) CheckClassify() error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.Config.LayoutSet(); err != nil {
+	if _, err := config.LayoutSet(s.Config); err != nil {
 		return err
 	}
 	if s.Backend().SendsText {

@@ -200,7 +200,7 @@ func (w *wizard) test() error {
 	if err != nil {
 		return err
 	}
-	preset, err := c.LoadPreset("")
+	preset, err := config.LoadPreset(c, "")
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (w *wizard) setPlaces() error {
 	}
 	zone := w.s.Flags.StringOr("tz", c.Timezone)
 	preset := w.s.Flags.StringOr("preset", c.Preset)
-	if _, err := c.LoadPreset(w.s.Flags.String("preset")); err != nil {
+	if _, err := config.LoadPreset(c, w.s.Flags.String("preset")); err != nil {
 		return shell.Usage(err)
 	}
 	if file := config.ExpandHome(preset); w.has("preset") && exists(file) {

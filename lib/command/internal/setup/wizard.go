@@ -140,7 +140,7 @@ func (w *wizard) damaged() error {
 // checkChannels finds a fault in those that are kept from the old config, which no question has tried.
 func (w *wizard) checkChannels() error {
 	c := w.draft.Config()
-	preset, err := c.LoadPreset("")
+	preset, err := config.LoadPreset(c, "")
 	if err == nil {
 		_, err = service.Settings{Config: c, Preset: preset, Zone: w.s.Zone, Now: w.s.Now}.OpenRouting()
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/store"
@@ -45,7 +46,7 @@ func withSteadyClock(s *shell.Session, settings service.Settings) service.Settin
 }
 
 func readPreset(s *shell.Session) (service.Settings, error) {
-	preset, err := s.Config.LoadPreset(s.Flags.String("preset"))
+	preset, err := config.LoadPreset(s.Config, s.Flags.String("preset"))
 	settings := service.Settings{Config: s.Config, Preset: preset, Zone: s.Zone, Now: s.Now, OnError: s.Fail}
 	settings.OnWarning = func(err error) { s.Warn(err.Error()) }
 	return settings, shell.Usage(err)

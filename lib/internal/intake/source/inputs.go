@@ -42,7 +42,7 @@ func Args(args []string) []Input {
 // Configured returns the inputs that a config lists. It returns them beside an
 // error too, for RecordFailure.
 func Configured(c config.Config) ([]Input, error) {
-	layouts, err := c.LayoutSet()
+	layouts, err := config.LayoutSet(c)
 	var inputs []Input
 	for _, in := range c.Inputs {
 		for _, arg := range in.Path.Expand() {

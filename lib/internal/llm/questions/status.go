@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
 	"github.com/judge/judge/lib/model/grokbot"
@@ -51,7 +52,7 @@ func (s *Service) Status() Status {
 	settings := client.Settings()
 	status.Configured = true
 	status.Model = settings.Model
-	status.SendsTo = settings.Destination()
+	status.SendsTo = config.Destination(settings)
 	status.ModelBudget, err = client.Budget()
 	if err != nil {
 		status.Problem = err.Error()

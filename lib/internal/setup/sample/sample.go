@@ -58,7 +58,7 @@ func read(
 	opts := source.Options{Resume: true, Since: since, IMAP: c.IMAP, Now: time.Now, Warn: ignore, Note: ignore}
 	opts.Layout.Zone = time.UTC
 	var err error
-	opts.Layout.Tools, err = c.LayoutSet()
+	opts.Layout.Tools, err = config.LayoutSet(c)
 	if err != nil {
 		return nil, err
 	}
