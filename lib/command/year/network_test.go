@@ -22,8 +22,9 @@ const (
 	calendarAddress = "127.0.0.3:0"
 )
 
-// latency is the time from a server's acting on a request to its answer.
-const latency = 300 * time.Millisecond
+// latency is how long a request is on its way, and then its answer. So the model hears of
+// a mishap, which takes no time, before it sees any push that follows from it.
+const latency = 150 * time.Millisecond
 
 // An outage is a way for a server to fail. The zero outage is none.
 type outage struct {
@@ -63,6 +64,7 @@ type server struct {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	time.Sleep(latency)
 	outage := s.outage.Load()
 	works := outage.name == ""
 	answer := httptest.NewRecorder()

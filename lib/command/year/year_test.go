@@ -32,6 +32,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/judge/judge/lib/internal/dev/testenv"
 )
 
@@ -162,7 +164,7 @@ func (w *world) missing() []string {
 		return wrong
 	}
 	if health, ok := w.machine.route("health"); !ok {
-		return []string{"health fails: " + health}
+		return []string{"health fails: " + gjson.Get(health, "problems").Raw}
 	}
 	return nil
 }
