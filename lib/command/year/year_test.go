@@ -20,13 +20,9 @@ package year
 
 import (
 	"flag"
-	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -60,6 +56,7 @@ func TestYear(t *testing.T) {
 			w.liveDay(day)
 		}
 		w.reckon()
+		w.stopAt(w.diary.lacks("kill", "prune", "backup", "restore", "press: Tomorrow", "message: move"))
 	})
 }
 
@@ -183,48 +180,4 @@ func (w *world) end() {
 	w.machine.shutDown()
 	w.network.close()
 	w.t.Logf("seed %d:\n%s", w.seed, w.diary.summary())
-}
-
-// A diary has what happened, to explain a failure and to show how much was tried.
-type diary struct {
-	clock *clock
-
-	mu     sync.Mutex
-	lines  []string
-	counts map[string]int
-}
-
-func (d *diary) write(format string, args ...any) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.lines = append(d.lines, d.clock.trueTime().Format(time.StampMilli)+"  "+fmt.Sprintf(format, args...))
-}
-
-// count is write for what the summary counts.
-func (d *diary) count(what string, details ...string) {
-	d.write("%s %s", what, strings.Join(details, " "))
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.counts[what]++
-}
-
-func (d *diary) last(n int) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return strings.Join(d.lines[max(len(d.lines)-n, 0):], "\n")
-}
-
-func (d *diary) summary() (text string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, what := range slices.Sorted(maps.Keys(d.counts)) {
-		text += fmt.Sprintf("%5d  %s\n", d.counts[what], what)
-	}
-	return text
-}
-
-// Write takes the programs' stderr.
-func (d *diary) Write(line []byte) (int, error) {
-	d.write("%s", strings.TrimSpace(string(line)))
-	return len(line), nil
 }

@@ -101,7 +101,8 @@ func Claim(tx *store.Tx, it *item.Item, to item.Destination, looksFirst bool) (t
 		}
 		if !t.Remove {
 			tried := slices.DeleteFunc(slices.Clone(e.Tried), func(old triage.Event) bool { return !isOther(old) })
-			e.Tried = append(tried[max(len(tried)-mostTried, 0):], t.Event)
+			e.Tried = tried[max(len(tried)-mostTried, 0):]
+			e.Tried = append(e.Tried, t.Event)
 		}
 		e.Owner = tx.Owner()
 		tx.PutEntry(e)
@@ -150,11 +151,11 @@ func Settle(tx *store.Tx, seq uint64, to item.Destination, tasks []*Task, out it
 
 func (t *Task) record(e *store.Entry) {
 	e.Owner = ""
-	switch {
-	case t.State == Unsent || t.State == Refused:
+	switch t.State {
+	case Unsent, Refused:
 		e.Tried = t.tried
 		e.MayBeGone = t.MayBeGone
-	case t.State == Done:
+	case Done:
 		e.Written = &t.Event
 		e.Filed = t.Got
 		e.Tried = nil
