@@ -166,12 +166,13 @@ func Tag(subject string) string {
 // that is nobody's own: "Metro Gas <hello@metrogas.example>".
 func isOrganisation(sender people.Person) bool {
 	const roles = "hello hi team info support help contact service services security account accounts id feedback mail care"
-	if !lex.Among(sender.Mailbox(), roles) {
-		return false
-	}
 	label, _, _ := strings.Cut(site.Of(sender), ".")
-	name := strings.Join(me.Words(sender.Name), "")
-	return name != "" && (strings.HasPrefix(name, label) || strings.HasPrefix(label, name))
+	words := me.Words(sender.Name)
+	name := strings.Join(words, "")
+	// People have a domain of their name too, but they sign with two words.
+	isBrand := len(words) == 1 && name == label && !strings.Contains(sender.Mailbox(), name) && sender.Mailbox() != "me"
+	sharesName := name != "" && (strings.HasPrefix(name, label) || strings.HasPrefix(label, name))
+	return isBrand || (sharesName && lex.Among(sender.Mailbox(), roles))
 }
 
 // isPersonal reports whether an address is made of its owner's name, as "Ana Lind <alind@…>" is.

@@ -87,7 +87,7 @@ func (f *Findings) Kind(words triage.Verdict) (Ruling, bool) {
 	case f.Signs.Has(triage.SignInNotice):
 		// All kinds of mail end in "if this was not you".
 		return Ruling{Category: triage.Info, Doubtful: !f.opening.Has(cue.SignIn)}, true
-	case f.Signs.Has(triage.Task) && !f.Signs.Has(triage.Promotion):
+	case f.Signs.Has(triage.Task) && !f.onlyLures():
 		return Ruling{Category: triage.Request, Reason: f.taskSentence()}, true
 	case f.Signs.Has(triage.Watching):
 		// Without the tool's word that the user only watches, a question or a failure may be theirs.
@@ -96,6 +96,11 @@ func (f *Findings) Kind(words triage.Verdict) (Ruling, bool) {
 		return Ruling{Category: triage.Info, Doubtful: mayBeMine}, true
 	}
 	return Ruling{}, false
+}
+
+// onlyLures reports whether a message's "waiting for your response" is an advert's.
+func (f *Findings) onlyLures() bool {
+	return f.Signs.Has(triage.Promotion) || (f.Signs.Has(triage.BulkMail) && f.Signs.Has(triage.Routine) && f.all.Has(cue.Promotion))
 }
 
 // goesOnToAsk reports whether the word that one thing is over may bring the next, as "your
