@@ -39,6 +39,11 @@ func (d *Desk) find(n *note) (*store.Matter, tie) {
 	if len(recent) == 0 {
 		return nil, untied
 	}
+	if n.isPitch() {
+		if m := d.under(n.pitchKey()); m != nil {
+			return m, bySubject
+		}
+	}
 	for _, k := range n.particularKeys() {
 		if m := d.under(k); d.fits(n, m) {
 			return m, byParticular
@@ -160,6 +165,10 @@ func (d *Desk) register(m *store.Matter, n *note, listed bool) {
 			keys = append(keys, n.subjectKey(n.sender))
 		} else if n.isChat() {
 			keys = append(keys, n.chatKey(n.sender))
+		}
+
+		if n.isPitch() {
+			keys = append(keys, n.pitchKey())
 		}
 
 		const mostPerSite = 16

@@ -72,6 +72,17 @@ func (n *note) subjectKey(sender people.Person) store.MatterKey {
 	return key("subject", sender.ID(), strings.Join(n.gist(), " "), strings.Join(n.read().Hosts, " "))
 }
 
+// isPitch reports whether it is a stranger's pitch that waits for the digest.
+func (n *note) isPitch() bool { return n.signs.Has(triage.Pitch) && n.Verdict.Priority == triage.Digest }
+
+// pitchKey is shared by the pitches of one firm, whichever of its sellers writes.
+func (n *note) pitchKey() store.MatterKey {
+	if site.IsPublicProvider(n.sender) {
+		return key("pitch", n.sender.ID())
+	}
+	return key("pitch", site.Of(n.sender))
+}
+
 func (n *note) chatKey(with people.Person) store.MatterKey { return key("chat", n.Source, with.ID()) }
 
 // stateWords say how a matter stands, and not which matter it is.

@@ -30,6 +30,11 @@ func disk(after time.Duration, subject, text, want string) step {
 	return step{after: after, from: monitor, subject: subject, text: text, category: triage.Alert, want: want}
 }
 
+func asPitch(r *triage.Record) {
+	r.Verdict.Evidence |= triage.Pitch
+	r.Verdict.Priority = triage.Digest
+}
+
 func flagged(flag string) func(*triage.Record) {
 	return func(r *triage.Record) { r.Flags = []string{flag} }
 }
@@ -53,6 +58,11 @@ var stories = []struct {
 		disk(0, "Timeout in export", "A new issue was seen.", pushed),
 		disk(time.Hour, "Timeout in export", "More than a hundred events were seen.", pushed),
 		{after: 2 * time.Hour, from: monitor, subject: "Re: Timeout in export", text: "Cy marked it as resolved.", want: quiet},
+	}},
+	{name: "one firm's pitches have one row", pending: "3×1 2×2", steps: []step{
+		{from: "rex@grow.example", subject: "Leads", text: "Could you spare a quarter of an hour?", change: asPitch},
+		{after: day, from: "viv@grow.example", subject: "Hiring", text: "Shall I send you our rates?", change: asPitch},
+		{after: 2 * day, from: "sal@sell.example", subject: "Leads", text: "Could you spare a quarter of an hour?", change: asPitch},
 	}},
 	{name: "a promise alone", pending: "1×2", steps: []step{
 		slides, {after: time.Hour, re: 1, from: myself, to: ana, text: "Not yet, sorry. I'll get to it tomorrow."},
