@@ -18,10 +18,14 @@ type Packet struct {
 	ID, Meta json.RawMessage
 	Delivery Delivery
 
+	text        string   // of which the other strings are parts
 	missing     []string // essential context
 	assessment  assessment
 	staleBefore time.Time // evidence that is older supports nothing
 }
+
+// JSON returns what the packet was parsed from.
+func (p *Packet) JSON() string { return p.text }
 
 // WithEvidenceSince returns the packet as it stands if older evidence no longer
 // counts: a pass that cites nothing newer is unknown, and such a rating is absent.
@@ -64,7 +68,7 @@ func Parse(data []byte, now time.Time) (*Packet, error) {
 	if !root.open(&issues, "", gjson.Parse(text), packetKeys) {
 		return nil, &InvalidError{Issues: issues}
 	}
-	p := &Packet{ID: echo(root.get("id")), Meta: echo(root.get("meta"))}
+	p := &Packet{ID: echo(root.get("id")), Meta: echo(root.get("meta")), text: text}
 	if version := root.get("rubric_version"); version.Str != Version {
 		root.fault("rubric_version", "must be the string %q", Version)
 	}

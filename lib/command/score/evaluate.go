@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
@@ -145,11 +147,16 @@ func (r *run) scoreAlone(in shell.Input) outcome {
 	if fault != nil {
 		return outcome{fault: fault}
 	}
-	return r.render(in, r.batch.Policy.Score(packet, r.Now()))
+	return r.render(packet, r.batch.Policy.Score(packet, r.Now()))
 }
 
 // scoreBest reads the whole input first, since its last packet may be the best.
 func (r *run) scoreBest(next shell.NextInput) error {
+	// The program's own setting suits a small heap, and would let this one grow to five times what it holds.
+	const gcPercent = 25
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	var all []shell.Input
 	err := inBatches(r.Session, next, func(inputs []shell.Input) error {
 		all = append(all, inputs...)
@@ -173,22 +180,24 @@ func (r *run) scoreTogether(inputs []shell.Input, score func([]*rubric.Packet) (
 		packet, faults[i] = r.parse(in)
 		if packet != nil {
 			packets = append(packets, packet)
+			inputs[i].Raw = nil // the packet has a copy, and --best holds them all
 		}
 	}
 	unwritten, err := score(packets)
 	if err != nil {
 		return err
 	}
-	for i, in := range inputs {
+	for i := range inputs {
 		if faults[i] != nil {
 			err = r.write(outcome{fault: faults[i]})
 		} else {
-			err = r.writeScored(in, unwritten[0])
+			err = r.writeScored(packets[0], unwritten[0])
 		}
 		if err != nil {
 			return r.outputFailed(err, unwritten)
 		}
 		if faults[i] == nil {
+			packets = packets[1:]
 			unwritten = unwritten[1:]
 		}
 	}
@@ -200,8 +209,8 @@ func (r *run) scoreTogether(inputs []shell.Input, score func([]*rubric.Packet) (
 
 // writeScored flushes a result that took a slot, so that it is known which ones a
 // reader can have had if the output then fails.
-func (r *run) writeScored(in shell.Input, scored contact.Scored) error {
-	if err := r.write(r.render(in, scored.Result)); err != nil || !scored.TookSlot() {
+func (r *run) writeScored(packet *rubric.Packet, scored contact.Scored) error {
+	if err := r.write(r.render(packet, scored.Result)); err != nil || !scored.TookSlot() {
 		return err
 	}
 	return r.Out.Flush()
@@ -221,13 +230,14 @@ func (r *run) outputFailed(err error, unwritten []contact.Scored) error {
 		"For the others, see judge-score ledger list --status reserved")
 }
 
-func (r *run) render(in shell.Input, result *rubric.Result) outcome {
+func (r *run) render(packet *rubric.Packet, result *rubric.Result) outcome {
 	if r.Text {
 		return outcome{result: result, output: card(r.Style, result, r.Zone)}
 	}
 	output := result.AppendJSON(nil)
 	if r.annotate {
-		output = jsonl.AppendWith(make([]byte, 0, len(in.Raw)+len(output)+len(`,"result":`)), in.Raw, "result", output)
+		raw := []byte(packet.JSON())
+		output = jsonl.AppendWith(make([]byte, 0, len(raw)+len(output)+len(`,"result":`)), raw, "result", output)
 	}
 	return outcome{result: result, output: output}
 }

@@ -75,6 +75,9 @@ func mainFields(r triage.Record) triage.Record {
 		TimeAssumed: r.TimeAssumed,
 	}
 	r.Verdict.Evidence = 0
+	if event := r.Verdict.Event; event != nil {
+		r.Verdict.Event = &triage.Occasion{Date: event.Date, Time: event.Time, Clear: event.Clear}
+	}
 	r.Route.Deliveries = statuses(r.Route.Deliveries)
 	return r
 }
