@@ -62,7 +62,10 @@ func TestALoopOverThePendingMayChangeThemAndStop(t *testing.T) {
 		}
 	}
 	left := ""
-	for r := range inbox.Pending(pipeline.Filter{}) {
+	for r, err := range inbox.Pending(pipeline.Filter{}) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		left += r.Source
 	}
 	if left != "a" {

@@ -103,6 +103,7 @@ func TestRoutes(t *testing.T) {
 		t.Error(err)
 	}
 	for _, c := range []struct{ route, body, header, want string }{
+		{post, good, "Host: LOCALHOST", "200 "},
 		{post, good, "Authorization: Bearer anything", "200 "},
 		{"POST /v1/decisions", good, "Host: localhost", "200 "},
 		{post, good, "Host: [::1]:8018", "200 "},
@@ -154,6 +155,7 @@ func TestKey(t *testing.T) {
 		{post, "A: b", "error.code", "unauthorized"},
 		{post, "Authorization: Bearer letmein2", "error.code", "unauthorized"},
 		{"GET /v1/models", "Authorization: letmein", "error.code", "unauthorized"},
+		{post, "Authorization: bearer letmein", "answers.a.noul", "0.25"},
 		{post, "Authorization: Bearer letmein", "answers.a.noul", "0.25"},
 		{"GET /v1/models", "Authorization: Bearer letmein", "models.#.name", `["grok-bot","jev-latest"]`},
 		{"GET /health", "A: b", "[status,backend,shared_bot]", `["ok","openai",false]`},
