@@ -28,6 +28,15 @@ func TestABatchOfMessages(t *testing.T) {
 	hook.expectOnceEach(t, 49)
 }
 
+func TestEachRowOfAFullBatchSaysWhatBecameOfItsMessage(t *testing.T) {
+	t.Parallel()
+	a := newUser(t, `{`+newModel(t).config()+`,`+newHook(t).config()+`}`).connect("judge-mcp", "--max-calls=25")
+	messages := repeated(50, `{"item_id":"`+strings.Repeat("번호", 50)+`%d","text":"`+ask+` %[1]d [p=0.9]"}`)
+	done := a.ok("judge_ingest", `{"source":"mail","batch":[`+messages+`]}`)
+	const rows = "[failed,results.0.route.status,results.49.code,results.49.record.route.status]"
+	expect(t, done, rows, `[25,"notified","model_failed","notified"]`)
+}
+
 func TestDraftsOfABatchCountAgainstEachOther(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, "")

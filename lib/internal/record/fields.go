@@ -1,9 +1,9 @@
 // Package record turns JSON records into triage's types and back. Fields that no
 // stage knows pass through, in their order and with their numbers' digits.
 //
-// A new field of a message is one row of the table in this file, with its key as the
-// field's tag. A new field of a verdict, a route or an invitation is one tagged field
-// of its struct in triage.
+// A new field of a message is one row of the table in this file, and for the Go API a
+// tag and a case in triage/record.go. A new field of a verdict, a route or an invitation
+// is one tagged field of its struct in triage.
 package record
 
 import (

@@ -122,9 +122,11 @@ func showTogether(call *mcpserver.Call, records []triage.Record) []byte {
 func fellBack(call *mcpserver.Call, r triage.Record) error {
 	cause := fmt.Errorf("%s (the embedded classifier stood in, marked unsure; "+
 		"the message is stored and routed, see record)", r.Verdict.Fallback)
+	const roomForCause = 60
+	rest := &mcpserver.Call{Room: call.Room - roomForCause, InBatch: call.InBatch}
 	detail, _ := jsonl.Marshal(struct { // a string and a valid record
 		Error  string          `json:"error"`
 		Record json.RawMessage `json:"record"`
-	}{Error: cause.Error(), Record: echo(call, r)})
+	}{Error: cause.Error(), Record: echo(rest, r)})
 	return &mcpserver.Failure{Code: modelFailed, Err: cause, Detail: detail}
 }

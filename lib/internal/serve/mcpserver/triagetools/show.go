@@ -94,7 +94,11 @@ func statuses(deliveries []triage.Delivery) (brief []triage.Delivery) {
 // fits, and as a row in a batch.
 func echo(call *mcpserver.Call, r triage.Record) []byte {
 	if call.InBatch {
-		return row(r)
+		doc := row(r)
+		if !mcpserver.Fits(doc, call.Room) {
+			doc = mcpserver.MarkTruncated(jsonl.Without(doc, "item_id")) // its place in the batch says which it is
+		}
+		return doc
 	}
 	e := newExcerpt(r)
 	if mcpserver.Fits(e.whole, call.Room) {

@@ -123,7 +123,7 @@ func (s Stages) readingTools() []mcpserver.Tool {
 		Name:        "judge_health",
 		Title:       "Check on triage",
 		Description: "Reports the settings, where text is sent, counts and what is owed. If ok is false, problems says what to mend.",
-		Input:       mcpserver.NoArguments,
+		Input:       mcpserver.SchemaText(mcpserver.Object(mcpserver.Full())),
 		Output:      mcpserver.SchemaOf[inbox.Health](),
 		Hints:       reads,
 		Call:        s.health,
