@@ -317,3 +317,32 @@ func TestRouteWaitsOnlyForItsOwnItem(t *testing.T) {
 		calls.Wait()
 	})
 }
+
+// To read a row is to allocate, which unlike time can be counted exactly.
+func TestANewMessageDoesNotReadWhatIsHeldBack(t *testing.T) {
+	for name, quietHours := range map[string]string{"by quiet hours": "22:00-07:00", "by the burst": ""} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(t *testing.T, _ *phone, opts RouteOptions) {
+				const held = 2000
+				opts.QuietHours = quietHours
+				opts.Burst = -1
+				var ids []string
+				for i := range held {
+					ids = append(ids, fmt.Sprint(i))
+				}
+				mustRun(t, opts, judged(triage.Request, "first"), nil) // it has the window's digest
+				mustRun(t, opts, judged(triage.Request, ids...), nil)
+				s := serve(t, opts)
+				n := 0
+				allocations := testing.AllocsPerRun(5, func() {
+					n++
+					s.ask(fmt.Sprint("new", n))
+					synctest.Wait()
+				})
+				if allocations > 2*held {
+					t.Errorf("a message took %.0f allocations", allocations)
+				}
+			})
+		})
+	}
+}

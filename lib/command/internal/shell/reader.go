@@ -14,7 +14,7 @@ var errReaderGone = errors.New("the next stage has gone")
 // is called first. A stage that waits for input would otherwise learn of that only at its
 // next write, and until then keep a dead pipeline from being restarted.
 func (s *Session) EndWithReader() (stop func()) {
-	const every = time.Second // which also lets a stage that is nearly done finish
+	const every = 500 * time.Millisecond // which also lets a stage that is nearly done finish
 	out, ok := s.Stdio.Out.(*os.File)
 	if !ok || !isPipe(out) {
 		return func() {}

@@ -179,19 +179,19 @@ func (o *Outbox) Start(ctx context.Context, flush bool) (stop func()) {
 	}
 }
 
-// A lane works in the background until it is given its last round.
-type lane interface {
+// A background is a worker or a withdrawer. It runs until it is given its last round.
+type background interface {
 	serve(ctx context.Context, last <-chan round)
 }
 
-func start[L lane](ctx context.Context, lastRound round, lanes ...L) (stop func()) {
+func start[B background](ctx context.Context, lastRound round, workers ...B) (stop func()) {
 	var running sync.WaitGroup
-	last := make(chan round, len(lanes))
-	for _, l := range lanes {
-		running.Go(func() { l.serve(ctx, last) })
+	last := make(chan round, len(workers))
+	for _, w := range workers {
+		running.Go(func() { w.serve(ctx, last) })
 	}
 	return func() {
-		for range lanes {
+		for range workers {
 			last <- lastRound
 		}
 		running.Wait()

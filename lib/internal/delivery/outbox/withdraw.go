@@ -16,7 +16,7 @@ import (
 // requests of all kinds together, and closing a long list must leave room for what is new.
 const withdrawalsAtOnce = 20
 
-// A withdrawer clears a channel's stale notifications. It has a lane of its own, so that it
+// A withdrawer clears a channel's stale notifications. It runs on its own, so that it
 // never delays a new one. To withdraw twice does no harm, so it claims nothing.
 type withdrawer struct {
 	outbox   *Outbox
