@@ -9,7 +9,8 @@ import (
 )
 
 // A bucket reads as empty until the first put makes it. It seals what is put, and
-// checks what is read. Slices that it returns die with the transaction.
+// checks what is read. Slices that it returns die with the transaction, and keys
+// that it is given must last as long.
 type bucket struct {
 	tx    *Tx
 	name  string
@@ -18,6 +19,8 @@ type bucket struct {
 	draft *draftBucket
 	// appendOnly packs pages full, which suits keys that only grow.
 	appendOnly bool
+	// changed has the keys that were put or deleted.
+	changed [][]byte
 }
 
 func (tx *Tx) bucket(name string) *bucket {
@@ -123,6 +126,7 @@ func (b *bucket) put(key, value []byte) {
 // putSealed stores a value as it is. That must last as long as the transaction.
 func (b *bucket) putSealed(key, sealed []byte) {
 	if b.prepareWrite() {
+		b.changed = append(b.changed, key)
 		b.tx.fail(b.bolt.Put(key, sealed))
 	}
 }
@@ -131,6 +135,7 @@ func (b *bucket) delete(key []byte) {
 	if b.draft != nil {
 		b.draft.delete(key)
 	} else if b.bolt != nil && b.prepareWrite() {
+		b.changed = append(b.changed, key)
 		b.tx.fail(b.bolt.Delete(key))
 	}
 }

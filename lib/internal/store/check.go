@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -140,6 +141,24 @@ func (im *image) checkRest() error {
 	im.unread = nil
 	im.CheckAccounts()
 	return im.fault()
+}
+
+// checkRewritten checks the layout of the pages that the commit will replace. bbolt would
+// make a well-formed page of what a damaged one seems to hold, and no later check could
+// tell that entries were lost. A broken seal stays broken, so it need not be looked for.
+func (tx *Tx) checkRewritten() error {
+	if tx.image == nil {
+		return nil
+	}
+	for _, stored := range tx.image.unread {
+		b := tx.buckets[stored.Name]
+		if b == nil || len(b.changed) == 0 {
+			continue
+		}
+		slices.SortFunc(b.changed, bytes.Compare)
+		tx.image.Walk(stored, pages.Visitor{Sound: pages.Entry.IsPlain, Leaf: func([]pages.Entry) {}, Near: b.changed})
+	}
+	return tx.image.fault()
 }
 
 func checkFile(file *os.File) (*image, error) {

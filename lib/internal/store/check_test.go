@@ -132,6 +132,32 @@ func TestALeaseNoticesAChangedKeyOrName(t *testing.T) {
 	}
 }
 
+// A page's count of entries is under no checksum.
+func TestACommitDoesNotCoverUpALostKey(t *testing.T) {
+	t.Parallel()
+	s := scratchStore(t)
+	mustUpdate(t, s, func(tx *Tx) {
+		for i := range 20_000 {
+			tx.bucket("words").put(fmt.Appendf(nil, "key-%05d", i), []byte("value"))
+		}
+	})
+	whole := readFile(t, s.Path())
+	for _, key := range []string{"key-00001", "key-12345", "key-19999"} {
+		const countAt = 10
+		data := bytes.Clone(whole)
+		page := bytes.Index(data, []byte(key+"\x01value")) / os.Getpagesize() * os.Getpagesize()
+		data[page+countAt] &= data[page+countAt] - 1 // its lowest bit that is set
+		must(t, os.WriteFile(s.Path(), data, 0o600))
+		err := s.Update(func(tx *Tx) error {
+			tx.bucket("words").put([]byte(key+"+"), nil)
+			return nil
+		})
+		if !IsDamage(err) || !IsDamage(s.Check()) {
+			t.Errorf("a change beside %s gave %v", key, err)
+		}
+	}
+}
+
 func TestSalvageKnowsEveryBucket(t *testing.T) {
 	sources, err := filepath.Glob("*.go")
 	must(t, err)

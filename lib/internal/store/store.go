@@ -171,7 +171,7 @@ func (s *Store) begin(mode access, file *os.File, im *image, use func(*Tx) error
 		return s.explain(err)
 	}
 	defer func() { _ = btx.Rollback() }() // an error only says that it was committed
-	tx := &Tx{store: s, bolt: btx, format: im.format, sealed: im.sealed}
+	tx := &Tx{store: s, bolt: btx, image: im, format: im.format, sealed: im.sealed}
 	if err := use(tx); err != nil {
 		return cmp.Or(s.explain(tx.err), err) // what use found amiss may only follow from damage
 	}

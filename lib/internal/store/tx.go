@@ -12,6 +12,7 @@ type Tx struct {
 	store   *Store
 	bolt    *bolt.Tx // nil when there is no file
 	draft   *draft   // nil unless this is a dry run
+	image   *image   // of the file as the transaction found it; nil for a file that is being made
 	format  int
 	sealed  bool   // the file's values are; see seal
 	number  uint64 // that its commit will have, once it has written something
@@ -44,6 +45,9 @@ func (tx *Tx) save() error {
 	tx.flushCounts()
 	if tx.err != nil || !tx.changed {
 		return tx.err
+	}
+	if err := tx.checkRewritten(); err != nil {
+		return err
 	}
 	tx.bolt.DB().AllocSize = int(min(max(tx.bolt.Size()/16, leastGrowth), mostGrowth))
 	return tx.bolt.Commit()

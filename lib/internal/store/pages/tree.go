@@ -43,6 +43,9 @@ type Visitor struct {
 	Leaf  func([]Entry)
 	// Gap, if set, is called in the place of the leaves under a bad page.
 	Gap func()
+	// Near, if set, limits the walk to the pages that a change of these keys may rewrite:
+	// those that hold them, and their siblings. The keys are in order.
+	Near [][]byte
 }
 
 var (
@@ -91,7 +94,7 @@ func (e Entry) bucket() (Bucket, bool) {
 func (f *File) Walk(b Bucket, v Visitor) {
 	w := walk{file: f, bucket: b, Visitor: v}
 	if b.root != 0 {
-		w.descend(b.root, nil, nil)
+		w.descend(b.root, nil, nil, v.Near)
 		return
 	}
 	entries, length, err := parse(b.inline)
@@ -121,19 +124,34 @@ func (w *walk) gap() {
 }
 
 // descend visits the tree under a page, whose keys start with first and stay below
-// limit. Either is nil if there is no such bound.
-func (w *walk) descend(id uint64, first, limit []byte) {
+// limit. Either is nil if there is no such bound. near is the part of Near that leads there.
+func (w *walk) descend(id uint64, first, limit []byte, near [][]byte) {
 	children, err := w.enter(id, first, limit)
 	if err != nil {
 		w.file.faultf("page %d, of %s, %w", id, w.bucket.Name, err)
 		w.gap()
 	}
+	// nearBefore counts the keys that lead to the children before this one.
+	nearBefore := func(i int) int {
+		switch {
+		case i <= 0:
+			return 0
+		case i >= len(children):
+			return len(near)
+		}
+		n, _ := slices.BinarySearchFunc(near, children[i].Key, bytes.Compare)
+		return n
+	}
 	for i, e := range children {
+		isOrHasSiblingNear := nearBefore(i+2) > nearBefore(i-1)
+		if w.Near != nil && !isOrHasSiblingNear {
+			continue
+		}
 		next := limit
 		if i+1 < len(children) {
 			next = children[i+1].Key
 		}
-		w.descend(e.child, e.Key, next)
+		w.descend(e.child, e.Key, next, near[nearBefore(i):nearBefore(i+1)])
 	}
 }
 
