@@ -58,7 +58,10 @@ func openImage(file *os.File) (*image, error) {
 func (im *image) walk(b pages.Bucket, leaf func([]pages.Entry), gap func()) {
 	t := tagOf(b.Name)
 	sound := func(e pages.Entry) bool {
-		return e.IsPlain() && (!im.sealed || isBare(b.Name, e.Key) || sealedFor(e.Key, e.Value) == t)
+		if !im.sealed {
+			return isReadableInFormat1(b.Name, e)
+		}
+		return e.IsPlain() && (isBare(b.Name, e.Key) || sealedFor(e.Key, e.Value) == t)
 	}
 	im.Walk(b, pages.Visitor{Sound: sound, Leaf: leaf, Gap: gap})
 }
@@ -71,7 +74,7 @@ func (im *image) readHeader() {
 		}
 		im.walk(b, func(entries []pages.Entry) {
 			for _, e := range entries {
-				im.header.note(b.Name, e.Key, im.valueOf(b.Name, e))
+				im.takeIn(b.Name, e.Key, im.valueOf(b.Name, e))
 			}
 		}, nil)
 		return true
@@ -86,8 +89,8 @@ func (im *image) valueOf(bucket string, e pages.Entry) []byte {
 	return value
 }
 
-// note takes from an entry what it says of the header, if anything.
-func (h *header) note(bucket string, key, value []byte) {
+// takeIn takes from an entry what it says of the header, if anything.
+func (h *header) takeIn(bucket string, key, value []byte) {
 	count, _ := binary.Varint(value)
 	switch {
 	case bucket == metaBucket && string(key) == formatKey:
@@ -174,5 +177,5 @@ func (s *Store) Check() error {
 	if s.IsNew() {
 		return nil
 	}
-	return s.lease(readOnly, func(file *os.File, im *image) error { return s.explain(im.checkRest()) })
+	return s.lease(readOnly, func(_ *os.File, im *image) error { return s.explain(im.checkRest()) })
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -258,4 +259,39 @@ func TestADamagedFileOfFormat1IsLeftAloneAndSalvaged(t *testing.T) {
 		t.Errorf("%+v, of %d items", salvaged, len(whole))
 	}
 	must(t, checkMigrated(New(path+".rescued")))
+}
+
+// Format 1 has no checksums, so not every flip shows. One that does must not
+// stop the salvage too.
+func TestAFlippedBitOfFormat1IsNoDeadEnd(t *testing.T) {
+	t.Parallel()
+	_, whole := format1(t)
+	readAll := func(tx *Tx) error {
+		for it := range tx.Items(0) {
+			tx.RecordJSON(it.Seq)
+		}
+		tx.Sends(SendRange{})
+		return nil
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	for range testenv.Size(30, 3000) {
+		data := bytes.Clone(whole)
+		at := random.IntN(len(data))
+		for data[at] == 0 { // most of the file is unused
+			at = random.IntN(len(data))
+		}
+		data[at] ^= 1 << random.IntN(8)
+		s := New(filepath.Join(t.TempDir(), "judge.db"))
+		must(t, os.WriteFile(s.Path(), data, 0o600))
+		if err := s.View(readAll); !IsDamage(err) {
+			continue
+		}
+		_, err := s.Salvage(s.Path()+".rescued", noRebuild)
+		if err != nil && strings.Contains(err.Error(), "nothing in") {
+			continue // it hit the list of buckets, and only a checksum says whose a page is
+		}
+		if err := cmp.Or(err, New(s.Path()+".rescued").View(readAll)); err != nil {
+			t.Errorf("byte %d: %v", at, err)
+		}
+	}
 }

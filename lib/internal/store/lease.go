@@ -67,7 +67,7 @@ func (s *Store) hold(mode access, use func() error) error {
 func (s *Store) lease(mode access, use func(*os.File, *image) error) error {
 	return s.hold(mode, func() error {
 		file, im, err := s.open(mode)
-		for err != nil && s.isBeingCopied(err) {
+		for err != nil && s.awaitCopy(err) {
 			file, im, err = s.open(mode)
 		}
 		if err != nil {
@@ -104,15 +104,15 @@ func (s *Store) open(mode access) (*os.File, *image, error) {
 	return file, im, nil
 }
 
-// isBeingCopied reports whether the file, which could not be opened, is changing although
-// this process has the lock. A plain cp of a backup leaves it empty and then short for a moment.
-func (s *Store) isBeingCopied(cause error) bool {
+// awaitCopy pauses if the file, which could not be opened, has only just been written to, and
+// reports whether it did. A plain cp of a backup leaves it empty and then short for a moment.
+func (s *Store) awaitCopy(cause error) bool {
 	const pause = 100 * time.Millisecond
-	mayBeCopied := IsDamage(cause) || errors.Is(cause, errEmptied) || errors.Is(cause, errRemoved)
-	if !mayBeCopied || len(s.known) == 0 {
+	mayBeCopied := len(s.known) > 0 && (IsDamage(cause) || errors.Is(cause, errEmptied))
+	info, err := os.Stat(s.path)
+	if !mayBeCopied || err != nil || time.Since(info.ModTime()).Abs() > 2*pause {
 		return false
 	}
 	time.Sleep(pause)
-	info, err := os.Stat(s.path)
-	return err == nil && time.Since(info.ModTime()).Abs() < 2*pause
+	return true
 }

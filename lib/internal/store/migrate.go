@@ -1,6 +1,14 @@
 package store
 
-import "github.com/judge/judge/lib/internal/routing/item"
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/judge/judge/lib/internal/routing/item"
+	"github.com/judge/judge/lib/internal/store/pages"
+)
 
 // A migration rewrites a file of the format before it.
 type migration func(*Tx)
@@ -49,4 +57,30 @@ func toFormat2(tx *Tx) {
 	for key := range tx.bucket(recordsBucket).scan(nil, nil) {
 		tx.MarkUnfiled(seqOf(key))
 	}
+}
+
+// isReadableInFormat1 stands in for the checksums that it lacks. To seal a value that
+// cannot be read would make a file that passes every check, and still fails.
+func isReadableInFormat1(bucket string, e pages.Entry) bool {
+	if !e.IsPlain() {
+		return false
+	}
+	switch bucket {
+	case itemsBucket:
+		it, ok := decodeItem(seqOf(e.Key), e.Value)
+		return ok && len(e.Key) == seqLen && slices.Contains(item.Statuses(), it.Status)
+	case recordsBucket:
+		const longest = 256 << 20 // far above that of any record
+		if size, err := s2.DecodedLen(e.Value); err != nil || size > longest {
+			return false
+		}
+		record, err := s2.Decode(nil, e.Value)
+		return err == nil && json.Valid(record)
+	case sendsBucket:
+		const keySize = 16
+		return len(e.Key) == keySize && json.Unmarshal(e.Value, new(Send)) == nil
+	case correctionsBucket, feedsBucket, sourcesBucket, budgetBucket, burstsBucket:
+		return json.Valid(e.Value)
+	}
+	return true
 }

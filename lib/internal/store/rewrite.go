@@ -116,7 +116,7 @@ func (s *Store) rewrite(from *os.File, then func(*Tx) error) error {
 		for _, b := range im.unread {
 			im.walk(b, func(entries []pages.Entry) {
 				for _, e := range entries {
-					im.header.note(b.Name, e.Key, im.valueOf(b.Name, e))
+					im.takeIn(b.Name, e.Key, im.valueOf(b.Name, e))
 					w.put(im, b.Name, e)
 				}
 			}, nil)

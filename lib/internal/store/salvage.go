@@ -184,7 +184,7 @@ func (sv *salvage) copyTree() {
 }
 
 func (sv *salvage) keep(bucket string, e pages.Entry) {
-	sv.from.header.note(bucket, e.Key, sv.from.valueOf(bucket, e))
+	sv.from.takeIn(bucket, e.Key, sv.from.valueOf(bucket, e))
 	switch {
 	case bucket == pendingBucket || bucket == pendingBucketOfFormat1:
 		sv.listed[seqOf(e.Key)] = true
@@ -246,7 +246,8 @@ func (sv *salvage) attribution() func(pages.Stray) (bucket string, ok bool) {
 			if len(gapped) != 1 {
 				return "", false
 			}
-			return gapped[0], stray.Intact && stray.IsPlain() && stray.Standing == pages.Live
+			isCutOff := stray.Intact && stray.Standing == pages.Live
+			return gapped[0], isCutOff && isReadableInFormat1(gapped[0], stray.Entry)
 		}
 	}
 	names := map[tag]string{}
