@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -58,6 +59,7 @@ func readRecord(object gjson.Result) (r Record, err error) {
 	return r, err
 }
 
+// readMember has a case for each field that passes through in more forms than its type takes.
 func (r *Record) readMember(key string, value gjson.Result) (err error) {
 	switch key {
 	case "source":
@@ -90,40 +92,29 @@ func (r *Record) readMember(key string, value gjson.Result) (err error) {
 		if IsLink(value.Str) {
 			r.Link = value.Str
 		}
-	case "headers":
-		err = readInto(&r.Headers, value)
-		if r.Headers != nil {
-			r.Headers = jsonvalue.LowerNames(r.Headers)
-		}
-	case "flags":
-		err = readInto(&r.Flags, value)
-	case "layout":
-		err = readInto(&r.Reading, value)
-	case "invitation":
-		err = readInto(&r.Invitation, value)
-	case "received_at":
-		err = readInto(&r.ReceivedAt, value)
-	case "time_assumed":
-		r.TimeAssumed = value.Type == gjson.True
-	case "time_of_reading":
-		r.TimeOfReading = value.Type == gjson.True
-	case "truncated":
-		r.Truncated = value.Type == gjson.True
-	case "verdict":
-		err = readInto(&r.Verdict, value)
-	case "route":
-		err = readInto(&r.Route, value)
+	default:
+		err = r.readByTag(key, value)
+	}
+	if key == "headers" && r.Headers != nil {
+		r.Headers = jsonvalue.LowerNames(r.Headers)
 	}
 	return err
 }
 
-// readInto leaves a field as it is, unless the whole value can be read.
-func readInto[T any](field *T, value gjson.Result) error {
-	var read T
-	if err := json.Unmarshal([]byte(value.Raw), &read); err != nil {
+// readByTag leaves the record as it is, unless the whole value can be read.
+func (r *Record) readByTag(key string, value gjson.Result) error {
+	if key != strings.ToLower(key) {
+		return nil // encoding/json would take "Route" for "route"
+	}
+	name, err := json.Marshal(key)
+	if err != nil {
 		return err
 	}
-	*field = read
+	read := taggedRecord(*r)
+	if err := json.Unmarshal(fmt.Appendf(nil, "{%s:%s}", name, value.Raw), &read); err != nil {
+		return err
+	}
+	*r = Record(read)
 	return nil
 }
 
