@@ -9,10 +9,8 @@ import (
 //go:embed places.txt
 var placesFile string
 
-// severalZones stands for the zone of a place that has more than one.
-const severalZones = "?"
-
-// places gives the zone of each place, whose words are joined by "_".
+// places gives the zone of each place, whose words are joined by "_". A place with
+// more than one has "?", which is no zone's name.
 var places = sync.OnceValue(func() map[string]string {
 	zones := map[string]string{}
 	for line := range strings.Lines(placesFile) {

@@ -146,9 +146,9 @@ func (d *Desk) receiveMine(c *Case) {
 	if c.InReplyTo != "" {
 		reply.Parent = people.ThreadKey(c.Source, c.InReplyTo)
 	}
-	replies := append(c.matter.Replies, reply)
-	slices.SortStableFunc(replies, func(a, b store.Reply) int { return a.At.Compare(b.At) })
-	c.matter.Replies = last(replies, mostReplies)
+	c.matter.Replies = append(c.matter.Replies, reply)
+	slices.SortStableFunc(c.matter.Replies, func(a, b store.Reply) int { return a.At.Compare(b.At) })
+	c.matter.Replies = last(c.matter.Replies, mostReplies)
 
 	for _, a := range d.asks(c.matter) {
 		switch {

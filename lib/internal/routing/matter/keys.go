@@ -73,7 +73,9 @@ func (n *note) subjectKey(sender people.Person) store.MatterKey {
 }
 
 // isPitch reports whether it is a stranger's pitch that waits for the digest.
-func (n *note) isPitch() bool { return n.signs.Has(triage.Pitch) && n.Verdict.Priority == triage.Digest }
+func (n *note) isPitch() bool {
+	return n.signs.Has(triage.Pitch) && n.Verdict.Priority == triage.Digest
+}
 
 // pitchKey is shared by the pitches of one firm, whichever of its sellers writes.
 func (n *note) pitchKey() store.MatterKey {

@@ -87,13 +87,13 @@ func (s *Stage) connect(opts Options) (err error) {
 	return err
 }
 
-// rejects gives a stage one place for them, named after its input if it can be.
 // IsConnected reports whether the server of each end is there.
 func (s *Stage) IsConnected() bool {
 	isUp := func(c *conn) bool { return c == nil || c.nc.IsConnected() }
 	return isUp(s.from) && isUp(s.to)
 }
 
+// rejects gives a stage one place for them, named after its input if it can be.
 func (s *Stage) rejects(opts Options) rejects {
 	if opts.From != nil {
 		return rejects{conn: s.from, subject: opts.From.rejects}
