@@ -32,7 +32,7 @@ type Verdict struct {
 	Backend string `json:"backend"`
 	// Fallback is why the embedded classifier stood in for a model.
 	Fallback string `json:"fallback,omitempty"`
-	// FailedBackend stands for that model's backend and its address.
+	// FailedBackend stands for that model, its backend and its address.
 	FailedBackend string `json:"failed_backend,omitempty"`
 }
 

@@ -56,8 +56,10 @@ func New(
 // Name is the backend's.
 func (c *Classifier) Name() string { return c.client.Settings().Name }
 
-// Address is where the backend is.
-func (c *Classifier) Address() string { return strings.TrimSuffix(c.client.Address(), "/") }
+// Address names the model too, since a gateway sends each model's text to another provider.
+func (c *Classifier) Address() string {
+	return strings.TrimSuffix(c.client.Address(), "/") + " " + c.client.Settings().Model
+}
 
 // key stands for a message and all that the model is shown of it. It leaves the
 // clock out, so that a message with no time of its own is still a repeat tomorrow.
