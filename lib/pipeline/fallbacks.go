@@ -20,7 +20,7 @@ const (
 // which the Classifier failed in earlier runs. It is for a source that resumes,
 // and so never brings them again. With no Classifier or no State it returns src.
 //
-// An item that another backend failed on is left alone, since its text may be meant
+// An item that another model failed on is left alone, since its text may be meant
 // for that one only. So is one whose verdict does not say which failed. A Classifier
 // of your own is known by its method Address() string, or else by its type.
 func (j *Judge) FallbacksFirst(src triage.Source) triage.Source {
@@ -44,6 +44,37 @@ func (j *Judge) FallbacksAgain(src triage.Source) triage.Source {
 		return src
 	}
 	return &repeatedFallbacks{src: src, pass: fallbackPass{judge: j}}
+}
+
+// AskAgain is FallbacksAgain for a server, which has no source of its own to resume.
+// Until ctx ends or emit fails, it gives emit each item on which the Classifier has
+// now succeeded. With no Classifier or no State it returns nil at once.
+//
+// An item of a resumed input is left to that input's pipeline, whose channels may be others.
+func (j *Judge) AskAgain(ctx context.Context, emit func(triage.Record) error) error {
+	if j.deciderOptions.Model == nil || j.state == nil {
+		return nil
+	}
+	idle := triage.SourceFunc(func(ctx context.Context) (triage.Message, error) {
+		<-ctx.Done()
+		return triage.Message{}, ctx.Err()
+	})
+	src := &repeatedFallbacks{src: idle, pass: fallbackPass{judge: j, skipsResumed: true}}
+	for ctx.Err() == nil {
+		// A state file that fails here fails the server's own work too, which reports it.
+		m, err := src.Next(ctx)
+		if err != nil {
+			continue
+		}
+		r, err := j.Classify(ctx, m)
+		if err != nil || r.Verdict.Fallback != "" {
+			continue
+		}
+		if err := emit(r); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 type repeatedFallbacks struct {
@@ -79,7 +110,7 @@ func (r *repeatedFallbacks) Next(ctx context.Context) (triage.Message, error) {
 			return read.message, read.err
 		case <-r.due:
 			r.due = nil
-			r.pass = fallbackPass{judge: r.pass.judge, isRepeat: true}
+			r.pass = fallbackPass{judge: r.pass.judge, skipsResumed: r.pass.skipsResumed, isRepeat: true}
 		}
 	}
 }
@@ -106,6 +137,8 @@ type fallbackPass struct {
 	judge *Judge
 	// isRepeat leaves out an item that the model has answered, since this run has written that.
 	isRepeat bool
+	// skipsResumed leaves out an item that came from a resumed input.
+	skipsResumed bool
 
 	after    uint64
 	isOver   bool
@@ -115,10 +148,14 @@ type fallbackPass struct {
 func (p *fallbackPass) next() (m triage.Message, found bool, err error) {
 	for !p.isOver {
 		m, p.after, err = p.judge.nextFallback(p.after)
-		p.isOver = p.after == 0
+		p.isOver = p.after == 0 || err != nil
 		if err != nil {
 			return m, false, err
 		}
+		if p.skipsResumed && m.Cursor != "" {
+			continue
+		}
+		dropCursor(&m) // its old position must not move the source back
 		if !p.isOver && p.isWorthAsking(&m) {
 			p.foundAny = true
 			return m, true, nil
@@ -152,7 +189,6 @@ func (j *Judge) nextFallback(after uint64) (m triage.Message, seq uint64, err er
 		}
 		return nil
 	})
-	dropCursor(&m) // its old position must not move the source back
 	// The first release stored no time_assumed, and its records look like those
 	// whose time was given. So a "tomorrow" is notified, but not put in a calendar.
 	m.TimeAssumed = true

@@ -157,6 +157,13 @@ func (w *worker) askModel(src triage.Source, jobs int, emit func(triage.Record) 
 	for range jobs {
 		calls.Go(func() error { return w.askInTurn(ctx, src, judged) })
 	}
+	// Only a worker that shares judge-route's state file finds anything to ask again.
+	calls.Go(func() error {
+		return w.judge.AskAgain(ctx, func(r triage.Record) error {
+			judged <- r
+			return nil
+		})
+	})
 	go func() {
 		_ = calls.Wait() // its error is taken below
 		close(judged)

@@ -17,6 +17,7 @@ import (
 	"github.com/judge/judge/lib/internal/service"
 	"github.com/judge/judge/lib/internal/service/judging"
 	"github.com/judge/judge/lib/pipeline"
+	"github.com/judge/judge/lib/triage"
 )
 
 // stages keeps the two stages of triage for as long as the server runs. One that
@@ -28,6 +29,8 @@ type stages struct {
 	mu     sync.Mutex // guards what follows
 	judge  judging.Stage
 	router *pipeline.Router
+	// isAskingAgain says that askAgain has been started.
+	isAskingAgain bool
 
 	// running ends at close, and not at a signal: a call in flight may yet owe a delivery.
 	running    context.Context
@@ -85,7 +88,25 @@ func (st *stages) open() (*pipeline.Judge, *pipeline.Router, error) {
 	if st.judge.Judge == nil {
 		st.judge, judgeErr = judging.Open(judging.Settings{Settings: st.settings, Daily: true})
 	}
-	return st.judge.Judge, st.router, errors.Join(judgeErr, routerErr)
+	err := errors.Join(judgeErr, routerErr)
+	if err == nil && !st.isAskingAgain {
+		st.isAskingAgain = true
+		judge := st.judge.Judge
+		router := st.router
+		st.background.Go(func() { st.askAgain(judge, router) })
+	}
+	return st.judge.Judge, st.router, err
+}
+
+// askAgain routes the model's late verdicts on the messages that fell back.
+func (st *stages) askAgain(judge *pipeline.Judge, router *pipeline.Router) {
+	// It ends only with the server, so its error says nothing.
+	_ = judge.AskAgain(st.running, func(r triage.Record) error {
+		if _, err := router.Route(st.running, r); err != nil && st.running.Err() == nil {
+			st.settings.OnError(err)
+		}
+		return nil
+	})
 }
 
 // openRouter gives the stage no Output: stdout is the protocol's, and what a

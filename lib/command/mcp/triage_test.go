@@ -136,6 +136,28 @@ func TestAModelsFailureLosesNothing(t *testing.T) {
 	hook.expectOnceEach(t, 1)
 }
 
+func TestTheServerAsksAgainAboutItsOwnFallbacks(t *testing.T) {
+	t.Parallel()
+	hook := newHook(t)
+	u := newUser(t, `{`+newModel(t).config()+`,`+hook.config()+`}`)
+	const text = `"text":"Thanks, all received. [pick=request] [p=0.9]"`
+	resumed := u.write("in.jsonl", `{"id":"resumed",`+text+"}\n")
+	judged, _, _ := u.try("", "judge-classify", "--max-calls=0", "--resume", resumed)
+	u.run(judged, "judge-route")
+	a := u.connect("judge-mcp", "--max-calls=0")
+	failure := a.fails("judge_ingest", `{"source":"mail","item_id":"m1",`+text+`}`, "model_failed", "is stored")
+	expect(t, failure, "record.route.status", `"review"`)
+	a.leave()
+
+	a = u.connect("judge-mcp")
+	testenv.Eventually(t, "the model's verdict to be pushed", func() bool {
+		return a.ok("judge_get", `{"item_id":"m1"}`).Get("route.status").Str == "notified"
+	})
+	expect(t, a.ok("judge_get", `{"item_id":"resumed"}`), "[verdict.backend,route.status]", `["local","review"]`)
+	a.leave()
+	hook.expectOnceEach(t, 1)
+}
+
 // hang starts an ingest that waits for the model, and returns how to cancel it.
 func (a *agent) hang(model fakeModel) (cancel func()) {
 	ctx, cancelCall := context.WithCancel(a.t.Context())

@@ -142,3 +142,24 @@ func TestFallbacksCanBeJudgedAgain(t *testing.T) {
 		"--to", s.at("out"), s.file("empty.jsonl", "")).exits(0)
 	s.equal("backend afterwards", backend(), "openai")
 }
+
+func TestAWorkerBesideTheStateFileAsksAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	m := s.model(0)
+	db := filepath.Join(t.TempDir(), "judge.db")
+	s.keep("in")
+	s.publish("in", message("a", "alert", "Can you call me?"))
+	s.worker(m, "in", "--max-calls", "0")
+	s.start("judge-route", "--db", db, "--from", s.at("out"))
+	backend := func() string {
+		return printed(s.start("judge-route", "--db", db, "get", "a").exits(0), "verdict.backend")
+	}
+	s.drained("in")
+	s.drained("out")
+	s.equal("backend", backend(), "local")
+
+	worker := s.worker(m, "in", "--db", db)
+	s.await("the model's verdict", func() bool { return backend() == "openai" })
+	s.equal("stderr", worker.stop(0).stderr.String(), "")
+}
