@@ -121,7 +121,7 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 		return opts, err
 	}
 	if s.Flags.IsSet("since") {
-		opts.Since, err = parseSince(s.Flags.String("since"), s.Now(), s.Zone)
+		opts.Since, opts.SinceSpan, err = parseSince(s.Flags.String("since"), s.Now(), s.Zone)
 	}
 	return opts, err
 }
@@ -136,16 +136,17 @@ func looksLikePath(name string) bool {
 	return err == nil && (extension != "" || strings.ContainsAny(name, `/\`))
 }
 
-func parseSince(value string, now time.Time, zone *time.Location) (time.Time, error) {
+// parseSince also returns the length of time, if that is how it was written.
+func parseSince(value string, now time.Time, zone *time.Location) (time.Time, time.Duration, error) {
 	if span, err := clock.ParseSpan(value); err == nil {
-		return now.Add(-span), nil
+		return now.Add(-span), span, nil
 	}
 	since, err := clock.ParseInstant(value, zone)
 	if err != nil {
-		return since, fmt.Errorf("--since %q: give a length of time (12h, 7d) or a date "+
+		return since, 0, fmt.Errorf("--since %q: give a length of time (12h, 7d) or a date "+
 			"(2027-01-14, 2027-01-14T15:30:00+09:00)", value)
 	}
-	return since, nil
+	return since, 0, nil
 }
 
 // readsConfigured reports whether the config's inputs stand in for arguments.

@@ -43,6 +43,10 @@ type Feed struct {
 	// Streak tells a file that cannot be read at all from one with a bad line.
 	Streak Streak `json:"streak,omitzero"`
 
+	// Since is the earliest time that the span SinceSpan, as in --since 7d, has meant.
+	Since     time.Time     `json:"since,omitzero"`
+	SinceSpan time.Duration `json:"since_span,omitempty"`
+
 	// Gaps counts the times that lines of a log may have been lost, and GapsAnnounced
 	// those that the user has been told of.
 	Gaps          int `json:"gaps,omitempty"`

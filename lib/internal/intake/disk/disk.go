@@ -37,6 +37,8 @@ type Sink interface {
 	// with nil ends that streak. ResetCount starts afresh, for a new file.
 	Count(bad error)
 	ResetCount()
+	// TooOld is that of place.Options, whose Since an earlier run may have fixed.
+	TooOld(arrived time.Time) bool
 	// History is the Disk's to change, and is saved with the position.
 	History() *History
 }

@@ -273,5 +273,5 @@ func (l *log) isNews(e place.Entry) bool {
 		history.Changed = true
 	}
 	l.sink.Count(e.Bad)
-	return !e.Skipped && !l.TooOld(e.Arrived)
+	return !e.Skipped && !l.sink.TooOld(e.Arrived)
 }

@@ -288,7 +288,7 @@ func (d *maildir) send(ctx context.Context, files []*mailFile) error {
 func (d *maildir) read(f *mailFile) (place.Entry, error) {
 	// A mail cannot have arrived after its file was written, so an old file need not be opened.
 	// But one that appears after the first run was moved in, and may be an open item's.
-	tooOld := d.TooOld(f.modified)
+	tooOld := d.sink.TooOld(f.modified)
 	if tooOld && !d.sink.History().ReadBefore {
 		return place.Entry{Name: f.key(), Message: format.Message{Arrived: f.modified}}, nil
 	}

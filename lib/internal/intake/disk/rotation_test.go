@@ -26,6 +26,7 @@ type logSink struct {
 
 func (s *logSink) Position() store.Position  { return s.position }
 func (s *logSink) Advance(to store.Position) { s.position = to }
+func (s *logSink) TooOld(time.Time) bool     { return false }
 func (s *logSink) History() *History         { return &s.history }
 func (*logSink) Save() error                 { return nil }
 func (*logSink) Count(error)                 {}

@@ -94,11 +94,25 @@ func (f *feed) take(tx *store.Tx) bool {
 	stored.Name = f.stored.Name
 	stored.Reader = tx.Owner()
 	stored.Unfinished = true
+	f.holdSince(&stored)
 	tx.PutFeed(stored)
 	f.load(stored)
 	f.fileID = tx.FileID()
 	f.timeline = tx.Timeline()
 	return true
+}
+
+// holdSince keeps a span such as 7d from moving on with the clock. What it skips is skipped
+// for good, so a long pause or a clock that is ahead would lose mail that no run has read.
+func (f *feed) holdSince(stored *store.Feed) {
+	if f.opts.SinceSpan == 0 {
+		return
+	}
+	if stored.SinceSpan != f.opts.SinceSpan || f.opts.Since.Before(stored.Since) {
+		stored.Since = f.opts.Since
+		stored.SinceSpan = f.opts.SinceSpan
+	}
+	f.common.Since = stored.Since
 }
 
 // checkReader starts an outage for a reader that shows no success, which that

@@ -148,6 +148,9 @@ func (f *feed) Advance(to store.Position) {
 // History implements disk.Sink.
 func (f *feed) History() *disk.History { return &f.history }
 
+// TooOld implements disk.Sink.
+func (f *feed) TooOld(arrived time.Time) bool { return f.common.TooOld(arrived) }
+
 // SendNew implements disk.Sink. The message's cursor moves the stored position
 // when a later stage commits it.
 func (f *feed) SendNew(ctx context.Context, e place.Entry) error {

@@ -48,6 +48,9 @@ type Options struct {
 	Skipped *atomic.Int64
 	// Since skips the messages that are known to be older.
 	Since time.Time
+	// SinceSpan is set if Since was given as so long ago. A resumed input then keeps
+	// the Since of its first run with that span.
+	SinceSpan time.Duration
 	// Source is the one that a later stage gives to messages that have none.
 	Source string
 	IMAP   config.IMAP
