@@ -28,7 +28,7 @@ func TestNoSecretGetsOut(t *testing.T) {
 	blabbing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		_, password, _ := r.BasicAuth()
-		said := fmt.Sprint(r.URL, " ", r.Header.Get("Authorization"), " ", password, " ", len(body))
+		said := fmt.Sprint(r.URL, " ", r.Header.Get("Authorization"), " ", r.Header.Get("X-Gate"), " ", password, " ", len(body))
 		w.WriteHeader(http.StatusUnauthorized)
 		fmt.Fprintf(w, `{"ok": false, "description": %q, "error": %[1]q, "message": %[1]q}`, said)
 	}))
@@ -58,6 +58,8 @@ func TestNoSecretGetsOut(t *testing.T) {
 			client := provider.Client()
 			a.append("config.json", `{
 				"backend": "openai", "model": "m", "base_url": "`+blabbing.URL+`", `+secret("api_key", "key-"+mark)+`,
+				"headers": {`+secret("X-Gate", "gate-"+mark)+`}, "model_log": "model.log",
+				`+secret("heartbeat_url", blabbing.URL+"/ping/beat-"+mark)+`,
 				"oauth": {"work": {"provider": "google", "client_id": "`+client.ClientID+`", `+secret("client_secret", oauthtest.ClientSecret)+`,
 					"auth_url": "`+client.AuthURL+`", "token_url": "`+client.TokenURL+`"}},
 				"imap": {"accounts": [{"user": "`+testenv.IMAPUser+`", "oauth": "work"},
@@ -67,7 +69,8 @@ func TestNoSecretGetsOut(t *testing.T) {
 				"server": {`+secret("mcp_token", "mcp-"+mark)+`, `+secret("grok_key", "grok-"+mark)+`},
 				"channels": {"notifier": ["telegram", "ntfy", "slack", "discord", "webhook", "exec"], "calendar": "caldav", "retry_for": "0s",
 					"telegram": {"chat_id": "1", "base_url": "`+blabbing.URL+`", `+secret("token", "1:bot-"+mark)+`},
-					"ntfy": {`+secret("url", blabbing.URL+"/topic-"+mark)+`, `+secret("token", "tk_"+mark)+`},
+					"ntfy": {`+secret("url", blabbing.URL+"/topic-"+mark)+`, `+secret("token", "tk_"+mark)+`,
+						"buttons": true, `+secret("reply_topic", "reply-"+mark)+`},
 					"slack": {`+secret("url", blabbing.URL+"/services/slack-"+mark)+`},
 					"discord": {`+secret("url", blabbing.URL+"/webhooks/discord-"+mark)+`},
 					"webhook": {`+secret("url", blabbing.URL+"/hook?key=hook-"+mark)+`},
@@ -82,11 +85,24 @@ func TestNoSecretGetsOut(t *testing.T) {
 				stdout, _ := route.Output() // most of them fail
 				a.said.WriteString(string(stdout) + route.stderr.String())
 			}
+			// Only a run that goes well calls the monitor.
+			a.append("beat.json", "{"+secret("heartbeat_url", blabbing.URL+"/ping/beat-"+mark)+"}")
+			const good = "--config beat.json --db beat.db"
+			stderr, _ := a.try("judge-classify " + good + " events.jsonl | judge-route " + good)
+			if !strings.Contains(stderr, "heartbeat") {
+				t.Errorf("the monitor's refusal is not in: %s", stderr)
+			}
+			a.said.WriteString(stderr)
 			children, err := os.ReadFile(a.path("children"))
 			a.check(err)
 			state, err := os.ReadFile(a.path("judge.db"))
 			a.check(err)
-			for place, text := range map[string]string{"the output": a.said.String(), "a child": string(children), "the state file": string(state)} {
+			log, err := os.ReadFile(a.path("model.log"))
+			a.check(err)
+			places := map[string]string{
+				"the output": a.said.String(), "a child": string(children), "the state file": string(state), "the model's log": string(log),
+			}
+			for place, text := range places {
 				for _, part := range []string{mark, testenv.IMAPPassword} {
 					if at := strings.Index(text, part); at >= 0 {
 						t.Errorf("a secret is in %s: %q", place, text[max(0, at-200):at+len(part)])
