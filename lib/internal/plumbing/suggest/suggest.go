@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -28,8 +29,9 @@ func Nearest(word string, choices []string) string {
 		return ""
 	}
 	word = fold(word)
+	letters := utf8.RuneCountInString(word)
 	best := ""
-	bestDistance := max(slip, len(word)/lettersPerEdit) + 1
+	bestDistance := max(slip, letters/lettersPerEdit) + 1
 	for _, choice := range choices {
 		folded := fold(choice)
 		distance := levenshtein.ComputeDistance(word, folded)
@@ -38,7 +40,7 @@ func Nearest(word string, choices []string) string {
 		if abbreviates || extends {
 			distance = min(distance, slip)
 		}
-		sharesLetters := distance < max(len(word), len(folded))
+		sharesLetters := distance < max(letters, utf8.RuneCountInString(folded))
 		if sharesLetters && distance < bestDistance {
 			best = choice
 			bestDistance = distance
