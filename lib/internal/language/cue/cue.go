@@ -76,7 +76,11 @@ type Reading []Sentence
 const mostRead = 16 << 10
 
 // Read finds the cues of a text that has only its writer's own words.
-func Read(text string) Reading {
+func Read(text string) Reading { return Reading(nil).Again(text) }
+
+// Again is Read for a text that has many of r's sentences, in their order.
+func (r Reading) Again(text string) Reading {
+	const lookAhead = 8 // sentences of r that the text may lack in a row
 	var reading Reading
 	for rest := text[:min(len(text), mostRead)]; rest != ""; {
 		var sentence string
@@ -84,7 +88,13 @@ func Read(text string) Reading {
 		if sentence == "" {
 			break
 		}
-		reading = append(reading, Sentence{Text: sentence, Kinds: Of(sentence)})
+		known := slices.IndexFunc(r.Opening(lookAhead), func(s Sentence) bool { return s.Text == sentence })
+		if known < 0 {
+			reading = append(reading, Sentence{Text: sentence, Kinds: Of(sentence)})
+		} else {
+			reading = append(reading, r[known])
+			r = r[known+1:]
+		}
 	}
 	return reading
 }
@@ -133,10 +143,14 @@ func Of(sentence string) Kinds {
 		if t.opensClause {
 			negatedUntil = 0
 		}
+		next := anyWord
+		if at+1 < len(tokens) {
+			next = sieveOf(tokens[at+1].word)
+		}
 		var here Kinds
 		for _, p := range book.startingWith[t.word] {
 			switch {
-			case !p.matches(tokens, at):
+			case p.next&next == 0 || !p.matches(tokens, at):
 			case p.exception:
 				excepted |= p.kind
 			default:
@@ -162,10 +176,10 @@ func Of(sentence string) Kinds {
 	return found &^ (excepted | negation | condition)
 }
 
-// Matches counts the places in a text at which a phrase of a kind starts.
-func Matches(text string, kind Kinds) (n int) {
+// Matches counts the places at which a phrase of a kind starts.
+func (r Reading) Matches(kind Kinds) (n int) {
 	book := phrases()
-	for _, s := range Read(text) {
+	for _, s := range r {
 		if !s.Kinds.Has(kind) {
 			continue
 		}
@@ -185,7 +199,6 @@ func From(sentence string, kind Kinds) string {
 	tokens := book.tokens(sentence, nil)
 	for at := range tokens {
 		if book.starts(kind, tokens, at) {
-			// Lower case may change a letter's length, so the place is counted in words.
 			return fromWord(sentence, at)
 		}
 	}

@@ -79,3 +79,29 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAgainReadsAsReadDoes(t *testing.T) {
+	known := Read("Hi Sam.\n\nThe build failed. Could you look? Thanks!")
+	for _, text := range []string{
+		"Build\n\nHi Sam.\n\nThe build failed. Could you look? Thanks!\n\n> It is merged.",
+		"Could you look? The build failed. Could you look?",
+		"",
+	} {
+		if got, want := known.Again(text), Read(text); !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestEveryWordIsFoundInAnyCase(t *testing.T) {
+	book := phrases()
+	for text, id := range book.ids {
+		capital := strings.ToUpper(text)
+		if id == number || strings.ToLower(capital) != text {
+			continue
+		}
+		if book.lookUp(text) != id || book.lookUp(capital) != id {
+			t.Errorf("%q is not found", text)
+		}
+	}
+}

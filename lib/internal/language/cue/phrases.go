@@ -84,11 +84,42 @@ func (p *phrase) fills(slots []slot, tokens []token) bool {
 	return next.optional && p.fills(slots[1:], tokens)
 }
 
+// A start is a phrase with the words that may come second in it. A word such as "you"
+// starts many phrases, and the next word rules out most at a glance.
+type start struct {
+	*phrase
+	next sieve
+}
+
+// A sieve is a set of words that also holds a few others, as words share its bits.
+type sieve uint64
+
+const anyWord = ^sieve(0)
+
+func sieveOf(id wordID) sieve { return 1 << (id % 64) }
+
+// nextWords returns the words that the rest of a phrase may start with.
+func nextWords(rest []slot) (next sieve) {
+	for _, s := range rest {
+		if s.gap {
+			break
+		}
+		for _, id := range s.words {
+			next |= sieveOf(id)
+		}
+		if !s.optional {
+			return next
+		}
+	}
+	return anyWord
+}
+
 // A phraseBook has all the phrases.
 type phraseBook struct {
 	ids          map[string]wordID
-	startingWith [][]*phrase // by wordID
-	negates      []bool      // by wordID
+	shortIDs     *lex.Table[wordID] // those of ids that pack takes
+	startingWith [][]start          // by wordID
+	negates      []bool             // by wordID
 	filler       map[string]bool
 }
 
@@ -96,7 +127,8 @@ var phrases = sync.OnceValue(func() *phraseBook {
 	const usualWords = 4000
 	book := &phraseBook{
 		ids:          make(map[string]wordID, usualWords),
-		startingWith: make([][]*phrase, number+1, usualWords),
+		shortIDs:     lex.NewTable[wordID](usualWords),
+		startingWith: make([][]start, number+1, usualWords),
 		filler:       map[string]bool{},
 	}
 	book.ids["#"] = number
@@ -113,7 +145,7 @@ var phrases = sync.OnceValue(func() *phraseBook {
 	}
 	book.negates = make([]bool, len(book.startingWith))
 	for id, starting := range book.startingWith {
-		book.negates[id] = slices.ContainsFunc(starting, func(p *phrase) bool { return p.kind == negation })
+		book.negates[id] = slices.ContainsFunc(starting, func(p start) bool { return p.kind == negation })
 	}
 	return book
 })
@@ -153,8 +185,9 @@ func (b *phraseBook) addPhrase(kind Kinds, text string) {
 			p.slots = append(p.slots, b.slot(field))
 		}
 	}
+	s := start{phrase: p, next: nextWords(p.slots[1:])}
 	for _, id := range p.slots[0].words {
-		b.startingWith[id] = append(b.startingWith[id], p)
+		b.startingWith[id] = append(b.startingWith[id], s)
 	}
 }
 
@@ -172,6 +205,9 @@ func (b *phraseBook) id(word string) wordID {
 	if !known {
 		id = wordID(len(b.startingWith))
 		b.ids[word] = id
+		if key, isShort := pack(word); isShort {
+			b.shortIDs.Put(key, id)
+		}
 		b.startingWith = append(b.startingWith, nil)
 	}
 	return id
@@ -179,22 +215,33 @@ func (b *phraseBook) id(word string) wordID {
 
 // starts reports whether a phrase of a kind starts at a token.
 func (b *phraseBook) starts(kind Kinds, tokens []token, at int) bool {
-	return slices.ContainsFunc(b.startingWith[tokens[at].word], func(p *phrase) bool {
+	return slices.ContainsFunc(b.startingWith[tokens[at].word], func(p start) bool {
 		return p.kind == kind && !p.exception && p.matches(tokens, at)
 	})
 }
 
 // tokens appends the words of a sentence to dst.
 func (b *phraseBook) tokens(sentence string, dst []token) []token {
-	for word := range words(strings.ToLower(sentence)) {
-		if word.text == "0" {
-			word.text = "zero" // which, unlike other numbers, negates
-		}
-		id := b.ids[word.text]
-		if id == unknownWord && lex.IsDigit(word.text[0]) {
-			id = number
-		}
-		dst = append(dst, token{word: id, opensClause: word.opensClause, negates: b.negates[id]})
+	sentence = plainApostrophes(sentence)
+	for w := nextWord(sentence, 0); w.text != ""; w = nextWord(sentence, w.end()) {
+		id := b.lookUp(w.text)
+		dst = append(dst, token{word: id, opensClause: w.opensClause, negates: b.negates[id]})
 	}
 	return dst
+}
+
+// lookUp returns the id of a word, whatever its case.
+func (b *phraseBook) lookUp(word string) (id wordID) {
+	if word == "0" {
+		word = "zero" // which, unlike other numbers, negates
+	}
+	if key, isShort := pack(word); isShort {
+		id = b.shortIDs.Get(key)
+	} else {
+		id = b.ids[strings.ToLower(word)]
+	}
+	if id == unknownWord && lex.IsDigit(word[0]) {
+		return number
+	}
+	return id
 }

@@ -23,26 +23,39 @@ type word struct {
 func words(text string) iter.Seq[word] {
 	text = plainApostrophes(text)
 	return func(yield func(word) bool) {
-		opensClause := true
-		for at := 0; at < len(text); {
-			r, size := utf8.DecodeRuneInString(text[at:])
+		w := nextWord(text, 0)
+		for w.text != "" && yield(w) {
+			w = nextWord(text, w.end())
+		}
+	}
+}
+
+func (w word) end() int { return w.start + len(w.text) }
+
+// nextWord returns the first word from a place on, or else one with no text.
+func nextWord(text string, at int) word {
+	opensClause := at == 0
+	for at < len(text) {
+		if text[at] == ' ' {
+			at++
+			continue
+		}
+		if lex.IsLetter(text[at]) {
+			return word{text: text[at:endOfWord(text, at)], start: at, opensClause: opensClause}
+		}
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if isWordPart(r) {
 			end := at + size
-			if !isWordPart(r) {
-				isDash := r == '-' && strings.HasSuffix(text[:at], " ")
-				opensClause = opensClause || isDash || strings.ContainsRune(",;:–—()[]|→>\n、，：", r)
-				at = end
-				continue
-			}
 			if !StandsAlone(r) {
 				end = endOfWord(text, end)
 			}
-			if !yield(word{text: text[at:end], start: at, opensClause: opensClause}) {
-				return
-			}
-			opensClause = false
-			at = end
+			return word{text: text[at:end], start: at, opensClause: opensClause}
 		}
+		isDash := r == '-' && strings.HasSuffix(text[:at], " ")
+		opensClause = opensClause || isDash || strings.ContainsRune(",;:–—()[]|→>\n、，：", r)
+		at += size
 	}
+	return word{}
 }
 
 func plainApostrophes(text string) string { return strings.ReplaceAll(text, "’", "'") }
@@ -60,7 +73,11 @@ func fromWord(text string, skipped int) string {
 }
 
 func endOfWord(text string, at int) int {
-	for at < len(text) {
+	for at < len(text) && text[at] != ' ' {
+		if lex.IsLetter(text[at]) {
+			at++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[at:])
 		innerApostrophe := r == '\'' && at+1 < len(text) && lex.IsLetter(text[at+1])
 		if !innerApostrophe && (!isWordPart(r) || StandsAlone(r)) {
@@ -69,6 +86,19 @@ func endOfWord(text string, at int) int {
 		at += size
 	}
 	return at
+}
+
+// pack makes one number of a short ASCII word, whatever its case. Most words are such.
+func pack(word string) (key uint64, isShort bool) {
+	const lowerCase = 0x20 // which digits and the apostrophe have too
+	const longest, beyondASCII = 8, 0x8080808080808080
+	if len(word) > longest {
+		return 0, false
+	}
+	for i := range len(word) {
+		key = key<<8 | uint64(word[i]|lowerCase)
+	}
+	return key, key != 0 && key&beyondASCII == 0
 }
 
 func isWordPart(r rune) bool {

@@ -1,6 +1,8 @@
 // Package lex has the tests on characters and words that the tokenizers share.
 package lex
 
+import "strings"
+
 // IsLetter reports whether c is an ASCII letter.
 func IsLetter(c byte) bool {
 	const lowerCase = 0x20 // the bit in which the two cases differ
@@ -9,6 +11,16 @@ func IsLetter(c byte) bool {
 
 // IsDigit reports whether c is an ASCII digit.
 func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// HasDigit reports whether text has an ASCII digit.
+func HasDigit(text string) bool {
+	for i := range len(text) {
+		if IsDigit(text[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 // IsHangul reports whether r is a whole Korean syllable.
 func IsHangul(r rune) bool { return '가' <= r && r <= '힣' }
@@ -19,16 +31,17 @@ func Among(word, list string) bool {
 	if word == "" {
 		return false
 	}
-	for start := range len(list) - len(word) + 1 {
-		if list[start] != word[0] {
-			continue
+	for start := 0; ; start++ {
+		found := strings.Index(list[start:], word)
+		if found < 0 {
+			return false
 		}
+		start += found
 		end := start + len(word)
 		startsWord := start == 0 || list[start-1] == ' '
 		endsWord := end == len(list) || list[end] == ' '
-		if startsWord && endsWord && list[start:end] == word {
+		if startsWord && endsWord {
 			return true
 		}
 	}
-	return false
 }

@@ -73,7 +73,12 @@ func plain(p people.Person) people.Person {
 func Words(text string) []string { return wordsOf(strings.ToLower(prose.Visible(text))) }
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
+	return strings.FieldsFunc(text, func(r rune) bool {
+		if r < utf8.RuneSelf {
+			return !lex.IsLetter(byte(r)) && !lex.IsDigit(byte(r))
+		}
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+	})
 }
 
 // Known reports whether there are any.

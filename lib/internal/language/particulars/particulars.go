@@ -34,8 +34,10 @@ func Of(texts ...string) Particulars {
 	var p Particulars
 	for _, text := range texts {
 		fields := strings.FieldsFunc(text[:min(len(text), mostRead)], separates)
-		for i := range fields {
-			p.read(fields, i)
+		for i, field := range fields {
+			if !isPlainWord(field) {
+				p.read(fields, i)
+			}
 		}
 	}
 	return p
@@ -45,10 +47,20 @@ func Of(texts ...string) Particulars {
 // except for their currencies.
 func separates(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r <= ' ' || strings.ContainsRune(`()[]{}<>"|;=*`, r)
+		return !lex.IsLetter(byte(r)) && (r <= ' ' || strings.ContainsRune(`()[]{}<>"|;=*`, r))
 	}
 	const firstCJK = 0x3000
 	return unicode.IsSpace(r) || strings.ContainsRune("“”‘’«»", r) || (r >= firstCJK && !strings.ContainsRune(currencySigns, r))
+}
+
+// isPlainWord is a quick test for most fields, which are no particular.
+func isPlainWord(field string) bool {
+	for i := range len(field) {
+		if !lex.IsLetter(field[i]) {
+			return false
+		}
+	}
+	return !lex.Among(strings.ToLower(field), environments)
 }
 
 func (p *Particulars) read(fields []string, i int) {
@@ -61,7 +73,7 @@ func (p *Particulars) read(fields []string, i int) {
 		add(&p.References, word)
 		return
 	}
-	if !hasDigit(word) {
+	if !lex.HasDigit(word) {
 		if host := namedHost(word); host != "" {
 			add(&p.Hosts, host)
 		}
@@ -93,8 +105,6 @@ func add(list *[]string, value string) {
 func trim(field string) string {
 	return strings.TrimLeft(strings.TrimRight(field, ".,:!?'`"), ".,:'`")
 }
-
-func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }
 
 // wordAt returns a neighbouring field in lower case, or "" past the ends.
 func wordAt(fields []string, i int) string {
@@ -167,7 +177,7 @@ func isTicketKey(field string) bool {
 // isIssueNumber reports whether a word is like #401, !88 or acme/api#401.
 func isIssueNumber(word string) bool {
 	mark := strings.LastIndexAny(word, "#!")
-	return mark >= 0 && hasDigit(word[mark+1:])
+	return mark >= 0 && lex.HasDigit(word[mark+1:])
 }
 
 // isNoun reports whether a number after this field may name a thing. After the other
@@ -210,7 +220,7 @@ const hostCharacters = "abcdefghijklmnopqrstuvwxyz0123456789.-_"
 // isNumberedHost reports whether a word that has a digit is like db-1, web03 or 10.0.0.7.
 func isNumberedHost(word string) bool {
 	host := hostOf(word)
-	if !hasDigit(host) || strings.Trim(host, hostCharacters) != "" || strings.Contains(host, "/") {
+	if !lex.HasDigit(host) || strings.Trim(host, hostCharacters) != "" || strings.Contains(host, "/") {
 		return false
 	}
 	if lex.IsDigit(host[0]) {

@@ -44,7 +44,12 @@ func search(sentence string, legalese []*pattern) (cues, []*pattern) {
 	var found cues
 	for at := 0; at < len(text); at = nextStart(text, at) {
 		var here cues
-		for _, s := range starts[firstBytes(text[at:])] {
+		candidates := starts.Get(firstBytes(text[at:]))
+		for i := range candidates {
+			s := &candidates[i]
+			if !s.mayMatch(text, at) {
+				continue
+			}
 			// Languages share words, so a place counts once for each cue.
 			if here.has(s.pattern.cue) || !s.matches(text, at) || !partsFollow(s.pattern.later, text, at+len(s.text)) {
 				continue
@@ -57,6 +62,12 @@ func search(sentence string, legalese []*pattern) (cues, []*pattern) {
 		found |= here
 	}
 	return found, legalese
+}
+
+// mayMatch is a quick test for a choice whose first bytes are known to stand at a place.
+func (c *choice) mayMatch(text []byte, at int) bool {
+	last := len(c.text) - 1
+	return at+last < len(text) && text[at+last] == c.text[last]
 }
 
 // matches reports whether the choice stands at a place where a word starts.
@@ -131,10 +142,10 @@ func wordLength[T string | []byte](text T, enough int) int {
 }
 
 // firstBytes packs up to four bytes of the first word into a key.
-func firstBytes[T string | []byte](text T) (key uint32) {
+func firstBytes[T string | []byte](text T) (key uint64) {
 	const keyBytes = 4
 	for i := range min(wordLength(text, keyBytes), keyBytes) {
-		key = key<<8 | uint32(text[i])
+		key = key<<8 | uint64(text[i])
 	}
 	return key
 }
@@ -187,7 +198,7 @@ func fold(out []byte, text string) []byte {
 func startsWith(text string, cue cues) bool {
 	var space [longestWhole]byte
 	folded := bytes.TrimFunc(fold(space[:0], text), isDecoration)
-	return slices.ContainsFunc(words().starts[firstBytes(folded)], func(s start) bool {
+	return slices.ContainsFunc(words().starts.Get(firstBytes(folded)), func(s start) bool {
 		return s.pattern.cue == cue && s.matches(folded, 0)
 	})
 }

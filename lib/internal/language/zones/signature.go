@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // mostSignatureLines is the longest that a signature can be, unless "-- " opens it.
@@ -111,7 +113,7 @@ func isAfterthought(text string, found cues, apart bool) bool {
 
 // isData reports whether a line gives a time, a day or a sum.
 func isData(text string, found cues) bool {
-	if found.has(card|anyNotice) || !strings.ContainsAny(text, "0123456789") {
+	if found.has(card|anyNotice) || !lex.HasDigit(text) {
 		return false
 	}
 	s := readStamp(text)

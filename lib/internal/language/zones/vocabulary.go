@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 //go:embed words/*.txt
@@ -17,7 +19,7 @@ type vocabulary struct {
 	whole  map[string]cues
 	months map[string]time.Month
 	// starts has each choice for the first part of each pattern, by its first bytes.
-	starts map[uint32][]start
+	starts *lex.Table[[]start]
 }
 
 // A pattern is a row of parts, each of which has some choices.
@@ -42,7 +44,7 @@ var words = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{
 		whole:  make(map[string]cues, roughCount),
 		months: map[string]time.Month{},
-		starts: make(map[uint32][]start, roughCount),
+		starts: lex.NewTable[[]start](roughCount),
 	}
 	names, _ := fs.Glob(wordFiles, "words/*.txt") // the pattern is valid
 	for _, name := range names {
@@ -105,7 +107,7 @@ func (v *vocabulary) addPattern(cue cues, entry string, named map[string]string)
 	var few [16]choice
 	for _, c := range appendChoices(few[:0], first, named) {
 		key := firstBytes(c.text)
-		v.starts[key] = append(v.starts[key], start{choice: c, pattern: p})
+		v.starts.Put(key, append(v.starts.Get(key), start{choice: c, pattern: p}))
 	}
 }
 

@@ -149,7 +149,7 @@ func TestReadSubject(t *testing.T) {
 
 // A choice is looked up by its first bytes, which a short stem does not fix.
 func TestEveryPatternCanMatch(t *testing.T) {
-	for _, starts := range words().starts {
+	for _, starts := range words().starts.All {
 		for _, s := range starts {
 			text := s.text
 			if s.stem {

@@ -30,8 +30,11 @@ func (f *Findings) readAddressee(recipients []people.Person) {
 	if f.Signs.Has(triage.FromMachine) {
 		// A template greets the user and lists their name among the fields.
 		callsMe := func(s cue.Sentence) bool {
-			name, _ := vocative(s.Text)
-			return names.MentionedIn(s.Text) || (s.Kinds.Has(cue.Ask) && f.opening.Has(cue.Activity) && names.NamedIn(name))
+			var name string
+			if s.Kinds.Has(cue.Ask) && f.opening.Has(cue.Activity) {
+				name, _ = vocative(s.Text)
+			}
+			return names.MentionedIn(s.Text) || names.NamedIn(name)
 		}
 		f.add(triage.NamesMe, !f.Signs.Has(triage.BulkMail) && slices.ContainsFunc(f.sentences, callsMe))
 	} else {
@@ -50,13 +53,19 @@ func (f *Findings) whoIsAsked(recipients []people.Person) certainty {
 	least := surelyOthers
 	asks := false
 	for i, s := range f.sentences {
-		name, mention := vocative(s.Text)
+		namesMe := f.user.Me.NamedIn(s.Text)
+		var name string
+		var mention bool
+		if namesMe || i == 0 || s.Kinds.Has(cue.Ask|cue.Task) { // elsewhere a name turns to nobody
+			name, mention = vocative(s.Text)
+		}
 		// "Nell, the guide is yours" gives her something to do, in whatever words.
 		const wordsOfGreeting = 4
 		turnsToMe := f.user.Me.NamedIn(name) && !s.Kinds.Has(cue.Thanks) && len(me.Words(s.Text)) > wordsOfGreeting
 		isAsk := s.Kinds.Has(cue.Ask|cue.Task) || turnsToMe
 		switch {
-		case f.user.Me.NamedIn(s.Text) || f.user.Me.MayBeMentionedIn(s.Text) || callsEverybody(s.Text):
+		case current == notOthers && name == "":
+		case namesMe || f.user.Me.MayBeMentionedIn(s.Text) || callsEverybody(s.Text):
 			current = notOthers
 		case name != "" && f.user.Me.HasName() && (isAsk || i == 0):
 			// "Lovely, that's booked" opens as "Lovell, please book it" does.
@@ -68,6 +77,9 @@ func (f *Findings) whoIsAsked(recipients []people.Person) certainty {
 		if isAsk {
 			least = min(least, current)
 			asks = true
+		}
+		if least == notOthers {
+			break
 		}
 	}
 	switch {

@@ -170,7 +170,8 @@ func (f *Findings) readLetter() {
 
 func (f *Findings) isPitch() bool {
 	m := f.message
-	cues := cue.Read(m.Subject + "\n\n" + m.Text).Kinds() // a follow-up says little, but quotes the pitch
+	whole := f.sentences.Again(m.Subject + "\n\n" + m.Text) // a follow-up says little, but quotes the pitch
+	cues := whole.Kinds()
 	// A stranger's "Re:" that answers no mail is there to be opened.
 	feignsReply := m.Reply && m.IsMail() && m.InReplyTo == "" && !m.Has(zones.Quoted)
 	if feignsReply && cues.Has(cue.Pitch|cue.Lure) && cues.Has(cue.Chase) {
@@ -181,7 +182,7 @@ func (f *Findings) isPitch() bool {
 		return m.Invitation != nil && slices.Contains(me.Words(m.Subject), "demo")
 	}
 	const enoughAlone = 2
-	return cues.Has(cue.Lure) || cue.Matches(m.Subject+"\n\n"+m.Text, cue.Pitch) >= enoughAlone
+	return cues.Has(cue.Lure) || whole.Matches(cue.Pitch) >= enoughAlone
 }
 
 // readNotice is for what a machine sent.

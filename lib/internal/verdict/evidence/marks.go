@@ -57,7 +57,11 @@ type headers map[string]string
 
 // is reports whether a header's value is one of the words.
 func (h headers) is(name, words string) bool {
-	value, _, _ := strings.Cut(strings.ToLower(h[name]), ";")
+	value, found := h[name]
+	if !found {
+		return false
+	}
+	value, _, _ = strings.Cut(strings.ToLower(value), ";")
 	first, _, _ := strings.Cut(value, ",")
 	return lex.Among(strings.TrimSpace(first), words)
 }
