@@ -65,9 +65,9 @@ func (p *layout) write(text string, l look) {
 	}
 	text = prose.Visible(text)
 	for text != "" {
-		end := strings.IndexAny(text, " \n")
-		if end < 0 {
-			end = len(text)
+		end := 0
+		for end < len(text) && text[end] != ' ' && text[end] != '\n' {
+			end++
 		}
 		switch {
 		case end > 0:

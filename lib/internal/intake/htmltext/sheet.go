@@ -27,6 +27,9 @@ func readSheet(document string) sheet {
 	s := sheet{rules: map[string]*style{}, shown: map[string]bool{}}
 	// Styles are mostly in the head, and then the rest need not be read twice.
 	left := max(strings.LastIndex(document, "<style"), strings.LastIndex(document, "<STYLE"))
+	if left < 0 {
+		return s
+	}
 	for tokens := newTokens(document); left >= 0 && tokens.Next() != html.ErrorToken; {
 		left -= len(tokens.Raw())
 		if tokens.kind != html.StartTagToken && tokens.kind != html.SelfClosingTagToken {

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -53,8 +54,13 @@ func choose(bodies []body) body {
 
 // saysMore reports whether a has more words than b, and mostly other ones.
 func saysMore(a, b string) bool {
-	inA := words(a)
-	inB := words(b)
+	fieldsA := strings.Fields(cut(a, MaxText))
+	fieldsB := strings.Fields(cut(b, MaxText))
+	if slices.Equal(fieldsA, fieldsB) {
+		return false // as when a program has made the one from the other
+	}
+	inA := words(fieldsA)
+	inB := words(fieldsB)
 	shared := 0
 	for word := range inA {
 		if inB[word] {
@@ -64,9 +70,9 @@ func saysMore(a, b string) bool {
 	return len(inA) > len(inB) && 2*shared < len(inA)
 }
 
-func words(text string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(cut(text, MaxText)) {
+func words(fields []string) map[string]bool {
+	set := make(map[string]bool, len(fields)/2)
+	for _, word := range fields {
 		word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
 		if word != "" && !strings.Contains(word, "://") {
 			set[strings.ToLower(word)] = true

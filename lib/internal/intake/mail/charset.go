@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 	"unicode/utf8"
@@ -17,8 +18,11 @@ func toUTF8(data []byte, label string) string {
 	name := charsetName(label)
 	// The library looks for UTF-8 in the first kilobyte only, and so would
 	// garble a mail whose first accent comes later.
-	if name == "" && utf8.Valid(data) && utf8.RuneCount(data) < len(data) {
-		name = "utf-8"
+	// ASCII is UTF-8 too, unless it declares another charset, which takes a "=".
+	if (name == "" || name == "utf-8") && utf8.Valid(data) {
+		if name != "" || utf8.RuneCount(data) < len(data) || !bytes.Contains(data, []byte("=")) {
+			return strings.TrimPrefix(string(data), "\uFEFF")
+		}
 	}
 	encoding, _, _ := charset.DetermineEncoding(data, "text/plain; charset="+name)
 	text, _ := encoding.NewDecoder().Bytes(data) // it replaces what it cannot read

@@ -43,7 +43,8 @@ func (h header) isCut() bool {
 // readHeader reads up to the body. The library's reader gives up at the first
 // malformed line, so it is shown only the lines that are well formed.
 func readHeader(r *bufio.Reader) header {
-	var kept []byte
+	const usualHeader = 512 // bytes
+	kept := make([]byte, 0, usualHeader)
 	keeping := false   // the current field, with its continuation lines
 	startsLine := true // a line longer than the buffer comes in pieces
 	for {
@@ -75,7 +76,8 @@ func readHeader(r *bufio.Reader) header {
 	// With bare CR for its line ends, a whole mail looks like one field.
 	isOneLine := bytes.Contains(bytes.TrimRight(kept, "\r\n"), []byte("\r\r")) && bytes.Count(kept, []byte("\n")) <= 1
 	kept = append(kept, "\n\n"...)
-	h, _ := textproto.ReadHeader(bufio.NewReader(bytes.NewReader(kept))) // it returns what it had read
+	fields := bufio.NewReaderSize(bytes.NewReader(kept), min(len(kept), r.Size()))
+	h, _ := textproto.ReadHeader(fields) // it returns what it had read
 	return header{Header: h, incomplete: len(kept) > maxHeader || isOneLine}
 }
 

@@ -120,6 +120,10 @@ func parseInstant(s string, zone *time.Location) (time.Time, bool) {
 	if t, err := time.Parse(time.RFC3339, s); err == nil {
 		return t, true
 	}
+	// Nearly every mail has this form, which mail.ParseDate tries only after dozens of others.
+	if t, err := time.Parse("Mon, 2 Jan 2006 15:04:05 -0700", s); err == nil {
+		return t, true
+	}
 	if t, ok := parseUnix(s); ok {
 		return t, true
 	}
