@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -21,7 +22,12 @@ type bucket struct {
 	appendOnly bool
 	// changed has the keys that were put or deleted.
 	changed [][]byte
+	// waiting are the changes that setLater has not made yet.
+	waiting []change
 }
+
+// A change gives a key a value, or deletes it if that is nil.
+type change struct{ key, value []byte }
 
 func (tx *Tx) bucket(name string) *bucket {
 	if b := tx.buckets[name]; b != nil {
@@ -49,6 +55,7 @@ func (tx *Tx) appendOnlyBucket(name string) *bucket {
 }
 
 func (b *bucket) get(key []byte) []byte {
+	b.catchUp()
 	if b.draft != nil {
 		if value, changed := b.draft.Get(string(key)); changed {
 			return value
@@ -125,6 +132,7 @@ func (b *bucket) put(key, value []byte) {
 
 // putSealed stores a value as it is. That must last as long as the transaction.
 func (b *bucket) putSealed(key, sealed []byte) {
+	b.catchUp()
 	if b.prepareWrite() {
 		b.changed = append(b.changed, key)
 		b.tx.fail(b.bolt.Put(key, sealed))
@@ -132,11 +140,44 @@ func (b *bucket) putSealed(key, sealed []byte) {
 }
 
 func (b *bucket) delete(key []byte) {
+	b.catchUp()
 	if b.draft != nil {
 		b.draft.delete(key)
 	} else if b.bolt != nil && b.prepareWrite() {
 		b.changed = append(b.changed, key)
 		b.tx.fail(b.bolt.Delete(key))
+	}
+}
+
+// setLater is put, or delete for a nil value, in a bucket whose new keys come first.
+// bbolt splits a page only at the commit, so each such key would move all that the
+// transaction had put before it. The changes wait until the bucket is next used or
+// saved, and are then made in the order of their keys.
+func (b *bucket) setLater(key, value []byte) {
+	if b.draft != nil {
+		b.set(change{key: key, value: value})
+	} else if b.prepareWrite() {
+		b.waiting = append(b.waiting, change{key: key, value: value})
+	}
+}
+
+func (b *bucket) catchUp() {
+	waiting := b.waiting
+	if len(waiting) == 0 {
+		return
+	}
+	b.waiting = nil
+	slices.SortStableFunc(waiting, func(a, b change) int { return bytes.Compare(a.key, b.key) })
+	for _, c := range waiting {
+		b.set(c)
+	}
+}
+
+func (b *bucket) set(c change) {
+	if c.value == nil {
+		b.delete(c.key)
+	} else {
+		b.put(c.key, c.value)
 	}
 }
 
@@ -151,6 +192,7 @@ func (b *bucket) drop() {
 // scan yields the entries that have prefix, in order, starting at from if that
 // is given. The bucket must not change meanwhile.
 func (b *bucket) scan(prefix, from []byte) iter.Seq2[[]byte, []byte] {
+	b.catchUp()
 	if bytes.Compare(from, prefix) < 0 {
 		from = prefix
 	}

@@ -53,10 +53,10 @@ func (tx *Tx) indexPending(old, it *item.Item) {
 	key, value := pendingEntry(it)
 	moved := !bytes.Equal(oldKey, key)
 	if oldKey != nil && moved {
-		tx.bucket(pendingBucket).delete(oldKey)
+		tx.bucket(pendingBucket).setLater(oldKey, nil)
 	}
 	if key != nil && (moved || !bytes.Equal(oldValue, value)) {
-		tx.bucket(pendingBucket).put(key, value)
+		tx.bucket(pendingBucket).setLater(key, value)
 	}
 }
 

@@ -157,10 +157,11 @@ func (s *Store) begin(mode access, file *os.File, im *image, use func(*Tx) error
 		err = s.explain(damaged("%.100v", cause))
 	}()
 	db, err := bolt.Open(s.path, 0o600, &bolt.Options{
-		ReadOnly:     mode == readOnly,
-		Timeout:      s.wait,
-		NoStatistics: true,
-		OpenFile:     func(string, int, fs.FileMode) (*os.File, error) { return file, nil },
+		ReadOnly:        mode == readOnly,
+		Timeout:         s.wait,
+		NoStatistics:    true,
+		InitialMmapSize: leastMapped,
+		OpenFile:        func(string, int, fs.FileMode) (*os.File, error) { return file, nil },
 	})
 	if err != nil {
 		return s.explain(err)

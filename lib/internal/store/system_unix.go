@@ -9,6 +9,10 @@ import (
 
 const noFollow = syscall.O_NOFOLLOW
 
+// leastMapped is the bytes of address space that a file gets however small it is. Each
+// time that a commit outgrows its map, bbolt doubles that and copies all that is unwritten.
+const leastMapped = 32 << 20
+
 // ownLike gives files the owner and group of model, so that a command run by root takes
 // nothing from the user whose state it is. It does what this user is allowed to.
 func ownLike(model string, paths ...string) {

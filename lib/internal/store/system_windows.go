@@ -4,6 +4,9 @@ import "os"
 
 const noFollow = 0
 
+// leastMapped is 0, as here the file would be made as large as its map.
+const leastMapped = 0
+
 // ownLike has nothing to do, as a new file takes its rights from its directory.
 func ownLike(string, ...string) {}
 

@@ -41,6 +41,9 @@ func (tx *Tx) commit() error {
 }
 
 func (tx *Tx) save() error {
+	for _, b := range tx.buckets {
+		b.catchUp()
+	}
 	tx.spillIdentities()
 	tx.flushCounts()
 	if tx.err != nil || !tx.changed {
