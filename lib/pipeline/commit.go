@@ -55,6 +55,8 @@ func (r *Router) commit(batch []*arrival) error {
 	now := r.opts.Now()
 	err := r.state.Update(func(tx *store.Tx) error {
 		desk := matter.NewDesk(tx, r.matterOptions(now))
+		stopReading := desk.ReadAhead(recordsOf(batch))
+		defer stopReading()
 		book := r.openAgenda(tx, batch, now)
 		for _, a := range batch {
 			r.admit(tx, desk, book, a, now)
@@ -76,6 +78,14 @@ func (r *Router) commit(batch []*arrival) error {
 		r.stats.count(a)
 	}
 	return nil
+}
+
+func recordsOf(batch []*arrival) []*triage.Record {
+	records := make([]*triage.Record, len(batch))
+	for i, a := range batch {
+		records[i] = &a.Record
+	}
+	return records
 }
 
 // refresh brings the arrivals up to date, as a later message of the batch may have answered

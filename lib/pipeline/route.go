@@ -251,12 +251,12 @@ func (r *Router) print(batch []*arrival) error {
 	if r.opts.Output == nil {
 		return nil
 	}
-	out := new(outbox.Printout)
-	for _, a := range batch {
-		switch {
-		case a.isNews() && r.outbox.Print:
+	printed := slices.DeleteFunc(slices.Clone(batch), func(a *arrival) bool { return !a.isNews() && !r.opts.All })
+	out := outbox.NewPrintout(len(printed))
+	for _, a := range printed {
+		if a.isNews() && r.outbox.Print {
 			out.AddClaimed(a.Record, &a.item)
-		case a.isNews() || r.opts.All:
+		} else {
 			out.Add(a.Record, &a.item)
 		}
 	}

@@ -168,7 +168,9 @@ func write(s *shell.Session, set filterSettings, stage judging.Stage, input *sou
 	counts := tally{s: s, skipped: set.input.Skipped}
 	paths := watchPaths(set.input.Layout)
 	defer paths.warn(s)
-	emit := func(r triage.Record) error {
+	var r triage.Record // one for all, as each would be copied to the heap
+	emit := func(next triage.Record) error {
+		r = next
 		counts.add(&r.Verdict)
 		paths.see(r.Raw)
 		if err := out.Judged(&r); err != nil {

@@ -20,6 +20,11 @@ type Printout struct {
 	claimed map[ticket]int
 }
 
+// NewPrintout returns a Printout with room for so many records. The zero Printout has none.
+func NewPrintout(room int) *Printout {
+	return &Printout{records: make([]triage.Record, 0, room), claimed: make(map[ticket]int, room)}
+}
+
 // Len is the number of records.
 func (p *Printout) Len() int { return len(p.records) }
 

@@ -71,7 +71,7 @@ func (n *note) ends(a *ask) bool {
 	}
 	// "The replica is fixed" does not end an ask for the rollback plan. "Merged" does.
 	about := slices.DeleteFunc(cue.Topics(c.sentences.First(cue.Finished|cue.Recovered)), isStateWord)
-	return isAsker && (len(about) == 0 || particulars.Share(about, a.read().topics) || n.signs.Has(triage.OnlyMe))
+	return isAsker && (len(about) == 0 || particulars.Share(about, a.read().topics()) || n.signs.Has(triage.OnlyMe))
 }
 
 // hasSubjectOf reports whether all the asks have its very subject, and so are about one thing.
@@ -89,8 +89,8 @@ func (n *note) isAddressedTo(p people.Person) bool {
 func closest(n *note, asks []*ask) []*ask {
 	shared := func(a *ask) int {
 		count := 0
-		for _, topic := range n.read().topics {
-			if slices.Contains(a.read().topics, topic) {
+		for _, topic := range n.read().topics() {
+			if slices.Contains(a.read().topics(), topic) {
 				count++
 			}
 		}

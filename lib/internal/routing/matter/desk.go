@@ -32,6 +32,7 @@ type Desk struct {
 	// uncommitted are the asks decided in this transaction, which nobody has seen yet.
 	uncommitted map[uint64]bool
 	changed     map[uint64]bool
+	ahead       map[*triage.Record]func() *words // see ReadAhead
 }
 
 // NewDesk returns the desk of a transaction.

@@ -25,7 +25,7 @@ func knownFrom(asks []*ask) known {
 	for _, a := range asks {
 		c := a.read()
 		k.notes = append(k.notes, a.note)
-		k.topics = append(k.topics, c.topics...)
+		k.topics = append(k.topics, c.topics()...)
 		k.amounts = append(k.amounts, c.Amounts...)
 		k.hosts = append(k.hosts, c.Hosts...)
 		k.numbered = append(k.numbered, c.Numbered...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/judge/judge/lib/internal/language/cue"
@@ -27,17 +28,25 @@ type note struct {
 
 	// Most messages join no matter, so their words are read only when needed.
 	content *content
+	// ahead, if set, returns its words, which another goroutine may have read already.
+	ahead func() *words
 }
 
 type content struct {
+	*words
+	ending triage.Closer // empty unless it says that something is over
+}
+
+// words are the part of a note's content that depends on nothing but the message's text.
+type words struct {
+	message   prepared.Message
 	subject   string
 	isReply   bool
 	sentences cue.Reading
 	// cues are those of the sentences, and of the subject unless this is a reply.
 	cues   cue.Kinds
-	topics []string
+	topics func() []string
 	particulars.Particulars
-	ending triage.Closer // empty unless it says that something is over
 }
 
 func newNote(r *triage.Record, names me.Names) *note {
@@ -57,32 +66,44 @@ func (n *note) read() *content {
 	if n.content != nil {
 		return n.content
 	}
-	message := prepared.New(&n.Message)
-	c := &content{subject: message.Topic, isReply: message.Reply, sentences: cue.Read(message.Body)}
-	if c.subject == "" && n.Subject != "" {
-		c.subject = message.Body // it has no other words
+	c := new(content)
+	if n.ahead != nil {
+		c.words = n.ahead()
+	} else {
+		c.words = readWords(&n.Message)
 	}
-	c.cues = c.sentences.Kinds()
-	if !c.isReply {
-		c.cues |= cue.Of(c.subject)
-	}
-	c.topics = cue.Topics(c.subject + "\n" + message.Body)
-
-	// The subject says what a message is about. The text may mention anything.
-	inSubject := particulars.Of(c.subject)
-	c.Particulars = particulars.Of(c.subject, message.Body)
-	c.References = leading(inSubject.References, c.References)
-	c.Hosts = leading(inSubject.Hosts, c.Hosts)
-	c.Amounts = slices.DeleteFunc(c.Amounts, func(amount string) bool { return amount == "0" })
-
 	// Where a tool gives a state or a severity, "recovered from a panic" ends nothing.
 	if n.Reading.State == triage.StateClosed {
 		c.ending = triage.ClosedByFinished
 	} else if !n.Reading.Decides() {
-		c.ending = evidence.Ending(&message, c.sentences, n.signs)
+		c.ending = evidence.Ending(&c.message, c.sentences, n.signs)
 	}
 	n.content = c
 	return c
+}
+
+func readWords(m *triage.Message) *words {
+	w := &words{message: prepared.New(m)}
+	body := w.message.Body
+	w.subject = w.message.Topic
+	if w.subject == "" && m.Subject != "" {
+		w.subject = body // it has no other words
+	}
+	w.isReply = w.message.Reply
+	w.sentences = cue.Read(body)
+	w.cues = w.sentences.Kinds()
+	if !w.isReply {
+		w.cues |= cue.Of(w.subject)
+	}
+	w.topics = sync.OnceValue(func() []string { return cue.Topics(w.subject + "\n" + body) })
+
+	// The subject says what a message is about. The text may mention anything.
+	inSubject := particulars.Of(w.subject)
+	w.Particulars = particulars.Of(w.subject, body)
+	w.References = leading(inSubject.References, w.References)
+	w.Hosts = leading(inSubject.Hosts, w.Hosts)
+	w.Amounts = slices.DeleteFunc(w.Amounts, func(amount string) bool { return amount == "0" })
+	return w
 }
 
 // leading returns the subject's values, or else the first of all.

@@ -36,6 +36,7 @@ func (c *Case) isListed() bool { return c.Decision != triage.Dismiss }
 // item and its record, and then calls File.
 func (d *Desk) Receive(r *triage.Record, it *item.Item, match store.Match, decision triage.Decision, why triage.Why) Case {
 	c := Case{Decision: decision, Why: why, note: newNote(r, d.Me)}
+	c.ahead = d.ahead[r]
 	switch {
 	case r.Source == item.OwnSource:
 	case c.standsAlone():
