@@ -32,6 +32,7 @@ const (
 	device      // "Sent from my phone"
 	card        // a sentence that belongs in a signature
 	asking      // a request that one person makes of another
+	errand      // the verb that opens a bare order, such as "Call Bob"
 	polite      // "please", which footers say too
 	personal    // the first person singular, which footers never use
 	pressing    // a deadline or a failure
@@ -65,7 +66,7 @@ var cueNames = map[string]cues{
 	"original": originalDivider, "forwarded": forwardedDivider, "opener": opener, "closing": closing,
 	"wrote": wrote, "grammar": grammar, "pointer": pointer, "inline": answersIn,
 	"greeting": greeting, "signed": signed, "postscript": postscript, "device": device, "card": card,
-	"asking": asking, "polite": polite, "personal": personal, "pressing": pressing, "trouble": trouble,
+	"asking": asking, "errand": errand, "polite": polite, "personal": personal, "pressing": pressing, "trouble": trouble,
 	"banner": banner, "about": about, "notice": notice, "hint": hint, "label": linkLabel,
 	"filler": filler, "legal": legal,
 	"away": away, "refers": refersBack,

@@ -59,6 +59,7 @@ func (d *divider) divide(text string) {
 	var undivided string
 	d.text = text
 	d.lines, undivided = splitLines(text)
+	d.markCited()
 	written := 0 // the first line that is in no zone yet
 	for i := 0; i < len(d.lines); {
 		o, found := d.openingAt(i)

@@ -121,6 +121,9 @@ func unquote(lines []line) string {
 			out.WriteByte('\n')
 		}
 		text := lines[i].text
+		if lines[i].quoted {
+			text = text[len(citeLabel(text)):]
+		}
 		if text[0] == '>' || text[0] == '|' {
 			text = strings.TrimPrefix(text[1:], " ")
 		}

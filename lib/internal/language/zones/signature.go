@@ -107,8 +107,16 @@ func isAfterthought(text string, found cues, apart bool) bool {
 	if found.has(card | legal | anyNotice) {
 		return false
 	}
+	// "Call Bob" is an order, but "Phone: 555 0100" and "Email" are contact details.
+	if found.has(errand) && !found.has(filler|linkLabel) && isBareOrder(text) {
+		return true
+	}
 	question := strings.HasSuffix(text, "?") && !found.has(filler)
 	return found.has(pressing) || (apart && (question || (found.has(polite) && !found.has(filler))))
+}
+
+func isBareOrder(text string) bool {
+	return countWords(text) > 1 && !hasContact(text) && !strings.ContainsAny(text, ":|")
 }
 
 // isData reports whether a line gives a time, a day or a sum.
@@ -256,7 +264,7 @@ func isName(text string) bool {
 		return false
 	}
 	found := cuesIn(text)
-	return (looksRight || found.has(signed)) && !found.has(asking|polite|pressing|trouble|postscript)
+	return (looksRight || found.has(signed)) && !found.has(asking|errand|polite|pressing|trouble|postscript)
 }
 
 // namesSender reports whether a short line starts with the sender's name.

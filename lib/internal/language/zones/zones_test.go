@@ -72,6 +72,16 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestARecipientsLabelQuotesOnlyInAReply(t *testing.T) {
+	const text = "Bob> Could you send the slides?\n\nThey went yesterday."
+	for answers, want := range map[bool]string{true: "They went yesterday.", false: text} {
+		envelope := Envelope{From: "Ann Lee", To: "bob@x.example", Answers: answers}
+		if got := Join(Divide(text, envelope), Kind.IsWords); got != want {
+			t.Errorf("answers %v: got %q, want %q", answers, got, want)
+		}
+	}
+}
+
 func TestLostLineBreaks(t *testing.T) {
 	const legal = "This email is confidential and intended solely for the addressee. If you have received it in error, " +
 		"please notify the sender and delete it. Any disclosure or copying is prohibited, and may be unlawful. " +
@@ -85,6 +95,7 @@ func TestLostLineBreaks(t *testing.T) {
 		"The roof is done, and the gutters will be next week. " + legal:                            "The roof is done, and the gutters will be next week.",
 		"Mail ann@x.example -- she asks: can you come?":                                            "Mail ann@x.example -- she asks: can you come?",
 		"Done.\nSent from Samsung MobileAnn <ann@x.example> wrote:Can you send it?":                "Done.",
+		"Hello.\rOn Mon, Jan 4, 2027 at 9:00 AM Ann <ann@x.example> wrote:\r> Ready.\r\rSend it.":  "Hello.\n\nSend it.",
 		"  > 5 people? ": "> 5 people?",
 	} {
 		if got := Join(Divide(text, Envelope{}), Kind.IsWords); got != want {
