@@ -429,6 +429,8 @@ func TestWhatIsNotUnderstoodIsNotClear(t *testing.T) {
 		Confirmed for 20 Jan at 2pm in Buenos Aires. => ?
 		Confirmed for 20 Jan at 2pm Mexico time. => ?
 		Confirmed for 20 Jan at 2pm (Cupertino). => ?
+		Confirmed for 20 Jan at 2pm in Cupertino with the team. => ?
+		Piano lesson on 20 Jan at 4pm: the teacher is ill, stay at home. => ?
 		Confirmed for 20 Jan at 2pm WITA. => ?
 		Confirmed for 20 Jan at 2pm in Reykjavik. => 01-20 14:00
 		Confirmed for 20 Jan at 2pm in Madrid Room. => 01-20 14:00

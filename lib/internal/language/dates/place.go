@@ -87,8 +87,8 @@ func (p *parser) secondZone(z *namedZone) {
 	})
 }
 
-// unknownPlace reports whether a name that is not understood ends the clause after a time,
-// as in "2pm Houston", "2pm (Cupertino)" or "2pm WITA". It may be a zone.
+// unknownPlace reports whether a name that is not understood follows a time, as in
+// "2pm (Cupertino)", "2pm WITA" or "2pm in Cupertino with the team". It may be a zone.
 func (p *parser) unknownPlace() bool {
 	const mostWords = 2
 	const venues = "room hall office clinic library centre center cafe hotel building reception lobby hq studio suite " +
@@ -99,7 +99,7 @@ func (p *parser) unknownPlace() bool {
 	}
 	return p.lookAhead(func() bool {
 		p.eat("(")
-		p.eat("in")
+		isPlace := p.eat("in")
 		start := p.pos
 		for p.pos-start < mostWords && p.peek(0).kind == word && p.capitalized(p.peek(0)) {
 			if p.next().is(venues) {
@@ -107,7 +107,8 @@ func (p *parser) unknownPlace() bool {
 			}
 		}
 		endsClause := p.peek(0).kind == none || p.peek(0).is(". , ) ; on")
-		return p.pos > start && len(p.tokens[start].text) > 1 && endsClause
+		goesOn := isPlace && p.peek(0).kind == word && !p.capitalized(p.peek(0)) && !p.peek(0).is(venues)
+		return p.pos > start && len(p.tokens[start].text) > 1 && (endsClause || goesOn)
 	})
 }
 

@@ -126,7 +126,7 @@ var (
 		// changes of plan
 		"was scheduled|was planned|was going|was supposed|was meant|originally|dropping|rather than|and not|" +
 		", not|earlier|later than|delayed|cancel*|reschedul*|postpon*|move the|forget|ignore|disregard|put off|" +
-		"axed|" +
+		"axed|is ill|is sick|is unwell|off sick|stay at home|stay home|don't come|do not come|no need to come|" +
 		"취소|캔슬|휴강|휴진|보류|변경|회의는 없|회의 없|수업은 없|수업 없|모임은 없|모임 없|아니고|아니라|원래|" +
 		"파토|순연|다음에|" +
 		// habits
