@@ -77,6 +77,18 @@ func TestNamedUTF16Log(t *testing.T) {
 	r.Route()
 }
 
+func TestBareCRLineEnds(t *testing.T) {
+	for _, resume := range []bool{true, false} {
+		for _, text := range []string{"a\nb\n", intaketest.Mbox("a", "b")} {
+			r := intaketest.New(t, "old")
+			r.Opts.Resume = resume
+			r.Opts.Lines = text == "a\nb\n"
+			r.Write("old", strings.ReplaceAll(text, "\n", "\r"))
+			r.Read("a", "b")
+		}
+	}
+}
+
 func TestBytesThatAreNotText(t *testing.T) {
 	for _, resume := range []bool{true, false} {
 		r := intaketest.New(t, "log")

@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/format"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -232,7 +233,7 @@ func (n *neighbours) locate(stored *store.FeedFile, f *file) (g generation, foun
 // isRecognizable reports whether a file has enough in it to be told from another,
 // which half of a first line has not.
 func (f *file) isRecognizable() bool {
-	hasLine := bytes.Contains(f.head, []byte("\n"))
+	hasLine := bytes.Contains(f.head, []byte("\n")) || lines.EndWithCR(f.head)
 	hasRecord := bytes.HasSuffix(bytes.TrimSpace(f.head), []byte("}"))
 	return len(f.head) == format.HeadLen || hasLine || hasRecord
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/mail"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/plumbing/textenc"
 	"github.com/judge/judge/lib/internal/record"
@@ -112,6 +113,9 @@ func formats() []format {
 // Detect returns the format of the input that has this name and starts with head.
 func (o Options) Detect(name string, head []byte) Kind {
 	head = bytes.TrimPrefix(head, []byte(markUTF8))
+	if lines.EndWithCR(head) {
+		head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
+	}
 	for kind, f := range formats() {
 		if f.matches(o, name, head) {
 			return Kind(kind)
@@ -126,6 +130,9 @@ func (o Options) Open(in Input) Reader {
 	o.Encoding = o.encodingOf(rawHead)
 	// Only a byte-order mark is heeded so far, since a named encoding is not for mail.
 	text, head := peek(byMark(raw))
+	if lines.EndWithCR(head) && extendsASCII(o.Encoding) {
+		text, head = peek(lines.FromCR(text))
+	}
 	// JSON is known by its first bytes and a table by its header, so a live pipe of
 	// either never waits for more.
 	if !o.Lines && !startsJSON(head) {

@@ -163,6 +163,9 @@ type resumedLines struct {
 }
 
 func resumeLines(o Options, in Input, start Start) ResumedReader {
+	if lines.EndWithCR(start.Head) {
+		in.Reader = lines.FromCR(in.Reader)
+	}
 	text := newDecoder(in.Reader, start.Offset, o.Encoding)
 	r := newLineReader(o, in, text, start.Lines)
 	if start.Carried != nil {

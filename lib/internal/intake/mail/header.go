@@ -73,7 +73,7 @@ func readHeader(r *bufio.Reader) header {
 		}
 		startsLine = err == nil
 	}
-	// With bare CR for its line ends, a whole mail looks like one field.
+	// With bare CR for all its line ends but the last, a whole mail looks like one field.
 	isOneLine := bytes.Contains(bytes.TrimRight(kept, "\r\n"), []byte("\r\r")) && bytes.Count(kept, []byte("\n")) <= 1
 	kept = append(kept, "\n\n"...)
 	fields := bufio.NewReaderSize(bytes.NewReader(kept), min(len(kept), r.Size()))

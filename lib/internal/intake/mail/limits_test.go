@@ -66,6 +66,12 @@ func TestEveryRecipientIsKept(t *testing.T) {
 	}
 }
 
+func TestBareCRLineEnds(t *testing.T) {
+	if m := read(t, "From: a@b\rSubject: s\r\r"+ask); m.Subject != "s" || m.Text != ask || m.Truncated {
+		t.Errorf("%+v", m)
+	}
+}
+
 func TestWhatWasNotReadIsMarked(t *testing.T) {
 	t.Parallel()
 	attached := base64.StdEncoding.EncodeToString([]byte(multipart("mixed", typed("image/png", strings.Repeat("A", hashedPart)), "\n"+ask)))
@@ -73,7 +79,7 @@ func TestWhatWasNotReadIsMarked(t *testing.T) {
 		"recipients":       "To: " + strings.Repeat("person@x.example, ", maxPeople/10) + "\n\nHi",
 		"subject":          "Subject: " + strings.Repeat("word ", maxField) + "\n\nHi",
 		"header":           strings.Repeat("X-Filler: "+strings.Repeat("x", 990)+"\n", maxHeader/900) + "Subject: s\n\nHi",
-		"bare CR":          "From: a@b\rSubject: s\r\r" + ask,
+		"mixed line ends":  "From: a@b\rSubject: s\r\r" + ask + "\n",
 		"markup":           typed("text/html", "Hi"+strings.Repeat("<!-- -->", maxPart/7)+ask),
 		"depth":            multipart("mixed", "\nHi", nested(maxDepth, ask)),
 		"deep and long":    nested(2*hashedDepth, "Hi"+strings.Repeat(" ", maxDeep)+ask),

@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -46,6 +47,9 @@ func Read(r io.Reader, opts Options) (Mail, error) {
 	buffered := bufio.NewReader(source)
 	if _, err := buffered.Peek(1); err != nil {
 		return Mail{}, cmp.Or(source.failure(), ErrEmpty)
+	}
+	if head, _ := buffered.Peek(buffered.Size()); lines.EndWithCR(head) { // source keeps the error
+		buffered = bufio.NewReader(lines.FromCR(buffered))
 	}
 	h := readHeader(buffered)
 	w := newWalker(h)

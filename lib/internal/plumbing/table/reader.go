@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lines"
 )
 
 var (
@@ -86,7 +87,7 @@ func (r *Reader) start() error {
 	found, head := r.search()
 	var text io.Reader = r.text
 	if endsLinesWithCR(head) {
-		text = lineFeeds{Reader: text}
+		text = lines.FromCR(text)
 	}
 	separator := cmp.Or(found.separator, ',')
 	r.rows = newScanner(text, separator, r.opts.MaxBytes)

@@ -190,16 +190,3 @@ func withLineFeeds(head []byte) []byte {
 	}
 	return bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 }
-
-// A lineFeeds reads each carriage return as a line feed.
-type lineFeeds struct{ io.Reader }
-
-func (r lineFeeds) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	for i, c := range p[:n] {
-		if c == '\r' {
-			p[i] = '\n'
-		}
-	}
-	return n, err
-}
