@@ -367,3 +367,42 @@ func TestLiveLogOfALikeNameIsLeftAlone(t *testing.T) {
 	r.Write("worker.2.log", intaketest.Records("another worker"))
 	r.Route()
 }
+
+func TestLiveLogOfALikeNameIsLeftAloneAtARotation(t *testing.T) {
+	t.Parallel()
+	r := intaketest.New(t, "worker.log")
+	r.Write("worker.log", intaketest.Records("a"))
+	r.Check(os.Chtimes(r.Path("worker.log"), time.Time{}, time.Now().Add(-time.Minute)))
+	r.Route("a")
+	r.Write("worker.2.log", intaketest.Records("another worker"))
+	r.Rename("worker.log", "worker.log.1")
+	r.Write("worker.log", intaketest.Records("b"))
+	r.Route("b")
+}
+
+func TestWildcardOverManyNumberedLiveLogs(t *testing.T) {
+	t.Parallel()
+	r := intaketest.New(t, "worker.log")
+	r.Write("worker.log", intaketest.Records("a"))
+	workers := []string{"11", "10", "9", "8", "7", "6", "5", "4", "3", "2", "1"}
+	for i, worker := range workers {
+		name := "worker." + worker + ".log"
+		r.Write(name, intaketest.Records(worker))
+		r.Check(os.Chtimes(r.Path(name), time.Time{}, time.Now().Add(-time.Duration(len(workers)-i)*time.Minute)))
+		r.Args = append(r.Args, r.Path(name))
+	}
+	r.Route(append(workers, "a")...)
+	r.Route()
+	for _, worker := range workers {
+		r.Append("worker."+worker+".log", intaketest.Records("more of "+worker))
+		r.Route("more of " + worker)
+	}
+	r.Append("worker.3.log", intaketest.Records("last"))
+	r.Rename("worker.3.log", "worker.3.log.1")
+	r.Args = append(r.Args, r.Path("worker.3.log.1"))
+	r.Write("worker.3.log", "")
+	r.Route("last")
+	r.Append("worker.3.log", intaketest.Records("first"))
+	r.Route("first")
+	r.Route()
+}

@@ -106,8 +106,8 @@ func (l *log) readAll(ctx context.Context, current *file) (found bool, err error
 	defer near.close()
 	// A followed log is scanned at each write, which is too often to list its directory.
 	near.looksBack = time.Since(l.lookedBack) >= slowPoll
+	near.named = l.named
 	if near.looksBack {
-		near.named = l.named
 		near.straysSince = cmp.Or(l.modifiedThen, near.history.Modified)
 		l.lookedBack = time.Now()
 		l.modifiedThen = near.history.Modified

@@ -9,6 +9,8 @@ import (
 	"github.com/judge/judge/lib/internal/intake/format"
 )
 
+const dateLen = len("-20270114")
+
 // hasCounter reports whether name is the log's with a number or a date after it, as
 // logrotate gives: chat.log.1 or chat.log-20270114.
 func hasCounter(log, name string) bool {
@@ -24,7 +26,6 @@ func isCounter(s string) bool {
 // the log: chat.log.1, chat.1.log or chat-2027-01-14.log, with or without ".gz". A
 // name such as chat-2.log may be another live log.
 func isRotationOf(log, name string) bool {
-	const dateLen = len("-20270114")
 	name = strings.TrimSuffix(name, ".gz")
 	extension := filepath.Ext(log)
 	counter, found := strings.CutPrefix(name, log)
@@ -34,6 +35,13 @@ func isRotationOf(log, name string) bool {
 		counter = strings.TrimSuffix(counter, extension)
 	}
 	return found && isCounter(counter) && (counter[0] == '.' || len(counter) >= dateLen)
+}
+
+// mayBeLive reports whether name is a rotation's that another live log may have too:
+// worker.2.log, beside worker.log.
+func mayBeLive(log, name string) bool {
+	counter := strings.TrimSuffix(strings.TrimPrefix(name, strings.TrimSuffix(log, filepath.Ext(log))), filepath.Ext(log))
+	return isRotationOf(log, name) && !strings.HasPrefix(name, log) && isCounter(counter) && len(counter) < dateLen
 }
 
 // isPackedRotationOf is isRotationOf for a file in a compression that is not read.

@@ -22,6 +22,7 @@ import (
 	"hash/crc32"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/internal/intake/format"
@@ -51,9 +52,7 @@ func (g generation) reach(p store.Position) {
 // trace returns the files that may hold lines beyond the position, oldest first.
 func (n *neighbours) trace() ([]generation, error) {
 	history := n.history
-	for len(history.Files) > keptFiles && n.isCommitted(&history.Files[0]) {
-		history.Files = history.Files[1:]
-	}
+	n.forgetOldest()
 	known := len(history.Files)
 	open := map[int64]*file{} // by epoch
 	switch {
@@ -101,6 +100,46 @@ func (n *neighbours) trace() ([]generation, error) {
 		return generations, n.sink.Save()
 	}
 	return generations, nil
+}
+
+// forgetOldest keeps the history short. It spares a named file that may be a live
+// log, which would otherwise be read from its start at its next write.
+func (n *neighbours) forgetOldest() {
+	if len(n.named) > 0 && !n.looksBack {
+		return // to tell which those are, the directory must be listed
+	}
+	files := n.history.Files
+	for i := 0; len(files)-i > keptFiles && n.isCommitted(&files[i]); {
+		if n.isNamedAndLive(&files[i]) {
+			i++
+		} else {
+			files = slices.Delete(files, i, i+1)
+		}
+	}
+	n.history.Files = files
+}
+
+func (n *neighbours) isNamedAndLive(stored *store.FeedFile) bool {
+	if len(n.named) == 0 || stored.Epoch >= 0 {
+		return false
+	}
+	f := n.find(stored)
+	return f != nil && n.mayBeLive(f) && slices.Contains(n.named, f.info.Name())
+}
+
+func (n *neighbours) mayBeLive(f *file) bool {
+	return mayBeLive(filepath.Base(n.target), f.info.Name())
+}
+
+// rotatesToOtherNames reports whether the newest generation has been given a name that
+// no live log has. Rotation names all files alike, so it then never makes a worker.2.log.
+func (n *neighbours) rotatesToOtherNames() bool {
+	files := n.history.Files
+	if len(files) == 0 {
+		return false
+	}
+	last := n.find(&files[len(files)-1])
+	return last != nil && hasCounter(filepath.Base(n.target), strings.TrimSuffix(last.info.Name(), ".gz"))
 }
 
 // isCommitted reports whether all that was sent of a file is known to be stored.
@@ -160,7 +199,8 @@ func (n *neighbours) addGenerations(open map[int64]*file) {
 		}
 	}
 	if !n.history.Modified.IsZero() { // otherwise this is the first run
-		for _, fresh := range n.unseen(n.isRotated, n.history.Modified, open) {
+		wasTheLog := func(f *file) bool { return n.isRotated(f) && (!n.mayBeLive(f) || !n.rotatesToOtherNames()) }
+		for _, fresh := range n.unseen(wasTheLog, n.history.Modified, open) {
 			open[n.addEpoch()] = fresh
 		}
 		n.notePacked()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
@@ -113,6 +114,12 @@ func logsOf(inputs []Input, opts Options) map[int]string {
 			if len(log.Name) < limit && disk.Owns(log.Name, paths[i], format) && log.Key == feedKey(log.Name, own.Source) {
 				owners[i] = log.Name
 			}
+		}
+	}
+	// worker.2.log.1 is read with worker.2.log, which is read with worker.log.
+	for i := range owners {
+		for owners[slices.Index(paths, owners[i])] != "" {
+			owners[i] = owners[slices.Index(paths, owners[i])]
 		}
 	}
 	return owners
