@@ -22,9 +22,22 @@ type quoter struct {
 
 func quoterOf(r *triage.Record) *quoter {
 	q := &quoter{message: prepared.New(&r.Message), reason: r.Verdict.Reason}
-	q.secrets = zones.OneTimeSecrets(prose.Visible(r.Subject), q.message.Own)
+	subject := prose.Visible(r.Subject)
+	q.secrets = zones.OneTimeSecrets(subject, q.message.Own)
+	// Only the start of a text is searched, and what is quoted may lie far below that.
+	if at := q.indexOf(strings.TrimSuffix(q.reason, "…")); at > reach {
+		q.secrets = append(q.secrets, zones.OneTimeSecrets(subject, q.message.Body[at-reach:])...)
+	}
 	slices.SortFunc(q.secrets, func(a, b string) int { return len(b) - len(a) })
 	return q
+}
+
+// reach is the bytes that hold any one sentence and the start of the last.
+const reach = 2000
+
+// indexOf returns where a sentence is in the body, or -1.
+func (q *quoter) indexOf(sentence string) int {
+	return strings.Index(strings.ReplaceAll(q.message.Body, "\n", " "), sentence)
 }
 
 func (q *quoter) hide(text string) string {
@@ -55,12 +68,10 @@ func (q *quoter) quote() string {
 		return q.hide(q.opening())
 	}
 	// A model's reason is in its own words, and is not found.
-	body := strings.ReplaceAll(q.message.Body, "\n", " ")
-	at := strings.Index(body, q.reason)
+	at := q.indexOf(q.reason)
 	if at < 0 || standsAlone(q.reason) {
 		return q.hide(q.reason)
 	}
-	const reach = 2000 // bytes, which hold any one sentence and the start of the last
 	before := sentences(q.message.Body[max(0, at-reach):at])
 	rest := q.message.Body[at+len(q.reason):]
 	after := sentences(rest[:min(len(rest), reach)])

@@ -63,6 +63,16 @@ func TestWhatIsQuoted(t *testing.T) {
 	}
 }
 
+func TestACodeFarDownIsHidden(t *testing.T) {
+	const ask = "Please enter the verification code 511439 on the portal today."
+	r := judged(t, "", strings.Repeat("The garden was quiet all week. ", 500)+ask)
+	r.Verdict.Reason = ask
+	_, body := Voice{}.Single(r)
+	if shown := body + Gist(r); strings.Contains(shown, "511439") || !strings.Contains(shown, "••••") {
+		t.Errorf("it is shown as %q", shown)
+	}
+}
+
 func TestOneTimeCodesAreHidden(t *testing.T) {
 	for _, c := range []struct{ subject, text, secret string }{
 		{subject: "511439 is your login code", text: "Enter this code to finish signing in: 511439", secret: "511439"},
