@@ -75,7 +75,7 @@ func (c *Classifier) conclude(m *prepared.Message, r reading, g group) Opinion {
 		}
 	}
 	if !v.Action && !v.Unsure {
-		v.Unsure = m.HidesTrouble() || c.buriesAction(m, r)
+		v.Unsure = m.HidesTrouble() || m.EndsWithOrder() || c.buriesAction(m, r)
 	}
 	return Opinion{Verdict: v, reading: r, fromWords: true}
 }

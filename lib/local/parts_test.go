@@ -28,6 +28,15 @@ func TestAShortPartIsNotDrowned(t *testing.T) {
 	}
 }
 
+func TestAnOrderBelowTheClosingIsNotDismissed(t *testing.T) {
+	c := classifier(t, local.Options{})
+	for ending, listed := range map[string]bool{"Ana": false, "Call Bob": true, "Ana\nCall Bob": true} {
+		if v := judge(c, "See attached.\n\nThanks\n"+ending); (v.Action || v.Unsure) != listed {
+			t.Errorf("%q: got %+v", ending, v)
+		}
+	}
+}
+
 func TestAForwardedRequest(t *testing.T) {
 	c := classifier(t, local.Options{})
 	request := forwarded("1 Jan 2027", "Could you send me the signed lease?")

@@ -43,6 +43,10 @@ func (m *Message) HidesTrouble() bool {
 	})
 }
 
+// EndsWithOrder reports whether a few words below the closing tell the reader to do
+// something. They weigh too little in a classifier's view of the whole.
+func (m *Message) EndsWithOrder() bool { return zones.EndsWithOrder(m.zones) }
+
 // shorten makes a sentence one line of at most triage.MaxReason characters.
 func shorten(sentence string) string {
 	sentence = strings.ReplaceAll(sentence, "\n", " ")

@@ -107,16 +107,38 @@ func isAfterthought(text string, found cues, apart bool) bool {
 	if found.has(card | legal | anyNotice) {
 		return false
 	}
-	// "Call Bob" is an order, but "Phone: 555 0100" and "Email" are contact details.
-	if found.has(errand) && !found.has(filler|linkLabel) && isBareOrder(text) {
+	if isBareOrder(text, found) {
 		return true
 	}
 	question := strings.HasSuffix(text, "?") && !found.has(filler)
 	return found.has(pressing) || (apart && (question || (found.has(polite) && !found.has(filler))))
 }
 
-func isBareOrder(text string) bool {
+// isBareOrder is true of "Call Bob", and false of contact details such as "Phone: 555 0100".
+func isBareOrder(text string, found cues) bool {
+	if !found.has(errand) || found.has(filler|linkLabel) {
+		return false
+	}
 	return countWords(text) > 1 && !hasContact(text) && !strings.ContainsAny(text, ":|")
+}
+
+// EndsWithOrder reports whether the sender signs off, and then adds a line such as "Call Bob".
+func EndsWithOrder(zones []Zone) bool {
+	signedOff := false
+	for _, z := range zones {
+		signedOff = signedOff || z.Kind == Closing
+		if z.Kind != Own {
+			continue
+		}
+		start := strings.LastIndexByte(z.Text, '\n') + 1
+		above := strings.TrimSpace(z.Text[:start])
+		above = above[strings.LastIndexByte(above, '\n')+1:]
+		last := z.Text[start:]
+		if (signedOff || (above != "" && isClosing(above))) && isBareOrder(last, cuesIn(last)) {
+			return true
+		}
+	}
+	return false
 }
 
 // isData reports whether a line gives a time, a day or a sum.
