@@ -50,3 +50,15 @@ func TestTheFingerprintFollowsWhatIsInForce(t *testing.T) {
 		t.Errorf("%d sets have %d fingerprints", len(sets), len(seen))
 	}
 }
+
+func TestABareTicketAndAnErrorWithNoMessageAreKnown(t *testing.T) {
+	set := newSet(t)
+	for object, want := range map[string]string{
+		`{"id":1,"requester_id":5,"status":"open","subject":"Tills"}`:     "zendesk",
+		`{"time":"2027-01-11T01:00:00Z","level":"ERROR","err":"no disk"}`: "slog",
+	} {
+		if r := set.Find(object, func(string) bool { return true }); r == nil || r.Name != want {
+			t.Errorf("%s is not read as %s", object, want)
+		}
+	}
+}
