@@ -13,7 +13,7 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// These tests give the figures in docs/reference/dates.md; run them with -v.
+// These tests give the figures in docs/design/figures.md on dates; run them with -v.
 
 func readRows[Row any](t testing.TB, path string) (rows []Row) {
 	t.Helper()

@@ -1,4 +1,4 @@
-// Measure prints the figures of docs/how-to/teach.md. Run it from the top of the
+// Measure prints the figures of docs/design/figures.md. Run it from the top of the
 // repository, with fasttext on PATH for the comparison:
 //
 //	go run ./lib/local/internal/measure -data DIR [unseen] [corrections]
