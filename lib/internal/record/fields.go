@@ -37,21 +37,7 @@ type Field struct {
 	codec codec
 	// normalized says that the message's value replaces any other form of it that was read.
 	normalized bool
-	// essential says that the field identifies the message or can change its verdict.
-	essential bool
-	// model is how a model is shown the field, if it is text.
-	model Part
 }
-
-// A Part says what a text is to a model, and so how much of it is worth sending.
-type Part int
-
-// The parts. A field with none stays on this machine.
-const (
-	Header Part = iota + 1
-	Context
-	Body
-)
 
 // The keys that Layout reads with rules of its own.
 const (
@@ -76,7 +62,6 @@ var table = []Field{{
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.Source }, parse: jsonvalue.Scalar, evenIfEmpty: true},
 	normalized:  true,
-	essential:   true,
 }, {
 	Key:   keyItemID,
 	Types: []string{"string", "number"},
@@ -87,64 +72,49 @@ var table = []Field{{
 	loose:      true,
 	codec:      textCodec{in: func(m *message) *string { return &m.ItemID }, parse: jsonvalue.ID, evenIfEmpty: true},
 	normalized: true,
-	essential:  true,
 }, {
 	Key:        keyRevision,
 	codec:      textCodec{in: func(m *message) *string { return &m.Revision }, parse: jsonvalue.Scalar, evenIfEmpty: true},
 	normalized: true,
-	essential:  true,
 }, {
 	Key:        keyRevisionCheck,
 	codec:      checkCodec{},
 	normalized: true,
-	essential:  true,
 }, {
 	Key:         keyFrom,
 	Types:       []string{"string"},
 	Description: "The sender.",
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.From }, parse: jsonvalue.People},
-	essential:   true,
-	model:       Header,
 }, {
 	Key:         "to",
 	Types:       []string{"string"},
 	Description: "The recipients.",
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.To }, parse: jsonvalue.People},
-	essential:   true,
-	model:       Header,
 }, {
 	Key:         "cc",
 	Types:       []string{"string"},
 	Description: "The recipients who only got a copy.",
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.Cc }, parse: jsonvalue.CopiedPeople},
-	essential:   true,
-	model:       Header,
 }, {
-	Key:       "subject",
-	Types:     []string{"string"},
-	loose:     true,
-	codec:     textCodec{in: func(m *message) *string { return &m.Subject }, parse: jsonvalue.Prose},
-	essential: true,
-	model:     Header,
+	Key:   "subject",
+	Types: []string{"string"},
+	loose: true,
+	codec: textCodec{in: func(m *message) *string { return &m.Subject }, parse: jsonvalue.Prose},
 }, {
 	Key:         "thread",
 	Types:       []string{"string"},
 	Description: "The id of the conversation that it belongs to.",
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.Thread }, parse: jsonvalue.ID},
-	essential:   true,
-	model:       Header,
 }, {
 	Key:         "in_reply_to",
 	Types:       []string{"string", "number"},
 	Description: "The item_id of the message that it answers.",
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.InReplyTo }, parse: jsonvalue.Reference},
-	essential:   true,
-	model:       Header,
 }, {
 	Key:         "link",
 	Types:       []string{"string"},
@@ -158,22 +128,18 @@ var table = []Field{{
 		isSet: func(headers map[string]string) bool { return len(headers) > 0 },
 		tidy:  jsonvalue.LowerNames,
 	},
-	essential: true,
 }, {
 	Key: "flags",
 	codec: jsonCodec[[]string]{
 		in:    func(m *message) *[]string { return &m.Flags },
 		isSet: func(flags []string) bool { return len(flags) > 0 },
 	},
-	essential: true,
 }, {
 	Key:         "context",
 	Types:       []string{"string"},
 	Description: "What helps to judge it, such as the conversation so far.",
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.Context }, parse: jsonvalue.Background},
-	essential:   true,
-	model:       Context,
 }, {
 	Key:         keyText,
 	Types:       []string{"string"},
@@ -183,8 +149,6 @@ var table = []Field{{
 	loose:       true,
 	codec:       textCodec{in: func(m *message) *string { return &m.Text }, parse: jsonvalue.Prose, evenIfEmpty: true},
 	normalized:  true,
-	essential:   true,
-	model:       Body,
 }, {
 	Key:         keyReceivedAt,
 	Types:       []string{"string"},
@@ -192,11 +156,9 @@ var table = []Field{{
 	loose:       true,
 	codec:       timeCodec{in: func(m *message) *time.Time { return &m.ReceivedAt }},
 	normalized:  true,
-	essential:   true,
 }, {
-	Key:       "time_assumed",
-	codec:     flagCodec{in: func(m *message) *bool { return &m.TimeAssumed }},
-	essential: true,
+	Key:   "time_assumed",
+	codec: flagCodec{in: func(m *message) *bool { return &m.TimeAssumed }},
 }, {
 	Key:   "time_of_reading",
 	codec: flagCodec{in: func(m *message) *bool { return &m.TimeOfReading }},
@@ -209,11 +171,9 @@ var table = []Field{{
 		in:    func(m *message) **triage.Invitation { return &m.Invitation },
 		isSet: func(i *triage.Invitation) bool { return i != nil && (!i.Start.IsZero() || i.Cancelled || i.IsAnswer()) },
 	},
-	essential: true,
 }, {
-	Key:       "layout",
-	codec:     readingCodec{},
-	essential: true,
+	Key:   "layout",
+	codec: readingCodec{},
 }, {
 	Key:   "invoice_due",
 	codec: textCodec{in: func(m *message) *string { return &m.InvoiceDue }, parse: jsonvalue.Scalar},
@@ -233,39 +193,6 @@ func indexOf(key string) int {
 		}
 	}
 	return -1
-}
-
-// A ModelText is a text of a message that a model may be shown.
-type ModelText struct {
-	Key  string
-	Part Part
-	Text string
-}
-
-// ForModel returns the texts of a message that a model may be shown, with the body last.
-func ForModel(m *triage.Message) []ModelText {
-	var texts []ModelText
-	for i := range table {
-		f := &table[i]
-		text, isText := f.codec.(textCodec)
-		if isText && f.model != 0 && *text.in(m) != "" {
-			texts = append(texts, ModelText{Key: f.Key, Part: f.model, Text: *text.in(m)})
-		}
-	}
-	slices.SortStableFunc(texts, func(a, b ModelText) int { return int(a.Part - b.Part) })
-	return texts
-}
-
-// AppendEssentials appends an object with only the fields that identify a message
-// or can change its verdict. Layout.Message reads it back.
-func AppendEssentials(dst []byte, m *triage.Message) []byte {
-	dst = append(dst, '{')
-	for i := range table {
-		if table[i].essential {
-			dst = table[i].append(dst, m)
-		}
-	}
-	return append(dst, '}')
 }
 
 // append adds the field to an open object, unless the message has no value for it.

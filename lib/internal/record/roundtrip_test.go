@@ -3,7 +3,6 @@ package record
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -142,21 +141,6 @@ func TestATimeOutsideRFC3339DoesNotCostTheRecord(t *testing.T) {
 	written := Append(nil, &triage.Record{Verdict: triage.Verdict{Category: "event", Event: event}})
 	if r, err := (Layout{}).Judged(written, triage.Preset{}); err != nil || r.Verdict.Event.Title != "t" {
 		t.Errorf("%s: %v", written, err)
-	}
-}
-
-func TestViewsOfAMessage(t *testing.T) {
-	m := fullMessage()
-	var shown []string
-	for _, text := range ForModel(&m) {
-		shown = append(shown, text.Key)
-	}
-	if !slices.Equal(shown, []string{"from", "to", "cc", "subject", "thread", "in_reply_to", "context", "text"}) {
-		t.Errorf("a model is shown %q", shown)
-	}
-	kept, err := Layout{}.Message(AppendEssentials(nil, &m))
-	if err != nil || kept.Revision != m.Revision || kept.Context != m.Context || kept.Cursor != "" {
-		t.Errorf("the essentials are %+v, %v", kept, err)
 	}
 }
 
