@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
@@ -218,10 +219,10 @@ func (e evidence) cite(o *object) citation {
 				"no evidence has the id %.40q; %s", v.Str, e.hint(v.Str, len(*o.issues)))
 		default:
 			c.ids = append(c.ids, v.Str)
-			c.newest = later(c.newest, cited.seen)
+			c.newest = clock.Later(c.newest, cited.seen)
 			if !cited.inferred {
 				grounded = true
-				c.newestFact = later(c.newestFact, cited.seen)
+				c.newestFact = clock.Later(c.newestFact, cited.seen)
 			}
 		}
 	})
@@ -230,13 +231,6 @@ func (e evidence) cite(o *object) citation {
 		c.onlyInferred = !c.empty && !grounded
 	}
 	return c
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // Looking for a mistyped id compares it with every item's. So that the time stays

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/intake/layout"
 	"github.com/judge/judge/lib/internal/llm/modelclient"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/routing/inbox"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/triagetools"
@@ -53,13 +53,8 @@ func openStages(settings service.Settings) *stages {
 
 // keepOpening tries until the stages work, since what earlier runs left owed waits for that.
 func (st *stages) keepOpening() {
-	for {
-		select {
-		case <-time.After(outbox.Every):
-			if _, router, _ := st.open(); router != nil {
-				return
-			}
-		case <-st.running.Done():
+	for clock.Sleep(st.running, outbox.Every) == nil {
+		if _, router, _ := st.open(); router != nil {
 			return
 		}
 	}

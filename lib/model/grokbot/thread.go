@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/model"
 )
 
@@ -99,7 +100,7 @@ func (b *Bot) readThreadEnd(ctx context.Context) (p page, err error) {
 		if model.CodeOf(err) == model.Denied || i == attempts-1 {
 			break
 		}
-		if !pause(ctx, time.Duration(i)*b.opts.Poll) {
+		if clock.Sleep(ctx, time.Duration(i)*b.opts.Poll) != nil {
 			break
 		}
 	}
@@ -135,7 +136,7 @@ func (b *Bot) await(ctx context.Context, receipt *Receipt) (string, error) {
 		if ctx.Err() == nil {
 			lastFailure = err
 		}
-		if !pause(ctx, wait) {
+		if clock.Sleep(ctx, wait) != nil {
 			return "", b.gaveUp(ctx, lastFailure)
 		}
 	}
@@ -195,12 +196,3 @@ func (w *window) adjust(taskID string, p page) bool {
 
 // cutByReadLimit reports whether e was cut by the limit on a whole read, and not for its own size.
 func (e entry) cutByReadLimit() bool { return e.truncated && e.length <= maxEntry }
-
-// pause waits for d, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
-}

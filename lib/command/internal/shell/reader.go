@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"time"
+
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 // errReaderGone is why a session's context ends when nothing reads its output any more.
@@ -23,14 +25,9 @@ func (s *Session) EndWithReader() (stop func()) {
 	s.Ctx = ctx
 	watching, stop := context.WithCancel(ctx)
 	go func() {
-		for {
-			select {
-			case <-time.After(every):
-				if hasNoReader(out) {
-					end(errReaderGone)
-				}
-			case <-watching.Done():
-				return
+		for clock.Sleep(watching, every) == nil {
+			if hasNoReader(out) {
+				end(errReaderGone)
 			}
 		}
 	}()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
@@ -69,9 +70,7 @@ func attempt(ctx context.Context, send send, tries int, retryFor time.Duration) 
 		if !r.worthRetrying() || outOfTries || outOfTime {
 			return r
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if clock.Sleep(ctx, wait) != nil {
 			return r
 		}
 		backoff = min(2*backoff, Every)

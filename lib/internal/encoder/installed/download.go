@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 // A Hub is a server with the download addresses of Hugging Face. It is reached through
@@ -128,10 +130,8 @@ func (t *transfer) complete(ctx context.Context) error {
 		if failures == mostFailures {
 			return err
 		}
-		select {
-		case <-time.After(max(t.pause<<max(failures-1, 0), min(passing.wait, longestWait))):
-		case <-ctx.Done():
-		}
+		backoff := t.pause << max(failures-1, 0)
+		_ = clock.Sleep(ctx, max(backoff, min(passing.wait, longestWait))) // the loop looks at ctx
 	}
 	return nil
 }

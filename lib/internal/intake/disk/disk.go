@@ -21,6 +21,7 @@ import (
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/mail"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -128,7 +129,7 @@ func (in *input) wasLog() bool { return len(in.sink.History().Files) > 0 }
 // Wait implements place.Place.
 func (d *Disk) Wait(ctx context.Context) {
 	if d.Poll > 0 {
-		place.Sleep(ctx, d.Poll)
+		_ = clock.Sleep(ctx, d.Poll)
 		return
 	}
 	// Mail is delivered to new. What is moved straight to cur is found by polling.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 )
 
 // A watcher waits for a path to change. The kernel tells it at once where it
@@ -68,7 +68,7 @@ func poll(ctx context.Context, path string) {
 	began := time.Now()
 	was := stampOf(path)
 	for time.Since(began) < slowPoll && ctx.Err() == nil && stampOf(path) == was {
-		place.Sleep(ctx, fastPoll)
+		_ = clock.Sleep(ctx, fastPoll)
 	}
 }
 

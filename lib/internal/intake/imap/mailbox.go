@@ -105,7 +105,7 @@ func (b *Mailbox) connect(ctx context.Context) (err error) {
 // Wait implements place.Place.
 func (b *Mailbox) Wait(ctx context.Context) {
 	if b.session == nil {
-		place.Sleep(ctx, b.backoff)
+		_ = clock.Sleep(ctx, b.backoff)
 		return
 	}
 	began := time.Now()
@@ -113,7 +113,7 @@ func (b *Mailbox) Wait(ctx context.Context) {
 	select {
 	case <-b.session.Closed():
 		// A server that drops every connection at once must not be called in a tight loop.
-		place.Sleep(ctx, b.backoff-time.Since(began))
+		_ = clock.Sleep(ctx, b.backoff-time.Since(began))
 	default:
 		b.backoff = 0
 	}

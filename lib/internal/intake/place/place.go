@@ -127,11 +127,3 @@ func IdentifyByPosition(m *triage.Message, file, position string) {
 		m.ItemID = triage.Hash(m.From, m.Subject, m.Text, "", file, position)
 	}
 }
-
-// Sleep returns after d, or when ctx ends.
-func Sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-}

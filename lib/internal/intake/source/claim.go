@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -62,7 +62,7 @@ func (f *feed) claim(ctx context.Context, onWait func()) (bool, error) {
 			onWait()
 			f.opts.Warn(f.common.Name + ": another run is reading it; waiting for that to end")
 		}
-		place.Sleep(ctx, min(minPause+time.Since(began)/4, maxPause))
+		_ = clock.Sleep(ctx, min(minPause+time.Since(began)/4, maxPause))
 	}
 	return false, ctx.Err()
 }

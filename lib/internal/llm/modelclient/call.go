@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/model"
 )
 
@@ -125,7 +126,7 @@ func (c *call) shrink() bool {
 func (c *call) backOff(ctx context.Context, failure *model.Error) error {
 	c.client.gate.hold(failure.RetryAfter)
 	backoff := firstBackoff << c.out.Retries
-	if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
+	if err := clock.Sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
 		return err
 	}
 	c.out.Retries++
@@ -189,12 +190,4 @@ func add(a, b *model.Usage) *model.Usage {
 		return nil
 	}
 	return &model.Usage{InputTokens: a.InputTokens + b.InputTokens, OutputTokens: a.OutputTokens + b.OutputTokens}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/model"
 )
 
@@ -55,7 +56,7 @@ func (g *gate) pass(ctx context.Context) error {
 		case cause != nil:
 			return haltError{cause}
 		}
-		_ = sleep(ctx, wait) // the loop looks at ctx
+		_ = clock.Sleep(ctx, wait) // the loop looks at ctx
 	}
 	return ctx.Err()
 }

@@ -1,5 +1,5 @@
 // Package clock reads the spans, instants and daily windows that people write
-// in flags, config files and records.
+// in flags, config files and records. It also waits.
 package clock
 
 import (
@@ -65,6 +65,14 @@ func Brief(d time.Duration) string {
 		return fmt.Sprintf("%dm", d/time.Minute)
 	}
 	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+}
+
+// Later returns the later of two times, and the first if they are equal.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }
 
 // Zone loads an IANA time zone; "" is the machine's.

@@ -14,6 +14,7 @@ import (
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/outbox"
 	"github.com/judge/judge/lib/internal/delivery/transport"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 )
 
@@ -55,13 +56,8 @@ func (h *Heart) Start(ctx context.Context) (end func(Ending)) {
 	beating, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for wait := firstBeatAfter; ; wait = beatEvery {
-			select {
-			case <-time.After(wait):
-				h.beatIf(beating, h.isFollowing())
-			case <-beating.Done():
-				return
-			}
+		for wait := firstBeatAfter; clock.Sleep(beating, wait) == nil; wait = beatEvery {
+			h.beatIf(beating, h.isFollowing())
 		}
 	})
 	return func(e Ending) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/language/cue"
 	"github.com/judge/judge/lib/internal/language/particulars"
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/internal/verdict/people"
 	"github.com/judge/judge/lib/internal/verdict/people/site"
@@ -46,7 +47,7 @@ func (d *Desk) closeBy(c *Case) bool {
 		for _, a := range ended {
 			d.close(a, ending)
 		}
-		c.matter.EndedAt = later(c.matter.EndedAt, c.at())
+		c.matter.EndedAt = clock.Later(c.matter.EndedAt, c.at())
 	}
 	return true
 }

@@ -5,7 +5,6 @@ package matter
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/record"
@@ -137,11 +136,4 @@ func (d *Desk) save(m *store.Matter) {
 	for i := range open {
 		d.put(&open[i])
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

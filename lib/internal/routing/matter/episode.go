@@ -3,6 +3,7 @@ package matter
 import (
 	"slices"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
@@ -47,7 +48,7 @@ func (d *Desk) endEpisode(c *Case) {
 	for _, a := range ended {
 		d.close(a, triage.ClosedByFinished)
 	}
-	c.matter.EndedAt = later(c.matter.EndedAt, c.at())
+	c.matter.EndedAt = clock.Later(c.matter.EndedAt, c.at())
 }
 
 // standsFor reports whether an earlier ask has told the user all that c would.

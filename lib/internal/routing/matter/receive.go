@@ -62,7 +62,7 @@ func (d *Desk) Receive(r *triage.Record, it *item.Item, match store.Match, decis
 // clock must have stamped it. Messages come out of order, but not from the future.
 func (d *Desk) isFarAhead(t time.Time, c *Case) bool {
 	const slack = 7 * clock.Day
-	return t.After(later(d.Lapse.Now, c.at()).Add(slack))
+	return t.After(clock.Later(d.Lapse.Now, c.at()).Add(slack))
 }
 
 // cameAfter reports whether an ask is later than a message, which then cannot end it.
@@ -212,7 +212,7 @@ func (d *Desk) join(m *store.Matter, n *note, it *item.Item, listed bool) *store
 		d.put(it)
 	}
 	if !n.isMine() {
-		m.LastAt = later(m.LastAt, n.at())
+		m.LastAt = clock.Later(m.LastAt, n.at())
 	}
 	if listed {
 		d.addAsk(m, it.Seq)
