@@ -59,6 +59,6 @@ func (j *Judge) dropOldCursors(records []*triage.Record) error {
 func dropCursor(m *triage.Message) {
 	m.Cursor = ""
 	if len(m.Raw) > 0 {
-		m.Raw = append(jsonl.AppendOpen(nil, m.Raw, func(key string) bool { return key == "cursor" }), '}')
+		m.Raw = jsonl.Without(m.Raw, "cursor")
 	}
 }

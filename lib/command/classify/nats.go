@@ -143,7 +143,7 @@ func withoutCursor(raw []byte) []byte {
 	if len(raw) == 0 {
 		return raw
 	}
-	return append(jsonl.AppendOpen(nil, raw, func(key string) bool { return key == "cursor" }), '}')
+	return jsonl.Without(raw, "cursor")
 }
 
 // askModel is Judge.Run with no order: each record is emitted when it is done.
@@ -195,7 +195,7 @@ func (w *worker) askInTurn(ctx context.Context, src triage.Source, judged chan<-
 		switch {
 		case errors.Is(err, pipeline.ErrSourceNotAllowed):
 			w.In.Fail(&triage.InputError{Name: m.Origin.Name, Line: m.Origin.Line, Raw: m.Raw, Err: err})
-		case errors.As(err, new(*triage.InputError)):
+		case triage.IsInputError(err):
 			w.In.Fail(err)
 		case err != nil:
 			return err

@@ -129,11 +129,12 @@ func (c *trainingSet) read(s *shell.Session, opts source.Options) error {
 		if err == nil {
 			err = c.add(m)
 		}
-		if _, bad := errors.AsType[*triage.InputError](err); bad {
+		switch {
+		case triage.IsInputError(err):
 			s.Fail(err)
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		s.Progress(c.Examples)

@@ -170,7 +170,7 @@ func (s *Session) inTurn(args []string, read func(r io.Reader, name string) next
 			if err == nil {
 				return Input{Record: rec}, nil
 			}
-			if _, bad := errors.AsType[*triage.InputError](err); bad {
+			if triage.IsInputError(err) {
 				return Input{Err: err}, nil
 			}
 			file.Close()

@@ -298,7 +298,7 @@ func (d *maildir) read(f *mailFile) (place.Entry, error) {
 	}
 	defer opened.Close()
 	m, err := d.Format.ReadMailFile(opened, f.path)
-	if format.IsBad(err) {
+	if triage.IsInputError(err) {
 		return place.Entry{Name: f.key(), Bad: err}, nil
 	}
 	if m.ReceivedAt.IsZero() {

@@ -64,7 +64,7 @@ func (l *log) open(g generation, p part) *recordReader {
 // next returns a record, io.EOF, or errTruncated.
 func (r *recordReader) next() (logRecord, error) {
 	m, bad := r.messages.Next()
-	if bad != nil && !format.IsBad(bad) {
+	if bad != nil && !triage.IsInputError(bad) {
 		return logRecord{}, bad
 	}
 	offset, lines := r.messages.Position()

@@ -5,7 +5,6 @@ package format
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"strconv"
 	"sync/atomic"
@@ -60,12 +59,6 @@ type Message struct {
 // A Reader yields messages and then io.EOF. It goes on after an error for which IsBad holds.
 type Reader interface {
 	Next() (Message, error)
-}
-
-// IsBad reports whether err is one bad record, as opposed to a failed read.
-func IsBad(err error) bool {
-	_, bad := errors.AsType[*triage.InputError](err)
-	return bad
 }
 
 // An Input is bytes to read.

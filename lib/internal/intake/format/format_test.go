@@ -11,6 +11,7 @@ import (
 	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/intaketest"
 	"github.com/judge/judge/lib/internal/record"
+	"github.com/judge/judge/lib/triage"
 )
 
 func FuzzReader(f *testing.F) {
@@ -26,7 +27,7 @@ func FuzzReader(f *testing.F) {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			if (err != nil && !format.IsBad(err)) || (err == nil && !utf8.ValidString(m.Text)) {
+			if (err != nil && !triage.IsInputError(err)) || (err == nil && !utf8.ValidString(m.Text)) {
 				t.Fatalf("%q, %v", m.Text, err)
 			}
 		}

@@ -72,7 +72,7 @@ func (r *lineReader) Next() (Message, error) {
 	}
 	ending := Ended
 	for r.group.ending() != Ended && r.arrives(r.group.ending().Patience()) {
-		if r.ahead.err != nil && !IsBad(r.ahead.err) {
+		if r.ahead.err != nil && !triage.IsInputError(r.ahead.err) {
 			if !errors.Is(r.ahead.err, io.EOF) && !r.live {
 				return Message{}, r.ahead.err // the rest is still in the file
 			}

@@ -75,7 +75,7 @@ func (r *MboxReader) Next() (Message, error) {
 			return Message{}, err
 		}
 		m, err := r.opts.ReadMail(r.Mbox, r.name)
-		if !IsBad(err) && !mail.IsDiscarded(m.Flags) {
+		if !triage.IsInputError(err) && !mail.IsDiscarded(m.Flags) {
 			m.Flags = mail.AddFlag(m.Flags, r.folder)
 			return m, err
 		}

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/judge/judge/lib/internal/intake/format"
 	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/inbox"
@@ -133,7 +132,7 @@ func (r *Run) Take(n int) (results []Result) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if !format.IsBad(err) {
+		if !triage.IsInputError(err) {
 			r.Check(err)
 		}
 		results = append(results, Result{Message: m, Err: err})
@@ -144,7 +143,7 @@ func (r *Run) Take(n int) (results []Result) {
 // Drain keeps a followed feed going, and drops what it gives, until the run ends.
 func (r *Run) Drain() {
 	for {
-		if _, err := r.set.Next(r.Context()); err != nil && !format.IsBad(err) {
+		if _, err := r.set.Next(r.Context()); err != nil && !triage.IsInputError(err) {
 			return
 		}
 	}

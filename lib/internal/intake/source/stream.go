@@ -42,7 +42,7 @@ func (s *stream) next() (triage.Message, error) {
 	}
 	for {
 		m, err := s.reader.Next()
-		if err != nil && !format.IsBad(err) {
+		if err != nil && !triage.IsInputError(err) {
 			return triage.Message{}, s.end(err)
 		}
 		if err != nil {

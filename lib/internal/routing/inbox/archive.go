@@ -130,8 +130,7 @@ func (in Inbox) ParseImport(raw []byte) (*Import, error) {
 	if err := json.Unmarshal(raw, &added); err != nil || added.Route.Decision == "" {
 		return nil, errNoExport
 	}
-	withoutState := append(jsonl.AppendOpen(nil, raw, func(key string) bool { return key == stateKey }), '}')
-	r, err := record.Layout{}.Judged(withoutState, in.Preset)
+	r, err := record.Layout{}.Judged(jsonl.Without(raw, stateKey), in.Preset)
 	if err != nil {
 		return nil, err
 	}

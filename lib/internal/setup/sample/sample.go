@@ -76,7 +76,7 @@ func read(
 			messages = append(messages, m)
 		case errors.Is(err, io.EOF):
 			return messages, first
-		case errors.As(err, new(*triage.InputError)):
+		case triage.IsInputError(err):
 			first = cmp.Or(first, err)
 		default:
 			return messages, cmp.Or(first, err)
