@@ -35,7 +35,8 @@ Examples:
   judge-classify --resume ~/Maildir | judge-route
   journalctl -o json --since today | judge-classify | judge-route
   judge-classify --backend claude-cli --only-unsure inbox.jsonl | judge-route
-  judge-classify --from nats://localhost/judge.inbox --to nats://localhost/judge.judged`,
+  judge-classify --from nats://localhost/judge.inbox \
+    --to nats://localhost/judge.judged`,
 			Flags: slices.Concat([]cli.Flag{
 				&cli.StringFlag{
 					Name:  "source",

@@ -16,14 +16,14 @@ import (
 func encoderCommand() shell.Command {
 	return shell.Command{
 		Name:    "encoder",
-		Summary: "install, check or remove the encoder, which judges better and in seven languages",
+		Summary: "install, check or remove the optional encoder",
 		Args:    "install|status|remove",
-		Help: `The encoder is a pretrained model that runs on this machine. Once it is installed
-it is used by itself; --no-encoder or config "encoder": false switches it off.
+		Help: `The encoder is a pretrained model that runs on this machine, and judges better
+and in seven languages. Once it is installed it is used by itself; --no-encoder or config "encoder": false switches it off.
 
-  install  downloads 475 MB from Hugging Face (or $HF_ENDPOINT), and keeps 146 MB
-           in $JUDGE_MODELS, else in ~/.local/share/judge/models. Run it again to
-           go on after a break, or to mend a damaged one.
+  install  downloads 475 MB from Hugging Face (or $HF_ENDPOINT), and keeps
+           146 MB in $JUDGE_MODELS, else in ~/.local/share/judge/models. Run it
+           again to go on after a break, or to mend a damaged one.
   status   exits 0 if it is installed and sound, else 1.
   remove   deletes it.
 

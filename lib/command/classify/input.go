@@ -79,7 +79,7 @@ func inputFlags() []cli.Flag {
 		&cli.StringFlag{Name: "poll", Usage: "under --follow, look at files only every `SPAN`, such as 30s, and not as they change"},
 		&cli.StringFlag{
 			Name:  "ack",
-			Usage: "resume after what was `printed`, for a pipeline with no judge-route (default: routed)",
+			Usage: "say `WHEN` a message counts as read: once routed (default), or once printed, for a pipeline with no judge-route",
 		},
 	)
 }

@@ -33,7 +33,7 @@ same file. It starts from nothing, so give it some hundreds of messages.
 
 Examples:
   judge-classify train labelled.jsonl --out my.weights
-  judge-classify --preset desk.json --backend claude-cli old.jsonl > judged.jsonl
+  judge-classify --preset desk.json --backend claude-cli in.jsonl > judged.jsonl
   judge-classify train --preset desk.json judged.jsonl --out desk.weights
   judge-classify --preset desk.json --weights desk.weights new.jsonl`,
 		Flags: append([]cli.Flag{

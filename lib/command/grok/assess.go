@@ -7,7 +7,7 @@ import (
 
 func assessCommand() shell.Command {
 	return shell.Command{
-		Name: "assess", Summary: "have a model write the assessment of each packet for judge-score", Args: "[FILE…]",
+		Name: "assess", Summary: "have a model assess each packet for judge-score", Args: "[FILE…]",
 		Help: `The model rates a packet by judge-score's anchors and cites its evidence. What the
 evidence does not support stays unknown. A packet that has an assessment already,
 or no evidence, passes through. The output is packets, on a terminal too.

@@ -22,8 +22,10 @@ recall, a confusion table, the Brier score and what each --min would give. Answe
 are cached, so another --min or --mistakes costs nothing.
 
 Examples:
-  judge-grok eval --ask 'Is the customer about to leave?' --label churned tickets.csv
-  judge-grok eval --ask 'Is it a bug?' --label kind --positive bug --mistakes tickets.csv
+  judge-grok eval --ask 'Is the customer about to leave?' \
+    --label churned tickets.csv
+  judge-grok eval --ask 'Is it a bug?' --label kind --positive bug \
+    --mistakes tickets.csv
   judge-grok eval --questions questions.json --label topic=team tickets.jsonl`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{

@@ -24,11 +24,13 @@ table or JSON Lines, and its other columns become evidence:
   users   email or user_id; timezone
   events  user_id or email, event, timestamp
   drafts  id, message, product_context, delivery_context, recipient_benefit,
-          business_outcome; channel, topic. {{name}} in a message is a user's column
+          business_outcome; channel, topic
+
+In a message, {{name}} stands for the user's column of that name.
 
 Example:
-  judge-grok packets --users users.csv --events events.jsonl --drafts drafts.csv |
-    judge-grok assess | judge-score`,
+  judge-grok packets --users users.csv --events events.jsonl \
+    --drafts drafts.csv | judge-grok assess | judge-score`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "users", Usage: "read the recipients from `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "events", Usage: "read what they did from `FILE`", TakesFile: true},

@@ -34,7 +34,7 @@ func pendingCommand() shell.Command {
 
 func reconcileCommand() shell.Command {
 	return shell.Command{
-		Name: "reconcile", Summary: "look for the pending task's reply, and unblock the Bot if it is there",
+		Name: "reconcile", Summary: "unblock the Bot if the pending task has its reply",
 		Help: `Sends nothing, and waits for at most timeout_seconds. Given the request again,
 it prints the late answers.
 

@@ -31,7 +31,8 @@ loopback needs it. --max-calls is a cap for each day.
 
 Example:
   judge-grok serve --backend anthropic &
-  curl -H 'Content-Type: application/json' -d @request.json http://127.0.0.1:8018/v1/systemone`,
+  curl -H 'Content-Type: application/json' -d @request.json \
+    http://127.0.0.1:8018/v1/systemone`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`"},
 			&cli.IntFlag{Name: "port", Value: 8018, Usage: "listen on `PORT`; 0 picks a free one and prints it"},

@@ -27,7 +27,8 @@ func configureCommand() shell.Command {
 settings that you do not give. The login stays with the MCP server.
 
 Example:
-  judge-grok configure --bot-id ID --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'`,
+  judge-grok configure --bot-id ID \
+    --mcp-command-json '["node","/path/to/grok-bot-mcp.mjs"]'`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "bot-id", Usage: "the Bot's `ID`"},
 			&cli.StringFlag{

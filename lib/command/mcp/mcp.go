@@ -39,12 +39,14 @@ const (
 
 const help = `It needs no config, and shares the state file with judge-classify and judge-route.
 
-  triage     judge_ingest, judge_pending, judge_get, judge_resolve, judge_correct,
-             judge_health, judge_list, judge_waiting, judge_explain, judge_snooze,
-             judge_mute, judge_reopen, judge_unregister, judge_corrections
-  score      get_message_rubric, evaluate_message; under a policy with caps or a holdout,
-             record_send, release_send, record_outcome
-  questions  judge_evaluate, judge_status, and the same as jev_evaluate, jev_status
+  triage     judge_ingest, judge_pending, judge_get, judge_resolve,
+             judge_correct, judge_health, judge_list, judge_waiting,
+             judge_explain, judge_snooze, judge_mute, judge_reopen,
+             judge_unregister, judge_corrections
+  score      get_message_rubric, evaluate_message; under a policy with caps or
+             a holdout, also record_send, release_send, record_outcome
+  questions  judge_evaluate, judge_status; the same two are also called
+             jev_evaluate and jev_status
 
 ` + serving.Help + `
 --backend is for triage and questions alike; the config can set each apart.

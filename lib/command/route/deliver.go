@@ -66,8 +66,8 @@ func deliverOwed(s *shell.Session, routing service.Routing) error {
 func resendCommand() shell.Command {
 	return shell.Command{
 		Name:    "resend",
-		Summary: "deliver pending notifications again, as after adding a channel",
-		Help:    "Sends to every channel of the config.\n\nExample:\n  judge-route resend --since 1d",
+		Summary: "deliver pending notifications again",
+		Help:    "Sends to every channel of the config, as after you add one.\n\nExample:\n  judge-route resend --since 1d",
 		Flags: stageflags.ItemFlags(&cli.StringFlag{
 			Name: "since", Value: "1d",
 			Usage: "resend what was notified within this `SPAN`",

@@ -26,8 +26,10 @@ import (
 func healthCommand() shell.Command {
 	return shell.Command{
 		Name:    "health",
-		Summary: "show counts, what is owed and where text is sent; exit 1 if stuck",
-		Help: `Something is stuck when a delivery has failed or has been owed for an hour, a
+		Summary: "show how things stand; exit 1 if something is stuck",
+		Help: `Shows counts, what is owed and where text is sent.
+
+Something is stuck when a delivery has failed or has been owed for an hour, a
 resumed input is failing, or input is read but not routed. It contacts nothing.
 With --format prometheus it writes gauges and exits 0: judge_healthy has the answer.
 
@@ -110,9 +112,9 @@ func healthFields(s *shell.Session, h inbox.Health) (fields []view.Field) {
 func doctorCommand() shell.Command {
 	return shell.Command{
 		Name:    "doctor",
-		Summary: "try the config, the state file, each input and channel, and say what to mend",
-		Help: "Does what health does, checks every page of the state file, and tries each of\n" +
-			"config inputs, each channel and the calendar.\n\n" +
+		Summary: "try the whole setup, and say what to mend",
+		Help: "Does what health does, checks the config and every page of the state file, and\n" +
+			"tries each input, each channel and the calendar.\n\n" +
 			"Example:\n  judge-route doctor --send",
 		Flags: []cli.Flag{shell.Switch("send", "send a test notification to each channel"), stageflags.Preset()},
 		Run:   doctor,

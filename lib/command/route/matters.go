@@ -60,9 +60,9 @@ Example:
 func reopenCommand() shell.Command {
 	return shell.Command{
 		Name:    "reopen",
-		Summary: "put closed, muted, snoozed or dismissed items back on the pending list",
+		Summary: "put items back on the pending list",
 		Args:    "ITEM…",
-		Help:    "Nothing is pushed.\n\nExample:\n  judge-route reopen k3f9a",
+		Help:    "They may be closed, muted, snoozed or dismissed. Nothing is pushed.\n\nExample:\n  judge-route reopen k3f9a",
 		Flags:   stageflags.ItemFlags(),
 		Run: stageflags.WithItems(func(s *shell.Session, items stageflags.Items) error {
 			return eachArg(s, items, items.Inbox().Reopen, view.New(s, items.Preset).Routed)
@@ -91,7 +91,7 @@ Example:
 func explainCommand() shell.Command {
 	return shell.Command{
 		Name:    "explain",
-		Summary: "say in words why an item was pushed, listed, dismissed or closed",
+		Summary: "say why an item was pushed, listed, dismissed or closed",
 		Args:    "ITEM…",
 		Help:    "Example:\n  judge-route explain k3f9a",
 		Flags:   stageflags.ItemFlags(shell.Switch("message", "show the message too, as text, as for a preview in fzf")),

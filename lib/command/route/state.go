@@ -79,7 +79,7 @@ func restore(s *shell.Session, state *store.Store, file string) error {
 func salvageCommand() shell.Command {
 	return shell.Command{
 		Name:    "salvage",
-		Summary: "copy all that can be read of a damaged state file into a new one",
+		Summary: "copy what can be read of a damaged file into a new one",
 		Args:    "FILE",
 		Help: `The state file is only read. Whatever could not be copied is named on stderr, and the
 exit code is then 1. FILE is sound either way, and restore puts it in the file's place.

@@ -18,7 +18,7 @@ import (
 const ledgerHelp = `  list      show entries, oldest first
   export    write entries in full, as JSON Lines or with --format csv
   release   free the reservations that the options select, or --all
-  forget    erase all that the ledger knows of each RECIPIENT; their caps start afresh
+  forget    erase all that is known of each RECIPIENT; their caps start afresh
   prune     erase the entries that are --older-than some time
 
 Examples:

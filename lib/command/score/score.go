@@ -24,7 +24,8 @@ Examples:
   judge-score rubric                  # how to judge a draft
   judge-score template > packet.json  # a packet to fill in
   judge-score packet.json
-  judge-score --annotate packets.jsonl | jq -c 'select(.result.decision == "send")'
+  judge-score --annotate packets.jsonl |
+    jq -c 'select(.result.decision == "send")'
   judge-score --policy weekly.json --reserve --exit-code packet.json && ./send
   judge-score --policy weekly.json --best --reserve --annotate drafts.jsonl`
 

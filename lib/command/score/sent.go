@@ -18,7 +18,8 @@ policy; one that did not earn a send is skipped.
 
 Examples:
   judge-score sent --recipient ana@example.com --channel email --id tip-41
-  echo '{"recipient":"ana@example.com","at":"2026-05-04T09:00:00Z"}' | judge-score sent
+  echo '{"recipient":"ana@example.com","at":"2026-05-04T09:00:00Z"}' |
+    judge-score sent
   judge-score --annotate packets.jsonl | your-sender | judge-score sent`
 
 func sentCommand() shell.Command {

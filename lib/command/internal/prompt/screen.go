@@ -73,7 +73,6 @@ func (sc *Screen) Break() {
 	}
 }
 
-// paragraph breaks lines only at spaces, so that an address or a path can be copied.
 func (sc *Screen) paragraph(mark string, colour shell.Colour, text string) {
 	const widest = 79
 	sc.endBar()
@@ -81,23 +80,11 @@ func (sc *Screen) paragraph(mark string, colour shell.Colour, text string) {
 	room := min(sc.style.Width-1, widest) - len(indent)
 	lead := sc.style.Paint(colour, mark)
 	for given := range strings.Lines(text) {
-		for _, line := range fill(strings.Fields(shell.Safe(given)), room) {
+		for _, line := range shell.Fill(strings.Fields(shell.Safe(given)), room) {
 			fmt.Fprintln(sc.out, lead+line)
 			lead = indent
 		}
 	}
-}
-
-func fill(words []string, room int) (lines []string) {
-	for _, word := range words {
-		last := len(lines) - 1
-		if last >= 0 && shell.Columns(lines[last]+" "+word) <= room {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }
 
 // Bar shows how far some work has got, until something else is said. total may be an underestimate.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,8 +11,11 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
+var errHelp = errors.New("help was asked for")
+
 // normalize lets flags stand anywhere, which urfave/cli does not: it returns the
-// subcommand, then the flags, then the other arguments.
+// subcommand, then the flags, then the other arguments. If they ask for help, it
+// returns errHelp with only the subcommand.
 func normalize(app *cli.App, args []string) ([]string, error) {
 	line, err := split(app, args)
 	if err != nil {
@@ -41,8 +45,9 @@ func normalize(app *cli.App, args []string) ([]string, error) {
 		}
 		return nil, Usagef("unknown flag --%s; see %s --help", name, title)
 	}
-	if slices.Contains(line.flags, "--help") || slices.Contains(line.flags, "-h") {
-		return append(subcommand, "--help"), nil
+	asksForHelp := func(flag string) bool { return slices.Contains([]string{"--help", "-help", "-h"}, flag) }
+	if slices.ContainsFunc(line.flags, asksForHelp) {
+		return subcommand, errHelp
 	}
 	return slices.Concat(subcommand, line.flags, []string{"--"}, line.rest), nil
 }

@@ -88,7 +88,7 @@ func commonFlags() []cli.Flag {
 			Name: "db", TakesFile: true,
 			Usage: "keep state in `FILE` (default: $JUDGE_DB, else ~/.local/state/judge/judge.db)",
 		},
-		&cli.StringFlag{Name: "format", Usage: "write `jsonl`, csv or text (default: text on a terminal)"},
+		&cli.StringFlag{Name: "format", Usage: "write in this `FORMAT`: jsonl, csv or text (default: text on a terminal)"},
 		&cli.StringFlag{Name: "rejects", Usage: "append bad records to `FILE`", TakesFile: true},
 		&cli.StringFlag{Name: "tz", Usage: "use this IANA time `ZONE` (default: the machine's)"},
 		&cli.StringFlag{Name: "now", Usage: "fix the clock at `TIME` (RFC 3339), for replays"},

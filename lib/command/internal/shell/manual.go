@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -101,11 +102,11 @@ func manCommand(app *cli.App) *cli.Command {
 }
 
 func writeManFlags(w io.Writer, flags, except []cli.Flag) {
-	skip := " help " + strings.Join(flagNames(except), " ") + " "
+	skipped := append(flagNames(except), "help")
 	for _, f := range flags {
-		if !strings.Contains(skip, " "+f.Names()[0]+" ") {
-			name, usage, _ := strings.Cut(f.String(), "\t")
-			fmt.Fprintf(w, ".TP\n.B %s\n%s\n", roff(name), roff(usage))
+		if !slices.Contains(skipped, f.Names()[0]) {
+			e := describe(f)
+			fmt.Fprintf(w, ".TP\n.B %s\n%s\n", roff(e.term), roff(e.meaning))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -79,6 +80,10 @@ func (p Program) Main() int {
 func (p Program) Execute(ctx context.Context, std Stdio, args []string) int {
 	app := p.app(std)
 	args, err := normalize(app, args)
+	if errors.Is(err, errHelp) {
+		writeHelp(std.Out, app, app.Command(strings.Join(args, "")))
+		return 0
+	}
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{p.Name}, args...))
 	}

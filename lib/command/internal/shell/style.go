@@ -108,3 +108,17 @@ func Wrap(text string, n int) (lines []string) {
 	}
 	return lines
 }
+
+// Fill joins words into lines of at most room columns. Unlike Wrap it breaks no word, so
+// that a flag or a path can be copied.
+func Fill(words []string, room int) (lines []string) {
+	for _, word := range words {
+		last := len(lines) - 1
+		if last >= 0 && Columns(lines[last]+" "+word) <= room {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
