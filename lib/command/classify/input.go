@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
@@ -16,7 +15,6 @@ import (
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/source"
-	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/store"
@@ -121,7 +119,8 @@ func readInput(s *shell.Session, state *store.Store) (source.Options, error) {
 		return opts, err
 	}
 	if s.Flags.IsSet("since") {
-		opts.Since, opts.SinceSpan, err = parseSince(s.Flags.String("since"), s.Now(), s.Zone)
+		opts.Since, err = s.Past("since")
+		opts.SinceSpan, _ = s.Flags.Span("since") // 0 for a date
 	}
 	return opts, err
 }
@@ -134,19 +133,6 @@ func looksLikePath(name string) bool {
 	}
 	_, err := os.Stat(name)
 	return err == nil && (extension != "" || strings.ContainsAny(name, `/\`))
-}
-
-// parseSince also returns the length of time, if that is how it was written.
-func parseSince(value string, now time.Time, zone *time.Location) (time.Time, time.Duration, error) {
-	if span, err := clock.ParseSpan(value); err == nil {
-		return now.Add(-span), span, nil
-	}
-	since, err := clock.ParseInstant(value, zone)
-	if err != nil {
-		return since, 0, fmt.Errorf("--since %q: give a length of time (12h, 7d) or a date "+
-			"(2027-01-14, 2027-01-14T15:30:00+09:00)", value)
-	}
-	return since, 0, nil
 }
 
 // readsConfigured reports whether the config's inputs stand in for arguments.

@@ -102,18 +102,9 @@ func readFilter(s *shell.Session) (contact.Filter, error) {
 	if !s.Flags.IsSet("since") {
 		return f, nil
 	}
-	since := s.Flags.String("since")
-	span, spanErr := clock.ParseSpan(since)
-	if spanErr == nil {
-		f.Since = s.Now().Add(-span)
-		return f, nil
-	}
 	var err error
-	f.Since, err = clock.ParseInstant(since, s.Zone)
-	if err != nil {
-		return f, shell.Usagef("--since: %w, or give a date such as 2027-01-14", spanErr)
-	}
-	return f, nil
+	f.Since, err = s.Past("since")
+	return f, err
 }
 
 func readLedgerFilters(s *shell.Session, recipients []string) ([]contact.Filter, error) {

@@ -104,16 +104,8 @@ func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Ses
 			return nil, err
 		}
 	}
-	s.Zone, err = clock.Zone(flags.StringOr("tz", s.Config.Timezone))
-	if err != nil {
+	if err := s.readClock(); err != nil {
 		return nil, err
-	}
-	if s.FixedClock {
-		now, err := clock.ParseInstant(flags.String("now"), s.Zone)
-		if err != nil {
-			return nil, fmt.Errorf("--now: %w", err)
-		}
-		s.Now = func() time.Time { return now }
 	}
 	if c.ReadsText {
 		s.Encoding, err = textenc.Lookup(flags.String("encoding"))
@@ -127,20 +119,42 @@ func newSession(c Command, usage string, parsed *cli.Context, std Stdio) (s *Ses
 			return nil, err
 		}
 	}
+	if err := s.readFormat(c.OwnFormat); err != nil {
+		return nil, err
+	}
+	return s, s.checkRejects()
+}
+
+// readClock applies --tz and --now.
+func (s *Session) readClock() (err error) {
+	s.Zone, err = clock.Zone(s.Flags.StringOr("tz", s.Config.Timezone))
+	if err != nil || !s.FixedClock {
+		return err
+	}
+	now, err := clock.ParseInstant(s.Flags.String("now"), s.Zone)
+	if err != nil {
+		return fmt.Errorf("--now: %w", err)
+	}
+	s.Now = func() time.Time { return now }
+	return nil
+}
+
+// readFormat applies --format. own is the command's OwnFormat.
+func (s *Session) readFormat(own string) error {
 	switch s.Format {
 	case "":
-		s.Text = IsTerminal(std.Out)
+		s.Text = IsTerminal(s.Stdio.Out)
 	case "text", "jsonl", "json":
 		s.Text = s.Format == "text"
 	case "csv":
 		s.csv = table.NewWriter(s.csvOutput())
 	default:
-		if s.Format != c.OwnFormat {
-			known := strings.TrimPrefix(c.OwnFormat+", jsonl, csv or text", ", ")
-			return nil, fmt.Errorf("--format %q: use %s", s.Format, known)
+		if s.Format != own {
+			known := strings.TrimPrefix(own+", jsonl, csv or text", ", ")
+			return fmt.Errorf("--format %q: use %s", s.Format, known)
 		}
 	}
-	return s, s.checkRejects()
+	return nil
 }
 
 // csvOutput is where rows go. CSV has no escapes, so a terminal is not shown its controls.
@@ -155,6 +169,17 @@ func (s *Session) csvOutput() io.Writer {
 func (s *Session) StatePath() (string, error) {
 	path, err := s.Config.StatePath(s.statePath)
 	return path, Usage(err)
+}
+
+// Past returns a flag that is a time, or a span back from now.
+func (s *Session) Past(flag string) (time.Time, error) {
+	value := s.Flags.String(flag)
+	t, err := clock.ParsePast(value, s.Now().In(s.Zone))
+	if err != nil {
+		return t, Usagef("--%s %q: give a length of time (12h, 7d) or a date (2027-01-14, 2027-01-14T15:30:00+09:00)",
+			flag, value)
+	}
+	return t, nil
 }
 
 // Expect names the fields that CSV output has a column for even if its first
