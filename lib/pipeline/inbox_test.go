@@ -73,6 +73,27 @@ func TestALoopOverThePendingMayChangeThemAndStop(t *testing.T) {
 	}
 }
 
+func TestAMutedItemIsListedAgainWhenReopened(t *testing.T) {
+	t.Parallel()
+	inbox := filledInbox(t, pipeline.RouteOptions{}, asks("mail", "chat")...)
+	ref := pipeline.Ref{Item: "1", Source: "mail"}
+	pending := func() (sources string) {
+		for r, err := range inbox.Pending(pipeline.Filter{Source: ref.Source}) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			sources += r.Source
+		}
+		return sources
+	}
+	if r, err := inbox.Mute(ref); err != nil || r.Route.ResolvedBy != triage.ClosedByMute || pending() != "" {
+		t.Errorf("muted: %+v, %v", r.Route, err)
+	}
+	if r, err := inbox.Reopen(ref); err != nil || pending() != ref.Source {
+		t.Errorf("reopened: %+v, %v", r.Route, err)
+	}
+}
+
 // editedDiary logs the changes to its entries.
 type editedDiary struct {
 	diary

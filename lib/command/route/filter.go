@@ -24,7 +24,7 @@ import (
 )
 
 // maxRecord is the most that judge-classify can write. It copies text found under
-// another name, and bytes of a legacy encoding can take three as UTF-8.
+// another name, and a byte of another --encoding can take three as UTF-8.
 const maxRecord = 7 * jsonl.MaxBytes
 
 // filterSettings are those of the program's main job.

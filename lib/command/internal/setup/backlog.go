@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/intake/source"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/setup/backlog"
 	"github.com/judge/judge/lib/internal/setup/sample"
@@ -48,7 +49,7 @@ func (w *wizard) takeInBacklog() error {
 	}
 	for _, i := range slices.Concat(sent, others) {
 		if err := w.takeIn(ledger, i, inputs[i]); err != nil {
-			return fmt.Errorf("the backlog of %s: %w", nameOf(inputs[i]), err)
+			return fmt.Errorf("the backlog of %s: %w", source.NameOf(inputs[i]), err)
 		}
 	}
 	return ledger.End()

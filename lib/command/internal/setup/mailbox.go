@@ -77,7 +77,7 @@ func (w *wizard) settleMailboxes() (chosen []mailbox, err error) {
 	}
 	if len(old) > 0 {
 		q.Default = keep
-		q.intro += "\nThe config has " + tilde(nameOf(old[0].Path))
+		q.intro += "\nThe config has " + tilde(source.NameOf(old[0].Path))
 	}
 	err = w.settle(q, func(answer string) (err error) {
 		if answer == keep && len(old) > 0 {
@@ -116,7 +116,7 @@ func (w *wizard) tryAnswer(answer string) (mailbox, error) {
 	}
 	in := config.Input{Path: location, Lines: w.s.Flags.Bool("lines") && !location.IsURL()}
 	for _, old := range w.draft.Config().Inputs {
-		if nameOf(old.Path) == nameOf(location) && (old.Lines || !in.Lines) {
+		if source.NameOf(old.Path) == source.NameOf(location) && (old.Lines || !in.Lines) {
 			in = old // with its source and its layout
 		}
 	}
@@ -148,9 +148,6 @@ func isAddress(text string) bool {
 	parsed, err := mail.ParseAddress(text)
 	return err == nil && parsed.Address == text && !strings.ContainsAny(text, `/\*?`)
 }
-
-// nameOf is the same for every way of writing one input.
-func nameOf(location config.Location) string { return source.Input{Arg: string(location)}.Name() }
 
 func (w *wizard) tryAddress(address string) (m mailbox, err error) {
 	found := discover.Server{User: address}
@@ -226,7 +223,7 @@ func (w *wizard) tryURL(in config.Input) (mailbox, error) {
 	if err := source.Probe(w.s.Ctx, source.Input{Arg: url}, w.draft.Config()); err != nil {
 		return mailbox{}, err
 	}
-	w.screen.Done("Opened %s", nameOf(in.Path))
+	w.screen.Done("Opened %s", source.NameOf(in.Path))
 	m := mailbox{Input: in}
 	for _, name := range owner.SentAmong(folders) {
 		m.sent = append(m.sent, config.Location(imap.Sibling(url, name)))
@@ -259,7 +256,7 @@ func (w *wizard) tryFiles(in config.Input) (mailbox, error) {
 // lists reports whether the draft reads an input in that way, by its name or by a wildcard.
 func (w *wizard) lists(in config.Input) bool {
 	return slices.ContainsFunc(w.draft.Config().Inputs, func(old config.Input) bool {
-		isSame := nameOf(old.Path) == nameOf(in.Path) || slices.Contains(old.Path.Expand(), string(in.Path))
+		isSame := source.NameOf(old.Path) == source.NameOf(in.Path) || slices.Contains(old.Path.Expand(), string(in.Path))
 		return isSame && old.Lines == in.Lines
 	})
 }

@@ -116,12 +116,6 @@ func (term *Terminal) Transcript() string {
 	return strings.TrimRight(term.run("capture-pane", "-p", "-J", "-S", "-"), " \n")
 }
 
-// Painted is Screen with the escape sequences of its colours, and the spaces at the ends of rows.
-func (term *Terminal) Painted() string {
-	term.t.Helper()
-	return term.run("capture-pane", "-p", "-e", "-N")
-}
-
 // PaintedTranscript is Transcript with the escape sequences of its colours.
 func (term *Terminal) PaintedTranscript() string {
 	term.t.Helper()

@@ -17,8 +17,6 @@ type Folder struct {
 	Name string
 	// Flag is what it holds: triage.FlagSent, FlagDraft, FlagJunk, FlagDeleted or "".
 	Flag string
-	// Marked says that Flag is the server's special-use mark, and not a guess from the name.
-	Marked bool
 }
 
 // Folders logs in as a read of url would, and lists that account's folders.
@@ -57,7 +55,7 @@ func (s *session) listFolders(pattern string) (folders, error) {
 		}
 		// Many servers mark no folder, so the name counts too.
 		mark := specialUse(box.Attrs)
-		found = append(found, Folder{Name: box.Mailbox, Flag: cmp.Or(mark, mail.FolderFlag(box.Mailbox)), Marked: mark != ""})
+		found = append(found, Folder{Name: box.Mailbox, Flag: cmp.Or(mark, mail.FolderFlag(box.Mailbox))})
 	}
 	return found, nil
 }

@@ -206,7 +206,7 @@ func TestFolders(t *testing.T) {
 	slices.SortFunc(got, func(a, b mailbox.Folder) int { return strings.Compare(a.Name, b.Name) })
 	want := []mailbox.Folder{
 		{Name: "INBOX"},
-		{Name: "Outgoing", Flag: triage.FlagSent, Marked: true},
+		{Name: "Outgoing", Flag: triage.FlagSent},
 		{Name: "Trash", Flag: triage.FlagDeleted},
 		{Name: "Work.2026"}, // Work itself holds no mail
 	}

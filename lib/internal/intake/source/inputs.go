@@ -69,6 +69,9 @@ func (in Input) Name() string {
 	return address
 }
 
+// NameOf is the Name of the input at a location. It is the same for every way of writing one.
+func NameOf(location config.Location) string { return Input{Arg: string(location)}.Name() }
+
 // options returns those that hold for the input.
 func (in Input) options(opts Options) (*Options, error) {
 	opts.Source = cmp.Or(in.Source, opts.Source)

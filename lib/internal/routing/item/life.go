@@ -8,7 +8,7 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-// This file has all that can happen to an item, but for what is in entry.go.
+// This file has all that can happen to an item, but for what is in entry.go and card.go.
 
 // New returns the item of a message, with no decision yet.
 func New(m *triage.Message) Item {

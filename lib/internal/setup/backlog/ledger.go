@@ -30,7 +30,7 @@ func (l Ledger) Begin(inputs []config.Location) (owed []config.Location, err err
 	}
 	var list strings.Builder
 	for _, in := range inputs {
-		name := nameOf(in)
+		name := source.NameOf(in)
 		if !slices.ContainsFunc(feeds, func(feed store.Feed) bool { return covers(name, feed) }) {
 			owed = append(owed, in)
 			list.WriteString(name + "\n")
@@ -93,8 +93,6 @@ func (l Ledger) feeds() (feeds []store.Feed, err error) {
 	return feeds, err
 }
 
-func nameOf(in config.Location) string { return source.Input{Arg: string(in)}.Name() }
-
 // covers reports whether the input of this name reads a feed. A wildcard covers files that are gone, too.
 func covers(name string, feed store.Feed) bool {
 	matches, _ := filepath.Match(name, feed.Name) // a bad pattern is a plain name
@@ -110,7 +108,7 @@ func (l Ledger) checkRead(in config.Location) error {
 	}
 	var present []string
 	for _, path := range in.Expand() {
-		present = append(present, nameOf(config.Location(path)))
+		present = append(present, source.NameOf(config.Location(path)))
 	}
 	feeds = slices.DeleteFunc(feeds, func(feed store.Feed) bool { return !slices.Contains(present, feed.Name) })
 	isUnread := func(feed store.Feed) bool { return feed.Unfinished || !feed.FailingSince.IsZero() }
