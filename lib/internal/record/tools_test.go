@@ -15,7 +15,7 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-func withTools(t *testing.T, l Layout) Layout {
+func withTools(t testing.TB, l Layout) Layout {
 	t.Helper()
 	tools, err := layout.NewSet(nil)
 	if err != nil {
@@ -53,7 +53,7 @@ func summary(m *triage.Message) string {
 }
 
 // eachShape yields the records of shapes.txt, each with its summaries.
-func eachShape(t *testing.T, test func(raw, want string)) {
+func eachShape(t testing.TB, test func(raw, want string)) {
 	shapes, err := os.ReadFile(testenv.Path("testdata", "feeds", "shapes.txt"))
 	if err != nil {
 		t.Fatal(err)
