@@ -38,6 +38,7 @@ const (
 )
 
 const help = `It needs no config, and shares the state file with judge-classify and judge-route.
+Its tools are in three groups:
 
   triage     judge_ingest, judge_pending, judge_get, judge_resolve,
              judge_correct, judge_health, judge_list, judge_waiting,

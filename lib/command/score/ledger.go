@@ -15,7 +15,9 @@ import (
 	"github.com/judge/judge/lib/internal/store"
 )
 
-const ledgerHelp = `  list      show entries, oldest first
+const ledgerHelp = `The ledger has an entry for each send, reservation and holdout.
+
+  list      show entries, oldest first
   export    write entries in full, as JSON Lines or with --format csv
   release   free the reservations that the options select, or --all
   forget    erase all that is known of each RECIPIENT; their caps start afresh
