@@ -10,6 +10,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/delivery/transport"
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -101,7 +102,7 @@ func escapeDiscord(s string) string {
 		out.WriteByte(c)
 		if c == '\n' {
 			atLineStart = true
-		} else if c != ' ' && c != '\t' && !isDigit(c) {
+		} else if c != ' ' && c != '\t' && !lex.IsDigit(c) {
 			atLineStart = false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -33,10 +34,8 @@ func inUTF16(s string) (n int) {
 
 func verbatim(s string) string { return s }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
 func isWordByte(c byte) bool {
-	return c == '_' || isDigit(c) || ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+	return c == '_' || lex.IsDigit(c) || lex.IsLetter(c)
 }
 
 // titleAndBody is the text for a service that has one field. It is never

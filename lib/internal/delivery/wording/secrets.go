@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // hidden stands where a secret was.
@@ -88,7 +90,7 @@ func looksRandom(word string) bool {
 		longestWord = 20
 	)
 	word = strings.TrimRight(word, ".!?:)")
-	hasDigit := strings.ContainsAny(word, "0123456789")
+	hasDigit := lex.HasDigit(word)
 	hasLetter := strings.ToLower(word) != strings.ToUpper(word)
 	isPath := strings.HasPrefix(word, "/") || strings.Contains(word, "://")
 	return !isPath && hasLetter && ((hasDigit && len(word) >= shortest) || len(word) > longestWord)

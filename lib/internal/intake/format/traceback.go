@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -117,7 +118,7 @@ func stageOf(text string) stage {
 
 // mayOpenTraceback spares the patterns most lines, which start with a time.
 func mayOpenTraceback(text string) bool {
-	startsWithDigit := text[0] >= '0' && text[0] <= '9'
+	startsWithDigit := lex.IsDigit(text[0])
 	return !startsWithDigit || strings.HasSuffix(text, "):")
 }
 

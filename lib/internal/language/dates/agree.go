@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -59,7 +60,7 @@ func (r *reading) offers() (plans []plan) {
 		return refusals.in(clause) || isFormer(m) || errands.in(m.lead)
 	}
 	r.mentions = slices.DeleteFunc(r.mentions, func(m mention) bool {
-		return isRefused(&m) || (m.sentence == r.subject && hasAnyPrefix(r.subject, "Re:", "RE:"))
+		return isRefused(&m) || (m.sentence == r.subject && lex.HasAnyPrefix(r.subject, "Re:", "RE:"))
 	})
 	whole := r.choose()
 	for _, m := range whole.main {
@@ -67,8 +68,8 @@ func (r *reading) offers() (plans []plan) {
 			continue
 		}
 		// Its being one of several is no doubt once the answer picks it.
-		isChoice := hasAnyPrefix(m.tail, " or ") || hasAnySuffix(m.lead, "or ", "or on ")
-		hasOtherHour := hasAnyPrefix(m.tail, " or ") && !hasCue(m.tail)
+		isChoice := lex.HasAnyPrefix(m.tail, " or ") || lex.HasAnySuffix(m.lead, "or ", "or on ")
+		hasOtherHour := lex.HasAnyPrefix(m.tail, " or ") && !hasCue(m.tail)
 		doubt := r.dayUncertain(m) || (m.doubt && !isChoice) || hasOtherHour
 		plans = append(plans, plan{day: m, clock: m, date: m.day.date, main: []*mention{m}, doubt: doubt})
 	}

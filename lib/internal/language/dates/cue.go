@@ -57,7 +57,7 @@ func wordCue(before, word, rest string) (sure, weak bool) {
 		lower[i] = word[i] | 0x20
 	}
 	mayEndHoliday := string(lower) == "eve" || string(lower) == "day"
-	if mayEndHoliday && hasAnySuffix(trimSpaces(before), "mas", "MAS", "r's", "R'S", "r’s", "ears") {
+	if mayEndHoliday && lex.HasAnySuffix(trimSpaces(before), "mas", "MAS", "r's", "R'S", "r’s", "ears") {
 		return true, false
 	}
 	switch e := lexicon().lookUp(string(lower)); e.kind {
@@ -66,9 +66,9 @@ func wordCue(before, word, rest string) (sure, weak bool) {
 	case dayName:
 		return true, false
 	case dayPart:
-		return hasAnySuffix(trimSpaces(before), "this", "This", "THIS"), false
+		return lex.HasAnySuffix(trimSpaces(before), "this", "This", "THIS"), false
 	case unit:
-		return followsIn(before) || hasAnyPrefix(skipSpaces(rest), "from", "later", "after", "ago"), false
+		return followsIn(before) || lex.HasAnyPrefix(skipSpaces(rest), "from", "later", "after", "ago"), false
 	}
 	return false, false
 }
@@ -105,10 +105,10 @@ func numberCue(rest string) bool {
 	case '.': // 14.01.2027, 2027. 1. 14 and 1.14(목), but no price
 		after := skipSpaces(rest[1:])
 		tail := strings.TrimLeft(after, "0123456789")
-		return len(tail) < len(after) && hasAnyPrefix(tail, ".", "(", " (")
+		return len(tail) < len(after) && lex.HasAnyPrefix(tail, ".", "(", " (")
 	}
 	isOrdinal := isOrdinalSuffix(rest[:2]) && (len(rest) == 2 || !lex.IsLetter(rest[2]))
-	return isOrdinal || hasAnyPrefix(skipSpaces(rest), "일", "월")
+	return isOrdinal || lex.HasAnyPrefix(skipSpaces(rest), "일", "월")
 }
 
 func koreanCue(r rune, rest string) bool {
@@ -120,17 +120,17 @@ func koreanCue(r rune, rest string) bool {
 	case '오':
 		return strings.HasPrefix(rest, "늘")
 	case '모':
-		return hasAnyPrefix(rest, "레", "래")
+		return lex.HasAnyPrefix(rest, "레", "래")
 	case '글':
 		return strings.HasPrefix(rest, "피")
 	case '어', '그':
-		return hasAnyPrefix(rest, "제", "저께")
+		return lex.HasAnyPrefix(rest, "제", "저께")
 	case '이':
 		return strings.HasPrefix(rest, "따")
 	case '주':
-		return hasAnyPrefix(skipSpaces(rest), "후", "뒤", "월", "화", "수", "목", "금", "토", "일")
+		return lex.HasAnyPrefix(skipSpaces(rest), "후", "뒤", "월", "화", "수", "목", "금", "토", "일")
 	case '일', '달', '월', '년', '간', '분', '틀', '흘', '루':
-		return hasAnyPrefix(skipSpaces(rest), "후", "뒤")
+		return lex.HasAnyPrefix(skipSpaces(rest), "후", "뒤")
 	}
 	return '０' <= r && r <= '９'
 }
@@ -145,24 +145,6 @@ func skipSpaces(s string) string {
 		}
 		s = rest
 	}
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasAnySuffix(s string, suffixes ...string) bool {
-	for _, suffix := range suffixes {
-		if strings.HasSuffix(s, suffix) {
-			return true
-		}
-	}
-	return false
 }
 
 func isOrdinalSuffix(s string) bool {

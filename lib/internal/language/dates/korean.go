@@ -1,6 +1,10 @@
 package dates
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/judge/judge/lib/internal/language/lex"
+)
 
 // koreanDate reads "2027년 1월 14일", "다음 달 5일" or "14일".
 func (p *parser) koreanDate(s *spec) bool {
@@ -98,7 +102,7 @@ func (p *parser) koreanTime(t *timeOfDay) bool {
 	case (hour.small(0, 24) || hour.within(spelled, 1, 12)) && p.peek(1).is("시"):
 		p.pos += 2
 		if after := p.peek(0); hour.kind == spelled && after.glued && after.kind == word &&
-			!hasAnyPrefix(after.text, "예", "야", "라", "니") {
+			!lex.HasAnyPrefix(after.text, "예", "야", "라", "니") {
 			return false // 한시적, 네 시선
 		}
 		*t = hourOf(hour)

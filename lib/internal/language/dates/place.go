@@ -4,6 +4,8 @@ import (
 	_ "embed" // for places.txt
 	"strings"
 	"sync"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 //go:embed places.txt
@@ -119,7 +121,7 @@ func (p *parser) hasUnreadNeighbour(m *mention, start int) bool {
 		return false
 	}
 	before := strings.TrimSpace(p.sentence[:p.tokens[start].start])
-	movesDay := m.day.relative && hasAnySuffix(before, "주", "주의", "달", "월", "월의", "차") && !hasAnySuffix(before, "배달", "전달", "주차")
+	movesDay := m.day.relative && lex.HasAnySuffix(before, "주", "주의", "달", "월", "월의", "차") && !lex.HasAnySuffix(before, "배달", "전달", "주차")
 	after, _, _ := strings.Cut(p.sentence[p.peek(-1).end:], "분")
 	hasMinutes := len(after) < len(p.sentence)-p.peek(-1).end && strings.TrimSpace(after) != "" &&
 		strings.Trim(after, " 일이삼사오육칠팔구십") == ""

@@ -56,7 +56,7 @@ func Revise(m *triage.Message, body string, old Standing, zone *time.Location) R
 		v.oldHere = old.Start.In(r.now.Location())
 	}
 	text := r.body
-	if !hasAnyPrefix(r.subject, "Re:", "RE:", "re:") { // or the subject is an earlier message's
+	if !lex.HasAnyPrefix(r.subject, "Re:", "RE:", "re:") { // or the subject is an earlier message's
 		text += "\n\n" + r.subject
 	}
 	var found Revision
@@ -169,7 +169,7 @@ func (v reviser) clause(sentence, lower string, start, end int, verbs *phrases) 
 		}
 		s.mentions = append(s.mentions, m)
 		// A day that belongs to what is moved or cancelled has to be this event's.
-		followsObject := m.start >= to && hasAnyPrefix(lower[to:], "at ", "for ", "of ", "with ") && !m.target && verbs == &callingOff
+		followsObject := m.start >= to && lex.HasAnyPrefix(lower[to:], "at ", "for ", "of ", "with ") && !m.target && verbs == &callingOff
 		isIts := (m.start >= from && m.start < to && !v.isTarget(m, verbs)) || isFormer(m) || followsObject
 		if isIts && !v.isOld(m) {
 			return s, false
@@ -186,14 +186,14 @@ func (v reviser) clause(sentence, lower string, start, end int, verbs *phrases) 
 
 // isTarget reports whether a mention may be where the event goes. Korean puts that before the verb.
 func (v reviser) isTarget(m *mention, verbs *phrases) bool {
-	precedesTarget := !m.target && hasAnyPrefix(m.tail, " to ") // "your visit on the 28th to the 29th"
+	precedesTarget := !m.target && lex.HasAnyPrefix(m.tail, " to ") // "your visit on the 28th to the 29th"
 	return verbs == &moving && !isFormer(m) && !precedesTarget &&
-		(m.target || !moving.in(m.tail) || hasAnyPrefix(m.tail, " instead"))
+		(m.target || !moving.in(m.tail) || lex.HasAnyPrefix(m.tail, " instead"))
 }
 
 func isFormer(m *mention) bool {
 	lead := strings.TrimRight(m.lead, " :(")
-	return hasAnySuffix(lead, "was", "was on", "was at", "instead of", "rather than", "originally", "previously", "old time") ||
+	return lex.HasAnySuffix(lead, "was", "was on", "was at", "instead of", "rather than", "originally", "previously", "old time") ||
 		(strings.HasSuffix(lead, "from") && strings.Contains(m.tail, "to "))
 }
 
@@ -239,7 +239,7 @@ func (v reviser) move(s statement) Revision {
 	case len(fresh) > 0:
 	case shifts.in(s.tail) || (target != "" && lex.IsDigit(target[0])):
 		return Revision{Kind: Off}
-	case target != "" || hasAnyPrefix(s.tail, " online", " into ", " in ", " at "):
+	case target != "" || lex.HasAnyPrefix(s.tail, " online", " into ", " in ", " at "):
 		return Revision{} // to another place
 	}
 	isSaid := len(fresh) > 0

@@ -39,7 +39,7 @@ func GivesErrand(sentence string) bool {
 // person, in which the reader has no part.
 func IsWritersOwn(text string) bool {
 	for sentence := range sentences(lowered(text)) {
-		if !hasCue(sentence) && !strings.ContainsAny(sentence, "0123456789") {
+		if !hasCue(sentence) && !lex.HasDigit(sentence) {
 			continue
 		}
 		_, afterOwner := owners.find(sentence, 0)
@@ -73,7 +73,7 @@ func Distinctive(text string) []string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !lex.IsLetter(byte(r)) && !lex.IsDigit(byte(r)) })
 	words = slices.DeleteFunc(words, func(w string) bool {
 		isDateWord := lexicon().lookUp(w).kind > word
-		return isDateWord || strings.ContainsAny(w, "0123456789") || len(w) < len("jo")
+		return isDateWord || lex.HasDigit(w) || len(w) < len("jo")
 	})
 	return slices.DeleteFunc(cue.Topics(strings.Join(words, " ")), func(topic string) bool {
 		return slices.Contains(commonTopics(), topic)

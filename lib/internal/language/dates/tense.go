@@ -49,7 +49,7 @@ func tenseOf(lead, tail string, korean bool) tense {
 	case citesRecord(lead):
 		return past
 	case comingWords.in(lead), comingWords.in(tail),
-		strings.HasSuffix(lead, " for ") && !hasAnySuffix(lead, "thanks for ", "you for "):
+		strings.HasSuffix(lead, " for ") && !lex.HasAnySuffix(lead, "thanks for ", "you for "):
 		return planned
 	case soundsPast(lead, tail):
 		return past
@@ -58,7 +58,7 @@ func tenseOf(lead, tail string, korean bool) tense {
 }
 
 func movesTo(lead string) bool {
-	return hasAnySuffix(lead, " to ", " to the ", " until ") && moving.in(lead)
+	return lex.HasAnySuffix(lead, " to ", " to the ", " until ") && moving.in(lead)
 }
 
 func soundsPast(lead, tail string) bool {
@@ -66,7 +66,7 @@ func soundsPast(lead, tail string) bool {
 }
 
 func citesRecord(lead string) bool {
-	return hasAnySuffix(lead, "notes from ", "minutes from ", "minutes of ",
+	return lex.HasAnySuffix(lead, "notes from ", "minutes from ", "minutes of ",
 		"recording of ", "recording from ", "slides from ", "recap of ")
 }
 

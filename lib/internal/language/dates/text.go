@@ -34,7 +34,7 @@ func isTidy(s string) bool {
 func lowerASCII(s string) string {
 	lower := []byte(s)
 	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
+		if lex.IsUpper(c) {
 			lower[i] = c - 'A' + 'a'
 		}
 	}
@@ -131,7 +131,7 @@ func abbreviates(before, after string) bool {
 	last := strings.ToLower(before[start:])
 	if last == "" {
 		afterDigit := before != "" && lex.IsDigit(before[len(before)-1])
-		return afterDigit && (lex.IsDigit(next[0]) || hasAnyPrefix(next, "(", "오전", "오후"))
+		return afterDigit && (lex.IsDigit(next[0]) || lex.HasAnyPrefix(next, "(", "오전", "오후"))
 	}
 	if k := lexicon().lookUp(last).kind; k == monthName || k == weekdayName {
 		isWhole := lex.Among(last, "march april may june july")

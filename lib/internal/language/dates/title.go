@@ -35,7 +35,7 @@ func title(subject string, m *mention) string {
 		tail = trimWords(tail, "is - , :", false)
 	}
 	space := " "
-	if hasAnyPrefix(tail, ",", ".", "!", "?", ":") {
+	if lex.HasAnyPrefix(tail, ",", ".", "!", "?", ":") {
 		lead = strings.TrimRight(lead, ",:")
 		space = ""
 	}

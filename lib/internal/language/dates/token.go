@@ -112,7 +112,7 @@ func scan(words *vocabulary, s string) (e entry, size int) {
 		if !unicode.IsLetter(r) {
 			return entry{kind: mark}, width
 		}
-	case size < len(s) && s[size] != ' ' && hasAnyPrefix(s, "http://", "https://", "www."):
+	case size < len(s) && s[size] != ' ' && lex.HasAnyPrefix(s, "http://", "https://", "www."):
 		return entry{kind: word}, runLength(s, func(r rune) bool { return r > ' ' })
 	}
 	if size < len(s) && s[size] >= utf8.RuneSelf {
@@ -178,10 +178,10 @@ func sinoNumber(s string) (n, size int) {
 	}
 	n = max(n, 1) * 10
 	size += syllable
-	if ones := digit(s[size:]); ones > 0 && hasAnyPrefix(s[size+syllable:], "일", "월", "분") {
+	if ones := digit(s[size:]); ones > 0 && lex.HasAnyPrefix(s[size+syllable:], "일", "월", "분") {
 		return n + ones, size + syllable
 	}
-	if hasAnyPrefix(s[size:], "일", "월", "분") {
+	if lex.HasAnyPrefix(s[size:], "일", "월", "분") {
 		return n, size
 	}
 	return 0, 0

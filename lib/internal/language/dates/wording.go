@@ -2,6 +2,8 @@ package dates
 
 import (
 	"strings"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // settled reports whether the wording confirms the plan.
@@ -16,7 +18,7 @@ func (r *reading) settled(p plan) bool {
 		return false // "The party is on Saturday. I'll call you at 3."
 	}
 	subject := r.subject
-	if hasAnyPrefix(subject, "Re:", "RE:", "re:") {
+	if lex.HasAnyPrefix(subject, "Re:", "RE:", "re:") {
 		subject = strings.ReplaceAll(subject, "?", "") // the question that this answers
 	}
 	zoned := len(r.namedZones()) > 0
@@ -50,7 +52,7 @@ func denied(m *mention) bool {
 	lead := harmless.remove(m.lead)
 	tail := harmless.remove(courtesies.before(m.tail))
 	negated := denials.in(lead) || denials.in(tail) || strings.Contains(" "+lead, " no ")
-	asked := questionOpenings.opens(lead) && !hasAnyPrefix(lead, "is", "are")
+	asked := questionOpenings.opens(lead) && !lex.HasAnyPrefix(lead, "is", "are")
 	return negated || asked || (m.day.loose && recounts(lead))
 }
 
@@ -59,7 +61,7 @@ func objected(tail string) bool {
 	if verdict, ok := strings.CutPrefix(tail, " is "); ok {
 		return !agreements.opens(verdict)
 	}
-	return hasAnyPrefix(tail, " would ", " may ", " should ", "는 ", "은 ")
+	return lex.HasAnyPrefix(tail, " would ", " may ", " should ", "는 ", "은 ")
 }
 
 // leavesOpen reports whether a sentence, wherever it stands, leaves the plan open.

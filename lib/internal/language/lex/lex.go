@@ -1,4 +1,4 @@
-// Package lex has the tests on characters and words that the tokenizers share.
+// Package lex has the tests on characters and words that the readers of text share.
 package lex
 
 import "strings"
@@ -8,6 +8,12 @@ func IsLetter(c byte) bool {
 	const lowerCase = 0x20 // the bit in which the two cases differ
 	return 'a' <= c|lowerCase && c|lowerCase <= 'z'
 }
+
+// IsUpper reports whether c is an ASCII capital.
+func IsUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// IsLower reports whether c is a small ASCII letter.
+func IsLower(c byte) bool { return 'a' <= c && c <= 'z' }
 
 // IsDigit reports whether c is an ASCII digit.
 func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -44,4 +50,24 @@ func Among(word, list string) bool {
 			return true
 		}
 	}
+}
+
+// HasAnyPrefix reports whether s begins with one of the prefixes.
+func HasAnyPrefix(s string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasAnySuffix reports whether s ends with one of the suffixes.
+func HasAnySuffix(s string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if strings.HasSuffix(s, suffix) {
+			return true
+		}
+	}
+	return false
 }

@@ -5,6 +5,8 @@ package prose
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // longestSentence is the most bytes that Cut returns as one sentence.
@@ -85,11 +87,8 @@ func isAbbreviation(word, after string) bool {
 	case "a.m", "p.m", "etc", "Inc", "Corp", "Ltd", "Co", "No", "no", "ext", "appt", "Mon", "Tue", "Tues", "Wed",
 		"Thu", "Thurs", "Fri", "Sat", "Sun",
 		"Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec":
-		return after != "" && !isUpper(after[0])
+		return after != "" && !lex.IsUpper(after[0])
 	}
 	// An initial.
-	return len(word) == 1 && isUpper(word[0]) && word != "I"
+	return len(word) == 1 && lex.IsUpper(word[0]) && word != "I"
 }
-
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool { return 'a' <= c && c <= 'z' }

@@ -76,7 +76,7 @@ func startsItem(text string) bool {
 func isLabelled(text string) bool {
 	const longestLabel = 20 // bytes
 	label, _, found := strings.Cut(text[:min(len(text), longestLabel)], ": ")
-	return found && !strings.Contains(label, "\n") && strings.Count(label, " ") <= 1 && !isLower(text[0])
+	return found && !strings.Contains(label, "\n") && strings.Count(label, " ") <= 1 && !lex.IsLower(text[0])
 }
 
 // isWide reports whether r takes two columns, as Chinese, Japanese and Korean do.

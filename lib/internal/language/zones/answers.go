@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // addHistory adds the rest of the message, from a line on, as history that has no
@@ -77,7 +79,7 @@ func isTagged(text string, tags []string) bool {
 		if utf8.RuneCountInString(tag) <= mostInitials {
 			ends = append(ends, ":", " -")
 		}
-		if len(text) > len(tag) && strings.EqualFold(text[:len(tag)], tag) && hasAnyPrefix(text[len(tag):], ends...) {
+		if len(text) > len(tag) && strings.EqualFold(text[:len(tag)], tag) && lex.HasAnyPrefix(text[len(tag):], ends...) {
 			return true
 		}
 		if strings.IndexByte(text, '[') >= 0 && strings.Contains(strings.ToLower(text), "["+strings.ToLower(tag)+"]") {

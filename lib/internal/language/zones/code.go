@@ -83,13 +83,13 @@ func patchLines(lines []line) (count int) {
 		case strings.HasPrefix(text, "@@ -"):
 			count += hunkLines(lines[count:])
 			sure = true
-		case hasAnyPrefix(text, "diff -", "Signed-off-by: "), isDiffStat(text):
+		case lex.HasAnyPrefix(text, "diff -", "Signed-off-by: "), isDiffStat(text):
 			count++
 			sure = true
 		case strings.HasPrefix(text, "--- ") && count+1 < len(lines) && strings.HasPrefix(lines[count+1].text, "+++ "):
 			count += 2
 			sure = true
-		case sure && (text == "---" || hasAnyPrefix(text, patchHeaders...)):
+		case sure && (text == "---" || lex.HasAnyPrefix(text, patchHeaders...)):
 			count++
 		default:
 			return count
@@ -168,11 +168,11 @@ func isLogLine(text string) bool {
 	const stampWidth = 36 // bytes, within which the time stands
 	head := strings.TrimLeft(text[:min(len(text), stampWidth)], "[ ")
 	switch {
-	case hasAnyPrefix(head, "Traceback (most", `File "`, "Caused by: ", "goroutine ", "panic: ", "npm ERR!", "Exception in "):
+	case lex.HasAnyPrefix(head, "Traceback (most", `File "`, "Caused by: ", "goroutine ", "panic: ", "npm ERR!", "Exception in "):
 		return true
 	case strings.HasPrefix(head, "at ") && strings.HasSuffix(text, ")") && strings.Contains(text, "."):
 		return strings.Count(text, " ") <= 3
-	case hasAnyPrefix(head, logLevels...), hasSeconds(head), isKernelTime(text), isExceptionLine(text):
+	case lex.HasAnyPrefix(head, logLevels...), hasSeconds(head), isKernelTime(text), isExceptionLine(text):
 		// A pasted chat has times too.
 		return !strings.HasSuffix(text, "?") && !cuesIn(text).has(asking|personal)
 	}
@@ -214,7 +214,7 @@ func isCodeLine(text string) bool {
 		marked := strings.ContainsAny(text, "=_*") || strings.HasSuffix(text, ");") || strings.Count(text, " ") <= 1
 		return marked && address(text) == ""
 	case ':':
-		return hasAnyPrefix(text, "def ", "class ", "elif ", "else:", "try:", "except")
+		return lex.HasAnyPrefix(text, "def ", "class ", "elif ", "else:", "try:", "except")
 	}
-	return hasAnyPrefix(text, "#include", "#define", "#!/", "/*", "// ", "</") || strings.Contains(text, " := ")
+	return lex.HasAnyPrefix(text, "#include", "#define", "#!/", "/*", "// ", "</") || strings.Contains(text, " := ")
 }

@@ -2,6 +2,8 @@ package zones
 
 import (
 	"strings"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // dividerCue reads "-----Original Message-----" and "Begin forwarded message:".
@@ -77,7 +79,7 @@ func (h *header) isOfMail() bool {
 	case has(subjectLabel):
 		return has(toLabel|dateLabel|sentLabel) || address(h.from) != ""
 	case has(sentLabel):
-		return has(toLabel) || address(h.from) != "" || strings.ContainsAny(h.date, "0123456789")
+		return has(toLabel) || address(h.from) != "" || lex.HasDigit(h.date)
 	}
 	return address(h.from) != "" && has(dateLabel|toLabel) && (has(dateLabel) || h.addresses > 1)
 }

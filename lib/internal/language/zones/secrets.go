@@ -108,7 +108,7 @@ func isCode(token string, named, oneTime, alone bool) bool {
 		isDate := s.numericDate || (isYear(n) && !expected)
 		return !isDate && (named || len(bare) >= usual)
 	}
-	hasDigit := strings.ContainsAny(bare, "0123456789")
+	hasDigit := lex.HasDigit(bare)
 	capitals := bare == strings.ToUpper(bare)
 	return expected && len(bare) > shortest && (hasDigit || (capitals && (alone || bare != token)))
 }

@@ -54,9 +54,9 @@ func readStamp(text string) (s stamp) {
 		rest := text[at:]
 		at += len(word)
 		switch {
-		case hasAnyPrefix(rest, "오후", "下午", "午後"), s.hasClock && isMeridiem(rest, 'p'):
+		case lex.HasAnyPrefix(rest, "오후", "下午", "午後"), s.hasClock && isMeridiem(rest, 'p'):
 			afternoon = true
-		case hasAnyPrefix(rest, "오전", "上午", "午前"), s.hasClock && isMeridiem(rest, 'a'):
+		case lex.HasAnyPrefix(rest, "오전", "上午", "午前"), s.hasClock && isMeridiem(rest, 'a'):
 			morning = true
 		case s.year == 0 && len(word) >= len("jan"):
 			// The last month before the year wins, since "mar." is also a weekday.
@@ -191,13 +191,4 @@ func countDigits(text string) (n int) {
 		n++
 	}
 	return n
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
 }

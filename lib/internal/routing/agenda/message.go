@@ -9,6 +9,7 @@ import (
 	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/language/cue"
 	"github.com/judge/judge/lib/internal/language/dates"
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/language/prepared"
 	"github.com/judge/judge/lib/internal/language/zones"
@@ -169,7 +170,7 @@ func (m *message) gist() string {
 	text := m.read()
 	parts := []string{m.title(), text.Topic}
 	for _, s := range cue.Read(text.Body[:min(len(text.Body), mostRead)]) {
-		if strings.ContainsAny(s.Text, "0123456789") {
+		if lex.HasDigit(s.Text) {
 			parts = append(parts, s.Text)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/judge/judge/lib/internal/language/cue"
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/internal/verdict/evidence"
 	"github.com/judge/judge/lib/internal/verdict/people"
@@ -98,9 +99,7 @@ func isStateWord(topic string) bool { return slices.Contains(stateTopics(), topi
 
 // gist returns the words of its headline that say what it is about.
 func (n *note) gist() []string {
-	words := slices.DeleteFunc(cue.Topics(n.headline()), func(word string) bool { return hasDigit(word) || isStateWord(word) })
+	words := slices.DeleteFunc(cue.Topics(n.headline()), func(word string) bool { return lex.HasDigit(word) || isStateWord(word) })
 	slices.Sort(words)
 	return words
 }
-
-func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/judge/judge/lib/internal/language/cue"
+	"github.com/judge/judge/lib/internal/language/lex"
 	"github.com/judge/judge/lib/internal/language/particulars"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/triage"
@@ -92,7 +93,7 @@ func (k known) isNewFromMachine(n *note, silence time.Duration) bool {
 	}
 	return slices.ContainsFunc(n.points(), func(s cue.Sentence) bool {
 		// A machine's repeats have new readings, which are no news. "Job 16" after "job 15" is.
-		hasNewWords := len(slices.DeleteFunc(k.newTopics(s.Text), hasDigit)) > 0
+		hasNewWords := len(slices.DeleteFunc(k.newTopics(s.Text), lex.HasDigit)) > 0
 		return hasNewWords || particulars.Adds(k.numbered, particulars.Of(s.Text).Numbered)
 	})
 }
@@ -123,7 +124,7 @@ func (k known) isSecondAsk(n *note) bool {
 	isEcho := func(s cue.Sentence) bool { return len(cue.Topics(s.Text)) > len(k.newTopics(s.Text)) }
 	return slices.ContainsFunc(n.read().sentences, func(s cue.Sentence) bool {
 		topics := k.newTopics(s.Text)
-		if isEcho(s) && slices.ContainsFunc(topics, hasDigit) && n.Verdict.Action {
+		if isEcho(s) && slices.ContainsFunc(topics, lex.HasDigit) && n.Verdict.Action {
 			return true
 		}
 		return s.Kinds.Has(cue.Ask) && weight(topics) >= topicsOfFullAsk && k.any((*note).makesFullAsk)

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/judge/judge/lib/internal/language/lex"
 )
 
 // Costs are in twentieths of a token. They were fitted to be no less than what three
@@ -43,16 +45,16 @@ func nextPiece(text []byte) (cost, length int) {
 	switch {
 	case c >= utf8.RuneSelf:
 		return token, 1
-	case isLower(c) || isUpper(c):
-		length = 1 + run(text[1:], isLower)
-		if length == 1 && isUpper(c) {
-			length += run(text[1:], isUpper)
+	case lex.IsLetter(c):
+		length = 1 + run(text[1:], lex.IsLower)
+		if length == 1 && lex.IsUpper(c) {
+			length += run(text[1:], lex.IsUpper)
 		}
 		return wordCost(text[:length]), length
-	case isDigit(c):
-		length = run(text, isDigit)
+	case lex.IsDigit(c):
+		length = run(text, lex.IsDigit)
 		return firstDigit + (length-1)*nextDigit, length
-	case c == ' ' && len(text) > 1 && (isLower(text[1]) || isUpper(text[1])):
+	case c == ' ' && len(text) > 1 && lex.IsLetter(text[1]):
 		return space, 1 // it is part of the word's token
 	}
 	length = max(run(text[:min(len(text), len(`":{"`))], isJSONMark), 1)
@@ -72,7 +74,7 @@ func wordCost(word []byte) int {
 		if i >= longestWord {
 			cost += inLongRun
 		}
-		if isUpper(word[i]) || (isConsonant(word[i-1]) && isConsonant(word[i])) {
+		if lex.IsUpper(word[i]) || (isConsonant(word[i-1]) && isConsonant(word[i])) {
 			cost += afterConsonant
 		}
 	}
@@ -102,9 +104,6 @@ func run(text []byte, belongs func(byte) bool) int {
 	return len(text)
 }
 
-func isLower(c byte) bool     { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool     { return 'A' <= c && c <= 'Z' }
-func isDigit(c byte) bool     { return '0' <= c && c <= '9' }
 func isConsonant(c byte) bool { return strings.IndexByte("aeiouAEIOU", c) < 0 }
 func isJSONMark(c byte) bool  { return strings.IndexByte(`"{}[]:,`, c) >= 0 }
 
