@@ -26,10 +26,8 @@ func (h header) evidenceOf(name string) string {
 		"x-failed-recipients", "x-ms-exchange-generated-message-source",
 		"x-spam-flag", "x-spam", "x-rspamd-action", "x-dspam-result", "x-ms-exchange-organization-scl", // spam
 		"importance", "priority", "x-priority", // importance
-		"x-github-reason", "x-github-sender", "x-github-pullrequeststatus", "x-github-issuestate", // reasons
-		"x-gitlab-notificationreason", "x-gitlab-pipeline-status", "x-gitea-reason", "x-forgejo-reason",
-		"x-bugzilla-reason", "x-bugzilla-type", "x-gerrit-messagetype", "x-launchpad-message-rationale",
-		"x-redmine-issue-assignee":
+		"x-github-sender", "x-github-pullrequeststatus", "x-github-issuestate", "x-gitlab-pipeline-status", // tools
+		"x-bugzilla-type", "x-gerrit-messagetype", "x-launchpad-message-rationale", "x-redmine-issue-assignee":
 		return h.text(name)
 	case "list-unsubscribe", "mailing-list", "x-mailman-version", // lists
 		"feedback-id", "x-feedback-id", "x-campaign", "x-campaignid", "x-campaign-id", "x-csa-complaints", // bulk
@@ -51,6 +49,9 @@ func (h header) evidenceOf(name string) string {
 		return patterns().exchangeSpam.FindString(h.text(name))
 	case "authentication-results":
 		return failedChecks(h.text(name))
+	}
+	if strings.HasPrefix(name, "x-") && strings.HasSuffix(name, "reason") {
+		return h.text(name) // why a tool sent it, as in X-GitHub-Reason
 	}
 	return ""
 }

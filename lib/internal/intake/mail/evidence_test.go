@@ -24,6 +24,7 @@ X-GitHub-Reason: review_requested
 X-Spam-Status: Yes, score=9.1 tests=MANY
 X-Ticket: 4711
 X-Other: no
+X-Anvil-Reason: subscribed
 
 Hello`
 	m, err := Read(strings.NewReader(text), Options{Zone: time.UTC, KeepHeaders: []string{"X-TICKET", "X-Absent"}})
@@ -35,6 +36,7 @@ Hello`
 		"list-id":                "Developers <dev.list.example>",
 		"list-unsubscribe":       "yes",
 		"reply-to":               "acme/app <reply+…@reply.example>, maria.fernanda.de.la.cruz@mail.example",
+		"x-anvil-reason":         "subscribed",
 		"x-github-reason":        "review_requested",
 		"x-spam-status":          "Yes",
 		"x-ticket":               "4711",

@@ -47,6 +47,8 @@ const (
 	Pitch      // a seller's opening
 	Promotion  // an advert's words
 	Turn       // goes on to something else
+	Reader     // speaks of the reader's own affairs
+	OptOut     // offers a stranger a way to hear no more
 
 	// These change what the phrases after them mean.
 	negation

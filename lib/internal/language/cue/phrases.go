@@ -20,7 +20,7 @@ var fileOf = map[Kinds]string{
 	Finished: "finished", Recovered: "recovered", Failure: "failure", Outage: "outage",
 	Urgent: "urgent", Obligation: "obligation", Routine: "routine", Code: "code", SignIn: "signin",
 	NoAction: "noaction", Booking: "booking", Activity: "activity", Automated: "automated", Minor: "minor", Owner: "owner", Handover: "handover", Lure: "lure", Later: "later",
-	List: "list", Bounce: "bounce", Pitch: "pitch", Promotion: "promotion",
+	List: "list", Bounce: "bounce", Pitch: "pitch", Promotion: "promotion", Reader: "reader", OptOut: "optout",
 	negation: "negation", condition: "condition", filler: "filler",
 }
 

@@ -73,9 +73,11 @@ func (n *note) subjectKey(sender people.Person) store.MatterKey {
 	return key("subject", sender.ID(), strings.Join(n.gist(), " "), strings.Join(n.read().Hosts, " "))
 }
 
-// isPitch reports whether it is a stranger's pitch that waits for the digest.
+// isPitch reports whether it is a stranger's pitch, or a mailing that is only doubted,
+// which waits for the digest.
 func (n *note) isPitch() bool {
-	return n.signs.Has(triage.Pitch) && n.Verdict.Priority == triage.Digest
+	isDoubtedMailing := n.signs.Has(triage.BulkMail) && !n.Verdict.Action
+	return (n.signs.Has(triage.Pitch) || isDoubtedMailing) && n.Verdict.Priority == triage.Digest
 }
 
 // pitchKey is shared by the pitches of one firm, whichever of its sellers writes.

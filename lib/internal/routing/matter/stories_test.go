@@ -35,6 +35,10 @@ func asPitch(r *triage.Record) {
 	r.Verdict.Priority = triage.Digest
 }
 
+func asDoubtedMailing(r *triage.Record) {
+	r.Verdict = triage.Verdict{Category: triage.Noise, Unsure: true, Priority: triage.Digest, Evidence: triage.BulkMail | triage.FromMachine}
+}
+
 func flagged(flag string) func(*triage.Record) {
 	return func(r *triage.Record) { r.Flags = []string{flag} }
 }
@@ -63,6 +67,10 @@ var stories = []struct {
 		{from: "rex@grow.example", subject: "Leads", text: "Could you spare a quarter of an hour?", change: asPitch},
 		{after: day, from: "viv@grow.example", subject: "Hiring", text: "Shall I send you our rates?", change: asPitch},
 		{after: 2 * day, from: "sal@sell.example", subject: "Leads", text: "Could you spare a quarter of an hour?", change: asPitch},
+	}},
+	{name: "so have its doubted mailings", pending: "2×2", steps: []step{
+		{from: "news@shop.example", subject: "Spring", text: "Your coupons expire tonight.", change: asDoubtedMailing},
+		{after: day, from: "news@shop.example", subject: "Baskets", text: "Claim the £5 voucher by 9 April.", change: asDoubtedMailing},
 	}},
 	{name: "a promise alone", pending: "1×2", steps: []step{
 		slides, {after: time.Hour, re: 1, from: myself, to: ana, text: "Not yet, sorry. I'll get to it tomorrow."},

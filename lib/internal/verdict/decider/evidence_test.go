@@ -24,6 +24,7 @@ type headers = map[string]string
 var (
 	listHeaders = headers{"list-id": "Gardeners <gardeners.lists.example>", "list-post": "<mailto:" + group + ">"}
 	bulkHeaders = headers{"list-unsubscribe": "yes", "precedence": "bulk"}
+	campaign    = headers{"list-unsubscribe": "yes", "x-campaign-id": "yes"}
 	contact     = people.Standing{Signs: triage.FromContact}
 )
 
@@ -128,6 +129,31 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 		{name: "an advert in German", m: triage.Message{From: "info@laden.example", Headers: bulkHeaders, Text: "Nur heute: Rabatt auf alles. Bitte bestellen Sie jetzt!"}, want: "dismiss"},
 		{name: "a due date in a newsletter", m: triage.Message{From: "ms.oak@school.example", Headers: bulkHeaders, Subject: "Class news",
 			Text: "What a week we had! We painted a mural. Consent forms are due on Friday. Enjoy the weekend."}, want: "review today"},
+		{name: "news of others' debts", m: triage.Message{From: "brief@trade.example", Headers: campaign, Subject: "Nursery leaves growers unpaid",
+			Text: "Claims are due by 9 April. Seed prices fell again."}, want: "dismiss review"},
+		{name: "my own debt, sent as a campaign", m: triage.Message{From: "brief@trade.example", Headers: campaign, Subject: "Membership",
+			Text: "Your dues are unpaid. They are due by 9 April."}, want: "today"},
+		{name: "a sum that is due, sent as a campaign", m: triage.Message{From: "brief@trade.example", Headers: campaign, Subject: "Membership",
+			Text: "£40 is due by 9 April."}, want: "today"},
+		{name: "an offer that poses as a duty", m: triage.Message{From: "chef@box.example", Headers: campaign, Subject: "Action required: claim your free pie",
+			Text: "Come back by Sunday."}, want: "dismiss review"},
+		{name: "an advert with a calendar file", m: triage.Message{From: "events@tools.example", Headers: campaign, Subject: "Webinar: faster compost",
+			Invitation: &triage.Invitation{Method: "PUBLISH"}, Text: "Register now to hear three experts."}, want: "dismiss review"},
+		{name: "a webinar that I joined", m: triage.Message{From: "events@tools.example", Headers: campaign, Subject: "Webinar: faster compost",
+			Invitation: &triage.Invitation{Method: "PUBLISH"}, Text: "Thank you for registering."}, want: "today"},
+		{name: "watched, on another code host", m: triage.Message{From: forge, Headers: headers{"x-anvil-reason": "subscribed"}, Text: ask}, want: "dismiss", sign: "watching"},
+		{name: "a spam filter's reason", m: triage.Message{From: ana, To: mira, Headers: headers{"x-spam-reason": "none"}, Text: ask}, want: "today", sign: "only_me"},
+		{name: "the next approver", m: triage.Message{From: service, Subject: "Leave", Text: "Tom wants a week off. You are the next approver."}, want: "today", sign: "task"},
+		{name: "a reply to all staff", m: triage.Message{From: tom, To: "estates@fern.example, all-staff@fern.example", Cc: "all-staff@fern.example",
+			Subject: "Re: Painting", Text: "Will the shed be open?"}, standing: contact, want: "dismiss review", sign: "for_somebody_else"},
+		{name: "a contact's own appointment", m: triage.Message{From: ana, To: mira, Subject: "fyi",
+			Text: "My check-up is on 19 March at 2pm. Nothing for you to do."}, standing: contact, want: "dismiss review"},
+		{name: "a pitch with a way out", m: triage.Message{ItemID: "1@grow.example", From: "rex@grow.example", To: mira, Subject: "Dinner",
+			Text: "May I put your name down?\n\nIf you'd rather not hear from me, say so."}, want: "review", sign: "pitch"},
+		{name: "a customer who wants out", m: triage.Message{ItemID: "1@home.example", From: "rex@home.example", To: mira, Subject: "Your letters",
+			Text: "I want to unsubscribe. Could you take me off your list?"}, want: "today"},
+		{name: "a bill with a way out", m: triage.Message{ItemID: "1@vet.example", From: "jo@vet.example", To: mira, Subject: "Rex",
+			Text: "Your payment of £60 is due on Friday.\n\nTo unsubscribe, tell reception."}, want: "today"},
 		{name: "a pitch", m: triage.Message{From: "rex@grow.example", To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, want: "review", sign: "pitch"},
 		{name: "a contact's", m: triage.Message{From: ana, To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, standing: contact, want: "today"},
 

@@ -124,10 +124,13 @@ func (f *Findings) findOwner() ownership {
 func (f *Findings) byEnvelope(recipients []people.Person) certainty {
 	toOneOther := f.user.Me.HasAddress() && len(recipients) == 1 && recipients[0].Address != "" &&
 		!isGroup(recipients[0].Address) && !f.user.Me.Is(recipients[0])
+	// Somebody answers an announcement, and leaves everybody in copy.
+	repliesToAll := f.user.Me.HasAddress() && f.message.Reply && !f.Signs.Has(triage.ToMe) &&
+		slices.ContainsFunc(people.List(f.message.Cc), func(p people.Person) bool { return isGroup(p.Mailbox()) })
 	switch {
 	case f.Signs.Has(triage.AnswersMe|triage.FromMachine|triage.ListMail) || f.message.Invitation != nil:
 		return notOthers
-	case f.Signs.Has(triage.CcMe) || toOneOther:
+	case f.Signs.Has(triage.CcMe) || toOneOther || repliesToAll:
 		return probablyOthers
 	}
 	return notOthers

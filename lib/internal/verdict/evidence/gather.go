@@ -177,6 +177,10 @@ func (f *Findings) isPitch() bool {
 	if feignsReply && cues.Has(cue.Pitch|cue.Lure) && cues.Has(cue.Chase) {
 		return true
 	}
+	// A practice's reminders offer a way out too, and so does any firm's text message.
+	if cues.Has(cue.OptOut) && !cues.Has(cue.Booking|cue.Obligation) && m.IsMail() && !m.Has(zones.Forwarded) {
+		return true
+	}
 	if !cues.Has(cue.Pitch) {
 		// Only a seller puts a demo in a stranger's calendar unasked.
 		return m.Invitation != nil && slices.Contains(me.Words(m.Subject), "demo")
@@ -206,14 +210,14 @@ func (f *Findings) readNotice() {
 	}
 
 	isActivity := f.opening.Has(cue.Activity) || (h.fromTool() && !f.subject.Has(cue.Failure))
-	ownWork := lex.Among(h.reason(), "author ci_activity security_alert")
+	ownWork := lex.Among(h.reason(), ownWorkReasons)
 	f.owner = f.findOwner()
 	ownWork = ownWork || f.owner == ownedByMe
 	watches := isWatchReason(h) || (!ownWork && (f.owner == ownedByOther || (isActivity && !f.subject.Has(cue.Obligation))))
 	f.add(triage.Watching, watches && !f.Signs.Has(triage.Task))
 
 	noActionNeeded := f.all.Has(cue.NoAction)
-	f.add(triage.Obligation, f.all.Has(cue.Obligation) && !noActionNeeded && (f.subject.Has(cue.Obligation) || !f.subject.Has(cue.Routine)))
+	f.add(triage.Obligation, f.all.Has(cue.Obligation) && !f.onlySells() && !noActionNeeded && (f.subject.Has(cue.Obligation) || !f.subject.Has(cue.Routine)))
 	f.add(triage.Booking, f.opening.Has(cue.Booking) && (!isBulk || !f.subject.Has(cue.Promotion)))
 	f.add(triage.Failure, !isBulk && f.opening.Has(cue.Failure|cue.Outage) && !f.subject.Has(cue.Routine))
 	f.add(triage.Routine, noActionNeeded || (f.opening.Has(cue.Routine) && !f.Signs.Has(triage.Obligation|triage.Booking)))
@@ -225,10 +229,41 @@ func (f *Findings) readNotice() {
 	}
 }
 
+// obliging returns the cues of each sentence, and of the subject, that says what must be done.
+func (f *Findings) obliging() []cue.Kinds {
+	all := []cue.Kinds{f.subject}
+	for _, s := range f.sentences {
+		all = append(all, s.Kinds)
+	}
+	return slices.DeleteFunc(all, func(k cue.Kinds) bool { return !k.Has(cue.Obligation) })
+}
+
+// onlySells reports whether all that bulk mail says must be done is to take up its offer.
+func (f *Findings) onlySells() bool {
+	isNoOffer := func(k cue.Kinds) bool { return !k.Has(cue.Promotion) }
+	return f.Signs.Has(triage.BulkMail) && !slices.ContainsFunc(f.obliging(), isNoOffer)
+}
+
+// onlyReports reports whether a mailing's words of what is due or unpaid are news of other
+// people: they do not speak to the reader, and name no sum or number.
+func (f *Findings) onlyReports() bool {
+	const linksOfMailing = 3
+	m := f.message
+	isMailing := headers(m.Headers).saysCampaign() || strings.Count(m.Body, "://") >= linksOfMailing
+	if !f.Signs.Has(triage.BulkMail) || !isMailing || f.Signs.Has(triage.Booking) {
+		return false
+	}
+	speaksToReader := slices.ContainsFunc(f.obliging(), func(k cue.Kinds) bool { return k.Has(cue.Reader) }) ||
+		(f.subject.Has(cue.Obligation) && f.opening.Has(cue.Reader))
+	named := particulars.Of(m.Topic, f.sentences.First(cue.Obligation))
+	return !speaksToReader && len(named.Amounts)+len(named.References) == 0
+}
+
 // The reasons that tools give for a notification.
 const (
-	taskReasons  = "review_requested assign assigned assignee assignedto mention mentioned approval_requested invitation"
-	watchReasons = "subscribed comment manual push state_change your_activity own_activity cc watcher subscriber none"
+	taskReasons    = "review_requested assign assigned assignee assignedto mention mentioned approval_requested invitation"
+	ownWorkReasons = "author ci_activity security_alert"
+	watchReasons   = "subscribed comment manual push state_change your_activity own_activity cc watcher subscriber none"
 )
 
 func (f *Findings) saysBounce() bool {

@@ -116,7 +116,15 @@ func (h headers) reason() string {
 			return strings.ToLower(h[name])
 		}
 	}
-	return ""
+	// Other tools copy these under their own names. Spam filters give reasons too, in other words.
+	const unmistakable = taskReasons + " " + ownWorkReasons + " subscribed watcher team_mention your_activity"
+	var found string
+	for name, value := range h {
+		if strings.HasSuffix(name, "reason") && lex.Among(strings.ToLower(value), unmistakable) {
+			found = max(found, strings.ToLower(value)) // the same one, in whatever order they come
+		}
+	}
+	return found
 }
 
 // saysList reports whether it was posted to a list on which people write to each other.
@@ -197,7 +205,8 @@ const robots = "noreply donotreply notification notifications notify notifier al
 	"monitoring bot ci build builds cron root daemon mailer system automated auto robot pager nagios zabbix grafana " +
 	"prometheus jenkins jira confluence github gitlab billing bill bills payment messaging appointments booking tickets invoice invoices invoicing payments receipt receipts " +
 	"statements orders shipping tracking delivery renewals reminder reminders bookings reservations confirmation " +
-	"workflow status notice notices news newsletter newsletters marketing offers deals promo updates digest"
+	"workflow status notice notices news newsletter newsletters marketing offers deals promo updates digest " +
+	"report reports reporting analytics insights wiki approvals"
 
 func isRobot(sender people.Person) bool {
 	parts := strings.FieldsFunc(sender.Mailbox(), func(r rune) bool { return strings.ContainsRune("-_.+ []", r) })

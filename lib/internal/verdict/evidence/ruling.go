@@ -72,7 +72,10 @@ func (f *Findings) Kind(words triage.Verdict) (Ruling, bool) {
 		// A guest who proposes another time wants a decision.
 		return Ruling{Category: triage.Info}, m.Invitation.Method != "COUNTER"
 	case m.Invitation != nil:
-		return Ruling{}, false
+		// An advert for a webinar brings its own calendar file.
+		isNew := !m.Invitation.Cancelled && !m.Invitation.Updated
+		userSignedUp := m.Invitation.IsBooking() || f.all.Has(cue.Booking|cue.Thanks)
+		return Ruling{Category: triage.Noise, Doubtful: true}, f.isAdvert() && isNew && !userSignedUp
 	case f.Signs.Has(triage.AutoReply):
 		// A person may type "Out of office" and ask for cover, and some help desks mark an
 		// agent's question as automatic.

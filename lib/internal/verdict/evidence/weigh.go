@@ -127,8 +127,12 @@ func (f *Findings) weighLetter(words float64) float64 {
 		return max(-mostCertain, min(words, mostCertain)) + logOdds
 	}
 	// Who wrote makes a message worth a look, but words that ask for nothing are no push.
-	const leastForPush = -1
-	if words < leastForPush {
+	leastForPush := -1.0
+	if f.Signs.Has(triage.SeldomAnswered) {
+		leastForPush = 0
+	}
+	saysNothingToDo := f.Signs.Has(triage.FromContact) && f.all.Has(cue.NoAction)
+	if words < leastForPush || saysNothingToDo {
 		return min(words+logOdds, belowPush)
 	}
 	return min(words, mostCertain) + logOdds
@@ -137,7 +141,11 @@ func (f *Findings) weighLetter(words float64) float64 {
 func (f *Findings) weighNotice(words float64, category string) float64 {
 	logOdds := f.relation() + f.sum(whatItSays[:])
 	if f.Signs.Has(triage.Obligation | triage.Failure | triage.Booking) {
-		return max(-mostCertain, min(words, mostCertain)) + logOdds
+		logOdds += max(-mostCertain, min(words, mostCertain))
+		if f.onlyReports() {
+			return min(logOdds, belowPush)
+		}
+		return logOdds
 	}
 	// Without such a cue, a service's "please" and "don't miss" are its way of speaking.
 	const bulk, machineAsks, machine = -4, -2, -0.75
@@ -202,9 +210,12 @@ func (f *Findings) IsPlainInAnyLanguage() bool {
 // IsJunk reports whether a message that needs no action is not worth a row either: it is
 // plainly an advert, or comes from a forged address that the user does not write to.
 func (f *Findings) IsJunk() bool {
-	isAdvert := f.Signs.Has(triage.BulkMail) && f.Signs.Has(triage.Promotion) && !f.Signs.Has(triage.Obligation|triage.Booking)
 	isForged := f.Signs.Has(triage.Unauthenticated) && !f.Signs.Has(triage.FromContact|triage.AsksSomething|triage.FromMachine)
-	return isAdvert || isForged
+	return f.isAdvert() || isForged
+}
+
+func (f *Findings) isAdvert() bool {
+	return f.Signs.Has(triage.BulkMail) && f.Signs.Has(triage.Promotion) && !f.Signs.Has(triage.Obligation|triage.Booking)
 }
 
 // OnlyInforms reports whether a person's message has nothing but its sender to make it
