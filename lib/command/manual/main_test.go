@@ -21,6 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
+		"claude":         claude,
 		"fake-claude":    modeltest.Claude,
 		"judge-classify": func() { os.Exit(classify.Main()) },
 		"judge-route":    func() { os.Exit(route.Main()) },
