@@ -18,6 +18,8 @@ type bucket struct {
 	tag   tag
 	bolt  *bolt.Bucket
 	draft *draftBucket
+	// finder serves every get, as a new cursor would have to grow its stack again.
+	finder *bolt.Cursor
 	// appendOnly packs pages full, which suits keys that only grow.
 	appendOnly bool
 	// changed has the keys that were put or deleted.
@@ -64,7 +66,10 @@ func (b *bucket) get(key []byte) []byte {
 	if b.bolt == nil {
 		return nil
 	}
-	found, value := b.seek(b.bolt.Cursor(), key)
+	if b.finder == nil {
+		b.finder = b.bolt.Cursor()
+	}
+	found, value := b.seek(b.finder, key)
 	if !bytes.Equal(found, key) {
 		return nil
 	}
@@ -186,6 +191,7 @@ func (b *bucket) drop() {
 	if b.draft == nil && b.bolt != nil && b.prepareWrite() {
 		b.tx.fail(b.tx.bolt.DeleteBucket([]byte(b.name)))
 		b.bolt = nil
+		b.finder = nil
 	}
 }
 

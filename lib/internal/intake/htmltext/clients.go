@@ -2,13 +2,13 @@ package htmltext
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 )
 
 // This file knows how mail programs mark earlier mail and signatures.
@@ -109,7 +109,7 @@ func (r *reader) isQuotation(e *element) bool {
 	return hasBar || strings.Contains(e.class, "quote") || looksLikeAttribution(r.layout.lastLine())
 }
 
-var clockTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d:\d\d`) })
+var clockTime = lazyregexp.New(`\d:\d\d`)
 
 // looksLikeAttribution reports whether a line, in any language, says who wrote when:
 // it has an address and a time, and ends in a colon.

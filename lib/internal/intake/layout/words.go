@@ -1,11 +1,11 @@
 package layout
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 )
 
 // withoutColours drops a terminal's control sequences, which logs often have.
@@ -18,7 +18,7 @@ func withoutColours(text string) string {
 
 const slackMarkup = "slack"
 
-var slackTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([^<>|\s]+)(?:\|([^<>]*))?>`) })
+var slackTag = lazyregexp.New(`<([^<>|\s]+)(?:\|([^<>]*))?>`)
 
 var slackEscapes = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 

@@ -2,9 +2,9 @@ package mail
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 )
 
 // go-ical's decoder is not used here: a stranger writes this input, and it panics
@@ -58,7 +58,7 @@ func unfold(data []byte) []byte {
 	return folds().ReplaceAll(bytes.ReplaceAll(data, []byte("\r"), nil), nil)
 }
 
-var folds = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n+[ \t]`) })
+var folds = lazyregexp.New(`\n+[ \t]`)
 
 // parseCalendar returns the first VCALENDAR of unfolded text, or nil.
 func parseCalendar(text string) *component {

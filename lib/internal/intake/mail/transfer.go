@@ -115,13 +115,15 @@ func decodeQuoted(data []byte) []byte {
 		if !found {
 			return out
 		}
+		if decoded, err := hex.AppendDecode(out, after[:min(len(after), 2)]); err == nil && len(after) > 0 {
+			out = decoded
+			data = after[2:]
+			continue
+		}
 		rest := bytes.TrimLeft(after, " \t\r")
 		softBreak := len(rest) == 0 || rest[0] == '\n'
 		if softBreak {
 			data = rest[min(len(rest), 1):]
-		} else if decoded, err := hex.AppendDecode(out, after[:min(len(after), 2)]); err == nil {
-			out = decoded
-			data = after[2:]
 		} else {
 			out = append(out, '=')
 			data = after

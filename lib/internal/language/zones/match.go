@@ -42,9 +42,10 @@ func search(sentence string, legalese []*pattern) (cues, []*pattern) {
 	text = bytes.TrimFunc(text, isDecoration)
 	starts := words().starts
 	var found cues
-	for at := 0; at < len(text); at = nextStart(text, at) {
+	for at, end := 0, 0; at < len(text); at = pastSpace(text, end) {
+		end = at + wordLength(text[at:])
 		var here cues
-		candidates := starts.Get(firstBytes(text[at:]))
+		candidates := starts.Get(keyOf(text[at:end]))
 		for i := range candidates {
 			s := &candidates[i]
 			if !s.mayMatch(text, at) {
@@ -109,18 +110,21 @@ func partEnd(part []choice, text []byte, from int) int {
 
 // nextStart returns the next place after at where a phrase may start.
 func nextStart(text []byte, at int) int {
-	end := at + wordLength(text[at:], len(text))
-	if end < len(text) && text[end] == ' ' {
-		end++
-	}
-	return end
+	return pastSpace(text, at+wordLength(text[at:]))
 }
 
-// wordLength measures the first word of text, until it has enough bytes. A
-// character of any other kind is a word by itself.
-func wordLength[T string | []byte](text T, enough int) int {
+func pastSpace(text []byte, at int) int {
+	if at < len(text) && text[at] == ' ' {
+		return at + 1
+	}
+	return at
+}
+
+// wordLength measures the first word of text. A character of any other kind is a
+// word by itself.
+func wordLength[T string | []byte](text T) int {
 	n := 0
-	for n < len(text) && n < enough {
+	for n < len(text) {
 		if lex.IsLetter(text[n]) {
 			n++
 			continue
@@ -141,11 +145,14 @@ func wordLength[T string | []byte](text T, enough int) int {
 	return n
 }
 
-// firstBytes packs up to four bytes of the first word into a key.
-func firstBytes[T string | []byte](text T) (key uint64) {
+// firstBytes returns the key of a text's first word.
+func firstBytes[T string | []byte](text T) uint64 { return keyOf(text[:wordLength(text)]) }
+
+// keyOf packs up to four bytes of a word into a key.
+func keyOf[T string | []byte](word T) (key uint64) {
 	const keyBytes = 4
-	for i := range min(wordLength(text, keyBytes), keyBytes) {
-		key = key<<8 | uint64(text[i])
+	for i := range min(len(word), keyBytes) {
+		key = key<<8 | uint64(word[i])
 	}
 	return key
 }
@@ -177,10 +184,11 @@ func fold(out []byte, text string) []byte {
 			last = r
 			continue
 		case r == ' ' || r == '\n':
-			if last == ' ' {
-				continue
+			if last != ' ' {
+				out = append(out, ' ')
 			}
-			r = ' '
+			last = ' '
+			continue
 		case r == '’':
 			r = '\''
 		case r == '-' && isSpacedLetter(last) && i+1 < len(text) && lex.IsLetter(text[i+1]):

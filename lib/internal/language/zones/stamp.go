@@ -50,7 +50,7 @@ func readStamp(text string) (s stamp) {
 			at += s.readNumbers(text[at:])
 			continue
 		}
-		word := text[at : at+wordLength(text[at:], len(text))]
+		word := text[at : at+wordLength(text[at:])]
 		rest := text[at:]
 		at += len(word)
 		switch {

@@ -2,12 +2,12 @@ package assess
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/rubric"
 )
@@ -48,7 +48,7 @@ type form struct {
 // Such ids are still checked afterwards, but the model is not held to them as it writes.
 const mostListedIDs = 50
 
-var listableID = regexp.MustCompile(`^[\w.:-]{1,40}$`)
+var listableID = lazyregexp.New(`^[\w.:-]{1,40}$`)
 
 func newForm(r rubric.Rubric, packet []byte) form {
 	oneOf := func(values ...string) model.Schema { return model.Schema{Type: model.String, Enum: values} }
@@ -67,7 +67,7 @@ func newForm(r rubric.Rubric, packet []byte) form {
 			f.inferences = append(f.inferences, id)
 		}
 	}
-	hasOddID := slices.ContainsFunc(ids, func(id string) bool { return !listableID.MatchString(id) })
+	hasOddID := slices.ContainsFunc(ids, func(id string) bool { return !listableID().MatchString(id) })
 	if len(ids) <= mostListedIDs && !hasOddID {
 		f.id = oneOf(ids...)
 	}

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 )
 
 // A DateOrder says which comes first in a date such as 03/04/2027. The zero
@@ -25,16 +26,16 @@ var ErrTwoReadings = errors.New("two readings, with the day or the month first")
 
 // Each pattern ends with the rest of the cell, which is the time of day.
 var (
-	yearFirstDate = regexp.MustCompile(`^(\d{4}) ?[-/.년年] ?(\d\d?) ?[-/.월月] ?(\d\d?)[.일日]?( .*|$)`)
-	yearLastDate  = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)( .*|$)`)
-	dayNameDate   = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]([a-z]{3,9})\.?[-/ ](\d{4}|\d\d)( .*|$)`)
-	nameDayDate   = regexp.MustCompile(`^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)? (\d{4})( .*|$)`)
+	yearFirstDate = lazyregexp.New(`^(\d{4}) ?[-/.년年] ?(\d\d?) ?[-/.월月] ?(\d\d?)[.일日]?( .*|$)`)
+	yearLastDate  = lazyregexp.New(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)( .*|$)`)
+	dayNameDate   = lazyregexp.New(`^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]([a-z]{3,9})\.?[-/ ](\d{4}|\d\d)( .*|$)`)
+	nameDayDate   = lazyregexp.New(`^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)? (\d{4})( .*|$)`)
 
-	weekdayFirst = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]* `)
-	koreanClock  = regexp.MustCompile(`(오전|오후) ?([\d:]+)`)
-	halfOfDay    = regexp.MustCompile(`(\d) ?([ap])\.?m\b\.?`)
-	namedOffset  = regexp.MustCompile(` (?:gmt|utc)([-+])(\d\d?)(?::?(\d\d))?$`)
-	serialDate   = regexp.MustCompile(`^[2-7]\d{4}([.,]\d+)?$`) // from 1954 to 2119
+	weekdayFirst = lazyregexp.New(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]* `)
+	koreanClock  = lazyregexp.New(`(오전|오후) ?([\d:]+)`)
+	halfOfDay    = lazyregexp.New(`(\d) ?([ap])\.?m\b\.?`)
+	namedOffset  = lazyregexp.New(` (?:gmt|utc)([-+])(\d\d?)(?::?(\d\d))?$`)
+	serialDate   = lazyregexp.New(`^[2-7]\d{4}([.,]\d+)?$`) // from 1954 to 2119
 )
 
 // ParseCell is ParseInstant, and also reads dates as spreadsheets write them:
@@ -43,11 +44,11 @@ func ParseCell(s string, zone *time.Location, order DateOrder) (time.Time, error
 	if t, err := ParseInstant(s, zone); err == nil {
 		return t, nil
 	}
-	if serialDate.MatchString(s) {
+	if serialDate().MatchString(s) {
 		return fromSerial(s, zone), nil
 	}
 	s = strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(s), ",", " ")), " ")
-	date, rest, err := cutDate(weekdayFirst.ReplaceAllString(s, ""), order)
+	date, rest, err := cutDate(weekdayFirst().ReplaceAllString(s, ""), order)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -64,16 +65,16 @@ func fromSerial(s string, zone *time.Location) time.Time {
 
 // cutDate returns the date at the start of s as year-month-day, and what follows it.
 func cutDate(s string, order DateOrder) (date, rest string, err error) {
-	if m := yearFirstDate.FindStringSubmatch(s); m != nil {
+	if m := yearFirstDate().FindStringSubmatch(s); m != nil {
 		return isoDate(m[1], m[2], m[3]), m[4], nil
 	}
-	if m := dayNameDate.FindStringSubmatch(s); m != nil {
+	if m := dayNameDate().FindStringSubmatch(s); m != nil {
 		return isoDate(m[3], monthNumber(m[2]), m[1]), m[4], nil
 	}
-	if m := nameDayDate.FindStringSubmatch(s); m != nil {
+	if m := nameDayDate().FindStringSubmatch(s); m != nil {
 		return isoDate(m[3], monthNumber(m[1]), m[2]), m[4], nil
 	}
-	m := yearLastDate.FindStringSubmatch(s)
+	m := yearLastDate().FindStringSubmatch(s)
 	if m == nil {
 		return "", "", ErrInstant
 	}
@@ -124,10 +125,10 @@ func isoDate(year, month, day string) string {
 // plainClock rewrites a time of day as ParseInstant reads it.
 func plainClock(s string) string {
 	s = strings.TrimPrefix(s, " at")
-	s = koreanClock.ReplaceAllString(s, "$2 $1")
+	s = koreanClock().ReplaceAllString(s, "$2 $1")
 	s = strings.NewReplacer("오전", "am", "오후", "pm").Replace(s)
-	s = halfOfDay.ReplaceAllString(s, "$1 ${2}m")
-	if m := namedOffset.FindStringSubmatch(s); m != nil {
+	s = halfOfDay().ReplaceAllString(s, "$1 ${2}m")
+	if m := namedOffset().FindStringSubmatch(s); m != nil {
 		s = strings.TrimSuffix(s, m[0]) + fmt.Sprintf(" %s%02s:%02s", m[1], m[2], m[3])
 	}
 	if bare, ok := strings.CutSuffix(s, " gmt"); ok {

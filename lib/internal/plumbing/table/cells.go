@@ -3,12 +3,12 @@ package table
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 )
 
 // read returns a field's value in a row.
@@ -32,21 +32,21 @@ func (c *columns) read(f placedField, cells []string) (string, error) {
 
 var (
 	// Exports write ="007" so that a spreadsheet keeps the zeros.
-	textFormula   = regexp.MustCompile(`^="([^"]*)"$`)
-	wholeWithDot  = regexp.MustCompile(`^(\d+)[.,]00?$`)
-	withThousands = regexp.MustCompile(`^\d{1,3}(,\d{3})+$`)
-	withExponent  = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+	textFormula   = lazyregexp.New(`^="([^"]*)"$`)
+	wholeWithDot  = lazyregexp.New(`^(\d+)[.,]00?$`)
+	withThousands = lazyregexp.New(`^\d{1,3}(,\d{3})+$`)
+	withExponent  = lazyregexp.New(`^\d([.,]\d+)?E\+\d\d$`)
 )
 
 func readID(cell string) (string, error) {
 	switch {
-	case textFormula.MatchString(cell):
-		return textFormula.ReplaceAllString(cell, "$1"), nil
-	case wholeWithDot.MatchString(cell):
-		return wholeWithDot.ReplaceAllString(cell, "$1"), nil
-	case withThousands.MatchString(cell):
+	case textFormula().MatchString(cell):
+		return textFormula().ReplaceAllString(cell, "$1"), nil
+	case wholeWithDot().MatchString(cell):
+		return wholeWithDot().ReplaceAllString(cell, "$1"), nil
+	case withThousands().MatchString(cell):
 		return strings.ReplaceAll(cell, ",", ""), nil
-	case withExponent.MatchString(cell):
+	case withExponent().MatchString(cell):
 		return readExponent(cell)
 	}
 	return unguard(cell), nil
@@ -67,14 +67,14 @@ func readExponent(cell string) (string, error) {
 	return whole, nil
 }
 
-var timeOfDay = regexp.MustCompile(`(?i)^(오전|오후)? ?\d\d?:\d\d(:\d\d(\.\d+)?)?\pZ?([ap]\.?m\.?)?$`)
+var timeOfDay = lazyregexp.New(`(?i)^(오전|오후)? ?\d\d?:\d\d(:\d\d(\.\d+)?)?\pZ?([ap]\.?m\.?)?$`)
 
 func (c *columns) readTime(f placedField, cells []string) (string, error) {
 	cell := cells[f.column]
-	if timeOfDay.MatchString(cell) && f.Chosen == "" {
+	if timeOfDay().MatchString(cell) && f.Chosen == "" {
 		return "", nil // the column says nothing of the day
 	}
-	if f.clockColumn >= 0 && timeOfDay.MatchString(cells[f.clockColumn]) && !strings.Contains(cell, ":") {
+	if f.clockColumn >= 0 && timeOfDay().MatchString(cells[f.clockColumn]) && !strings.Contains(cell, ":") {
 		cell += " " + cells[f.clockColumn]
 	}
 	instant, err := clock.ParseCell(cell, c.opts.Zone, c.opts.DateOrder)

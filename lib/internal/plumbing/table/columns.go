@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 )
 
 // columns are what a header says of its table.
@@ -167,7 +167,7 @@ func (c *columns) fit(r row) ([]string, error) {
 }
 
 // unit matches what is written under a column's name: $, %, (EUR), [kg].
-var unit = regexp.MustCompile(`^(\p{Sc}|%|°[CF]|kg|km|cm|mm|ms|EUR|USD|GBP|KRW|\(\PN{1,6}\)|\[\PN{1,6}\])$`)
+var unit = lazyregexp.New(`^(\p{Sc}|%|°[CF]|kg|km|cm|mm|ms|EUR|USD|GBP|KRW|\(\PN{1,6}\)|\[\PN{1,6}\])$`)
 
 // checkIsData refuses a row of totals or of units, which would pass for a record.
 func (c *columns) checkIsData(cells []string) error {
@@ -182,7 +182,7 @@ func (c *columns) checkIsData(cells []string) error {
 	}
 	isFirst := !c.hasData
 	c.hasData = true
-	hasMoreThanUnits := slices.ContainsFunc(filled, func(cell string) bool { return !unit.MatchString(cell) })
+	hasMoreThanUnits := slices.ContainsFunc(filled, func(cell string) bool { return !unit().MatchString(cell) })
 	if isFirst && !hasMoreThanUnits && len(cells) > 1 {
 		return errors.New("this is a row of units; remove it")
 	}

@@ -104,7 +104,7 @@ func (c *columns) ownRecord(cells []string) ([]byte, error) {
 // that saved the table again may have rewritten its times and long numbers.
 func (c *columns) setOwnField(record *object, f placedField, cells []string) (err error) {
 	value := unguard(cells[f.column])
-	mayBeRewritten := f.Kind == Time || (f.Kind == ID && withExponent.MatchString(value))
+	mayBeRewritten := f.Kind == Time || (f.Kind == ID && withExponent().MatchString(value))
 	if mayBeRewritten {
 		value, err = c.read(f, cells)
 	}

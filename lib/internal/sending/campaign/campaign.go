@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/plumbing/lazyregexp"
 	"github.com/judge/judge/lib/internal/plumbing/table"
 	"github.com/judge/judge/lib/rubric"
 )
@@ -164,12 +164,12 @@ func observed(id, source, fact string, at time.Time) evidence {
 	return evidence{ID: id, Fact: fact, Source: source, ObservedAt: at, Scope: "individual", Kind: "observed"}
 }
 
-var placeholder = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+var placeholder = lazyregexp.New(`\{\{[^{}]*\}\}`)
 
 // fillIn puts a user's values in the place of each {{column}}. It refuses a gap,
 // which the recipient would see.
 func fillIn(draft, user Row) (message string, err error) {
-	message = placeholder.ReplaceAllStringFunc(draft.get("message"), func(name string) string {
+	message = placeholder().ReplaceAllStringFunc(draft.get("message"), func(name string) string {
 		value := user.get(table.Key(name))
 		if value == "" {
 			err = fmt.Errorf("the user has no value for %.40s in the draft %.40q; fill it in", name, draft.get("id"))
