@@ -18,7 +18,7 @@ type bucket struct {
 	tag   tag
 	bolt  *bolt.Bucket
 	draft *draftBucket
-	// finder serves every get, as a new cursor would have to grow its stack again.
+	// finder serves every look-up, as a new cursor would have to grow its stack again.
 	finder *bolt.Cursor
 	// appendOnly packs pages full, which suits keys that only grow.
 	appendOnly bool
@@ -66,14 +66,29 @@ func (b *bucket) get(key []byte) []byte {
 	if b.bolt == nil {
 		return nil
 	}
-	if b.finder == nil {
-		b.finder = b.bolt.Cursor()
-	}
-	found, value := b.seek(b.finder, key)
+	found, value := b.first(key)
 	if !bytes.Equal(found, key) {
 		return nil
 	}
 	return value
+}
+
+// mayHave is a quick test for a prefix under which a scan would find nothing.
+func (b *bucket) mayHave(prefix []byte) bool {
+	b.catchUp()
+	if b.draft != nil || b.bolt == nil {
+		return b.draft != nil
+	}
+	found, _ := b.first(prefix)
+	return bytes.HasPrefix(found, prefix)
+}
+
+// first returns the first stored entry from a key on.
+func (b *bucket) first(from []byte) (key, value []byte) {
+	if b.finder == nil {
+		b.finder = b.bolt.Cursor()
+	}
+	return b.seek(b.finder, from)
 }
 
 // seek returns the first entry from a key on, and leaves the cursor anywhere. A key

@@ -103,7 +103,11 @@ func (tx *Tx) Find(source, id, revision string) (item.Item, Match) {
 	key := identityKey(source, id, revision)
 	// Most messages are new, and one search shows that. Only if there is some
 	// revision is this one looked for, since an id may have thousands.
-	it, found := tx.firstIdentified(key[:idHashLen+sourceHashLen], func(it *item.Item) bool {
+	anyRevision := key[:idHashLen+sourceHashLen]
+	if !tx.bucket(recentBucket).mayHave(anyRevision) && !tx.bucket(identityBucket).mayHave(anyRevision) {
+		return item.Item{}, Unknown
+	}
+	it, found := tx.firstIdentified(anyRevision, func(it *item.Item) bool {
 		return it.Source == source && it.ItemID == id
 	})
 	if !found {

@@ -21,7 +21,7 @@ type Reader struct {
 
 	list, earlier []uint64 // space for topics
 	// recent spares most words the lexicon.
-	recent [1024]knownWord
+	recent [4096]knownWord
 }
 
 type counts struct {
