@@ -141,9 +141,7 @@ type checkCodec struct{}
 func (checkCodec) read(*message, gjson.Result, *time.Location) error { return nil }
 
 func (checkCodec) has(m *message) bool {
-	plain := message{Source: m.Source, ItemID: "any", Subject: asWritten(m.Subject), Text: asWritten(m.Text)}
-	plain.Identify()
-	return m.Revision != "" && m.Revision != plain.Revision
+	return m.Revision != "" && m.Revision != triage.Hash(asWritten(m.Subject), asWritten(m.Text))
 }
 
 func (checkCodec) append(dst []byte, m *message) []byte {

@@ -208,8 +208,8 @@ const usualMembers = 10
 
 func parseObject(raw []byte, members []member) object {
 	text := string(raw)
-	for key, value := range gjson.Parse(text).ForEach {
-		members = append(members, member{key: key.Str, folded: fold(key.Str), value: value})
+	for key, value := range jsonl.Fields(text) {
+		members = append(members, member{key: key, folded: fold(key), value: jsonl.Parse(value)})
 	}
 	return object{text: text, members: members}
 }

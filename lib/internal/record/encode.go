@@ -46,14 +46,14 @@ func appendOpen(dst []byte, r *triage.Record) []byte {
 func appendMessage(dst []byte, m *message) (_ []byte, oldVerdict gjson.Result) {
 	written := make([]bool, len(table))
 	dst = append(dst, '{')
-	for key, value := range rawObject(m.Raw).ForEach {
-		if key.Str == keyVerdict {
-			oldVerdict = value
+	for key, value := range jsonl.Fields(rawObject(m.Raw)) {
+		if key == keyVerdict {
+			oldVerdict = gjson.Parse(value)
 		}
-		if key.Str == keyVerdict || key.Str == keyRoute {
+		if key == keyVerdict || key == keyRoute {
 			continue
 		}
-		i := indexOf(key.Str)
+		i := indexOf(key)
 		if i < 0 {
 			dst = appendMember(dst, key, value)
 			continue
@@ -79,25 +79,25 @@ func appendMessage(dst []byte, m *message) (_ []byte, oldVerdict gjson.Result) {
 
 // rawObject returns a message's Raw as a valid object in valid UTF-8. The readers
 // give no other, but a caller of the Go API may.
-func rawObject(raw []byte) gjson.Result {
+func rawObject(raw []byte) string {
 	text := strings.TrimSpace(asWritten(string(raw)))
 	if text == "" || text == "null" {
-		return gjson.Parse("{}")
+		return "{}"
 	}
 	if text[0] != '{' || !gjson.Valid(text) {
 		text = `{"raw":` + string(jsonl.AppendString(nil, text)) + `}`
 	}
-	return gjson.Parse(text)
+	return text
 }
 
 // appendMember passes a member through to an open object, compacted.
-func appendMember(dst []byte, key, value gjson.Result) []byte {
-	dst = jsonl.AppendKey(dst, key.Str)
-	isCompact := value.Type != gjson.JSON && !strings.Contains(value.Raw, `\`)
+func appendMember(dst []byte, key, value string) []byte {
+	dst = jsonl.AppendKey(dst, key)
+	isCompact := value[0] != '{' && value[0] != '[' && !strings.Contains(value, `\`)
 	if isCompact {
-		return append(dst, value.Raw...)
+		return append(dst, value...)
 	}
-	return jsonl.AppendCompact(dst, value.Raw)
+	return jsonl.AppendCompact(dst, value)
 }
 
 // jsonOptions make tagged structs read and write as they do with encoding/json.

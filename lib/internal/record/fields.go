@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
 	"github.com/judge/judge/lib/internal/plumbing/jsonvalue"
 	"github.com/judge/judge/lib/triage"
@@ -204,10 +202,10 @@ func (f *Field) append(dst []byte, m *message) []byte {
 }
 
 // keeps reports whether a value that was read can pass through as it was written.
-func (f *Field) keeps(m *message, value gjson.Result) bool {
+func (f *Field) keeps(m *message, value string) bool {
 	if !f.normalized {
-		return f.codec.keeps(m, value)
+		return f.codec.keeps(m, jsonl.Parse(value))
 	}
 	text, isText := f.codec.(textCodec)
-	return isText && value.Type == gjson.String && !strings.Contains(value.Raw, `\`) && value.Str == *text.in(m)
+	return isText && value[0] == '"' && !strings.Contains(value, `\`) && value[1:len(value)-1] == *text.in(m)
 }

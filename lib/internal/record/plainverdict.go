@@ -42,22 +42,23 @@ func appendPlainVerdict(dst []byte, v triage.Verdict) (_ []byte, ok bool) {
 
 // parsePlainVerdict reads a verdict if it is plain, with each member in its proper type.
 func parsePlainVerdict(object gjson.Result) (v triage.Verdict, ok bool) {
-	for key, value := range object.ForEach {
+	for key, raw := range jsonl.Fields(object.Raw) {
+		value := jsonl.Parse(raw)
 		isText := value.Type == gjson.String
 		switch {
-		case key.Str == "category" && isText:
+		case key == "category" && isText:
 			v.Category = value.Str
-		case key.Str == "action" && value.IsBool():
+		case key == "action" && value.IsBool():
 			v.Action = value.Bool()
-		case key.Str == "p_action" && value.Type == gjson.Number:
+		case key == "p_action" && value.Type == gjson.Number:
 			v.PAction = value.Num
-		case key.Str == "unsure" && value.IsBool():
+		case key == "unsure" && value.IsBool():
 			v.Unsure = value.Bool()
-		case key.Str == "reason" && isText:
+		case key == "reason" && isText:
 			v.Reason = value.Str
-		case key.Str == "priority" && isText:
+		case key == "priority" && isText:
 			v.Priority = triage.Priority(value.Str)
-		case key.Str == "backend" && isText:
+		case key == "backend" && isText:
 			v.Backend = value.Str
 		default:
 			return v, false

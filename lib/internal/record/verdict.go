@@ -49,7 +49,7 @@ func parseVerdict(object gjson.Result, zone *time.Location) (triage.Verdict, err
 	v = triage.Verdict{}
 	loose := json.JoinOptions(jsonOptions(), json.WithUnmarshalers(looseScalars(zone)))
 	for key, value := range object.ForEach {
-		alone := append(appendMember([]byte("{"), key, value), '}')
+		alone := append(appendMember([]byte("{"), key.Str, value.Raw), '}')
 		extended := v
 		err := json.Unmarshal(alone, &extended, loose)
 		if err == nil {
@@ -137,7 +137,7 @@ func appendVerdict(dst []byte, v triage.Verdict, old gjson.Result) []byte {
 	dst = dst[:len(dst)-len("}")]
 	for key, value := range old.ForEach {
 		if !known.Get(gjson.Escape(key.Str)).Exists() {
-			dst = appendMember(dst, key, value)
+			dst = appendMember(dst, key.Str, value.Raw)
 		}
 	}
 	return append(dst, '}')

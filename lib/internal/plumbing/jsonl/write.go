@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 )
 
 // Marshal is json.Marshal with <, > and & left as they are.
@@ -80,16 +78,6 @@ func AppendWith(dst, object []byte, key string, value []byte) []byte {
 	dst = AppendKey(dst, key)
 	dst = append(dst, value...)
 	return append(dst, '}')
-}
-
-// Fields yields the keys of a valid object with the raw JSON of their values.
-func Fields(object string) iter.Seq2[string, string] {
-	return func(yield func(key, value string) bool) {
-		parsed := gjson.Parse(object)
-		if parsed.IsObject() {
-			parsed.ForEach(func(key, value gjson.Result) bool { return yield(key.Str, value.Raw) })
-		}
-	}
 }
 
 // maxListedKeys is the most keys that an error message lists.
