@@ -135,7 +135,7 @@ func withLead(lead, quote string) string {
 	return "…" + end + " " + quote
 }
 
-func fits(text string) bool { return utf8.RuneCountInString(text) <= triage.MaxReason }
+func fits(text string) bool { return !prose.IsLonger(text, triage.MaxReason) }
 
 func isLongEnough(text string) bool {
 	const enough = 32 // bytes: about six words of English, or four of Korean

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/triage"
 )
@@ -186,11 +187,7 @@ func line(text string, n int) string {
 		}
 		return r
 	}, text)
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > n {
-		runes = append(runes[:n-1], '…')
-	}
-	return string(runes)
+	return prose.Shorten(strings.Join(strings.Fields(text), " "), n)
 }
 
 // Title returns a calendar entry's title.

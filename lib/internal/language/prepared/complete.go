@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/triage"
 )
@@ -15,7 +15,7 @@ import (
 // names unless v has one. A clear date may go on the calendar, so it stays clear
 // only if the message needs action and does not move or cancel an event.
 func (m *Message) Complete(v *triage.Verdict, zone *time.Location) {
-	v.Reason = shorten(v.Reason)
+	v.Reason = prose.Shorten(strings.ReplaceAll(v.Reason, "\n", " "), triage.MaxReason)
 	if v.Event == nil {
 		v.Event = m.findDate(zone)
 	}
@@ -46,12 +46,3 @@ func (m *Message) HidesTrouble() bool {
 // EndsWithOrder reports whether a few words below the closing tell the reader to do
 // something. They weigh too little in a classifier's view of the whole.
 func (m *Message) EndsWithOrder() bool { return zones.EndsWithOrder(m.zones) }
-
-// shorten makes a sentence one line of at most triage.MaxReason characters.
-func shorten(sentence string) string {
-	sentence = strings.ReplaceAll(sentence, "\n", " ")
-	if len(sentence) <= triage.MaxReason || utf8.RuneCountInString(sentence) <= triage.MaxReason {
-		return sentence
-	}
-	return string([]rune(sentence)[:triage.MaxReason-1]) + "…"
-}

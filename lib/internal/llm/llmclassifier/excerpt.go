@@ -25,10 +25,6 @@ const (
 // gap stands where sentences are left out.
 const gap = "\n…\n"
 
-func isLonger(text string, size int) bool {
-	return len(text) > size && utf8.RuneCountInString(text) > size
-}
-
 // A passage is a sentence with the white space before it.
 type passage struct {
 	text   string
@@ -46,7 +42,7 @@ const (
 // excerpt returns the words that a model is shown: all, or else the start, the end
 // and the sentences that ask most, each with the one before it.
 func excerpt(m *prepared.Message, size int) string {
-	if !isLonger(m.Own, size) {
+	if !prose.IsLonger(m.Own, size) {
 		return m.Own
 	}
 	passages := rankPassages(m, size)
@@ -71,7 +67,7 @@ func excerpt(m *prepared.Message, size int) string {
 	}
 
 	if room == size { // no sentence is short enough
-		return shorten(m.Own, size-size/tailPart, size/tailPart)
+		return withoutMiddle(m.Own, size-size/tailPart, size/tailPart)
 	}
 
 	var out strings.Builder

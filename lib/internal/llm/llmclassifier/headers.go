@@ -28,11 +28,11 @@ func shownHeaders(m *triage.Message) []byte {
 	names := slices.Sorted(maps.Keys(m.Headers))
 	object := []byte("{")
 	for _, name := range names[:min(len(names), maxHeaders)] {
-		value := shorten(prose.Visible(m.Headers[name]), headerSize, 0)
+		value := header(m.Headers[name])
 		if secretHeader().MatchString(name) {
 			value = "yes" // that it is there says enough
 		}
-		object = jsonl.AppendString(jsonl.AppendKey(object, shorten(name, headerSize, 0)), value)
+		object = jsonl.AppendString(jsonl.AppendKey(object, prose.Shorten(name, headerSize)), value)
 	}
 	return append(object, '}')
 }

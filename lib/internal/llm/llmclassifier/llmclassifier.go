@@ -219,7 +219,7 @@ func (c *Classifier) call(ctx context.Context, m *prepared.Message) (triage.Verd
 	if err := json.Unmarshal(out.JSON, &a); err != nil {
 		return triage.Verdict{}, err
 	}
-	return c.verdict(m, a, isLonger(m.Own, size)), nil
+	return c.verdict(m, a, prose.IsLonger(m.Own, size)), nil
 }
 
 // verdict takes the model's category, and checks the rest: the probability must
@@ -229,7 +229,7 @@ func (c *Classifier) verdict(m *prepared.Message, a answer, sawExcerpt bool) tri
 	v := triage.Verdict{
 		Category: c.category(a.Category),
 		PAction:  max(a.PAction, 0), // not -0
-		Reason:   shorten(strings.Join(strings.Fields(prose.Visible(a.Reason)), " "), triage.MaxReason, 0),
+		Reason:   prose.Shorten(strings.Join(strings.Fields(prose.Visible(a.Reason)), " "), triage.MaxReason),
 		Event: m.CheckDate(dates.Claim{
 			Title: prose.Visible(a.Title), Date: a.Date, Time: a.Time, EndTime: a.EndTime, Zone: a.Zone,
 			Confirmed: a.Confirmed,

@@ -101,19 +101,19 @@ func document(m *prepared.Message, zone *time.Location, size int) (string, error
 		// With no offset shown, there is nothing to tempt a conversion.
 		add("received", received.Format("Monday 2006-01-02 15:04"))
 	}
-	add("from", shorten(prose.Visible(m.From), headerSize, 0))
-	add("to", shorten(prose.Visible(m.To), headerSize, 0))
-	add("cc", shorten(prose.Visible(m.Cc), headerSize, 0))
-	add("subject", shorten(prose.Visible(m.Subject), headerSize, 0))
-	add("thread", shorten(prose.Visible(m.Thread), headerSize, 0))
-	add("in_reply_to", shorten(prose.Visible(m.InReplyTo), headerSize, 0))
+	add("from", header(m.From))
+	add("to", header(m.To))
+	add("cc", header(m.Cc))
+	add("subject", header(m.Subject))
+	add("thread", header(m.Thread))
+	add("in_reply_to", header(m.InReplyTo))
 	if headers := shownHeaders(m.Message); headers != nil {
 		doc = append(jsonl.AppendKey(doc, "headers"), headers...)
 	}
-	add("context", shorten(prose.Visible(m.Context), contextSize/2, contextSize/2))
+	add("context", withoutMiddle(prose.Visible(m.Context), contextSize/2, contextSize/2))
 	if i := m.Invitation; i != nil {
 		invitation, err := jsonl.Marshal(triage.Invitation{
-			Method: shorten(i.Method, headerSize, 0), Title: shorten(i.Title, headerSize, 0), Start: i.Start,
+			Method: prose.Shorten(i.Method, headerSize), Title: prose.Shorten(i.Title, headerSize), Start: i.Start,
 			Tentative: i.Tentative, Updated: i.Updated, Cancelled: i.Cancelled,
 		})
 		if err != nil {
@@ -121,14 +121,17 @@ func document(m *prepared.Message, zone *time.Location, size int) (string, error
 		}
 		doc = append(jsonl.AppendKey(doc, "invitation"), invitation...)
 	}
-	add("forwarded_from", shorten(m.ForwardedFrom(), headerSize, 0))
+	add("forwarded_from", prose.Shorten(m.ForwardedFrom(), headerSize))
 	add("text", excerpt(m, size))
 	return model.Document(append(doc, '}'))
 }
 
-// shorten keeps at most head+tail characters, one of which marks the gap.
-func shorten(text string, head, tail int) string {
-	if utf8.RuneCountInString(text) <= head+tail {
+// header is what a model is shown of a field such as the subject.
+func header(text string) string { return prose.Shorten(prose.Visible(text), headerSize) }
+
+// withoutMiddle keeps at most head+tail characters, one of which marks the gap.
+func withoutMiddle(text string, head, tail int) string {
+	if !prose.IsLonger(text, head+tail) {
 		return text
 	}
 	from := 0

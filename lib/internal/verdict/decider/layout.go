@@ -3,10 +3,9 @@ package decider
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/judge/judge/lib/internal/language/prose"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -86,8 +85,5 @@ func (d toolsWord) finish(t *trial, by Traits) {
 // toolsReason is the start of the text, since a tool puts its summary first.
 func toolsReason(m *triage.Message) string {
 	text := strings.ReplaceAll(cmp.Or(strings.TrimSpace(m.Text), m.Subject), "\n", " · ")
-	if utf8.RuneCountInString(text) <= triage.MaxReason {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", triage.MaxReason-1, text)
+	return prose.Shorten(text, triage.MaxReason)
 }
