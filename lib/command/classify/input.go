@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 
 	"github.com/judge/judge/lib/command/internal/shell"
@@ -179,39 +177,4 @@ func cannotStart(s *shell.Session, opts source.Options, cause error) error {
 		_ = source.RecordFailure(opts.State, inputs, opts.Source, s.Now(), cause) // cause is the thing to report
 	}
 	return cause
-}
-
-// A pathWatch keeps the gjson paths that no record has had yet. One record may
-// well lack a sender or a time, but if all do, the path is a slip.
-type pathWatch struct {
-	unmatched []flagPath
-	records   int
-}
-
-type flagPath struct{ flag, path string }
-
-func watchPaths(layout record.Layout) *pathWatch {
-	paths := []flagPath{{flag: "from-path", path: layout.From}, {flag: "time-path", path: layout.Time}}
-	return &pathWatch{unmatched: slices.DeleteFunc(paths, func(p flagPath) bool { return p.path == "" })}
-}
-
-func (w *pathWatch) see(raw []byte) {
-	if len(w.unmatched) == 0 || len(raw) == 0 {
-		return
-	}
-	w.records++
-	w.unmatched = slices.DeleteFunc(w.unmatched, func(p flagPath) bool {
-		return gjson.GetBytes(raw, p.path).Exists() || gjson.GetBytes(raw, table.Key(p.path)).Exists()
-	})
-}
-
-func (w *pathWatch) warn(s *shell.Session) {
-	const enoughToTell = 3
-	if w.records < enoughToTell {
-		return
-	}
-	for _, p := range w.unmatched {
-		s.Warn(fmt.Sprintf("warning: none of %d records has anything at --%s %q; check the path",
-			w.records, p.flag, p.path))
-	}
 }

@@ -14,90 +14,11 @@ import (
 	"github.com/judge/judge/lib/triage"
 )
 
-func pendingCommand() shell.Command {
-	return shell.Command{
-		Name:    "pending",
-		Summary: "list what waits for you: the most pressing first",
-		Help: `Lists one item for each open matter, by priority and due date. Review items lapse
-after 7 days and notified ones after 30 (review_lapse and notified_lapse), but
-never before they are due or have been shown.
-
-Example:
-  judge-route pending --limit 5`,
-		Flags: stageflags.ItemFlags(limitFlag(), onelineFlag()),
-		Run:   stageflags.WithItems(pending),
-	}
-}
-
-type listed struct {
-	Items int `json:"items"`
-}
-
-func limitFlag() cli.Flag {
-	return &cli.IntFlag{Name: "limit", DefaultText: "20 as text, all as JSON Lines", Usage: "list at most `N` items; 0 is all"}
-}
-
-func onelineFlag() cli.Flag {
-	return shell.Switch("oneline", "write every item as one line of text that starts with its handle, as for fzf")
-}
-
-// readListForm returns what writes each item of a list.
-func readListForm(s *shell.Session, preset triage.Preset) (write func(*triage.Record) error, err error) {
-	out := view.New(s, preset)
-	if !s.Flags.Bool("oneline") {
-		return out.Routed, nil
-	}
-	return out.Row, onlyText(s, "oneline")
-}
-
 // onlyText refuses another --format beside a flag that asks for text.
 func onlyText(s *shell.Session, flag string) error {
 	if s.Format != "" && !s.Text {
 		return shell.Usagef("--%s writes text, so it does not go with --format %s; leave out one or the other", flag, s.Format)
 	}
-	return nil
-}
-
-// readLimit sets a filter's limit, and reports whether that is one screen and not the user's.
-func readLimit(s *shell.Session, filter *inbox.Filter) (oneScreen bool, err error) {
-	const screenful = 20
-	if s.Text && !s.Flags.IsSet("limit") && !s.Flags.Bool("oneline") {
-		filter.Limit = screenful
-		return true, nil
-	}
-	filter.Limit = s.Flags.Int("limit")
-	if filter.Limit < 0 {
-		return false, shell.Usagef("--limit: give 0 or more")
-	}
-	return false, nil
-}
-
-func pending(s *shell.Session, items stageflags.Items) error {
-	filter := inbox.Filter{Source: items.Source}
-	oneScreen, err := readLimit(s, &filter)
-	if err != nil {
-		return err
-	}
-	write, err := readListForm(s, items.Preset)
-	if err != nil {
-		return err
-	}
-	shown := 0
-	err = items.Inbox().Pending(filter, func(r triage.Record) error {
-		shown++
-		return write(&r)
-	})
-	if err != nil {
-		return err
-	}
-	if oneScreen && shown == filter.Limit {
-		total, err := items.Inbox().Total(filter.Source)
-		if err != nil || total > shown {
-			fmt.Fprintf(s.Out, "… and %d more; --limit 0 lists them all\n", total-shown)
-			return err
-		}
-	}
-	shell.Summary(s, fmt.Sprintf("%d listed", shown), listed{Items: shown})
 	return nil
 }
 
