@@ -40,7 +40,8 @@ func TestContractWithRealOllama(t *testing.T) {
 	}
 
 	_, stats, err = ask("absent")
-	if err == nil || stats.Calls != 1 || !strings.Contains(err.Error(), "model") || strings.Contains(err.Error(), private) {
+	const callAndTrial = 2 // and no retry
+	if err == nil || stats.Calls != callAndTrial || !strings.Contains(err.Error(), "model") || strings.Contains(err.Error(), private) {
 		t.Errorf("a model that is not there: %v, after %s", err, stats)
 	}
 }
