@@ -16,7 +16,11 @@ func holderOf(path string) holder {
 		return unknownHolder(path)
 	}
 	// A line is "1: FLOCK ADVISORY WRITE pid major:minor:inode 0 EOF". A waiter's has "->" first.
-	const kind, pid, place = 1, 4, 5
+	const (
+		kind  = 1
+		pid   = 4
+		place = 5
+	)
 	inode := ":" + strconv.FormatUint(file.Ino, 10)
 	for line := range strings.Lines(string(locks)) {
 		fields := strings.Fields(line)

@@ -59,7 +59,7 @@ func newLazy(name string, c config.Channels) (Channel, error) {
 	l := lazy{channel: &secret.Lazy[Channel]{Make: func(ctx context.Context) (Channel, error) { return lookUp(ctx, name, c) }}}
 	channel.Where = cmp.Or(where, channel.Where)
 	channel.Probe = l.probe
-	if _, hasButtons := channel.Notifier.(triage.ButtonNotifier); hasButtons {
+	if channel.HasButtons() {
 		channel.Notifier = lazyButtons{lazy: l}
 	} else {
 		channel.Notifier = l

@@ -104,7 +104,11 @@ type Tensor struct {
 // Weights are the tiny model's. It has one layer, as wide as the real ones so that the
 // real adapter fits it.
 var Weights = sync.OnceValue(func() map[string]Tensor {
-	const width, innerWidth, positions = 384, 1536, 512
+	const (
+		width      = 384
+		innerWidth = 1536
+		positions  = 512
+	)
 	rng := rand.New(rand.NewPCG(1, 1))
 	tensors := map[string]Tensor{}
 	add := func(name string, rows, cols int, mean float32) {

@@ -96,7 +96,11 @@ func isNumberMark(text string, mark, digit int) bool {
 }
 
 func isCode(token string, named, oneTime, alone bool) bool {
-	const shortest, longest, usual = 4, 16, 6
+	const (
+		shortest = 4
+		longest  = 16
+		usual    = 6
+	)
 	bare := strings.NewReplacer(" ", "", "-", "").Replace(token)
 	if len(bare) < shortest || len(bare) > longest {
 		return false

@@ -142,7 +142,11 @@ func (s *stamp) readNumbers(text string) (length int) {
 }
 
 func (s *stamp) readNumericDate(n, widths [3]int, mark byte) {
-	const months, days, century = 12, 31, 2000
+	const (
+		months  = 12
+		days    = 31
+		century = 2000
+	)
 	inRange := func(a, b int) bool { return min(a, b) >= 1 && min(a, b) <= months && max(a, b) <= days }
 	switch {
 	case s.numericDate:

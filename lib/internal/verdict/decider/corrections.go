@@ -22,10 +22,14 @@ func revisionOf(m *triage.Message) revision {
 	return revision{source: m.Source, id: m.ItemID, hash: m.Revision}
 }
 
+func revisionOfCorrection(c *lesson.Correction) revision {
+	return revision{source: c.Source, id: c.ItemID, hash: c.Revision}
+}
+
 func newExactCorrections(preset *triage.Preset, studies *Studies) exactCorrections {
 	d := exactCorrections{preset: preset, categories: make(map[revision]string, len(studies.Corrections))}
 	for _, c := range studies.Corrections {
-		d.categories[revision{source: c.Source, id: c.ItemID, hash: c.Revision}] = c.Category
+		d.categories[revisionOfCorrection(&c)] = c.Category
 	}
 	return d
 }

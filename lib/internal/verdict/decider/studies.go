@@ -24,7 +24,7 @@ func (l *List) Study(corrections []lesson.Correction, old Studies) Studies {
 		order int64
 	}
 	versionOf := func(c *lesson.Correction) version {
-		return version{revision: revision{source: c.Source, id: c.ItemID, hash: c.Revision}, order: c.Order}
+		return version{revision: revisionOfCorrection(c), order: c.Order}
 	}
 	known := map[version]local.Lesson{}
 	for i, c := range old.Corrections {

@@ -50,7 +50,12 @@ type trigramSet struct {
 
 // newTrigramSet returns a set that stays sparse for a text of so many bytes.
 func newTrigramSet(size int) *trigramSet {
-	const fewestBits, mostBits, sparseness = 8, 22, 3 // as powers of two
+	// These are exponents of two.
+	const (
+		fewestBits = 8
+		mostBits   = 22
+		sparseness = 3
+	)
 	width := min(max(bits.Len(uint(size))+sparseness, fewestBits), mostBits)
 	return &trigramSet{words: make([]uint64, (1<<width)/64), shift: 32 - width}
 }

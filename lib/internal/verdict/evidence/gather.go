@@ -108,7 +108,11 @@ func (f *Findings) readSender() {
 	}
 	f.add(triage.FromColleague, f.user.Me.SharesSite(f.sender))
 
-	const enoughToTell, often, seldom = 3, 0.5, 0.1
+	const (
+		enoughToTell = 3
+		often        = 0.5
+		seldom       = 0.1
+	)
 	rate := float64(f.standing.Answered) / float64(max(f.standing.Heard, 1))
 	f.add(triage.OftenAnswered, f.standing.Heard >= enoughToTell && rate >= often)
 	f.add(triage.SeldomAnswered, f.standing.Heard >= enoughToTell && rate <= seldom)

@@ -148,7 +148,11 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 		return logOdds
 	}
 	// Without such a cue, a service's "please" and "don't miss" are its way of speaking.
-	const bulk, machineAsks, machine = -4, -2, -0.75
+	const (
+		bulk        = -4
+		machineAsks = -2
+		machine     = -0.75
+	)
 	switch {
 	case f.Signs.Has(triage.BulkMail):
 		logOdds += bulk
@@ -172,7 +176,11 @@ func (f *Findings) Rank(words float64) float64 {
 	if !f.Signs.Has(triage.ListMail) || f.Signs.Has(triage.FromMe|triage.Spam) {
 		return 0
 	}
-	const usual, shareOfWords, most = -4, 0.05, 0.09
+	const (
+		usual        = -4
+		shareOfWords = 0.05
+		most         = 0.09
+	)
 	return min(chance(usual+shareOfWords*logit(words)+f.relation()), most)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -96,11 +97,11 @@ type Thread struct {
 
 // With returns all that the two know.
 func (t Thread) With(other Thread) Thread {
-	both := Thread{Mine: t.Mine || other.Mine, FirstMine: earlier(t.FirstMine, other.FirstMine), LastOther: t.LastOther}
-	if other.LastOther.After(t.LastOther) {
-		both.LastOther = other.LastOther
+	return Thread{
+		Mine:      t.Mine || other.Mine,
+		FirstMine: earlier(t.FirstMine, other.FirstMine),
+		LastOther: clock.Later(t.LastOther, other.LastOther),
 	}
-	return both
 }
 
 // A Memory is contacts and threads. The zero Memory knows nothing.
