@@ -48,6 +48,7 @@ Examples:
 			ReadsTables: true,
 			Run:         filter,
 		},
+		Elsewhere: map[string]string{"init": "judge-route", "pending": "judge-route", "resolve": "judge-route", "doctor": "judge-route"},
 		Commands: []shell.Command{
 			evalCommand(), correctCommand(), correctionsCommand(), trainCommand(), encoderCommand(), layoutsCommand(),
 			loginCommand(),

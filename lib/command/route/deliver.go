@@ -93,7 +93,7 @@ func digestCommand() shell.Command {
 		Name:    "digest",
 		Summary: "send one notification that lists what is pending",
 		Help: `Its sections are what is due soon, who waits for you, whom you wait for, and what
-is doubtful. It also says how long ago each source last spoke, and is sent even
+is doubtful. It also says how old each source's last message is, and is sent even
 when nothing is pending, so a daily digest shows that all is running.
 
 Example:

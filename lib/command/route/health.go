@@ -89,7 +89,7 @@ func healthFields(s *shell.Session, h inbox.Health) (fields []view.Field) {
 		add("owed", "%d to %s, the oldest for %s", owed.Count, owed.Channel, clock.Brief(s.Now().Sub(owed.Since)))
 	}
 	for _, heard := range h.Sources {
-		add("source", "%s last spoke %s ago", heard.Source, clock.Brief(s.Now().Sub(heard.At)))
+		add("source", "%s: last message %s ago", heard.Source, clock.Brief(s.Now().Sub(heard.At)))
 	}
 	for _, feed := range h.Feeds {
 		if !feed.LastSuccess.IsZero() {

@@ -44,6 +44,7 @@ Examples:
 			ReadsText: true,
 			Run:       filter,
 		},
+		Elsewhere: map[string]string{"correct": "judge-classify", "corrections": "judge-classify", "login": "judge-classify"},
 		Commands: []shell.Command{
 			setup.Command(discover.Finder{Resolver: net.DefaultResolver, Web: http.DefaultTransport}),
 			pendingCommand(), getCommand(), explainCommand(), listCommand(), searchCommand(), waitingCommand(),

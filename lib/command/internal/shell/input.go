@@ -32,6 +32,9 @@ func (s *Session) Inputs(args []string) ([]string, error) {
 	if slices.ContainsFunc(args, mayExist) {
 		return args, nil
 	}
+	if program := s.elsewhere[args[0]]; program != "" {
+		return nil, Usagef("%s is a command of %s; run %[2]s %[1]s", args[0], program)
+	}
 	looksLikePath := strings.ContainsAny(args[0], `./\`)
 	if nearest := suggest.Nearest(args[0], s.commands); nearest != "" && !looksLikePath {
 		return nil, Usagef("%s: no such file or command; did you mean %q?", args[0], nearest)

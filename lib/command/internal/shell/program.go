@@ -44,6 +44,8 @@ type Command struct {
 type Program struct {
 	Command
 	Commands []Command
+	// Elsewhere names the program that has a command which people look for in this one.
+	Elsewhere map[string]string
 	// ExitCodes describes any codes beyond 0, 1 and 2.
 	ExitCodes string
 	// GCPercent, if set, replaces Go's 100. It is for a filter whose live heap is
@@ -169,6 +171,9 @@ func (p Program) command(c Command, std Stdio) *cli.Command {
 			s, err := newSession(c, usage, flags, std)
 			if err != nil {
 				return Usage(err)
+			}
+			if c.Name == p.Name {
+				s.elsewhere = p.Elsewhere
 			}
 			if p.Now != nil && !s.FixedClock {
 				s.Now = p.Now

@@ -59,6 +59,7 @@ type Session struct {
 
 	usage       string
 	commands    []string // that the first argument could have been meant for
+	elsewhere   map[string]string
 	statePath   string
 	rejectsPath string
 	printStats  bool

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/judge/judge/lib/command/internal/shell"
@@ -35,7 +34,7 @@ func (v View) Row(r *triage.Record) error {
 		cell(colour, standing, standingColumns) +
 		v.category(r, kindColumns) +
 		cell(shell.Dim, clock.Brief(v.s.Now().Sub(r.ReceivedAt)), agoColumns) +
-		cell(shell.Plain, nameOf(r.From), senderColumns)
+		cell(shell.Plain, wording.NameOf(r.From), senderColumns)
 
 	width := pipedRowColumns
 	if shell.IsTerminal(v.s.Stdio.Out) {
@@ -60,12 +59,6 @@ func (v View) standing(r *triage.Record) (string, shell.Colour) {
 		return "doubtful", shell.Yellow
 	}
 	return "pending", shell.Bold
-}
-
-// nameOf leaves out the address of a sender who has a name.
-func nameOf(from string) string {
-	name, address, _ := strings.Cut(from, "<")
-	return cmp.Or(strings.Trim(name, `" `), strings.TrimRight(address, "> "))
 }
 
 // Preview writes who wrote a routed record, why it stands where it does, and its text.

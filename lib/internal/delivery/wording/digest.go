@@ -152,7 +152,7 @@ func (v Voice) Digest(d Digest) triage.Notification {
 		lines = append(lines, fmt.Sprintf(v.say("Dismissed in the last day: %d.", "지난 하루 동안 거른 메시지: %d건."), d.Dismissed))
 	}
 	for _, heard := range d.Sources {
-		format := v.say("%s last spoke %s ago.", "%s: 마지막 메시지 %s 전.")
+		format := v.say("Last message from the source %s: %s ago.", "%s: 마지막 메시지 %s 전.")
 		lines = append(lines, fmt.Sprintf(format, line(heard.Source, nameLength), clock.Brief(d.Now.Sub(heard.At))))
 	}
 	if d.MaybeRepeat {
@@ -173,18 +173,25 @@ func (v Voice) Digest(d Digest) triage.Notification {
 func (v Voice) digestLine(r *triage.Record, under Heading) string {
 	const whoLength, whatLength = 24, 64
 	kind := v.Category(r.Verdict.Category)
-	who := r.From
+	who := NameOf(r.From)
 	switch under {
 	case DueSoon:
 		kind = cmp.Or(v.due(&r.Verdict), kind)
 	case Awaited:
 		kind = v.day(r.ReceivedAt.In(v.Zone))
-		who = r.To
+		who = NameOf(r.To)
 	}
 	if who != "" {
 		kind += " · " + line(who, whoLength)
 	}
 	return fmt.Sprintf("%s %s: %s", r.Route.Handle, kind, line(Gist(r), whatLength))
+}
+
+// NameOf leaves out the address of somebody who has a name, and all but the first of several.
+func NameOf(person string) string {
+	name, rest, _ := strings.Cut(person, "<")
+	address, _, _ := strings.Cut(rest, ">")
+	return cmp.Or(strings.Trim(name, `" `), strings.TrimSpace(address))
 }
 
 func (v Voice) digestTitle(total int) string {

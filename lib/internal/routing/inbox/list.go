@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,9 @@ type Filter struct {
 	Limit          int
 	// After is the handle of the last item of an earlier page. It need not be listed any more.
 	After string
+
+	// standings take an item whatever its status.
+	standings []func(*item.Item) bool
 }
 
 // A Query is a Filter as a person or an agent writes it.
@@ -49,11 +53,22 @@ func (in Inbox) Filter(q Query, zone *time.Location) (f Filter, err error) {
 	for _, status := range item.Statuses() {
 		known = append(known, string(status))
 	}
+	// The words that a list shows in a status's place can be asked for too.
+	standings := map[string]func(*item.Item) bool{
+		"pending":  (*item.Item).Open,
+		"doubtful": (*item.Item).Doubtful,
+		"snoozed":  func(it *item.Item) bool { return it.Open() && it.Times.SnoozedUntil.After(in.Now()) },
+	}
 	for _, status := range strings.Fields(strings.ReplaceAll(q.Status, ",", " ")) {
-		if !slices.Contains(known, status) {
+		switch {
+		case standings[status] != nil:
+			f.standings = append(f.standings, standings[status])
+		case slices.Contains(known, status):
+			f.Statuses = append(f.Statuses, triage.Status(status))
+		default:
+			known = append(known, slices.Sorted(maps.Keys(standings))...)
 			return f, fmt.Errorf("status: %.40q is not a status; %s", status, suggest.Hint(status, known))
 		}
-		f.Statuses = append(f.Statuses, triage.Status(status))
 	}
 	if q.Category != "" && q.Category != item.Recovered && !in.Preset.Has(q.Category) {
 		return f, fmt.Errorf("category: %.40q is not a category; %s", q.Category, suggest.Hint(q.Category, in.Preset.Names()))
@@ -72,7 +87,7 @@ func (f Filter) takes(tx *store.Tx, it *item.Item) bool {
 	switch {
 	case f.Source != "" && it.Source != f.Source:
 		return false
-	case len(f.Statuses) > 0 && !slices.Contains(f.Statuses, it.Status):
+	case !f.takesStatus(it):
 		return false
 	case !f.ReceivedBefore.IsZero() && !it.ReceivedAt.Before(f.ReceivedBefore):
 		return false
@@ -86,6 +101,11 @@ func (f Filter) takes(tx *store.Tx, it *item.Item) bool {
 		return false
 	}
 	return len(f.Words) == 0 || containsAll(r.From+"\n"+r.Subject+"\n"+r.Text, f.Words...)
+}
+
+func (f Filter) takesStatus(it *item.Item) bool {
+	stands := func(standing func(*item.Item) bool) bool { return standing(it) }
+	return len(f.Statuses)+len(f.standings) == 0 || slices.Contains(f.Statuses, it.Status) || slices.ContainsFunc(f.standings, stands)
 }
 
 // containsAll ignores letter case, the spelling of a letter in Unicode, and where lines are wrapped.
