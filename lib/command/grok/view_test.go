@@ -3,6 +3,7 @@ package grok
 import (
 	"encoding/json"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -12,7 +13,7 @@ func FuzzCutField(f *testing.F) {
 	f.Add(`{"User":[{"E-Mail":"a","n":1},7],"user.e_mail":null}`, "user.e_mail")
 	f.Add(`[{"a":{"b":[]}}]`, "#.a.b")
 	f.Fuzz(func(t *testing.T, record, path string) {
-		if !json.Valid([]byte(record)) {
+		if !json.Valid([]byte(record)) || !utf8.ValidString(record) { // the readers let no other through
 			return
 		}
 		rest, _ := cutField(gjson.Parse(record), path)

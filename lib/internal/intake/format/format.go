@@ -56,7 +56,7 @@ type Message struct {
 	Ending Ending
 }
 
-// A Reader yields messages and then io.EOF. It goes on after an error for which IsBad holds.
+// A Reader yields messages and then io.EOF. It goes on after a *triage.InputError.
 type Reader interface {
 	Next() (Message, error)
 }

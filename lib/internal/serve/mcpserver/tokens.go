@@ -46,18 +46,18 @@ func nextPiece(text []byte) (cost, length int) {
 	case c >= utf8.RuneSelf:
 		return token, 1
 	case lex.IsLetter(c):
-		length = 1 + run(text[1:], lex.IsLower)
+		length = 1 + runLength(text[1:], lex.IsLower)
 		if length == 1 && lex.IsUpper(c) {
-			length += run(text[1:], lex.IsUpper)
+			length += runLength(text[1:], lex.IsUpper)
 		}
 		return wordCost(text[:length]), length
 	case lex.IsDigit(c):
-		length = run(text, lex.IsDigit)
+		length = runLength(text, lex.IsDigit)
 		return firstDigit + (length-1)*nextDigit, length
 	case c == ' ' && len(text) > 1 && lex.IsLetter(text[1]):
 		return space, 1 // it is part of the word's token
 	}
-	length = max(run(text[:min(len(text), len(`":{"`))], isJSONMark), 1)
+	length = max(runLength(text[:min(len(text), len(`":{"`))], isJSONMark), 1)
 	if !isJSONRun(text[:length]) {
 		return token, 1
 	}
@@ -95,7 +95,8 @@ var ownWords = sync.OnceValue(func() map[string]bool {
 	return words
 })
 
-func run(text []byte, belongs func(byte) bool) int {
+// runLength counts the bytes at the start of text that belong.
+func runLength(text []byte, belongs func(byte) bool) int {
 	for i, c := range text {
 		if !belongs(c) {
 			return i
