@@ -83,9 +83,6 @@ func (c *Client) NameOf(reply model.Reply) string {
 // each also spends time at the cache.
 func (c *Client) Workers() int { return 2*c.opts.Jobs - 1 }
 
-// Model returns the backend itself, for what only that kind of backend can do.
-func (c *Client) Model() model.Model { return c.model }
-
 // Close ends a conversation. It waits for calls in progress, since a run that
 // ends early, as under `| head`, must not leave a message unanswered.
 func (c *Client) Close() error {

@@ -57,7 +57,7 @@ func (s *Service) Status() Status {
 	if err != nil {
 		status.Problem = err.Error()
 	}
-	if bot, ok := client.Model().(*grokbot.Bot); ok {
+	if bot := client.Bot(); bot != nil {
 		receipt, err := bot.Pending()
 		if err == nil && receipt != nil && receipt.Damaged {
 			err = errors.New("the Bot's receipt is damaged; once the Bot is idle, run `judge-grok abandon`")

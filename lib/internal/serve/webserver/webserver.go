@@ -61,11 +61,11 @@ func FromPage(r *http.Request) bool {
 // HasToken reports whether r carries this bearer token. The scheme may be in any case.
 func HasToken(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return SameSecret(strings.TrimSpace(given), token) && strings.EqualFold(scheme, "Bearer")
+	return sameSecret(strings.TrimSpace(given), token) && strings.EqualFold(scheme, "Bearer")
 }
 
-// SameSecret compares hashes, so that not even the length shows in its timing.
-func SameSecret(a, b string) bool {
+// sameSecret compares hashes, so that not even the length shows in its timing.
+func sameSecret(a, b string) bool {
 	x := sha256.Sum256([]byte(a))
 	y := sha256.Sum256([]byte(b))
 	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
