@@ -140,6 +140,19 @@ func (l *life) ask() {
 	l.questions = append(l.questions, q)
 }
 
+// askIntoSpam is ask, but the mail reaches the inbox only when unspam is called.
+func (l *life) askIntoSpam() (unspam func()) {
+	l.ask()
+	name := l.questions[len(l.questions)-1].files[0]
+	inInbox := l.machine.path(l.inbox, "new", name)
+	inSpam := l.machine.path("spam-" + name)
+	l.machine.check(os.Rename(inInbox, inSpam))
+	return func() {
+		l.machine.check(os.Rename(inSpam, inInbox))
+		l.touch(filepath.Dir(inInbox))
+	}
+}
+
 func (q *question) inReply() string {
 	return "In-Reply-To: <" + q.messages[0].tag + "@mail.example>\n\n"
 }

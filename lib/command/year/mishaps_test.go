@@ -47,6 +47,10 @@ var mishaps = []mishap{
 	{name: "a backup during a send", begin: func(w *world) { w.duringSend(w.backUp) }},
 	{name: "a restore", begin: (*world).restore},
 	{name: "a restore during a send", begin: func(w *world) { w.duringSend(w.restore) }},
+
+	{name: "alone: a gateway fails again and again", begin: alone(failAtGateway)},
+	{name: "alone: the disk is briefly full during a send that fails", begin: alone(failAndFillDisk)},
+	{name: "alone: a restore during a long send, and other mail first", begin: alone(restoreAndOvertake)},
 }
 
 // beginMishap deals the next from a shuffled deck, so that even a short run meets each.
@@ -59,6 +63,25 @@ func (w *world) beginMishap() {
 	w.deck = w.deck[1:]
 	w.diary.count("mishap: " + next.name)
 	next.begin(w)
+}
+
+// alone has a mishap strike a pipeline under --follow as it sends a question, with nothing
+// else going wrong. A new process would make good what a living one has given up on, so
+// none may start before the reckoning.
+func alone(begin func(*world)) func(*world) {
+	return func(w *world) {
+		const daytime = 9 * time.Hour // quiet hours would outlast a reckoning
+		w.machine.clock.sleepUntil(w.life.now().Truncate(day).Add(daytime))
+		if !w.machine.following {
+			w.machine.setFollowing(true)
+			defer w.machine.setFollowing(false)
+		}
+		w.reckon()
+		begin(w)
+		w.machine.onOtherDisk(w.life.ask)
+		w.machine.pass(2 * spell)
+		w.reckon()
+	}
 }
 
 // until has a trouble last until the next reckoning.
@@ -77,6 +100,10 @@ func (w *world) failWith(s *server, o outage) {
 		w.model.hinder()
 	}
 	w.until(func() { s.outage.Store(new(outage)) })
+}
+
+func failAtGateway(w *world) {
+	w.failWith(w.network.servers[webhookAddress], outage{name: "answers 502", status: http.StatusBadGateway})
 }
 
 func (w *world) atAnyStep(happen func()) {
@@ -174,4 +201,19 @@ func (w *world) restore() {
 	if backedUp != nil && w.command("restore", w.machine.path("backup.db")) {
 		w.model.restore(*backedUp)
 	}
+}
+
+// restoreAndOvertake has an older mail come out of the spam folder as a backup is put back.
+// It is read first, so it takes the place of the mail whose send is still under way.
+func restoreAndOvertake(w *world) {
+	w.backUp()
+	var unspam func()
+	w.machine.onOtherDisk(func() { unspam = w.life.askIntoSpam() })
+	s := w.network.servers[webhookAddress]
+	w.failWith(s, outage{name: "asks for a wait that outlasts a poll", status: http.StatusTooManyRequests, retryAfter: "25"})
+	w.light(&s.fuse, 1, func() {
+		w.restore()
+		unspam()
+		s.outage.Store(new(outage))
+	})
 }
