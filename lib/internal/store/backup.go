@@ -39,6 +39,10 @@ func (s *Store) Backup(path string) (size int64, err error) {
 		if IsDamage(err) {
 			return s.blame(im, err)
 		}
+		if errors.Is(err, fs.ErrNotExist) {
+			// It is not made here: it may be on a disk that is not mounted.
+			return fmt.Errorf("there is no directory %s; make it, or name another file", filepath.Dir(path))
+		}
 		if err != nil {
 			return err
 		}
@@ -117,6 +121,8 @@ func checkReplaceable(path string, state header) error {
 	// Format 1 counted no commits, only items.
 	isNewer := old.commits > state.commits || (!old.sealed && old.lastItem > state.lastItem)
 	switch {
+	case old.id == "" && errors.Is(err, errDamaged):
+		return errors.New("it is too damaged to tell whose backup it is" + untouched + "remove it, or name another file")
 	case old.id == "":
 		return errOther
 	case old.id != state.id:

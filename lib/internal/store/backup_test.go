@@ -57,10 +57,16 @@ func TestBackupReplacesOnlyAnEarlierBackupByASoundOne(t *testing.T) {
 	refused(New(backup), s.Path(), "order of FILE and --db")
 	refused(s, s.lockPath(), "itself")
 
+	cutShort := backUp(t, s)
+	must(t, os.Truncate(cutShort, int64(3*os.Getpagesize())))
+	refused(s, cutShort, "too damaged")
+	_, err := s.Backup(filepath.Join(t.TempDir(), "unmounted", "backup.db"))
+	expectError(t, err, "unmounted; make it")
+
 	// An earlier one is replaced even if it has rotted, and what a killed run left is removed.
 	zeroPagesWith(t, backup, "the text of")
 	must(t, os.WriteFile(s.tempBeside(backup), []byte("half"), 0o600))
-	_, err := s.Backup(backup)
+	_, err = s.Backup(backup)
 	must(t, errors.Join(err, New(backup).Check()))
 
 	zeroPagesWith(t, s.Path(), "the text of")
