@@ -51,7 +51,11 @@ func (c *checkup) record(name string, err error) {
 		return
 	}
 	c.OK = false
-	c.Problems = append(c.Problems, name+": "+err.Error())
+	problem := err.Error()
+	if !store.IsFault(err) { // which names the file itself
+		problem = name + ": " + problem
+	}
+	c.Problems = append(c.Problems, problem)
 	c.Checks = append(c.Checks, check{Name: name, Error: err.Error()})
 }
 

@@ -71,7 +71,10 @@ func (w *withdrawer) drain(ctx context.Context) {
 	// A rate limit is no failure: the rest are withdrawn when it has passed.
 	if failure.RetryAfter == 0 && ctx.Err() == nil && err.Error() != w.reported {
 		w.reported = err.Error()
-		w.outbox.OnError(fmt.Errorf("%s: %w (a notification is not cleared yet: the next run tries again)", w.to.Channel, err))
+		if !store.IsFault(err) {
+			err = fmt.Errorf("%s: %w (a notification is not cleared yet: the next run tries again)", w.to.Channel, err)
+		}
+		w.outbox.OnError(err)
 	}
 }
 
