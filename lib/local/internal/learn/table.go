@@ -34,20 +34,30 @@ func (t table) sum(ids []feature.ID, sums *[rowWidth]int32) {
 	const (
 		signs = 0x8080808080808080
 		lanes = 0x00FF00FF00FF00FF
-		batch = 256 // as many bytes as a lane can take
+		batch = 64 // a lane can take 256 bytes
 	)
 	*sums = [rowWidth]int32{}
 	for len(ids) > 0 {
 		n := min(len(ids), batch)
+		// Most of the time is spent waiting for memory. In a loop as short as this
+		// one, the processor waits for many buckets at once. It reads both ends, as the
+		// linker may have put a bucket across two cache lines.
+		var starts, ends [batch]uint64
+		for i, id := range ids[:n] {
+			offset, _ := locate(id, len(t))
+			bucket := t[offset : offset+bucketSize]
+			starts[i] = bucket.word(0)
+			ends[i] = bucket.word(rowSize + 8)
+		}
 		var evenLow, oddLow, evenHigh, oddHigh uint64
-		for _, id := range ids[:n] {
+		for i, id := range ids[:n] {
 			offset, check := locate(id, len(t))
 			bucket := t[offset : offset+bucketSize]
-			low := bucket.word(0)
+			low := starts[i]
 			high := bucket.word(8)
 			otherLow := bucket.word(rowSize)
-			otherHigh := bucket.word(rowSize + 8)
-			// These compile to conditional moves, so the reads of many rows overlap.
+			otherHigh := ends[i]
+			// These compile to conditional moves, which are never mispredicted.
 			if uint16(low) != check {
 				low = otherLow
 				high = otherHigh
