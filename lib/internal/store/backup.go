@@ -24,10 +24,6 @@ func (s *Store) Backup(path string) (size int64, err error) {
 	if s.IsNew() {
 		return 0, s.errNone()
 	}
-	// It is not made, since a disk that is not mounted looks the same.
-	if _, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) {
-		return 0, fmt.Errorf("there is no directory %s; make it first", filepath.Dir(path))
-	}
 	err = s.lease(readOnly, func(file *os.File, im *image) error {
 		if err := checkReplaceable(path, im.header); err != nil {
 			return err

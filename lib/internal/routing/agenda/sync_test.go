@@ -100,8 +100,9 @@ func checkAnyOrder(t *testing.T, runs int, fresh func() (*world, func() string))
 			t.Errorf("seed %d: got %q, want %q, from %+v", seed, got, want, trial.shuffled)
 		}
 	}
-	if len(outcomes) < runs/3 {
-		t.Errorf("%d trials gave only %v", runs, outcomes)
+	const ample = 100 // there are only so many calendars that four weeks can end in
+	if len(outcomes) < min(runs/3, ample) {
+		t.Errorf("%d trials gave only %d different calendars", runs, len(outcomes))
 	}
 }
 
