@@ -112,6 +112,20 @@ func TestSalvageHasInputsGiveAgainWhatIsLostWhole(t *testing.T) {
 	}
 }
 
+func TestALostStateFileIsReportedOnce(t *testing.T) {
+	t.Parallel()
+	hook := newWebhook(t)
+	u := newUser(t, fmt.Sprintf(`{"channels": {"notifier": ["webhook", "ntfy"], "calendar": "ics",
+		"webhook": {"url": %q}, "ntfy": {"url": "%[1]s/topic", "buttons": true}, "ics": {"dir": "calendar"}}}`, hook.url))
+	u.output(`echo '{"text":"haha that is so funny"}' | judge-classify | judge-route --mark-seen`)
+	u.check(os.Truncate(u.path("judge.db"), 0))
+	route := u.shell("judge-route")
+	err := route.Run()
+	if said := route.stderr.String(); err == nil || strings.Count(said, "\n") != 1 || !strings.Contains(said, "now empty") {
+		t.Errorf("%v: %s", err, said)
+	}
+}
+
 func TestAWaitNamesTheHolderAndEndsOnASignal(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {

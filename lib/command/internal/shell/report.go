@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/jsonl"
+	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
 
@@ -21,7 +22,7 @@ func (s *Session) Fail(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failures++
-	if !errors.Is(err, jsonl.ErrSameAgain) {
+	if !errors.Is(err, jsonl.ErrSameAgain) && !s.hasJustSaid(err) {
 		s.say(err.Error())
 	}
 	if bad, ok := errors.AsType[*triage.InputError](err); ok && len(bad.Raw) > 0 {
@@ -29,6 +30,26 @@ func (s *Session) Fail(err error) {
 			s.say("--rejects: " + err.Error())
 		}
 	}
+}
+
+// A saidFault is a fault of the state file that is on stderr.
+type saidFault struct {
+	text string
+	at   time.Time
+}
+
+// hasJustSaid keeps a fault of the state file, which every part of a stage meets, from
+// being said by each of them.
+func (s *Session) hasJustSaid(err error) bool {
+	const sayAgainAfter = 10 * time.Minute
+	if !store.IsFault(err) {
+		return false
+	}
+	if err.Error() == s.saidFault.text && time.Since(s.saidFault.at) < sayAgainAfter {
+		return true
+	}
+	s.saidFault = saidFault{text: err.Error(), at: time.Now()}
+	return false
 }
 
 // Failures counts the calls of Fail.

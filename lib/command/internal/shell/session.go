@@ -66,6 +66,7 @@ type Session struct {
 
 	mu         sync.Mutex // guards stderr and what follows
 	failures   int
+	saidFault  saidFault
 	summarized bool
 	rejects    *os.File
 	progress   progress
@@ -229,7 +230,7 @@ func (s *Session) finish(err error) error {
 	case s.Ctx.Err() != nil && errors.Is(err, context.Canceled):
 		err = s.interrupted()
 	}
-	if s.failures > 0 && (err == nil || errors.As(err, new(Exit))) {
+	if s.failures > 0 && (err == nil || errors.As(err, new(Exit)) || s.hasJustSaid(err)) {
 		return Exit(1)
 	}
 	return err
