@@ -87,6 +87,7 @@ func (p Program) Execute(ctx context.Context, std Stdio, args []string) int {
 		return 0
 	}
 	if err == nil {
+		addHelpAndVersion(app)
 		err = app.RunContext(ctx, append([]string{p.Name}, args...))
 	}
 	var code Exit
@@ -101,6 +102,30 @@ func (p Program) Execute(ctx context.Context, std Stdio, args []string) int {
 		return 2
 	}
 	return 1
+}
+
+// addHelpAndVersion takes the place of urfave/cli's two flags. Those are globals that it
+// writes to, so that two programs could not run in one process.
+func addHelpAndVersion(app *cli.App) {
+	help := func() cli.Flag {
+		return &cli.BoolFlag{Name: "help", Aliases: []string{"h"}, Usage: "show help", DisableDefaultText: true}
+	}
+	version := &cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version", DisableDefaultText: true}
+	app.HideHelp = true
+	app.HideVersion = true
+	app.Flags = append(app.Flags, help(), version)
+	for _, c := range app.Commands {
+		c.HideHelp = true
+		c.Flags = append(c.Flags, help())
+	}
+	run := app.Action
+	app.Action = func(flags *cli.Context) error {
+		if !flags.Bool(version.Name) {
+			return run(flags)
+		}
+		cli.ShowVersion(flags)
+		return nil
+	}
 }
 
 // Exit is an error that sets the exit code and prints nothing.
