@@ -317,7 +317,7 @@ func (v reviser) nearOldHour(t timeOfDay) (period, bool) {
 }
 
 var (
-	moving = phrases{list: "moved|moving|to move|pushed|pushing|to push|shifted|shifting|to shift|rescheduled|rescheduling|" +
+	moving = phrases{list: "moved|moving|to move|moves|pushed|pushing|to push|shifted|shifting|to shift|shifts|slips|slipped|rescheduled|rescheduling|" +
 		"to reschedule|rearranged|to rearrange|rebooked|postponed|postponing|to postpone|brought forward|bringing forward|" +
 		"put back|bumped|switched|swapped|changed|to change|delayed|is now|are now|it's now|will now|'ll now|now starts|" +
 		"now departs|now leaves|now begins|now takes place|new time|new date|make that|instead|" +

@@ -39,8 +39,8 @@ func (d *Desk) find(n *note) (*store.Matter, tie) {
 	if len(recent) == 0 {
 		return nil, untied
 	}
-	if n.isPitch() {
-		if m := d.under(n.pitchKey()); m != nil {
+	if n.isChatter() {
+		if m := d.under(n.chatterKey()); m != nil {
 			return m, bySubject
 		}
 	}
@@ -167,8 +167,8 @@ func (d *Desk) register(m *store.Matter, n *note, listed bool) {
 			keys = append(keys, n.chatKey(n.sender))
 		}
 
-		if n.isPitch() {
-			keys = append(keys, n.pitchKey())
+		if n.isChatter() {
+			keys = append(keys, n.chatterKey())
 		}
 
 		const mostPerSite = 16

@@ -73,15 +73,25 @@ func (n *note) subjectKey(sender people.Person) store.MatterKey {
 	return key("subject", sender.ID(), strings.Join(n.gist(), " "), strings.Join(n.read().Hosts, " "))
 }
 
-// isPitch reports whether it is a stranger's pitch, or a mailing that is only doubted,
-// which waits for the digest.
-func (n *note) isPitch() bool {
-	isDoubtedMailing := n.signs.Has(triage.BulkMail) && !n.Verdict.Action
-	return (n.signs.Has(triage.Pitch) || isDoubtedMailing) && n.Verdict.Priority == triage.Digest
+// isChatter reports whether it is a stranger's pitch that waits for the digest, or a
+// service's mail that is only doubted and has no sign of being owed or broken.
+func (n *note) isChatter() bool {
+	const signsOfNeed = triage.Obligation | triage.Failure | triage.Booking | triage.Task | triage.Bounce
+	switch {
+	case n.Verdict.Priority != triage.Digest:
+		return false
+	case n.signs.Has(triage.Pitch):
+		return true
+	case n.Verdict.Action:
+		return false
+	case n.signs.Has(triage.BulkMail):
+		return true
+	}
+	return n.signs.Has(triage.FromMachine) && n.IsMail() && !n.signs.Has(signsOfNeed) && len(n.read().Amounts) == 0
 }
 
-// pitchKey is shared by the pitches of one firm, whichever of its sellers writes.
-func (n *note) pitchKey() store.MatterKey {
+// chatterKey is shared by the chatter of one firm, whichever of its addresses sends it.
+func (n *note) chatterKey() store.MatterKey {
 	if site.IsPublicProvider(n.sender) {
 		return key("pitch", n.sender.ID())
 	}

@@ -35,8 +35,13 @@ func asPitch(r *triage.Record) {
 	r.Verdict.Priority = triage.Digest
 }
 
+func asDoubtedNotice(r *triage.Record) {
+	r.Verdict = triage.Verdict{Category: triage.Noise, Unsure: true, Priority: triage.Digest, Evidence: triage.FromMachine}
+}
+
 func asDoubtedMailing(r *triage.Record) {
-	r.Verdict = triage.Verdict{Category: triage.Noise, Unsure: true, Priority: triage.Digest, Evidence: triage.BulkMail | triage.FromMachine}
+	asDoubtedNotice(r)
+	r.Verdict.Evidence |= triage.BulkMail
 }
 
 func flagged(flag string) func(*triage.Record) {
@@ -71,6 +76,11 @@ var stories = []struct {
 	{name: "so have its doubted mailings", pending: "2×2", steps: []step{
 		{from: "news@shop.example", subject: "Spring", text: "Your coupons expire tonight.", change: asDoubtedMailing},
 		{after: day, from: "news@shop.example", subject: "Baskets", text: "Claim the £5 voucher by 9 April.", change: asDoubtedMailing},
+	}},
+	{name: "and its doubted notices, but for one with a sum", pending: "3×1 2×2", steps: []step{
+		{from: "no-reply@post.example", subject: "Your shoes", text: "They come this morning.", change: asDoubtedNotice},
+		{after: day, from: "no-reply@post.example", subject: "Your kettle", text: "It comes this evening.", change: asDoubtedNotice},
+		{after: 2 * day, from: "no-reply@post.example", subject: "Your tea", text: "There is £9 of tax on it.", change: asDoubtedNotice},
 	}},
 	{name: "a promise alone", pending: "1×2", steps: []step{
 		slides, {after: time.Hour, re: 1, from: myself, to: ana, text: "Not yet, sorry. I'll get to it tomorrow."},

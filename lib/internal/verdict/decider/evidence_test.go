@@ -154,6 +154,12 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 			Text: "I want to unsubscribe. Could you take me off your list?"}, want: "today"},
 		{name: "a bill with a way out", m: triage.Message{ItemID: "1@vet.example", From: "jo@vet.example", To: mira, Subject: "Rex",
 			Text: "Your payment of £60 is due on Friday.\n\nTo unsubscribe, tell reception."}, want: "today"},
+		{name: "a list's way out", m: triage.Message{ItemID: "1@home.example", From: "rex@home.example", To: mira, Subject: "Seeds",
+			Text: ask + "\n\nTo unsubscribe from this group, write to its owner."}, want: "today"},
+		{name: "a seller's invitation", m: triage.Message{From: "rex@grow.example", To: mira, Subject: "Invitation: Free website audit",
+			Invitation: &triage.Invitation{Method: "REQUEST"}, Text: "I reserved half an hour."}, want: "review", sign: "pitch"},
+		{name: "a parcel's hours", m: triage.Message{From: service, Subject: "Today from 2pm to 4pm", Text: "The driver has it on board."}, want: "dismiss review"},
+		{name: "a parcel at customs", m: triage.Message{From: service, Subject: "Import charges", Text: "Your parcel is held at customs until £9 is paid."}, want: "today"},
 		{name: "a pitch", m: triage.Message{From: "rex@grow.example", To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, want: "review", sign: "pitch"},
 		{name: "a contact's", m: triage.Message{From: ana, To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, standing: contact, want: "today"},
 

@@ -190,7 +190,7 @@ func (f *Findings) isPitch() bool {
 		return m.Invitation != nil && slices.Contains(me.Words(m.Subject), "demo")
 	}
 	const enoughAlone = 2
-	return cues.Has(cue.Lure) || whole.Matches(cue.Pitch) >= enoughAlone
+	return cues.Has(cue.Lure) || m.Invitation != nil || whole.Matches(cue.Pitch) >= enoughAlone
 }
 
 // readNotice is for what a machine sent.

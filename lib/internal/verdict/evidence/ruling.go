@@ -75,7 +75,8 @@ func (f *Findings) Kind(words triage.Verdict) (Ruling, bool) {
 		// An advert for a webinar brings its own calendar file.
 		isNew := !m.Invitation.Cancelled && !m.Invitation.Updated
 		userSignedUp := m.Invitation.IsBooking() || f.all.Has(cue.Booking|cue.Thanks)
-		return Ruling{Category: triage.Noise, Doubtful: true}, f.isAdvert() && isNew && !userSignedUp
+		isAdvert := f.isAdvert() || headers(m.Headers).saysCampaign()
+		return Ruling{Category: triage.Noise, Doubtful: true}, isAdvert && isNew && !userSignedUp
 	case f.Signs.Has(triage.AutoReply):
 		// A person may type "Out of office" and ask for cover, and some help desks mark an
 		// agent's question as automatic.

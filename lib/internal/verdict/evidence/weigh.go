@@ -162,6 +162,11 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 		logOdds += machine
 	}
 	logOdds += min(words, mostCertain)
+	// Notices are full of times, such as a parcel's. With no word of a booking, only a sure one is an event.
+	const sureOfEvent = 2
+	if (category == triage.Appointment || category == triage.EventChange) && logOdds < sureOfEvent {
+		logOdds = min(logOdds, belowPush)
+	}
 	// Stock phrases may spare the user a push. They never hide what surely reads as an action.
 	const surely, stillListed = 3, -2
 	if words >= surely && !f.Signs.Has(triage.BulkMail) && !f.all.Has(cue.NoAction) {
