@@ -204,7 +204,7 @@ func BenchmarkJobs(b *testing.B) {
 	var in, want strings.Builder
 	for i := range records {
 		fmt.Fprintf(&in, "{\"n\":%d}\n", i)
-		fmt.Fprintf(&want, `{"n":%d,"answers":{"ask":{"type":"noul","noul":0.25}}}`+"\n", i)
+		fmt.Fprintf(&want, `{"n":%d,"answers":{"ask":{"type":"noul","noul":0.25,"question":"So?","model":"fake-1"}}}`+"\n", i)
 	}
 	for b.Loop() {
 		var out strings.Builder
@@ -213,7 +213,7 @@ func BenchmarkJobs(b *testing.B) {
 			"--jobs", fmt.Sprint(jobs), "--max-calls", "unlimited", "--db", filepath.Join(b.TempDir(), "judge.db"),
 		})
 		if exit != 0 || out.String() != want.String() {
-			b.Fatalf("exit %d, or the output is not in order", exit)
+			b.Fatalf("exit %d, or the output is not in order:\n%.200s", exit, out.String())
 		}
 	}
 	b.ReportMetric(100*float64(b.N)*float64(records/jobs*latency)/float64(b.Elapsed()), "%ideal")

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -60,6 +62,9 @@ func filter(s *shell.Session) error {
 	opts.All = set.all
 	opts.DryRun = set.dryRun
 	opts.MarkSeen = set.markSeen
+	if !set.dryRun { // which keeps all that it has read in memory
+		limitHeap()
+	}
 	if set.ends != nil {
 		return work(s, set, opts, newHeart(set, routing))
 	}
@@ -71,6 +76,15 @@ func filter(s *shell.Session) error {
 	ctx, stop := withGrace(s)
 	defer stop()
 	return run(ctx, s, opts, next, newHeart(set, routing))
+}
+
+// limitHeap has garbage collected sooner on a large backlog, when Go would let the heap
+// grow to twice what is live. It is no hard limit, and $GOMEMLIMIT wins.
+func limitHeap() {
+	const softLimit = 200 << 20
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softLimit)
+	}
 }
 
 // endWithReader ends the stage if its reader goes while the input is still open. After the
