@@ -91,7 +91,7 @@ func (r *reading) picks(o *triage.Occasion) bool {
 var (
 	assent = phrases{list: "yes|yep|yeah|sure|perfect|great|lovely|brilliant|excellent|deal|ok|okay|fine|agreed|confirmed|booked|" +
 		"works|suits|sounds good|sounds like a plan|is good|that's good|good for me|good with me|see you|i'll be there|" +
-		"will be there|count me in|i'm in|it's a date|let's do it|let's do that|i can do|i can make|we can do|will do|it is|" +
+		"we'll be there|will be there|count me in|count us in|i'm in|it's a date|let's do it|let's do that|i can do|i can make|we can do|will do|it is|" +
 		"좋아요|좋습니다|좋아|알겠습니다|그때 봬|그때 뵙|뵙겠습니다|가능합니다|괜찮습니다|괜찮아요|그렇게 하"}
 	// reservations keep a yes from being one.
 	reservations = phrases{list: "but|however|though|unfortunately|sadly|afraid|can't|cannot|won't|not|don't|doesn't|isn't|unable|" +

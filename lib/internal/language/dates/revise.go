@@ -292,7 +292,10 @@ func (v reviser) newTime(fresh []*mention) (start, end time.Time, sure bool) {
 	isAbroad := len(v.namedZones()) == 0 && offsetOf(v.oldHere) != offsetOf(v.oldHere.In(zone.location))
 	first := minuteOf(v.oldHere)
 	last := 0
-	sure = day != nil && sameTime.in(lowerASCII(v.body))
+	keepsHour := func(m mention) bool {
+		return m.clock.mayStartAt(v.oldHere) && lex.HasAnySuffix(m.lead, "still ", "still at ")
+	}
+	sure = day != nil && (sameTime.in(lowerASCII(v.body)) || slices.ContainsFunc(v.mentions, keepsHour))
 	if clock != nil {
 		first, last, sure = clock.clock.span(v.nearOldHour)
 	}

@@ -101,7 +101,7 @@ var (
 		"don't miss|webinar*|unsubscribe|early bird|early-bird|discount*|limited|spots|" +
 		"광고|사전 등록|사전등록|신청하세요|할인"}
 	reminding = phrases{list: "remind*|don't forget|do not forget|see you|seeing you|upcoming|coming up|notification|check in|" +
-		"check-in|starts in|is tomorrow|is today|" +
+		"check-in|starts in|is tomorrow|is today|your home|your flat|your apartment|your property|" +
 		"알림|안내|리마인드|잊지"}
 	routineAsks = phrases{list: "arriv*|bring|early|on time|do not reply|don't reply|cancel*|reschedul*|rearrange|any question*|" +
 		"if you can't|if you cannot|unable to|if you need|if anything|running late|park*|allow|remember|note that|please note|" +

@@ -160,6 +160,11 @@ func TestWhatTheEvidenceDecides(t *testing.T) {
 			Invitation: &triage.Invitation{Method: "REQUEST"}, Text: "I reserved half an hour."}, want: "review", sign: "pitch"},
 		{name: "a parcel's hours", m: triage.Message{From: service, Subject: "Today from 2pm to 4pm", Text: "The driver has it on board."}, want: "dismiss review"},
 		{name: "a parcel at customs", m: triage.Message{From: service, Subject: "Import charges", Text: "Your parcel is held at customs until £9 is paid."}, want: "today"},
+		{name: "a field that changes to me", m: triage.Message{From: service, Subject: "Blight", Text: "Assignee: Unassigned → Mira Holt"}, want: "today", sign: "task"},
+		{name: "a field that changes from me", m: triage.Message{From: service, Subject: "Blight", Text: "Assignee: Mira Holt -> Tom Reed"}, want: "dismiss", sign: "watching"},
+		{name: "a claim that waits", m: triage.Message{From: service, Subject: "Tom's claim is waiting for you", Text: "Six hours."}, want: "today", sign: "task"},
+		{name: "both things, in copy", m: triage.Message{From: ana, To: tom + ", " + mira, Cc: mira, Subject: "Re: Seeds", Text: "Beans only, or both?"},
+			want: "dismiss review", sign: "for_somebody_else"},
 		{name: "a pitch", m: triage.Message{From: "rex@grow.example", To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, want: "review", sign: "pitch"},
 		{name: "a contact's", m: triage.Message{From: ana, To: mira, Subject: "Intro", Text: "We help firms like yours. Could you spare 15 minutes for a call?"}, standing: contact, want: "today"},
 

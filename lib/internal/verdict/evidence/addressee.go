@@ -98,14 +98,21 @@ const (
 	ownerUnknown ownership = iota
 	ownedByMe
 	ownedByOther
+	handedToMe // by this very message
 )
 
-// findOwner reads a field such as "Assigned to: Tom Hale".
+// findOwner reads a field such as "Assigned to: Tom Hale", or "Assignee: Tom Hale → Mira Holt".
 func (f *Findings) findOwner() ownership {
 	if !f.user.Me.HasName() || !f.all.Has(cue.Owner) {
 		return ownerUnknown
 	}
 	field, _, _ := strings.Cut(cue.From(f.sentences.First(cue.Owner), cue.Owner), "\n")
+	if _, newOwner, changed := strings.Cut(strings.ReplaceAll(field, "->", "→"), "→"); changed {
+		if f.user.Me.NamedIn(newOwner) {
+			return handedToMe
+		}
+		return ownedByOther
+	}
 	if f.user.Me.NamedIn(field) {
 		return ownedByMe
 	}
@@ -222,8 +229,11 @@ func callsEverybody(sentence string) bool {
 	}
 	words := me.Words(sentence)
 	greetsAll := len(words) > 1 && len(words) <= 3 && lex.Among(words[0], greetings) && lex.Among(words[1], groups)
-	return greetsAll || strings.Contains(sentence, "you all") || slices.ContainsFunc(words, func(word string) bool {
-		return lex.Among(word, "both everyone everybody anyone anybody someone somebody 여러분 다들 모두")
+	said := strings.Join(words, " ")
+	callsSeveral := strings.Contains(said, "you all ") || strings.HasSuffix(said, "you all") ||
+		strings.Contains(said, "you both") || strings.Contains(said, "both of you")
+	return greetsAll || callsSeveral || slices.ContainsFunc(words, func(word string) bool {
+		return lex.Among(word, "everyone everybody anyone anybody someone somebody 여러분 다들 모두")
 	})
 }
 

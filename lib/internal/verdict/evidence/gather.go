@@ -208,14 +208,14 @@ func (f *Findings) readNotice() {
 		isNews := m.InReplyTo == "" || !strings.Contains(s.Text, ":")
 		return s.Kinds.Has(cue.Handover) && !s.Kinds.Has(cue.Owner) && isNews && f.user.Me.NamedIn(cue.From(s.Text, cue.Handover))
 	})
-	f.add(triage.Task, firstForReason || handsToMe || f.opening.Has(cue.Task) || f.Signs.Has(triage.NamesMe))
+	f.owner = f.findOwner()
+	f.add(triage.Task, firstForReason || handsToMe || f.owner == handedToMe || f.opening.Has(cue.Task) || f.Signs.Has(triage.NamesMe))
 	if f.Signs.Has(triage.Task) {
 		f.Signs &^= triage.ForSomebodyElse // "@ana requested your review" does not speak to Ana
 	}
 
 	isActivity := f.opening.Has(cue.Activity) || (h.fromTool() && !f.subject.Has(cue.Failure))
 	ownWork := lex.Among(h.reason(), ownWorkReasons)
-	f.owner = f.findOwner()
 	ownWork = ownWork || f.owner == ownedByMe
 	watches := isWatchReason(h) || (!ownWork && (f.owner == ownedByOther || (isActivity && !f.subject.Has(cue.Obligation))))
 	f.add(triage.Watching, watches && !f.Signs.Has(triage.Task))
