@@ -2,8 +2,11 @@ package evidence
 
 import (
 	"math"
+	"slices"
 
 	"github.com/judge/judge/lib/internal/language/cue"
+	"github.com/judge/judge/lib/internal/language/lex"
+	"github.com/judge/judge/lib/internal/language/me"
 	"github.com/judge/judge/lib/internal/language/zones"
 	"github.com/judge/judge/lib/triage"
 )
@@ -164,7 +167,7 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 	logOdds += min(words, mostCertain)
 	// Notices are full of times, such as a parcel's. With no word of a booking, only a sure one is an event.
 	const sureOfEvent = 2
-	if (category == triage.Appointment || category == triage.EventChange) && logOdds < sureOfEvent {
+	if (category == triage.Appointment || category == triage.EventChange) && logOdds < sureOfEvent && f.isEnglish() {
 		logOdds = min(logOdds, belowPush)
 	}
 	// Stock phrases may spare the user a push. They never hide what surely reads as an action.
@@ -173,6 +176,13 @@ func (f *Findings) weighNotice(words float64, category string) float64 {
 		return max(logOdds, stillListed)
 	}
 	return logOdds
+}
+
+// isEnglish reports whether the lack of a cue means anything. Other languages have few phrases.
+func (f *Findings) isEnglish() bool {
+	return slices.ContainsFunc(f.sentences.Opening(openingSentences), func(s cue.Sentence) bool {
+		return slices.ContainsFunc(me.Words(s.Text), func(word string) bool { return lex.Among(word, "the your you and") })
+	})
 }
 
 // Rank returns a small chance for a message that is ruled quiet, which still orders such
