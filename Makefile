@@ -35,8 +35,9 @@ build:
 demo: build
 	@PATH="$(CURDIR)/bin:$$PATH" sh testdata/demo/demo.sh
 
+# Many tests wait on other processes, so more packages than cores run at once.
 test:
-	go test -timeout 30m $(TESTFLAGS) ./...
+	go test -p 4 -timeout 30m $(TESTFLAGS) ./...
 
 # The packages with a test that calls testenv.Size, at its full size.
 soak:

@@ -24,7 +24,9 @@ var session = []string{
 }
 
 // The shell's own judge-route only stops the clock, so that the picture stays the same.
+// It keeps no history, which it would write while the test's home is being removed.
 const profile = `PS1='$ '
+unset HISTFILE
 judge-route() { command judge-route "$@" --now 2027-01-11T09:30:00Z; }
 `
 
