@@ -103,6 +103,24 @@ func TestEveryConfigShownLoads(t *testing.T) {
 	}
 }
 
+// Neither cron nor systemd reads a shell profile.
+func TestEveryPathShownHasWhereTheREADMEInstalls(t *testing.T) {
+	prefix := regexp.MustCompile(`make install PREFIX=~(\S+)`).FindSubmatch(read(t, testenv.Path("README.md")))
+	if prefix == nil {
+		t.Fatal("the README does not install under the home directory")
+	}
+	bin := string(prefix[1]) + "/bin:"
+	setting := regexp.MustCompile(`\bPATH=\S+`)
+	eachPage(t, func(t *testing.T, _, text string) {
+		jobs := slices.Concat(blocks(text, "crontab"), blocks(text, "ini"))
+		for _, path := range setting.FindAllString(strings.Join(jobs, "\n"), -1) {
+			if !strings.Contains(path, bin) {
+				t.Errorf("%s lacks %s", path, bin)
+			}
+		}
+	})
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 	heading, notInSlug := regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\pL\pN _-]`)
