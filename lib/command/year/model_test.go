@@ -48,7 +48,7 @@ type model struct {
 	// restoredAt has the time of a restore for each channel, until its next push.
 	restoredAt map[channel]time.Time
 	recording  bool // the programs can write to the state file
-	// hindered says that reading may have failed since the last reckoning.
+	// hindered says that reading or storing may have failed since the last reckoning.
 	hindered bool
 	wrong    []string
 }
@@ -85,7 +85,8 @@ type message struct {
 
 var (
 	tagPattern = regexp.MustCompile(`\bzq\d+x\b`)
-	ownNotice  = regexp.MustCompile(`(Inbox|Sent|alerts.jsonl) (has been failing|is being read again)|The buttons on ntfy have not worked`)
+	ownNotice  = regexp.MustCompile(`(Inbox|Sent|alerts.jsonl) (has been failing|is being read again)|` +
+		`The buttons on ntfy have not worked|Messages have been read but not routed`)
 )
 
 // A lastCopy is the latest push of a message to one channel.
