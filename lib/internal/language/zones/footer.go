@@ -315,7 +315,8 @@ func footerEnd(text string, pieces []piece, i int, at position) (end int) {
 	end = i + 1
 	sure := pieces[i].role >= aside
 	ended := pieces[i].role == ending && pieces[i].startsLine
-	mayEnclose := at == underMessage && sure && pieces[i].startsParagraph
+	// What follows a banner is the message, even with a notice under it.
+	mayEnclose := at == underMessage && sure && pieces[i].startsParagraph && !pieces[i].has(banner)
 	open := false // a plain sentence has come, and no notice after it
 	plainCount := 0
 	n := i + 1

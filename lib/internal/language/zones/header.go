@@ -134,7 +134,8 @@ func (d *divider) headerAt(i int) header {
 			break
 		}
 		if h.next > i && d.lines[h.next].blanks > 0 {
-			if !spaced && h.labels.has(subjectLabel) && h.isOfMail() {
+			endsMessage := h.labels == otherLabel // as a ticket's "Priority: High" does
+			if endsMessage || (!spaced && h.labels.has(subjectLabel) && h.isOfMail()) {
 				break
 			}
 			spaced = true
