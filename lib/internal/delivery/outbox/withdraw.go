@@ -34,6 +34,7 @@ type withdrawer struct {
 type withdrawal struct {
 	ticket
 	row         int
+	status      triage.DeliveryStatus // of the row, before the withdrawal
 	deliveryID  string
 	replacement triage.Notification
 }
@@ -113,7 +114,7 @@ func (w *withdrawer) due(tx *store.Tx) (due []withdrawal) {
 			}
 			n := triage.Notification{Slot: press.Slot(&it, row)}
 			n.Title, n.Body = w.outbox.Voice.Withdrawn(new(record.Of(tx, &it)))
-			due = append(due, withdrawal{ticket: ticketOf(&it), row: row, deliveryID: d.ID, replacement: n})
+			due = append(due, withdrawal{ticket: ticketOf(&it), row: row, status: d.Status, deliveryID: d.ID, replacement: n})
 		}
 		if len(due) >= withdrawalsAtOnce {
 			break
@@ -126,7 +127,7 @@ func (w withdrawal) settle(tx *store.Tx) error {
 	it, _ := tx.Item(w.seq)
 	// Meanwhile it may have been pruned, or a backup put back.
 	if ticketOf(&it) == w.ticket && w.row < len(it.Deliveries) {
-		it.Deliveries[w.row].Card.Withdrawn = true
+		it.Deliveries[w.row].NoteWithdrawal(w.status)
 		tx.Put(&it)
 	}
 	return nil

@@ -56,6 +56,12 @@ func (it *Item) IsStale(d *Delivery) bool {
 	return wasPressed || d.Card.Outdated || !it.Open()
 }
 
+// NoteWithdrawal counts a withdrawal that began when the delivery had this status. A send
+// that has ended since may have arrived after it, and is then to be withdrawn again.
+func (d *Delivery) NoteWithdrawal(statusBefore triage.DeliveryStatus) {
+	d.Card.Withdrawn = d.Card.Withdrawn || d.Status == statusBefore
+}
+
 // HasStaleCard reports whether any notification of the item is yet to be withdrawn.
 func (it *Item) HasStaleCard() bool {
 	return slices.ContainsFunc(it.Deliveries, func(d Delivery) bool { return it.IsStale(&d) })

@@ -21,4 +21,13 @@ func TestACardThatWasInFlightWhenItsItemClosedIsWithdrawn(t *testing.T) {
 	if !it.HasStaleCard() {
 		t.Error("it arrived after its withdrawal, and is left on the phone")
 	}
+
+	it.Row(phone).NoteWithdrawal(triage.Cancelled)
+	if !it.HasStaleCard() {
+		t.Error("a withdrawal that began before it arrived has counted")
+	}
+	it.Row(phone).NoteWithdrawal(triage.Sent)
+	if it.HasStaleCard() {
+		t.Error("the second withdrawal has not counted")
+	}
 }
