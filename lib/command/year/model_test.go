@@ -24,7 +24,8 @@ import (
 //     flight means that the answer was lost, or that a kill or a full disk came before
 //     the answer could be recorded.
 //  4. After a restore, a push may come once more, unmarked, if its last copy was answered
-//     after the backup was made. That includes the send that was under way at the restore.
+//     after the backup was made. That includes the send that was under way at the restore,
+//     and each reminder since the backup.
 //  5. The calendar has one entry for each event, at its latest time, and none for one
 //     that is cancelled.
 //  6. judge-route pending has one row for each open matter, and none for a closed one.
@@ -81,6 +82,8 @@ type message struct {
 	isNews         bool
 	copies         map[channel]*lastCopy
 	awaitsReminder bool
+	// forgottenReminders were sent since the backup that was last restored.
+	forgottenReminders int
 }
 
 var (
@@ -96,6 +99,7 @@ type lastCopy struct {
 	answeredAt time.Time // by the timers' clock
 	inFlight   bool
 	forgotten  bool // by a restore
+	isReminder bool
 }
 
 func newModel(d *diary, c *clock) *model {
@@ -147,15 +151,16 @@ func (m *model) receive(p push) {
 	spansRestore := time.Since(m.restoredAt[p.channel]) < longestSend
 	delete(m.restoredAt, p.channel)
 	for _, tag := range tags {
-		m.judge(p, m.messages[tag])
+		isReminder := m.judge(p, m.messages[tag])
 		m.addCopy(p.channel, &lastCopy{
 			of: m.messages[tag], card: p.card, inFlight: !p.answered || !m.recording, forgotten: spansRestore,
+			isReminder: isReminder,
 		})
 	}
 }
 
 // judge complains unless a message may be in this push.
-func (m *model) judge(p push, pushed *message) {
+func (m *model) judge(p push, pushed *message) (isReminder bool) {
 	last := pushed.copies[p.channel]
 	mayRemind := m.isReminderDue(pushed) || (pushed.awaitsReminder && pushed.matter.inDoubt)
 	switch {
@@ -169,11 +174,16 @@ func (m *model) judge(p push, pushed *message) {
 	case p.channel == viaPhone && mayRemind:
 		m.diary.count("reminder")
 		pushed.awaitsReminder = false
+		return true
+	case p.channel == viaPhone && pushed.forgottenReminders > 0:
+		m.diary.count("repeat after a restore")
+		pushed.forgottenReminders--
 	case last.inFlight:
 		m.complain("%s was told again of %v, with no mark", p.channel, pushed)
 	default:
 		m.complain("%s was told again of %v, which was not in flight", p.channel, pushed)
 	}
+	return false
 }
 
 func (m *model) addCopy(via channel, c *lastCopy) {
@@ -241,8 +251,14 @@ func (m *model) restore(backedUp time.Time) {
 	defer m.mu.Unlock()
 	m.restoredAt = map[channel]time.Time{viaWebhook: time.Now(), viaPhone: time.Now()}
 	m.hindered = true // the backup may be from a time when it was
+	for _, msg := range m.messages {
+		msg.forgottenReminders = 0
+	}
 	for _, c := range m.answeredSince(backedUp) {
 		c.forgotten = true
+		if c.isReminder {
+			c.of.forgottenReminders++
+		}
 		if c.of.matter.pressed == c {
 			c.of.matter.inDoubt = true
 		}
