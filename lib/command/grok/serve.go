@@ -15,9 +15,9 @@ import (
 	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/llm/budget"
 	"github.com/judge/judge/lib/internal/llm/questions"
+	"github.com/judge/judge/lib/internal/plumbing/loopback"
 	"github.com/judge/judge/lib/internal/serve/httpapi"
 	"github.com/judge/judge/lib/internal/serve/mcpserver/questiontools"
-	"github.com/judge/judge/lib/internal/serve/webserver"
 )
 
 const keyVariable = "GROK_JUDGE_HTTP_API_KEY"
@@ -55,7 +55,7 @@ func serve(s *shell.Session) error {
 	switch {
 	case err != nil:
 		return shell.Usagef("server.grok_key: %v", err)
-	case key == "" && !webserver.IsLoopback(host):
+	case key == "" && !loopback.IsHost(host):
 		return shell.Usagef("anybody who reaches --host %q could spend your model calls; set %s, or use 127.0.0.1",
 			host, keyVariable)
 	case port < 0 || port > math.MaxUint16:

@@ -16,8 +16,8 @@ import (
 
 	"github.com/judge/judge/lib/command/internal/shell"
 	"github.com/judge/judge/lib/internal/auth/secret"
+	"github.com/judge/judge/lib/internal/plumbing/loopback"
 	"github.com/judge/judge/lib/internal/serve/mcpserver"
-	"github.com/judge/judge/lib/internal/serve/webserver"
 )
 
 const tokenVariable = "JUDGE_MCP_TOKEN"
@@ -100,7 +100,7 @@ func (t Transport) serveHTTP(s *shell.Session, server *mcpserver.Server) error {
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
 		return shell.Usagef("--http %q: give an address and a port, such as 127.0.0.1:8019", t.Address)
 	}
-	if token == "" && !webserver.IsLoopback(host) {
+	if token == "" && !loopback.IsHost(host) {
 		return shell.Usagef("anybody who reaches --http %s could use your tools; set %s, or use 127.0.0.1:%s",
 			address, tokenVariable, port)
 	}

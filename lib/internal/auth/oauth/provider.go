@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/oauth2/endpoints"
 
 	"github.com/judge/judge/lib/internal/config"
+	"github.com/judge/judge/lib/internal/plumbing/loopback"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
 )
 
@@ -93,6 +93,5 @@ func IsPrivate(address string) bool {
 	if err != nil || u.Hostname() == "" {
 		return false
 	}
-	isLoopback := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
-	return u.Scheme == "https" || (u.Scheme == "http" && isLoopback)
+	return u.Scheme == "https" || (u.Scheme == "http" && loopback.IsHost(u.Hostname()))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/intake/place"
+	"github.com/judge/judge/lib/internal/plumbing/loopback"
 )
 
 // An account is what an IMAP URL names.
@@ -60,8 +61,7 @@ func parseAccount(arg string) (account, error) {
 	if strings.EqualFold(scheme, "imap") {
 		a.encryption = startTLS
 	}
-	isLoopback := a.host == "localhost" || net.ParseIP(a.host).IsLoopback()
-	if a.encryption == startTLS && isLoopback {
+	if a.encryption == startTLS && loopback.IsHost(a.host) {
 		a.encryption = unencrypted
 	}
 	a.port = cmp.Or(server.Port(), a.usualPort())

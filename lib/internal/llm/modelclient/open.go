@@ -18,8 +18,8 @@ import (
 	"github.com/judge/judge/lib/internal/auth/secret"
 	"github.com/judge/judge/lib/internal/config"
 	"github.com/judge/judge/lib/internal/llm/budget"
+	"github.com/judge/judge/lib/internal/plumbing/loopback"
 	"github.com/judge/judge/lib/internal/plumbing/suggest"
-	"github.com/judge/judge/lib/internal/serve/webserver"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/model"
 	"github.com/judge/judge/lib/model/anthropic"
@@ -153,7 +153,7 @@ func check(b config.Backend) error {
 		return fmt.Errorf("the %s backend runs a program and has no use for --base-url", b.Name)
 	case !isWebAddress:
 		return errors.New("--base-url must look like http://127.0.0.1:11434/v1")
-	case b.Model == "" && !isLoopback(b.BaseURL):
+	case b.Model == "" && !loopback.IsURL(b.BaseURL):
 		return errors.New("the openai backend needs --model; for a server of your own, also --base-url")
 	}
 	return nil
@@ -196,7 +196,7 @@ func apiKey(ctx context.Context, b config.Backend) (string, error) {
 	}
 	variable := strings.ToUpper(b.Name) + "_API_KEY"
 	key := strings.TrimSpace(os.Getenv(variable))
-	localServer := b.Name == OpenAI && isLoopback(b.BaseURL)
+	localServer := b.Name == OpenAI && loopback.IsURL(b.BaseURL)
 	if key == "" && !localServer && !hasCredential(b.Headers) {
 		return "", fmt.Errorf(
 			"the %s backend needs a key: set %s, or api_key_file or api_key_command in the config", b.Name, variable)
@@ -209,9 +209,4 @@ func checkKey(name, key string) error {
 		return fmt.Errorf("%s has a line break or another odd character in it; give the key alone", name)
 	}
 	return nil
-}
-
-func isLoopback(baseURL string) bool {
-	base, err := url.Parse(baseURL)
-	return err == nil && webserver.IsLoopback(base.Hostname())
 }

@@ -11,10 +11,11 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/judge/judge/lib/internal/plumbing/loopback"
 )
 
 // ReadTimeout is how long a client has to send its request.
@@ -40,15 +41,9 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler) error {
 	}
 }
 
-// IsLoopback reports whether a host name or address means this machine.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
-}
-
 // ToLoopback reports whether r is addressed to this machine by name. A page whose own
 // name has been rebound to loopback cannot make such a request.
-func ToLoopback(r *http.Request) bool { return IsLoopback((&url.URL{Host: r.Host}).Hostname()) }
+func ToLoopback(r *http.Request) bool { return loopback.IsHost((&url.URL{Host: r.Host}).Hostname()) }
 
 // FromPage reports whether r comes from a web page, which can reach loopback
 // through the user's browser.
