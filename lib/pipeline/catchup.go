@@ -103,10 +103,7 @@ func (r *Router) announce(ctx context.Context, feed store.Feed, news triage.Reco
 	}
 	return r.state.Update(func(tx *store.Tx) error {
 		if feed.FailingSince.IsZero() {
-			for _, outage := range tx.WithID(wording.OutageID(feed, feed.Announced)) {
-				outage.Resolve(triage.ClosedByFinished)
-				tx.Put(&outage)
-			}
+			tx.CloseAlert(wording.OutageID(feed, feed.Announced))
 		}
 		current := tx.Feed(feed.Key)
 		current.Announced = feed.FailingSince

@@ -10,7 +10,6 @@ import (
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/plumbing/stream"
 	"github.com/judge/judge/lib/internal/store"
-	"github.com/judge/judge/lib/triage"
 )
 
 // This file keeps input that is read but not routed from looking like a quiet inbox.
@@ -52,10 +51,7 @@ func endStall(tx *store.Tx) {
 		return
 	}
 	tx.DeleteStall()
-	for _, alert := range tx.WithID(wording.StallID(stall)) {
-		alert.Resolve(triage.ClosedByFinished)
-		tx.Put(&alert)
-	}
+	tx.CloseAlert(wording.StallID(stall))
 }
 
 // noteStall records why the stage has failed, and tells the user once that has gone on for

@@ -101,12 +101,14 @@ func (tx *Tx) PutFeed(feed Feed) { putJSON(tx.bucket(feedsBucket), []byte(feed.K
 
 // ForgetFailures keeps a feed that was mistyped or retired from failing for
 // ever. Any position is kept, and one that is still in use fails again at once.
-func (tx *Tx) ForgetFailures(before time.Time) {
+// It returns those feeds as they were.
+func (tx *Tx) ForgetFailures(before time.Time) (forgotten []Feed) {
 	for _, feed := range tx.Feeds() {
 		since := cmp.Or(feed.FailingSince, feed.Unrouted.Since)
 		if since.IsZero() || since.After(before) {
 			continue
 		}
+		forgotten = append(forgotten, feed)
 		neverRead := feed.LastSuccess.IsZero() && feed.Committed == Position{}
 		if neverRead {
 			tx.bucket(feedsBucket).delete([]byte(feed.Key))
@@ -119,6 +121,7 @@ func (tx *Tx) ForgetFailures(before time.Time) {
 		feed.Unrouted = Unrouted{}
 		tx.PutFeed(feed)
 	}
+	return forgotten
 }
 
 // Feeds lists every feed.

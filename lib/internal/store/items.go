@@ -161,3 +161,13 @@ func (tx *Tx) write(old, it *item.Item, data []byte) {
 
 // Count returns how many items have a status.
 func (tx *Tx) Count(status triage.Status) int { return int(tx.count(string(status))) }
+
+// CloseAlert resolves the alert of judge's own that has this item id, if there is one.
+func (tx *Tx) CloseAlert(id string) {
+	for _, alert := range tx.WithID(id) {
+		if alert.Source == item.OwnSource {
+			alert.Resolve(triage.ClosedByFinished)
+			tx.Put(&alert)
+		}
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/judge/judge/lib/internal/plumbing/clock"
-	"github.com/judge/judge/lib/internal/routing/item"
 	"github.com/judge/judge/lib/internal/store"
 	"github.com/judge/judge/lib/triage"
 )
@@ -151,7 +150,7 @@ func (l *listener) commit(from string, page triage.PressPage) (answers []string,
 			changed = changed || counted
 		}
 		if c.Alert != "" {
-			closeAlert(tx, c.Alert)
+			tx.CloseAlert(c.Alert)
 		}
 		*c = store.Collection{Owner: c.Owner, ClaimedAt: c.ClaimedAt, Cursor: page.Cursor}
 	})
@@ -160,15 +159,6 @@ func (l *listener) commit(from string, page triage.PressPage) (answers []string,
 	}
 	l.reported = ""
 	return answers, changed, nil
-}
-
-func closeAlert(tx *store.Tx, id string) {
-	for _, alert := range tx.WithID(id) {
-		if alert.Source == item.OwnSource {
-			alert.Resolve(triage.ClosedByFinished)
-			tx.Put(&alert)
-		}
-	}
 }
 
 // fail tells of a failure to collect, and returns how long to pause.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/judge/judge/lib/internal/delivery/wording"
 	"github.com/judge/judge/lib/internal/plumbing/clock"
 	"github.com/judge/judge/lib/internal/record"
 	"github.com/judge/judge/lib/internal/routing/agenda"
@@ -43,7 +44,9 @@ func (in Inbox) Prune(source string, before time.Time) (p Pruned, err error) {
 		agenda.Prune(tx, source, before)
 		p.Cached = tx.ExpireCache(before)
 		if source == "" {
-			tx.ForgetFailures(before)
+			for _, feed := range tx.ForgetFailures(before) {
+				tx.CloseAlert(wording.OutageID(feed, feed.Announced))
+			}
 			tx.Forget(slices.MinFunc([]time.Time{before, in.Now().Add(-leastMemory)}, time.Time.Compare))
 		}
 		return nil

@@ -121,7 +121,7 @@ func (d *Desk) closeEarlierRevisions(c *Case) {
 		return
 	}
 	for _, it := range d.tx.WithID(c.ItemID) {
-		if it.Source != c.Source || !d.waits(&it) || it.ReceivedAt.After(c.at()) {
+		if it.Source != c.Source || !isUnsettled(&it) || it.ReceivedAt.After(c.at()) {
 			continue
 		}
 		c.dismiss(triage.WhyClosesMatter)
@@ -158,7 +158,7 @@ func (d *Desk) receiveMine(c *Case) {
 		case !a.isAnsweredBy(reply):
 		case reply.Promise:
 			d.keepOpen(a)
-		case d.waits(&a.item) && d.resolvesOn(triage.ClosedByReply):
+		case isUnsettled(&a.item) && d.resolvesOn(triage.ClosedByReply):
 			d.close(a, triage.ClosedByReply)
 		}
 	}

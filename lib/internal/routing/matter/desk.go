@@ -83,10 +83,13 @@ func (d *Desk) asks(m *store.Matter) []*ask {
 	return asks
 }
 
+// isUnsettled reports whether an ask can still be closed, as one that has lapsed can:
+// the phone still shows it. An event on its way to the calendar asks nothing.
+func isUnsettled(it *item.Item) bool { return it.Open() && !it.IsEvent() }
+
 // waits reports whether an ask is a row of the pending list, or lies under one.
-// An event on its way to the calendar is neither.
 func (d *Desk) waits(it *item.Item) bool {
-	return it.Open() && !it.IsEvent() && !d.Lapse.Covers(it.Listing())
+	return isUnsettled(it) && !d.Lapse.Covers(it.Listing())
 }
 
 func (d *Desk) openAsks(m *store.Matter) []*ask {

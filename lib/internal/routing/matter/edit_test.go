@@ -113,6 +113,23 @@ func TestARepeatOfALapsedAskIsPushed(t *testing.T) {
 	u.tell(2, ticket)
 }
 
+func TestALapsedAskIsStillClosed(t *testing.T) {
+	alert := func(after time.Duration, state triage.State) step {
+		return step{after: after, text: "The disk is full.", category: triage.Alert, change: func(r *triage.Record) {
+			r.Thread = "disk"
+			r.Reading.State = state
+		}}
+	}
+	for closer, steps := range map[triage.Closer][]step{
+		triage.ClosedByReply:    {slides, {after: 40 * day, re: 1, from: myself, to: ana, text: "Attached."}},
+		triage.ClosedByFinished: {alert(0, triage.StateOpen), alert(40*day, triage.StateClosed)},
+	} {
+		u := newUser(t)
+		u.tell(1, steps...)
+		u.expectClosed(1, closer)
+	}
+}
+
 func TestWaiting(t *testing.T) {
 	u := newUser(t)
 	ask := func(to, text string) step { return step{from: myself, to: to, subject: "Hello", text: text} }

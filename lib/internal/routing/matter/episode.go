@@ -38,7 +38,7 @@ func (d *Desk) receiveTracked(c *Case) {
 
 // endEpisode closes what came before the all-clear.
 func (d *Desk) endEpisode(c *Case) {
-	ended := slices.DeleteFunc(d.openAsks(c.matter), func(a *ask) bool { return d.cameAfter(a, c) })
+	ended := slices.DeleteFunc(d.asks(c.matter), func(a *ask) bool { return !isUnsettled(&a.item) || d.cameAfter(a, c) })
 	if len(ended) > 0 {
 		c.dismiss(triage.WhyClosesMatter)
 	}
