@@ -263,6 +263,7 @@ func (m *model) restore(backedUp time.Time) {
 			c.of.matter.inDoubt = true
 		}
 	}
+	m.doubtSnoozes()
 }
 
 // untold holds the pushes to rule 1.
@@ -366,7 +367,7 @@ func (m *model) confirm() {
 	for _, msg := range m.messages {
 		if m.lacksReminder(msg) { // so a digest has counted it
 			msg.awaitsReminder = false
-			m.addCopy(viaPhone, &lastCopy{of: msg})
+			m.addCopy(viaPhone, &lastCopy{of: msg, isReminder: true})
 		}
 	}
 	m.hindered = false

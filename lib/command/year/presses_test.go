@@ -113,14 +113,15 @@ func (m *model) snooze(msg *message, until time.Time) {
 	m.doubtSnoozes()
 }
 
-// doubtSnoozes gives up on knowing when they end, if the clock is wrong.
+// doubtSnoozes gives up on knowing when they end, if the clock is wrong. One that is over
+// counts too, since after a restore its press is collected again, by that clock.
 func (m *model) doubtSnoozes() {
 	if m.clock.wrong.Load() == 0 {
 		return
 	}
-	for _, msg := range m.messages {
-		if msg.awaitsReminder && !msg.matter.closed {
-			msg.matter.inDoubt = true
+	for _, about := range m.matters {
+		if !about.snoozedUntil.IsZero() && !about.closed {
+			about.inDoubt = true
 		}
 	}
 }
