@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
 
@@ -123,7 +122,7 @@ func printEncoder(s *shell.Session, dir installed.Dir, problem error) error {
 func makeRoomForEncoder() {
 	const heapLimit = 150 << 20
 	dir, err := installed.DefaultDir()
-	if err == nil && dir.Stat() != nil && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(heapLimit)
+	if err == nil && dir.Stat() != nil {
+		shell.LimitHeap(heapLimit)
 	}
 }

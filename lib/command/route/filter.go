@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -63,7 +61,7 @@ func filter(s *shell.Session) error {
 	opts.DryRun = set.dryRun
 	opts.MarkSeen = set.markSeen
 	if !set.dryRun { // which keeps all that it has read in memory
-		limitHeap()
+		shell.LimitHeap(heapLimit)
 	}
 	if set.ends != nil {
 		return work(s, set, opts, newHeart(set, routing))
@@ -78,14 +76,8 @@ func filter(s *shell.Session) error {
 	return run(ctx, s, opts, next, newHeart(set, routing))
 }
 
-// limitHeap has garbage collected sooner on a large backlog, when Go would let the heap
-// grow to twice what is live. It is no hard limit, and $GOMEMLIMIT wins.
-func limitHeap() {
-	const softLimit = 200 << 20
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softLimit)
-	}
-}
+// heapLimit is for a large backlog, when Go would let the heap grow to twice what is live.
+const heapLimit = 200 << 20
 
 // endWithReader ends the stage if its reader goes while the input is still open. After the
 // input's end there is only sending left, which needs no reader.

@@ -128,6 +128,14 @@ func addHelpAndVersion(app *cli.App) {
 	}
 }
 
+// LimitHeap has garbage collected sooner as the heap nears a size. It is no hard limit,
+// and $GOMEMLIMIT wins.
+func LimitHeap(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(bytes)
+	}
+}
+
 // Exit is an error that sets the exit code and prints nothing.
 type Exit int
 
